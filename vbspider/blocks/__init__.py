@@ -1,0 +1,1 @@
+"""From a rendered page to a tree of visual blocks."""
