@@ -138,7 +138,7 @@
 
   // `job.html` starts a page; without it the last page goes on. `job.sheets` are [url, [final url, text] or null].
   // Answers with the layout, or with a JSON array of the stylesheet URLs that it still needs.
-  return (job) => {
+  function render(job) {
     const page = job.html === undefined ? waiting : parse(job);
     waiting = null;
     for (const [url, sheet] of job.sheets) page.given.set(url, sheet);
@@ -165,6 +165,15 @@
       return layout(limits, page.aside);
     } finally {
       root.remove();
+    }
+  }
+
+  // A page's own fault comes back as "!" and its message, which tells it from a tab that died.
+  return (job) => {
+    try {
+      return render(job);
+    } catch (error) {
+      return "!" + error;
     }
   };
 }

@@ -3,68 +3,145 @@
 from __future__ import annotations
 
 import asyncio
-import shutil
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from importlib.resources import files
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Self
 
 import orjson
-from playwright.async_api import Page, async_playwright
+from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.errors import PageError, VbspiderError
+from vbspider.render.styles import Sheet, Styles
+from vbspider.render.tabs import TabPool
 
-VIEWPORT = {"width": 1280, "height": 900}
+if TYPE_CHECKING:
+    from playwright.async_api import Page
+
 LIMITS = {"elements": 300_000, "depth": 600, "stylesheets": 200, "cached_css": 16_000_000}
-ARGUMENTS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND", "--blink-settings=imagesEnabled=false"]
+MAX_HTML_CHARACTERS = 32_000_000
+MAX_TABS = 8  # by default: one Python process cannot feed more
+DEADLINE = 30.0
+ATTEMPTS = 3  # a page may go down with a browser that another page killed
+AT_HAND_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, and the tab has better things to do
 
 
-class Sheet(NamedTuple):
-    url: str  # after redirects: the base of its imports
-    text: str
+def _script() -> str:
+    static, layout = (files(__package__).joinpath(name).read_text("utf-8") for name in ("static.js", "layout.js"))
+    return f"void (globalThis.render = ({static})({layout}, {orjson.dumps(LIMITS).decode()}))"
 
 
-class Styles(Protocol):
-    """Where a page's stylesheets come from. Tabs keep parsed sheets for as long as `scope` is the same."""
+@dataclass
+class _Job:
+    html: str
+    url: str
+    styles: Styles
+    tab_seconds: float  # what is left for laying out
+    sheet_seconds: float  # and for waiting on stylesheets
+    sheets: dict[str, asyncio.Task[Sheet | None]] = field(default_factory=dict)
 
-    scope: str
+    def ask(self, urls: list[str]) -> None:
+        for url in urls:
+            if url not in self.sheets:
+                self.sheets[url] = asyncio.create_task(self.styles.get(url))
 
-    async def get(self, url: str) -> Sheet | None: ...
+    async def wait(self, seconds: float) -> bool:
+        """Whether every sheet has arrived within that time."""
+        pending = {task for task in self.sheets.values() if not task.done()}
+        return not pending or not (await asyncio.wait(pending, timeout=seconds))[1]
 
-
-def _script(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    def sheet(self, url: str) -> list[str] | None:
+        task = self.sheets[url]
+        sheet = task.result() if task.done() and not task.cancelled() and not task.exception() else None
+        return list(sheet) if sheet else None
 
 
 class StaticRenderer:
-    def __init__(self, tabs: int = 2) -> None:
-        self._count = tabs
-        self._idle: asyncio.Queue[Page] = asyncio.Queue()
+    """Turns HTML into snapshots. The browser starts with the first page.
 
-    async def __aenter__(self) -> StaticRenderer:
-        self._playwright = await async_playwright().start()
-        self._browser = await self._playwright.chromium.launch(
-            executable_path=shutil.which("chromium-headless-shell"), args=ARGUMENTS
-        )
-        context = await self._browser.new_context(java_script_enabled=False, offline=True, viewport=VIEWPORT)
-        limits = orjson.dumps(LIMITS).decode()
-        for _ in range(self._count):
-            tab = await context.new_page()
-            await tab.evaluate(f"void (globalThis.render = ({_script('static.js')})({_script('layout.js')}, {limits}))")
-            self._idle.put_nowait(tab)
+    A page has `deadline` seconds in a tab; waiting for a free one does not count. Its stylesheets have as long again,
+    after which it is laid out without the late ones.
+    """
+
+    def __init__(self, tabs: int | None = None, *, browser_path: str | None = None, deadline: float = DEADLINE) -> None:
+        self.tabs: int = tabs or min(cpu_count(), MAX_TABS)
+        self._deadline = deadline
+        self._pool = TabPool(self.tabs, _script(), browser_path)
+
+    @property
+    def counts(self) -> Counter[str]:
+        """Browsers started, tabs opened and pages tried again."""
+        return self._pool.counts
+
+    async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._browser.close()
-        await self._playwright.stop()
+        await self.close()
+
+    async def start(self) -> None:
+        """Start the browser now rather than with the first page. Raises BrowserError."""
+        with suppress(ConnectionError):  # the first page will try again, and report it
+            async with self._pool.tab():
+                pass
+
+    async def close(self) -> None:
+        await self._pool.close()
 
     async def render(self, html: str, url: str, styles: Styles, fetched_at: datetime) -> Snapshot:
-        tab = await self._idle.get()
+        """Raises PageError for this page's faults, and BrowserError if no browser starts."""
+        if len(html) > MAX_HTML_CHARACTERS:
+            raise PageError(f"the page has more than {MAX_HTML_CHARACTERS:,} characters", "too_large")
+        job = _Job(html, url, styles, self._deadline, self._deadline)
+        clock = asyncio.get_running_loop().time
         try:
-            job = {"html": html, "url": url, "scope": styles.scope, "sheets": []}
-            while (answer := await tab.evaluate("job => render(job)", job)).startswith("["):
-                needed = orjson.loads(answer)
-                sheets = await asyncio.gather(*map(styles.get, needed))
-                job = {"sheets": [[link, sheet and list(sheet)] for link, sheet in zip(needed, sheets, strict=True)]}
-            return Snapshot(url, fetched_at, answer)
+            while (layout := await self._try(job)) is None:
+                started = clock()
+                await job.wait(job.sheet_seconds)
+                job.sheet_seconds -= clock() - started
         finally:
-            self._idle.put_nowait(tab)
+            for task in job.sheets.values():
+                task.cancel()
+        return Snapshot(url, fetched_at, layout)
+
+    async def _try(self, job: _Job, attempt: int = 1) -> str | None:
+        try:
+            async with self._pool.tab() as tab:
+                answer = await self._lay_out(tab, job)
+        except TimeoutError:
+            raise PageError(f"the layout took more than {self._deadline:g} seconds", "timeout") from None
+        except VbspiderError:
+            raise
+        except Exception as error:  # a dead driver raises a bare Exception
+            if attempt == ATTEMPTS:
+                cause = str(error).partition("\n")[0]
+                raise PageError(f"the browser failed on this page {ATTEMPTS} times: {cause}", "crash") from error
+            self.counts["retries"] += 1
+            return await self._try(job, attempt + 1)
+        if answer and answer.startswith("!"):
+            if limit := re.search("vb-limit: (.*)", answer):
+                raise PageError(f"the page has {limit[1]}", "too_large")
+            raise PageError(f"the layout could not be read: {answer[1:]}", "layout")
+        return answer
+
+    async def _lay_out(self, tab: Page, job: _Job) -> str | None:
+        """The tab's answer, or None if stylesheets must be downloaded first."""
+        clock = asyncio.get_running_loop().time
+        started = clock()
+        message: dict[str, Any] = {"html": job.html, "url": job.url, "scope": job.styles.scope, "sheets": []}
+        async with asyncio.timeout(job.tab_seconds):
+            answer: str | None = await tab.evaluate("job => render(job)", message)
+            while answer and answer.startswith("["):
+                needed = orjson.loads(answer)
+                job.ask(needed)
+                if await job.wait(AT_HAND_SECONDS) or job.sheet_seconds <= 0:
+                    message = {"sheets": [[url, job.sheet(url)] for url in needed]}
+                    answer = await tab.evaluate("job => render(job)", message)
+                else:
+                    answer = None
+        job.tab_seconds -= clock() - started
+        return answer

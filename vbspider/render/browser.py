@@ -1,0 +1,116 @@
+"""Finding, starting and ending a Chromium."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import psutil
+
+from vbspider.errors import BrowserError
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Playwright
+
+# The headless shell comes first: it starts faster and takes less memory than a whole browser.
+INSTALLED = (
+    "chromium-headless-shell",
+    "chrome-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "microsoft-edge",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+)
+FIX = (
+    "Run `playwright install --with-deps --only-shell chromium`, or install your system's Chromium "
+    "(`apt install chromium-headless-shell`), or set VB_BROWSER_PATH to a Chromium or Chrome program."
+)
+START_SECONDS = 60
+CLOSE_SECONDS = 5
+
+
+def candidates(path: str | None = None) -> list[str | None]:
+    """The programs to try, in order. None stands for Playwright's own download."""
+    if path := path or os.environ.get("VB_BROWSER_PATH"):
+        if program := shutil.which(Path(path).expanduser()):
+            return [program]
+        raise BrowserError(f"VB_BROWSER_PATH is {path}, which is not a program. Correct it or unset it.")
+    return [*filter(None, map(shutil.which, INSTALLED)), None]
+
+
+class Chromium:
+    """One browser with the Playwright driver that serves it. If either dies, both are replaced."""
+
+    def __init__(self, driver: Playwright, browser: Browser, process: psutil.Process | None) -> None:
+        self._driver = driver
+        self.browser = browser
+        self.process = process
+
+    @classmethod
+    async def start(cls, path: str | None, arguments: Sequence[str]) -> Chromium:
+        from playwright.async_api import async_playwright  # slow, and a crawl may render nothing
+
+        programs = candidates(path)
+        driver = await async_playwright().start()
+        try:
+            browser = await _launch(driver, programs, arguments)
+            return cls(driver, browser, await _process(browser))
+        except BaseException:
+            await driver.stop()
+            raise
+
+    async def close(self) -> None:
+        """End the browser and its driver, whatever state they are in."""
+        family = []
+        with suppress(psutil.Error):
+            family = [self.process, *self.process.children(recursive=True)] if self.process else []
+        with suppress(Exception):
+            await asyncio.wait_for(self.browser.close(), CLOSE_SECONDS)
+        for process in family:
+            with suppress(psutil.Error):
+                process.kill()
+        with suppress(Exception):
+            await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
+
+
+async def _launch(driver: Playwright, programs: list[str | None], arguments: Sequence[str]) -> Browser:
+    from playwright.async_api import Error
+
+    # Chromium's sandbox refuses root, and many containers forbid what it needs: only a launch can tell.
+    sandboxes = [False] if hasattr(os, "geteuid") and os.geteuid() == 0 else [True, False]
+    faults = {}
+    for program in programs:
+        for sandbox in sandboxes:
+            try:
+                return await driver.chromium.launch(
+                    executable_path=program,
+                    args=list(arguments),
+                    chromium_sandbox=sandbox,
+                    handle_sigint=False,  # after Ctrl-C the pages in flight are still finished
+                    timeout=START_SECONDS * 1000,
+                )
+            except Error as error:
+                if program or "Executable doesn't exist" not in error.message:
+                    faults[program or "Playwright's Chromium"] = error.message.splitlines()[0]
+    problem = "; ".join(f"{program} did not start ({fault})" for program, fault in faults.items())
+    raise BrowserError(f"{problem or 'No browser was found'}. {FIX}")
+
+
+async def _process(browser: Browser) -> psutil.Process | None:
+    """The browser's main process, so that a stuck one can be killed."""
+    session = await browser.new_browser_cdp_session()
+    listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+    await session.detach()
+    ids = {process["id"] for process in listed if process["type"] == "browser"}
+    # A browser in a container of its own reports an id that means another process here.
+    return next((child for child in psutil.Process().children(recursive=True) if child.pid in ids), None)

@@ -1,0 +1,46 @@
+"""One saved page, and what the readers of every format share."""
+
+from __future__ import annotations
+
+import codecs
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from w3lib.encoding import html_to_unicode, resolve_encoding, to_unicode
+from w3lib.url import canonicalize_url
+
+from vbspider.errors import InputError
+from vbspider.render.styles import Styles
+
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+MAX_FILE_BYTES = 128 * 2**20  # of one page with its pictures, unpacked
+
+
+@dataclass(frozen=True)
+class SavedPage:
+    url: str
+    html: str = field(repr=False)
+    styles: Styles = field(repr=False)
+    fetched_at: datetime
+
+
+def decode(data: bytes, content_type: str | None = None, encoding: str | None = None) -> str:
+    """The text of a saved document. `encoding` overrules whatever it declares."""
+    if encoding:
+        if not resolve_encoding(encoding):
+            raise InputError(f"{encoding!r} is not an encoding of web pages: try utf-8, gbk or windows-1252")
+        return to_unicode(data, encoding).removeprefix("\ufeff")
+    if not data.isascii():
+        # Editors and scripts save a page again as UTF-8 and leave its <meta charset> as it was.
+        with suppress(UnicodeDecodeError):
+            return codecs.decode(data, "utf-8-sig")
+    return html_to_unicode(content_type, data)[1]
+
+
+def resource_key(url: str) -> str:
+    """The same for an address as an archive spells it and as the browser does."""
+    try:
+        return canonicalize_url(url)
+    except ValueError:
+        return url
