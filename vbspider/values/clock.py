@@ -1,0 +1,78 @@
+"""The time of day that stands beside a date."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from vbspider.values.wording import words
+
+_REACH = 36  # how far before its date a time may begin
+
+
+class Clock(NamedTuple):
+    start: int
+    end: int
+    iso: str  # "T09:30", "T09:30:00+08:00"
+
+
+def _any_of(entries: list[str]) -> str:
+    return "|".join(map(re.escape, sorted(entries, key=len, reverse=True)))
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    lists = words("dates")
+    half = _any_of(lists["half_day"]["am"] + lists["half_day"]["pm"])
+    return re.compile(
+        rf"""[ ,.|·•@/_–—(-]{{0,5}} (?:(?:星期|周|週)?[一二三四五六日天月火水木金土]\)?\ {{0,2}})?
+        (?:(?:{_any_of(lists["before_time"])})\ {{0,2}})?
+        (?P<time>
+            (?:(?P<lead>(?![ap])(?:{half}))\ ?)?
+            (?P<hour>\d\d?)
+            (?: (?::|h|[时時点시]\ ?|\.(?=\d\d\ ?(?:uhr|[ap]\.?m|h\b|wib))) (?P<minute>\d\d) [分분]?
+                (?: :(?P<second>\d\d) (?:[.,]\d{{1,9}})? )?
+              | (?=\ ?[ap]\.?m\b) ) (?!\d)
+            (?:\ ?(?P<half>{half})(?!\w))? (?:\ ?(?:uhr|hrs|hs|h)\b)?
+            (?:\ ?\(?(?P<zone>{_any_of(list(lists["zones"]))})(?![a-z])\)?)?
+            (?:(?P<gap>\ )?(?P<sign>[+−-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?!\d))?
+        )""",
+        re.VERBOSE,
+    )
+
+
+def _clock(match: re.Match[str]) -> Clock | None:
+    lists = words("dates")
+    hour, minute = int(match["hour"]), int(match["minute"] or 0)
+    if (half := match["half"] or match["lead"]) and hour <= 12 and not (half == "中午" and hour == 11):
+        hour = hour % 12 + (12 if half in lists["half_day"]["pm"] else 0)
+    if hour > 23 or minute > 59 or int(match["second"] or 0) > 59:
+        return None
+    iso = f"T{hour:02}:{minute:02}" + (f":{match['second']}" if match["second"] else "")
+    offset, end = lists["zones"].get(match["zone"]), match.end()
+    if match["sign"]:
+        # "09:30-11:00" is a span of time, and "09:30 +12" a count of votes.
+        exact = match["second"] or match["sign"] == "+" or match.string[match.start()] == "t"
+        size = int(match["hours"]) * 60 + int(match["minutes"] or 0)
+        if (offset == 0 or (exact and (match["minutes"] or not match["gap"]))) and size <= 14 * 60 and size % 15 == 0:
+            offset = size if match["sign"] == "+" else -size
+        else:
+            end = match.start("gap" if match["gap"] else "sign")
+    if offset is not None:
+        iso += f"{'-' if offset < 0 else '+'}{abs(offset) // 60:02}:{abs(offset) % 60:02}"
+    return Clock(match.start("time"), end, iso)
+
+
+def clock_after(folded: str, position: int) -> Clock | None:
+    match = _pattern().match(folded, position)
+    return _clock(match) if match else None
+
+
+_HOUR = re.compile(r"(?<![\d:])\d\d?:\d\d")
+_BRIDGE = re.compile(r"[ ,|·•/–—-]{1,4}(?:[a-z]{2,9}[ ,.]{1,3}){0,2}")
+
+
+def clock_before(folded: str, floor: int, position: int) -> Clock | None:
+    """The time in "9:30 AM EDT, Tue October 15", looking no further back than ``floor``."""
+    hour = _HOUR.search(folded, max(floor, position - _REACH), position)
+    clock = clock_after(folded, hour.start()) if hour else None
+    return clock if clock and clock.end < position and _BRIDGE.fullmatch(folded, clock.end, position) else None

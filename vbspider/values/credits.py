@@ -1,0 +1,100 @@
+"""Cuts a credit line at its cues, into the parts that belong to the author, the editor, the source and so on."""
+
+import re
+from datetime import datetime
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
+
+from vbspider.values.dates import find_dates
+from vbspider.values.wording import Phrases, fold, is_unspaced, words
+
+Role = Literal["author", "editor", "source", "photo"]
+
+BREAK = "|"
+_ANY_DATE = datetime(2100, 1, 1)  # dates are only being removed, so none is too late
+_DIGIT = re.compile(r"\d")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[a-z0-9][\w.+-]*+@[\w-]++\.[\w.-]+|@ ?[\w.]+", re.ASCII)
+_TIME = re.compile(r"\b\d\d?:\d\d(?::\d\d)?(?: ?(?:[ap]\.?m\b\.?|uhr\b))?(?: (?-i:[A-Z]{1,3}T)\b)?", re.IGNORECASE)
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_GLUED = re.compile(r"\b([Bb]y|Von|Author|Autor)(?=[A-Z][a-z])")
+_COLON = re.compile(r" ?[:/╱|丨]")
+_OPENERS = tuple("|•·●–—-~([【/;»>")
+
+
+class Credit(NamedTuple):
+    role: Role | None  # None for what stands before the first cue
+    text: str
+    announced: bool  # the cue opens a part of the line, or is unmistakable: not the "by" inside a sentence
+
+
+@cache
+def _cues() -> Phrases[tuple[Role, str]]:
+    cues = words("bylines")["cues"]
+    return Phrases({(role, place): phrases for role in cues for place, phrases in cues[role].items()})
+
+
+@cache
+def _postfixes() -> re.Pattern[str]:
+    after = words("bylines")["after"]
+    groups = (f"(?P<{role}>{'|'.join(sorted(after[role], key=len, reverse=True))})" for role in after)
+    return re.compile(rf"(?:{'|'.join(groups)})(?![影像:]| ?/)")
+
+
+def _without_noise(text: str) -> str:
+    """The text with a break in place of each date, time and address."""
+    text = " ".join(text.replace("\n", f" {BREAK} ").split())
+    if not text.isascii():
+        text = _INVISIBLE.sub("", text)
+    if "@" in text or "://" in text or "www." in text:
+        text = _ADDRESS.sub(BREAK, text)
+    if _DIGIT.search(text) or text.endswith(" ago"):
+        pieces, position = [], 0
+        for moment in find_dates(text, _ANY_DATE):
+            pieces.append(text[position : moment.start])
+            position = moment.end
+        text = _TIME.sub(BREAK, BREAK.join([*pieces, text[position:]]))
+    return _GLUED.sub(r"\1 ", text)
+
+
+def _postfixed(credit: Credit) -> list[Credit]:
+    """Gives "张三 摄" to the photographer, even behind "记者", and "张三/文" to the author."""
+    found, position = [], 0
+    folded = fold(credit.text).replace("╱", "/")
+    for match in _postfixes().finditer(folded):
+        if match[0] in "摄攝" and folded[match.end() : match.end() + 1].isalpha():
+            continue
+        role: Role = "photo" if match["photo"] else credit.role or "author"
+        found.append(Credit(role, credit.text[position : match.start()], True))
+        position = match.end()
+    return [*found, Credit(None, credit.text[position:], False)] if found else [credit]
+
+
+@lru_cache(maxsize=1024)
+def split_credits(text: str) -> tuple[Credit, ...]:
+    text = _without_noise(text)
+    folded = fold(text)
+    found = []
+    role: Role | None = None
+    position, announced = 0, False
+    for start, end, (next_role, place) in _cues().find(folded):
+        colon = _COLON.match(folded, end)
+        before = folded[max(position, start - 3) : start].rstrip()
+        after_date = before.removesuffix(",").rstrip().endswith(BREAK)
+        opens = after_date or (not before and role is None) or before.endswith(_OPENERS)
+        unspaced = is_unspaced(folded[start])
+        if unspaced:
+            labelled = bool(colon) and (end - start > 1 or not before[-1:].isalpha() or folded[start - 1] == " ")
+            if folded[start:end] in words("bylines")["after"]["author"] and before[-1:].isalpha():
+                continue
+            if folded.startswith(("部", "会", "會", "们", "們", "站", "于", "於"), end) and next_role != "source":
+                continue
+        else:
+            labelled = bool(colon) and colon is not None and colon[0].endswith(":")
+        if labelled or place == "anywhere" or (place == "opening" and opens and folded[end : end + 1] in " "):
+            found.append(Credit(role, text[position:start], announced))
+            role, announced = next_role, opens or labelled or unspaced
+            position = colon.end() if colon else end
+    found.append(Credit(role, text[position:], announced))
+    if text.isascii():
+        return tuple(found)
+    return tuple(part for credit in found for part in _postfixed(credit))

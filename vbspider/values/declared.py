@@ -1,0 +1,127 @@
+"""What a publisher declares for machines: JSON-LD, microdata, and ``<meta>`` and ``<link>`` elements."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from vbspider.values.microdata import microdata_claims, microdata_types
+from vbspider.values.schema_org import Graph, Variant
+from vbspider.values.wording import words
+
+Source = Literal["jsonld", "microdata", "og", "twitter", "citation", "dc", "meta", "title", "link"]
+
+# A journal's citation tags are written for indexes and are exact; a link element is the standard for what it gives.
+_TRUST: tuple[Source, ...] = ("citation", "jsonld", "microdata", "og", "dc", "twitter", "meta", "link", "title")
+_ADDRESSES = {"image", "canonical", "next", "pdf_url"}
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|sub|sup|italic|bold)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][\w:-]*+(?:\s[^<>]*)?/?>|<!\[CDATA\[|\]\]>")
+_LONG_REFERENCE = re.compile(r"&#\d{9,}")  # more digits than int() will read
+_KEYWORD_BREAK = re.compile(r"[,;，；、|]")
+_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_EMPTY = {"", "null", "none", "undefined", "n/a", "-"}
+
+
+class Claim(NamedTuple):
+    value: str
+    source: Source
+
+
+def _text(value: str) -> str:
+    for _ in range(2):  # Templates often escape what was escaped already.
+        if "&" in value:
+            value = html.unescape(_LONG_REFERENCE.sub("", value))
+    if "<" in value:
+        value = _TAG.sub(" ", _INLINE_TAG.sub("", value))
+    return " ".join(value.split())
+
+
+def _values(field: str, value: str) -> list[str]:
+    """The clean values in one declared string."""
+    if field in _ADDRESSES:
+        # Unescaping would turn the "&copy=1" of a query into "©=1".
+        return [value.strip().replace("&amp;", "&")]
+    value = _text(value)
+    if field == "keywords":
+        return [keyword.strip() for keyword in _KEYWORD_BREAK.split(value)]
+    if field == "availability":
+        key = "".join(filter(str.isalpha, value.rstrip("/").rpartition("/")[2].lower()))
+        return [state for state, keys in words("declared")["availability"].items() if key in keys]
+    if field == "doi":
+        return _DOI.findall(value)[:1]
+    if field == "currency":
+        return [value.upper().replace("RMB", "CNY")] if len(value) == 3 and value.isascii() and value.isalpha() else []
+    if field in ("author", "publisher") and value.startswith(("http://", "https://", "www.", "/", "#")):
+        return []
+    return [value]
+
+
+def _clean(field: str, value: str | None) -> list[str]:
+    return [one for one in _values(field, value or "") if len(one) > 9 or one.lower() not in _EMPTY]
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    types: frozenset[str]  # schema.org types in lower case, and "og:<og:type>"
+    variants: list[Variant]
+    _stated: dict[str, list[Claim]]
+
+    def claims(self, field: str) -> list[Claim]:
+        """Each source's distinct values for a field, the best source first."""
+        stated = self._stated.get(field, ())
+        return list(dict.fromkeys(Claim(one, source) for value, source in stated for one in _clean(field, value)))
+
+    def first(self, field: str) -> str | None:
+        return next((one for value, _ in self._stated.get(field, ()) for one in _clean(field, value)), None)
+
+
+@cache
+def _meta_keys() -> dict[str, tuple[int, Source, str]]:
+    """For each key its rank, its source and the field that it gives."""
+    tables = words("declared")["meta"]
+    keys = ((key, source, field) for source in tables for field in tables[source] for key in tables[source][field])
+    return {key: (rank, source, field) for rank, (key, source, field) in enumerate(keys)}
+
+
+def _rows(rows: Iterable[Any] | None, width: int) -> list[list[str]]:
+    return [[cell if isinstance(cell, str) else "" for cell in row] for row in rows or () if len(row) == width]
+
+
+def _head_claims(head: Mapping[str, Any], meta: list[list[str]]) -> Iterator[tuple[Source, str, str]]:
+    yield "meta", "language", head.get("lang") or ""
+    known = [(_meta_keys()[key], value) for key, value in meta if key in _meta_keys()]
+    for (_, source, field), value in sorted(known, key=lambda pair: pair[0][0]):
+        yield source, field, value
+    for rel, href in _rows(head.get("links"), 2):
+        for field, rels in words("declared")["links"].items():
+            if rel.lower() in rels:
+                yield "link", field, href
+    yield "title", "title", head.get("title") or ""
+
+
+def read_declared(head: Mapping[str, Any]) -> Declared:
+    """Reads the ``title``, ``lang``, ``meta``, ``links``, ``jsonld`` and ``microdata`` of a snapshot's head."""
+    meta = [[key.strip().lower(), value] for key, value in _rows(head.get("meta"), 2)]
+    rows = _rows(head.get("microdata"), 4)
+    found = list(_head_claims(head, meta))
+    canonical = next((value for _, field, value in reversed(found) if field == "canonical"), "")
+    graph = Graph([script for script in head.get("jsonld") or () if script], head.get("title") or "", canonical)
+    found += [("jsonld", field, value) for field, value in graph.claims()]
+    found += [("microdata", field, value) for field, value in microdata_claims(rows)]
+
+    def trust(claim: tuple[Source, str, str]) -> int:
+        source, field, value = claim
+        standard = (source, field) == ("link", "canonical") or (field, value) == ("language", head.get("lang"))
+        return -1 if standard else _TRUST.index(source)
+
+    stated: dict[str, list[Claim]] = {}
+    for source, field, value in sorted(found, key=trust):
+        stated.setdefault(field, []).append(Claim(value, source))
+    og_types = {f"og:{value.strip().lower()}" for key, value in meta if key == "og:type" and value.strip()}
+    variants = [
+        {field: next(iter(_clean(field, value)), None) for field, value in variant.items()}
+        for variant in graph.variants()
+    ]
+    return Declared(frozenset(graph.types | microdata_types(rows) | og_types), variants, stated)

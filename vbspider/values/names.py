@@ -1,0 +1,72 @@
+"""Authors and sources, from bylines and from the credits inside a paragraph."""
+
+import re
+from functools import lru_cache
+
+from vbspider.values.credits import Role, split_credits
+from vbspider.values.name_lists import is_chinese_name, list_names
+from vbspider.values.wording import fold
+
+_LONGEST = 20_000  # a paper may list a thousand authors; anything longer is no byline
+_EDGE = 240  # how far into a paragraph, from either end, a credit may reach
+_BRACKETS = re.compile(r"[(（【\[]([^()（）【】\[\]]{2,230})[)）】\]]")
+_DATELINE = re.compile(r"(?:记者|記者) ?([^，。：,:]{2,24}?) ?(?:报道|報導|報道)")
+_CLOSING = re.compile(r"[。！？”] ?([^。！？，“”]{3,40})$")
+_SOURCE_END = re.compile(r"[|｜丨•;；，。()（）【】\[\]]| [-–—·] |(?<=[\u3400-\u9fff]) | \S{1,12}[:：]")
+
+
+@lru_cache(maxsize=4096)
+def _names(text: str, cued_only: bool = False) -> tuple[str, ...]:
+    found = split_credits(text)
+    names: list[str] = []
+    for at, credit in enumerate(found):
+        # An unannounced "by" credits someone only after a few words: "Posted in Travel by Ann".
+        if credit.role == "author" and (credit.announced or (not cued_only and len(found[at - 1].text) <= 50)):
+            names += list_names(credit.text, cued=credit.announced)
+    if not names and not cued_only and found[0].role is None:
+        following = found[1] if len(found) > 1 else None
+        if not following or following.announced or following.role != "author":
+            names = list_names(found[0].text, cued=False)
+    return tuple(
+        {name.casefold(): name for name in reversed(names)}[key] for key in dict.fromkeys(map(str.casefold, names))
+    )
+
+
+def read_names(text: str) -> list[str]:
+    """The authors that a byline names, without its cues, dates, job titles, editors and photographers."""
+    return list(_names(text)) if len(text) <= _LONGEST else []
+
+
+def byline_cue(text: str) -> Role | None:
+    """The role that the text announces; "author" where it announces several."""
+    roles = [credit.role for credit in split_credits(text[:_EDGE]) if credit.announced]
+    return "author" if "author" in roles else next(iter(roles), None)
+
+
+def embedded_byline(text: str) -> list[str]:
+    """The authors credited at a paragraph's opening or close: "新华社北京10月15日电（记者 张三）……"."""
+    text = text.strip()
+    head, tail = text[:_EDGE], text[-_EDGE:]
+    places = [match[1] for match in _BRACKETS.finditer(head) if match.start() <= 40]
+    places += [match[1] for match in _BRACKETS.finditer(tail) if len(tail) - match.end() <= 20]
+    names = [name for place in places for name in _names(place, cued_only=True)]
+    if not names and not text.isascii():
+        loose = [f"记者 {match[1]}" for match in _DATELINE.finditer(head[:60])] + _CLOSING.findall(tail[-45:])
+        # Without brackets, only the look of a name tells a credit from a sentence about a reporter.
+        names = [name for place in loose for name in _names(place, cued_only=True) if is_chinese_name(name)]
+    return list(dict.fromkeys(names))
+
+
+def read_source(text: str) -> str | None:
+    """The outlet that a credit line gives as the source."""
+    for credit in split_credits(text) if len(text) <= _LONGEST else ():
+        if credit.role == "source":
+            source = _SOURCE_END.split(credit.text.strip(" :："), maxsplit=1)[0].strip(' .,/《》"“”')
+            # "来源于生活" is a sentence.
+            if (
+                1 < len(source) <= 60
+                and len(source.split()) <= 8
+                and not fold(source).startswith(("于", "於", "是", "的"))
+            ):
+                return source
+    return None
