@@ -1,0 +1,117 @@
+"""What a shop says of its goods beside the price: how many were sold, how many are left, and whether one can buy."""
+
+import re
+from decimal import Decimal
+from functools import cache
+from typing import Literal, NamedTuple
+
+from vbspider.values.wording import Phrases, fold, is_spaced_letter, words
+
+_REACH = 30
+_LONGEST_BUTTON = 48
+_DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"(?<![\d.,])(?:([0-9]{1,3}(?:[ ,.][0-9]{3}){1,3})|([0-9]{1,10}(?:[.,][0-9]{1,2})?))(?!\d|[.,]\d)")
+_MORE = re.compile(r" ?[+余多]?\)? ?")
+_LINK = re.compile(r"[ :(>+]*(?:(?:over|more than|only|超过|超|约) ?)?")
+_EDGES = " .!:()[]*+✓✔•>-"
+
+
+class Count(NamedTuple):
+    value: int
+    raw: str
+
+
+@cache
+def _phrases(*path: str) -> Phrases[str]:
+    lists = words("shops")
+    for key in path:
+        lists = lists[key]
+    return Phrases(lists)
+
+
+@cache
+def _counting(kind: str, place: str) -> Phrases[str]:
+    return Phrases({place: words("shops")["counts"][kind][place]})
+
+
+@cache
+def _multipliers() -> Phrases[str]:
+    return Phrases({name: [name] for name in words("shops")["multipliers"]})
+
+
+def _skip(folded: str, position: int) -> int:
+    more = _MORE.match(folded, position)
+    return more.end() if more else position
+
+
+def _count(text: str, kind: str) -> Count | None:
+    if not _DIGIT.search(text):
+        return None
+    folded = fold(text)
+    trailing = None
+    for number in _NUMBER.finditer(folded):
+        start, end = number.span()
+        value = Decimal(re.sub(r"\D", "", number[1]) if number[1] else number[2].replace(",", "."))
+        if multiplier := _multipliers().at(folded, end + folded.startswith(" ", end)):
+            value, end = value * words("shops")["multipliers"][multiplier.kind], multiplier.end
+        elif number[2] and not number[2].isdigit():
+            continue
+        previous = folded[max(0, start - 2) : start]
+        if is_spaced_letter(previous[-1:]) or previous.rstrip().endswith(("$", "€", "£", "¥", "￥", "/", "#")):
+            continue
+        end = _skip(folded, end)
+        if goods := _phrases("counts", "goods").at(folded, end):
+            if goods.kind == "other" and not (folded[end] in "-–/" and folded[end - 1] == " "):
+                continue
+            end = _skip(folded, goods.end) if goods.kind == "after" else end
+        floor = max(0, start - _REACH)
+        labels = _counting(kind, "before").find(folded[floor:start])
+        after = _counting(kind, "after").at(folded, end)
+        if labels and _LINK.fullmatch(folded, floor + labels[-1].end, start):
+            opening = floor + labels[-1].start
+            # In "12 sold 30 available", "sold" has had its number.
+            if not (
+                trailing and trailing[0] > opening and ":" not in folded[opening:start] and folded[opening].isascii()
+            ):
+                return Count(int(value), text[opening:end].strip())
+        # In "评价 200 已售 5000" the phrase belongs to the number after it, so this one is only kept in reserve.
+        if after and not trailing and not folded.startswith((" out", " by", " separately"), after.end):
+            trailing = after.end, Count(int(value), text[start : after.end])
+    return trailing[1] if trailing else None
+
+
+def read_sales(text: str) -> Count | None:
+    """The number sold, as in "已售 5000+" or "2.3k sold"."""
+    return _count(text, "sales")
+
+
+def read_stock(text: str) -> Count | None:
+    """The number left, as in "Only 3 left" or "库存 56 件"."""
+    return _count(text, "stock")
+
+
+def read_availability(text: str) -> Literal["InStock", "OutOfStock"] | None:
+    """What the text says first of being in stock."""
+    folded = fold(text)
+    hits = _phrases("availability").find(folded)
+    telling = (
+        [
+            hit
+            for hit in hits
+            if hit.kind != "bare" or folded.rpartition(":")[2].strip(_EDGES) == folded[hit.start : hit.end]
+        ]
+        if len(hits) < 9
+        else []
+    )
+    if telling and telling[0].kind == "OutOfStock":
+        return "OutOfStock"
+    if stock := read_stock(text):
+        return "InStock" if stock.value else "OutOfStock"
+    return "InStock" if telling else None
+
+
+def is_buy_button(text: str) -> bool:
+    """Whether this is the text of a button that buys, or puts in the basket."""
+    folded = fold(text).strip(_EDGES) if len(text) <= _LONGEST_BUTTON else ""
+    hits = _phrases("buttons").find(folded)
+    return any(hit.end - hit.start == len(folded) or (hit.kind == "buy" and "pay later" not in folded) for hit in hits)

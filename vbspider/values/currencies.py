@@ -1,0 +1,35 @@
+"""Currency marks, and the currency that each stands for in a locale."""
+
+from functools import cache, lru_cache
+
+from vbspider.values.locales import split_locale
+from vbspider.values.wording import fold, words
+
+
+@cache
+def marks() -> dict[str, list[str]]:
+    """Each folded mark, with the currencies that it may stand for."""
+    lists = words("prices")
+    found = {code.lower(): [code] for code in lists["codes"]}
+    for code in lists["marks"]["$"]:  # "CAD $25", "$25 CAD"
+        found |= {form.format(code.lower()): [code] for form in ("{}$", "{} $", "$ {}", "${}")}
+    return found | dict(lists["marks"])
+
+
+@lru_cache(maxsize=256)
+def _currencies_in(country: str) -> list[str]:
+    from babel.numbers import get_territory_currencies  # slow to import, and needed for ambiguous marks only
+
+    return list(get_territory_currencies(country))
+
+
+def currency_of(mark: str | None, locale: str | None) -> str | None:
+    """The ISO 4217 code for a mark; None where it is ambiguous and the locale does not settle it."""
+    possible = marks().get(fold(mark or "").strip(), [])
+    if len(possible) < 2:
+        return possible[0] if possible else None
+    language, region = split_locale(locale)
+    for country in filter(None, (region, words("prices")["home_countries"].get(language))):
+        if code := next((code for code in _currencies_in(country) if code in possible), None):
+            return code
+    return None
