@@ -1,0 +1,161 @@
+"""A product page."""
+
+from typing import Any
+
+from training_data.chrome import Page
+from training_data.prices import amount, cards, count, currency, money, struck
+from training_data.site import Site, text_of
+
+
+def price_box(s: Site, labels: dict[str, Any]) -> str:
+    value = amount(s)
+    regular = round(value * s.rng.uniform(1.12, 1.9)) if s.maybe(0.55) else 0
+    labels |= {"price": [f"{value:.2f}"], "regular_price": [f"{regular:.2f}"] * bool(regular), "currency": currency(s)}
+    shown = money(s, value, True)
+    if not regular and s.maybe(0.18):
+        shown += " - " + money(s, round(value * 1.6), True)
+    size = s.pick("price size", *((16, 20, 24, 26, 28, 30, 34) if s.zh else (16, 18, 20, 24, 28, 32)))
+    colour = s.pick("price colour", s.accent, "#e4393c", "#f40" if s.zh else "inherit", "inherit")
+    css = f"font-size:{size}px;color:{colour};font-weight:{s.pick('price weight', 400, 700, 700)}"
+    now = s.el("price", shown, tag=s.pick("price tag", "span", "span", "strong", "b"), css=css)
+    named = s.has("price labels", 0.75 if s.zh else 0.25)
+    old = ""
+    if regular:
+        old = struck(s, regular) if not named or s.has("strikes", 0.8) else s.span("old_price", money(s, regular))
+    saving = s.span("discount", " ", s.word("save", money(s, regular - value)), css=s.small)
+    saving *= bool(regular) and s.has("saving", 0.4)
+    if named:
+        was = s.field("old_row", s.word("was"), old) if old else ""
+        rows = s.order("prices", s.field("price_row", s.word("now"), now + saving), was)
+    else:
+        rows = [s.el("price_row", " ".join(s.order("prices", now, old)), saving)]
+    extras = {
+        "instalment": money(s, round(value / 12, 0 if s.language in ("ja", "ru") else 2)),
+        "unit_price": money(s, round(value / s.rng.choice([0.4, 2.5, 6]))),
+        "coupon": money(s, s.rng.choice([5, 10, 20, 50])),
+        "tax": "",
+    }
+    rows += [s.el(key, s.word(key, text), css=s.small) for key, text in extras.items() if s.has(key, 0.27)]
+    return s.el(
+        "price_box", *rows, css=s.pick("price box", "", "background:#f5f5f5;", "background:#fff2e8;") + "padding:8px"
+    )
+
+
+def facts(s: Site, labels: dict[str, Any], brand: str, in_stock: bool) -> list[str]:
+    """The short lines around the price."""
+    lines = []
+    if s.has("sku", 0.55):
+        labels["sku"] = [s.say("sku_value")]
+        lines.append(s.field("sku", s.word("sku"), labels["sku"][0], s.small))
+    if s.has("brand", 0.55):
+        labels["brand"] = [brand]
+        lines.append(s.field("brand", s.word("brand_label"), s.link(brand) if s.has("brand link") else brand))
+    counters = [s.span("rating", s.word("rating", count(s)[1]))] * s.has("rating", 0.6)
+    if s.has("sales", 0.75 if s.zh else 0.25):
+        labels["sales_count"], shown = count(s)
+        shown = s.span("count", shown, css=f"color:{s.accent}") if s.has("marked count") else shown
+        counters.append(s.span("sales", s.word("sales", shown)))
+    if s.has("watchers", 0.3):
+        counters.append(s.span("views", s.word("watchers", count(s)[1])))
+    lines.append(s.row("counters", s.order("counters", *counters), s.small))
+    if in_stock and s.has("stock count", 0.55 if s.zh else 0.25):
+        labels["stock_count"] = int(10 ** s.rng.uniform(0.3, 3.5 if s.zh else 1.8))
+        lines.append(s.el("stock", s.word("stock", labels["stock_count"])))
+    elif in_stock and s.has("stock line", 0.6):
+        lines.append(s.el("stock", s.word("in_stock"), css=s.pick("stock", "color:#181", "font-weight:700", "")))
+    if s.has("shipping", 0.65):
+        lines.append(s.el("shipping", s.word("shipping", money(s, s.rng.choice([6, 8, 12, 49, 99]))), css=s.small))
+    return s.order("facts", *lines)
+
+
+def order_form(s: Site, in_stock: bool) -> str:
+    chip = f"display:inline-block;border:{s.line};padding:3px 10px;margin:2px"
+    choices = s.some("colour", 2, 5)
+    if in_stock and s.maybe(0.15):
+        choices[-1] += f" ({s.word('gone')})"
+    if s.has("select", 0.3):
+        chips = "<select>" + "".join(f"<option>{choice}</option>" for choice in choices) + "</select>"
+    else:
+        chips = " ".join(s.span("option", choice, css=chip) for choice in choices)
+    parts = [s.field("options", s.word("option"), chips)] * s.maybe(0.65)
+    if in_stock:
+        parts += [s.field("quantity", s.word("quantity"), '<input value="1" size="3">')] * s.has("quantity", 0.7)
+        parts += [s.button("buy", s.word("buy")), s.button("buy", s.word("buy_now")) * s.has("buy now")]
+    elif s.maybe(0.35):
+        parts.append(s.button("gone", s.word("gone"), enabled=False))
+    else:
+        parts.append(
+            s.el("stock", s.word("gone"), css=s.pick("gone", "color:#c00", "font-size:18px;font-weight:700", ""))
+        )
+        parts.append(s.button("notify", s.word("notify")) if s.maybe(0.6) else s.button("buy", s.word("buy"), False))
+    parts.append(s.row("services", s.some("service", 1, 4), s.small))
+    return s.el("order", *parts, tag=s.pick("form", "form", "div"))
+
+
+def description(s: Site) -> str:
+    parts = [s.el("", s.prose("pitch", 1, 4), tag="p") for _ in s.times(1, 4)]
+    if s.maybe(0.4):
+        items = (s.el("", line, tag="li") for line in s.some("pitch", 2, 5))
+        parts.append(s.el("", *items, tag="ul", css="list-style:disc;padding-left:20px"))
+    if s.has("detail pictures", 0.55 if s.zh else 0.1):
+        parts += [s.el("", s.picture(750, s.rng.randint(300, 700)), tag="p") for _ in s.times(1, 3)]
+    return s.el("description", *parts)
+
+
+def reviews(s: Site) -> str:
+    items = []
+    for _ in s.times(1, 6):
+        byline = s.row("review_meta", [s.say("user"), "★★★★★", s.date(s.moment(), "date_format")], s.small)
+        parts = s.order("review", byline, s.el("review_text", s.prose("review", 1, 3)))
+        items.append(s.el("review", *parts, css=f"border-bottom:{s.line};padding:8px 0"))
+    return s.el("reviews", s.heading(s.word("reviews")), *items)
+
+
+def product(s: Site) -> Page:
+    brand, in_stock, image = s.say("brand"), s.maybe(0.8), s.picture_url()
+    title = f"{brand} {s.say('product')}" if s.maybe(0.7) else s.say("product")
+    state = "InStock" if in_stock else "OutOfStock"
+    labels: dict[str, Any] = {"title": title, "availability": [state], "image": image, "sku": [], "brand": []}
+    labels |= {"sales_count": None, "stock_count": None}
+    name = s.headline("product_name", title, (16, 16, 18, 20, 24) if s.zh else (20, 24, 28, 32, 36))
+    slogan = s.el("slogan", s.say("promo"), css=f"color:{s.accent}") if s.has("slogan", 0.35) else ""
+    prices, lines = price_box(s, labels), facts(s, labels, brand, in_stock)
+    cut = s.pick("facts above the price", 0, 0, 1, 2)
+    summary = "".join([slogan, *lines[:cut], prices, *lines[cut:]])
+    about = description(s) if s.maybe(0.92) else ""
+    labels["description"] = text_of(about)
+    beside = s.has("description beside", 0.1 if s.zh else 0.4)
+    above = s.has("name above", 0.2)
+    info = s.el("info", name * (not above), summary, *s.order("info", order_form(s, in_stock), about * beside))
+    side = s.pick("picture", 300, 350, 400, 450)
+    thumbnails = s.el("thumbnails", *(s.picture(56, 56) + " " for _ in s.times(0, 5)))
+    gallery = s.el("gallery", s.el("photo", s.picture(side, side, title * s.has("alt"), image)), thumbnails)
+    top = s.columns("product", *[(gallery, 42), (info, 58)][:: s.pick("gallery side", 1, 1, 1, 1, -1)])
+    rows = (s.field("spec", *line.split("=")) for line in s.some("spec", 3, 8))
+    specs = s.el("specs", s.heading(s.word("specs")) * s.has("specs heading"), *rows) if s.has("specs", 0.7) else ""
+    titles = [s.word("details"), s.word("specs"), s.word("reviews")]
+    tabs = s.row("tabs", titles, "background:#f3f3f3;padding:8px;") if s.has("tabs") else s.heading(titles[0])
+    details = "".join(s.order("details", specs, about * (not beside)))
+    across = s.pick("across", 4, 5)
+    after = s.order(
+        "after",
+        reviews(s) if s.has("reviews", 0.55) else "",
+        s.el("related", s.heading(s.say("also")), cards(s, across * s.rng.randint(1, 2), across)) * s.has("also", 0.75),
+        s.el("notice", s.prose("policy", 2, 3), css=s.small + "margin:16px 0") * s.has("policy", 0.4),
+    )
+    labels["main_text"] = text_of(name + summary + about * beside + details)
+    price = labels["price"][0]
+    if s.maybe(0.2):
+        price = f"{float(price) * s.rng.choice([0.85, 1.1, 1.25]):.2f}"
+    offer = {
+        "@type": "Offer",
+        "price": price,
+        "priceCurrency": currency(s),
+        "availability": f"https://schema.org/{state}",
+    }
+    json_ld = {"@type": "Product", "name": title, "image": image, "offers": offer}
+    json_ld |= {key: "".join(labels[key]) for key in ("sku", "brand")}
+    meta = [("og:type", "product"), ("og:image", image)]
+    meta += [("product:price:amount", price), ("product:price:currency", currency(s))] * s.has("og price")
+    main = name * above + top + s.el("details", tabs * bool(details), details) + "".join(after)
+    return Page(main, labels, meta, json_ld)
