@@ -2,16 +2,17 @@ import json
 import re
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 import pytest
 from parsel import Selector
 
-from training_data.generate import pages
-
 ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT))  # training_data is not installed with the package
+
+from training_data.generate import pages  # noqa: E402
+
 TEXTS = ("title", "content", "main_text", "description", "abstract", "journal", "doi")
 LISTS = ("authors", "keywords", "sku", "brand")
 
@@ -38,7 +39,13 @@ def test_another_seed_gives_another_site():
 def test_pages_are_distinct_and_on_example_hosts(generated):
     assert len({line["url"] for line, _ in generated}) == len({page.get() for _, page in generated}) == 360
     assert all(urlsplit(line["url"]).hostname.endswith(".example") for line, _ in generated)
-    assert len(Counter(line["page_type"] for line, _ in generated)) == 6
+    assert len({line["page_type"] for line, _ in generated}) == 6
+
+
+def test_no_post_is_written_twice(generated):
+    labels = [line["labels"] for line, _ in generated]
+    posts = [post["content"] for one in labels for post in one.get("posts", []) + one.get("comments", [])]
+    assert len(set(posts)) == len(posts) > 0
 
 
 def test_every_labelled_text_is_on_its_page(generated):

@@ -30,12 +30,13 @@ PLAN = (
 
 def pages(seed: int = 0) -> Iterator[tuple[dict[str, Any], str]]:
     """Each page's line for labels.jsonl, and its HTML."""
+    posted: set[str] = set()
     for write, kinds, sites in PLAN:
         page_type = write.__name__
         for language, number in sites.items():
             for index in range(number):
                 name = f"{page_type}-{language}-{index}"
-                site = Site(f"{seed}/{name}", language, kinds[index % len(kinds)])
+                site = Site(f"{seed}/{name}", language, kinds[index % len(kinds)], posted)
                 for copy in range(PAGES_PER_SITE):
                     page = write(site)
                     path = site.pick("path", *pools("paths")[page_type]).format(site.rng.randrange(10**7))

@@ -14,8 +14,9 @@ def message(s: Site, earlier: list[Post], comment: bool) -> str:
     lines = [s.prose("chat", 1, 3) for _ in (s.times(2, 5) if opening else s.times(1, 1 if comment else 3))]
     if not opening and s.maybe(0.25):
         lines = [s.say("quip")]
-    if any(text_of("<br>".join(lines)) == post["content"] for post in earlier):
+    if "".join(lines) in s.posted:
         return message(s, earlier, comment)
+    s.posted.add("".join(lines))
     html = "<br>".join(lines) if s.has("line breaks") else "".join(f"<p>{line}</p>" for line in lines)
     if earlier and not comment and s.maybe(0.18):
         quoted = s.rng.choice(earlier)

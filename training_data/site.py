@@ -22,7 +22,8 @@ def digest(text: str, length: int = 6) -> str:
 
 
 class Site:
-    def __init__(self, seed: str, language: str, kind: str) -> None:
+    def __init__(self, seed: str, language: str, kind: str, posted: set[str]) -> None:
+        self.posted = posted  # shared by all sites, so that no post is written twice
         self.seed, self.language, self.zh = seed, language, language == "zh"
         self.kind = kind  # shop, journal, forum or portal
         self.rng = Random(seed)
