@@ -36,12 +36,13 @@ def _data(language: str) -> dict[str, Any]:
 
 def _months(languages: list[str]) -> dict[str, int]:
     """Where two languages disagree on a name, the earlier one wins."""
-    return {
-        fold(name).replace(".", ""): number
-        for language in reversed(languages)
-        for number, month in enumerate(_MONTHS, 1)
-        for name in _data(language).get(month, ())
-    }
+    months = {}
+    for language in reversed(languages):
+        inflected = words("dates")["inflected_months"].get(language, [])
+        for number, month in enumerate(_MONTHS, 1):
+            for name in (*_data(language).get(month, ()), *inflected[number - 1 : number]):
+                months[fold(name).replace(".", "")] = number
+    return months
 
 
 @cache
@@ -124,8 +125,8 @@ def calendar_of(locale: str | None) -> Calendar:
     own = {"zh": ("zh", "zh-Hant"), "sr": ("sr", "sr-Latn"), "no": ("nb",)}.get(language or "", (language or "zh",))
     data = _data(own[0]) if language else {}
     order = data.get("locale_specific", {}).get(f"{language}-{region}", {}).get("date_order") or data.get("date_order")
-    if language == "en" and region is None:
-        order = None
+    if language == "en" and f"en-{region}" not in data["locale_specific"]:
+        order = "DMY" if region else None  # The language's own entry is the American one.
     minutes = words("dates")["home_zones"].get(language)
     zone = timezone(timedelta(minutes=minutes)) if minutes else None
     return Calendar(language, _vocabulary(tuple(dict.fromkeys((*own, "en")))), order, zone)

@@ -57,7 +57,11 @@ def _count(text: str, kind: str) -> Count | None:
         elif number[2] and not number[2].isdigit():
             continue
         previous = folded[max(0, start - 2) : start]
-        if is_spaced_letter(previous[-1:]) or previous.rstrip().endswith(("$", "€", "£", "¥", "￥", "/", "#")):
+        if (
+            is_spaced_letter(previous[-1:])
+            or previous.endswith(("/", "#"))
+            or previous.rstrip().endswith(tuple("$€£¥￥"))
+        ):
             continue
         end = _skip(folded, end)
         if goods := _phrases("counts", "goods").at(folded, end):
@@ -75,7 +79,7 @@ def _count(text: str, kind: str) -> Count | None:
             ):
                 return Count(int(value), text[opening:end].strip())
         # In "评价 200 已售 5000" the phrase belongs to the number after it, so this one is only kept in reserve.
-        if after and not trailing and not folded.startswith((" out", " by", " separately"), after.end):
+        if after and not trailing and not folded.startswith((" out", " by", " separately", " in "), after.end):
             trailing = after.end, Count(int(value), text[start : after.end])
     return trailing[1] if trailing else None
 

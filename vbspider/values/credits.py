@@ -16,9 +16,9 @@ _DIGIT = re.compile(r"\d")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[a-z0-9][\w.+-]*+@[\w-]++\.[\w.-]+|@ ?[\w.]+", re.ASCII)
 _TIME = re.compile(r"\b\d\d?:\d\d(?::\d\d)?(?: ?(?:[ap]\.?m\b\.?|uhr\b))?(?: (?-i:[A-Z]{1,3}T)\b)?", re.IGNORECASE)
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
-_GLUED = re.compile(r"\b([Bb]y|Von|Author|Autor)(?=[A-Z][a-z])")
+_GLUED = re.compile(r"\b([Bb]y|Von|(?<= )von|Author|Autor)(?=[A-Z]\w)")
 _COLON = re.compile(r" ?[:/╱|丨]")
-_OPENERS = tuple("|•·●–—-~([【/;»>")
+_OPENERS = tuple("|•·⋅∙●–—-~([【/;»>")
 
 
 class Credit(NamedTuple):
@@ -31,6 +31,11 @@ class Credit(NamedTuple):
 def _cues() -> Phrases[tuple[Role, str]]:
     cues = words("bylines")["cues"]
     return Phrases({(role, place): phrases for role in cues for place, phrases in cues[role].items()})
+
+
+@cache
+def _continuations() -> tuple[str, ...]:
+    return tuple(words("bylines")["continuations"])
 
 
 @cache
@@ -64,7 +69,9 @@ def _postfixed(credit: Credit) -> list[Credit]:
         if match[0] in "摄攝" and folded[match.end() : match.end() + 1].isalpha():
             continue
         role: Role = "photo" if match["photo"] else credit.role or "author"
-        found.append(Credit(role, credit.text[position : match.start()], True))
+        # In "张三/台北报道" a place stands between the name and the cue.
+        slash = folded.rfind("/", position, match.start()) if match[0].endswith(("道", "導")) else -1
+        found.append(Credit(role, credit.text[position : slash if slash > position else match.start()], True))
         position = match.end()
     return [*found, Credit(None, credit.text[position:], False)] if found else [credit]
 
@@ -86,10 +93,11 @@ def split_credits(text: str) -> tuple[Credit, ...]:
             labelled = bool(colon) and (end - start > 1 or not before[-1:].isalpha() or folded[start - 1] == " ")
             if folded[start:end] in words("bylines")["after"]["author"] and before[-1:].isalpha():
                 continue
-            if folded.startswith(("部", "会", "會", "们", "們", "站", "于", "於"), end) and next_role != "source":
+            in_sentence = next_role == "source" and not labelled and folded[end : end + 1].isalpha()
+            if in_sentence or folded.startswith(_continuations(), end):
                 continue
         else:
-            labelled = bool(colon) and colon is not None and colon[0].endswith(":")
+            labelled = colon is not None and colon[0].endswith(":")
         if labelled or place == "anywhere" or (place == "opening" and opens and folded[end : end + 1] in " "):
             found.append(Credit(role, text[position:start], announced))
             role, announced = next_role, opens or labelled or unspaced

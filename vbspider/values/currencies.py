@@ -29,7 +29,7 @@ def currency_of(mark: str | None, locale: str | None) -> str | None:
     if len(possible) < 2:
         return possible[0] if possible else None
     language, region = split_locale(locale)
-    for country in filter(None, (region, words("prices")["home_countries"].get(language))):
+    for country in filter(None, (region, *words("prices")["home_countries"].get(language, ()))):
         if code := next((code for code in _currencies_in(country) if code in possible), None):
             return code
     return None

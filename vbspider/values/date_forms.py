@@ -29,13 +29,13 @@ class Ago(NamedTuple):
     unit: str
 
 
-_WORD = rf"[^\W\d_][^\W\d_{UNSPACED}]{{0,14}}+(?:[{MARKS}][\w{MARKS}]{{0,9}})?"
+_WORD = rf"[\u0e01-\u0e4e]{{3,12}}|[^\W\d_][^\W\d_{UNSPACED}]{{0,14}}+(?:[{MARKS}][\w{MARKS}]{{0,9}})?"
 # A time, or a second date, often follows a date with no space, as the two are separate elements.
 _ENDS = r"(?=\D|$|\d\d?[:./ ]|\d{4}[-/.年])"
-_YEAR = rf"(?P<year>(?:19|20|25)\d\d){_ENDS}"
+_YEAR = r"(?P<year>(?:19|20|25)\d\d)"
 _ORDINAL = r"(?:st|nd|rd|th|er|º|°|ª|-?го)?"
 
-_YEAR_FIRST = re.compile(rf"(\d{{4}})(?: ?([-/.]) ?(\d\d?) ?\2 ?| (\d\d)[-/])(\d\d?){_ENDS}")
+_YEAR_FIRST = re.compile(rf"(\d{{4}})(?: ?([-/.•]) ?(\d\d?) ?\2 ?| (\d\d)[-/])(\d\d?){_ENDS}")
 _YEAR_LAST = re.compile(rf"(\d\d?) ?([-/.]) ?(\d\d?) ?\2(?: ?((?:19|20|25)\d\d){_ENDS}|(\d\d)(?!\d|[-/.,]\d))")
 _NO_YEAR = re.compile(r"(\d\d?)([-/.])(\d\d?)(\.?)(?![\d%]|[-/.,:]\d)")
 _COUNTED = re.compile(r"(?:(\d{1,4}) ?[年년] ?)?(\d\d?) ?[月월](?: ?(\d\d?)(?: ?[日号號일]|(?= |$)))?")
@@ -46,7 +46,7 @@ _DAY_THEN_YEAR = re.compile(
 )
 _LATE_YEAR = re.compile(rf",? (?:[a-z]{{3,4}} )?{_YEAR}")
 # Matched against reversed text.
-_WORD_BEFORE = re.compile(rf"(?:[ .,/-]{{1,3}}(?:ed |led |fo )?)?([^\W\d_{UNSPACED}]{{3,12}})")
+_WORD_BEFORE = re.compile(rf"(?:[ .,/-]{{1,3}}(?:ed |led |fo )?)?([^\W\d_{UNSPACED}]{{3,16}})")
 
 
 @cache
@@ -60,7 +60,7 @@ def _day_month_year() -> re.Pattern[str]:
 
 def _full_year(digits: str, calendar: Calendar) -> int:
     year = int(digits)
-    if year < 100:
+    if len(digits) <= 2:
         return year + (1900 if year >= 70 else 2000)
     return year - 543 if calendar.language == "th" and year > 2400 else year
 
@@ -91,7 +91,8 @@ def _numeric(text: str, start: int, calendar: Calendar) -> Written | None:
         return None
     if match := _YEAR_LAST.match(text, start):
         first, second = int(match[1]), int(match[3])
-        if match[5] and match[2] == "." and len(match[1]) + len(match[3]) < 4 and len(text) > 30:
+        terse = match[5] and match[2] == "." and len(match[1]) + len(match[3]) < 4
+        if terse and len(text) > 30 and not clock_after(text, match.end()):
             return None  # In prose, "3.2.10" is a release or a section.
         if match[5] and calendar.order == "YMD" and calendar.language != "en" and len(match[1]) == 2:
             return Written(start, match.end(), _full_year(match[1], calendar), second, int(match[5]))
@@ -153,7 +154,8 @@ def _month_first(text: str, original: str, start: int, end: int, calendar: Calen
         return None
     if not month and match["year"]:
         # Elements run together: "Ann LeeMay 5, 2024".
-        capital = max((at for at in range(opening, opening + len(name)) if original[at].isupper()), default=opening)
+        joints = (at for at in range(opening + 1, start) if original[at].isupper() and original[at - 1].islower())
+        capital = max(joints, default=opening)
         if month := calendar.vocabulary.months.get(name[capital - opening :]):
             opening = capital
         month = month or foreign_months().get(name)
@@ -176,7 +178,7 @@ def written_at(text: str, original: str, start: int, end: int, calendar: Calenda
             return found
     elif end - start not in (1, 2, 4):
         return None
-    if following and following in "-/.0123456789" and (found := _numeric(text, start, calendar)):
+    if following and following in "-/.•0123456789" and (found := _numeric(text, start, calendar)):
         return found
     if end - start == 4:
         if not text.startswith(("19", "20"), start):
@@ -186,6 +188,22 @@ def written_at(text: str, original: str, start: int, end: int, calendar: Calenda
         return _month_first(text, original, start, end, calendar)
     found = _day_first(text, original, start, calendar)
     return found if found and found.year else _month_first(text, original, start, end, calendar) or found
+
+
+_SPELLED_OUT = re.compile(
+    "([一二][〇○零一二三四五六七八九]{3})年(十?[一二三四五六七八九]?)月([二三]?十?[一二三四五六七八九]?)日"
+)
+_NUMERALS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
+
+
+def in_chinese_numerals(text: str) -> list[Written]:
+    """Official notices are dated "二〇二四年十月十五日"."""
+
+    def number(numeral: str) -> int:
+        tens, ten, ones = numeral.translate(_NUMERALS).rpartition("十")
+        return int(ones or 0) + (10 * int(tens or 1) if ten else 0)
+
+    return [Written(m.start(), m.end(), number(m[1]), number(m[2]), number(m[3])) for m in _SPELLED_OUT.finditer(text)]
 
 
 _TERSE = re.compile(r"(?:^|(?<=[·•|] )|(?<=[·•|]))\d\d?(mo|[mhdwy])(?= ?[·•|]|$)")

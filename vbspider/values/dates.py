@@ -9,7 +9,7 @@ from typing import Literal
 
 from vbspider.values.calendars import Calendar, calendar_of
 from vbspider.values.clock import clock_after, clock_before
-from vbspider.values.date_forms import Ago, Written, ago_at, written_at
+from vbspider.values.date_forms import Ago, Written, ago_at, in_chinese_numerals, written_at
 from vbspider.values.wording import Phrases, fold, words
 
 Cue = Literal["published", "updated"]
@@ -129,6 +129,8 @@ def _in_digits(text: str, folded: str, now: datetime, calendar: Calendar) -> Ite
 
 def _in_words(text: str, folded: str, now: datetime, calendar: Calendar) -> Iterator[Moment]:
     """Dates such as "yesterday" and "an hour ago"."""
+    if "年" in folded:
+        yield from filter(None, (_moment(one, text, folded, 0, now, calendar) for one in in_chinese_numerals(folded)))
     for start, end, (amount, unit) in calendar.vocabulary.spelled.find(folded):
         found = Ago(start, end, amount, unit) if unit else ago_at(folded, text, start, end, amount, calendar)
         moment = _moment(found, text, folded, 0, now, calendar) if found else None
@@ -157,6 +159,7 @@ def find_dates(text: str, now: datetime, locale: str | None = None) -> list[Mome
 
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?(Z|[+-][\d:]{2,5})?)?")
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3}|\.\d{1,9})?")
+_YEAR_ONLY = re.compile(r"[0-9]{4}")
 _MONTH_ONLY = re.compile(r"(\d{4})[-/](\d\d?)")
 
 
@@ -170,6 +173,8 @@ def read_date(value: str, now: datetime, locale: str | None = None) -> Moment | 
         text = datetime.fromtimestamp(int(match[1]), UTC).isoformat()
     elif match := _MONTH_ONLY.fullmatch(bare):
         text = f"{match[1]}年{match[2]}月"
+    elif _YEAR_ONLY.fullmatch(bare) and _EARLIEST_YEAR < int(bare) <= now.year:
+        return Moment(value.index(bare), value.index(bare) + 4, bare, bare, None)
     moments = find_dates(value if text == bare else text, now, locale)
     # A template's unfilled year ("Nov 30, -0001") leaves what looks like a date without one.
     if not moments or moments[0].day in _PLACEHOLDERS or (moments[0].yearless and "000" in bare):
@@ -181,7 +186,7 @@ def read_date(value: str, now: datetime, locale: str | None = None) -> Moment | 
 _URL_PATH = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#]*)")
 _URL_YEAR = r"(?<!\d)(?P<year>199\d|20[0-4]\d)"
 _URL_FORMS = [
-    re.compile(rf"{_URL_YEAR}[/_.-](?P<month>\d\d?|[a-z]{{3}})[/_.-](?P<day>\d\d?)(?![\da-z])"),
+    re.compile(rf"{_URL_YEAR}[/_.-](?P<month>\d\d?|[a-z]{{3}})[/_.-](?P<day>\d\d|\d(?!-))(?![\da-z])"),
     re.compile(rf"{_URL_YEAR}[/_-]?(?P<month>\d\d)[/_-]?(?P<day>\d\d)(?!\d)"),
     re.compile(r"(?<!\d)(?P<day>\d\d)[.-](?P<month>\d\d)[.-](?P<year>20[0-4]\d)(?!\d)"),
     re.compile(rf"/{_URL_YEAR}(?:[/-]|(?=\d\d/))(?P<month>\d\d?|[a-z]{{3}})(?P<day>)/"),

@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 
 from vbspider.values.credits import Role, split_credits
-from vbspider.values.name_lists import is_chinese_name, list_names
-from vbspider.values.wording import fold
+from vbspider.values.name_lists import is_sentence, list_names
+from vbspider.values.unspaced_names import is_chinese_name
 
 _LONGEST = 20_000  # a paper may list a thousand authors; anything longer is no byline
 _EDGE = 240  # how far into a paragraph, from either end, a credit may reach
 _BRACKETS = re.compile(r"[(（【\[]([^()（）【】\[\]]{2,230})[)）】\]]")
 _DATELINE = re.compile(r"(?:记者|記者) ?([^，。：,:]{2,24}?) ?(?:报道|報導|報道)")
+_BUREAU = re.compile(r" in(?: [A-Z][\w.]*+){1,3}(?=[,;]| and |$)")  # "Ann Lee in Oslo and Bo Wu in Hong Kong"
 _CLOSING = re.compile(r"[。！？”] ?([^。！？，“”]{3,40})$")
 _SOURCE_END = re.compile(r"[|｜丨•;；，。()（）【】\[\]]| [-–—·] |(?<=[\u3400-\u9fff]) | \S{1,12}[:：]")
 
@@ -21,7 +22,7 @@ def _names(text: str, cued_only: bool = False) -> tuple[str, ...]:
     names: list[str] = []
     for at, credit in enumerate(found):
         # An unannounced "by" credits someone only after a few words: "Posted in Travel by Ann".
-        if credit.role == "author" and (credit.announced or (not cued_only and len(found[at - 1].text) <= 50)):
+        if credit.role == "author" and (credit.announced or (not cued_only and not is_sentence(found[at - 1].text))):
             names += list_names(credit.text, cued=credit.announced)
     if not names and not cued_only and found[0].role is None:
         following = found[1] if len(found) > 1 else None
@@ -49,7 +50,7 @@ def embedded_byline(text: str) -> list[str]:
     head, tail = text[:_EDGE], text[-_EDGE:]
     places = [match[1] for match in _BRACKETS.finditer(head) if match.start() <= 40]
     places += [match[1] for match in _BRACKETS.finditer(tail) if len(tail) - match.end() <= 20]
-    names = [name for place in places for name in _names(place, cued_only=True)]
+    names = [name for place in places for name in _names(_BUREAU.sub("", place), cued_only=True)]
     if not names and not text.isascii():
         loose = [f"记者 {match[1]}" for match in _DATELINE.finditer(head[:60])] + _CLOSING.findall(tail[-45:])
         # Without brackets, only the look of a name tells a credit from a sentence about a reporter.
@@ -62,11 +63,6 @@ def read_source(text: str) -> str | None:
     for credit in split_credits(text) if len(text) <= _LONGEST else ():
         if credit.role == "source":
             source = _SOURCE_END.split(credit.text.strip(" :："), maxsplit=1)[0].strip(' .,/《》"“”')
-            # "来源于生活" is a sentence.
-            if (
-                1 < len(source) <= 60
-                and len(source.split()) <= 8
-                and not fold(source).startswith(("于", "於", "是", "的"))
-            ):
+            if 1 < len(source) <= 60 and len(source.split()) <= 8:
                 return source
     return None

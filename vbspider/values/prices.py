@@ -117,7 +117,7 @@ def _amount(text: str, folded: str, number: re.Match[str], floor: int, locale: s
     span = after if after and (not before or len(marks()[folded[slice(*after)]]) == 1) else before
     if not span and (is_spaced_letter(folded[start - 1 : start]) or is_spaced_letter(folded[end : end + 1])):
         return None
-    mark = text[slice(*span)] if span else None
+    mark = text[slice(*span)] if span else number["dash"]  # "299,-" is only ever money
     value = _value(number, mark, bool(multiplier))
     if multiplier:
         value = Decimal(int(value * multiplier))

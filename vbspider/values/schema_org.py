@@ -1,7 +1,8 @@
 """What JSON-LD says of a page's main entity. Reviews, comments and related products are left out."""
 
+import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 import orjson
 
@@ -13,15 +14,16 @@ Variant = dict[str, str | None]
 VARIANT_FIELDS = ("name", "sku", "gtin", "price", "currency", "availability")
 _LONGEST_REPAIR = 30_000  # repair is slow, and on some input slower than linear
 _DEEPEST = 8
+_OPENING = re.compile(r"\{|(?<!CDATA)\[ *\{")  # past any comment or CDATA marker
 
 
 def _parse(script: str) -> Any:
     # Raw line breaks inside strings are the commonest fault, and spaces do as well everywhere else.
     text = script.replace("\n", " ").replace("\r", " ").replace("\t", " ")
-    starts = [at for at in (text.find("{"), text.find("[{"), text.find("[ ")) if at >= 0]
-    if not starts:
+    opening = _OPENING.search(text)
+    if not opening:
         return None
-    text = text[min(starts) :].rstrip(" ;").removesuffix("-->").rstrip(" */").removesuffix("]]>").rstrip(" */")
+    text = text[opening.start() :].rstrip(" ;").removesuffix("-->").rstrip(" */").removesuffix("]]>").rstrip(" */")
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError:
@@ -228,5 +230,5 @@ class Graph:
         return []
 
 
-def _is_text(value: Any) -> bool:
+def _is_text(value: Any) -> TypeGuard[str]:
     return isinstance(value, str)

@@ -1,0 +1,124 @@
+import json
+
+import pytest
+
+from vbspider.values.declared import Claim, read_declared
+
+
+def from_jsonld(*blocks, **head):
+    return read_declared({"jsonld": [json.dumps(block) for block in blocks], **head})
+
+
+def values(declared, field):
+    return [claim.value for claim in declared.claims(field)]
+
+
+def test_the_best_source_comes_first_and_text_is_clean():
+    declared = from_jsonld(
+        {"@type": "NewsArticle", "headline": "Bridge &amp;amp; <b>tunnel</b>", "keywords": "roads, rail"},
+        title="Bridge | Harbour Post",
+        meta=[["og:title", "Bridge"], ["og:type", "Article"], ["og:url", "https://example.org/og"]],
+        links=[["canonical", "https://example.org/a?b=1&copy=2"]],
+    )
+    assert declared.claims("title") == [
+        Claim("Bridge & tunnel", "jsonld"),
+        Claim("Bridge", "og"),
+        Claim("Bridge | Harbour Post", "title"),
+    ]
+    assert declared.types == {"newsarticle", "og:article"}
+    assert values(declared, "keywords") == ["roads", "rail"]
+    assert declared.first("canonical") == "https://example.org/a?b=1&copy=2"
+    assert declared.first("price") is None
+
+
+def test_references_are_resolved_and_comments_left_out():
+    article = {"@type": "BlogPosting", "author": [{"@id": "#ann"}, "Bo Wu"], "comment": {"author": "Cy Ray"}}
+    graph = [article, {"@type": "Person", "@id": "#ann", "name": "Ann Lee"}, {"@type": "Comment", "author": "Di Fox"}]
+    declared = from_jsonld({"@graph": graph}, meta=[["article:author", "https://example.org/ann"]])
+    assert values(declared, "author") == ["Ann Lee", "Bo Wu"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        '{"@type": "Article", "headline": "Bridge\nopens"}',
+        '{"@type": "Article", "headline": "Bridge opens",}',
+        '//<![CDATA[\n{"@type": "Article", "headline": "Bridge opens"};\n//]]>',
+        '[\n{"@type": "WebSite"}, {"@type": "Article", "headline": "Bridge opens"}]',
+        '{"@type": "Article", "headline": "Bridge opens", "author": {"name": "An',
+    ],
+)
+def test_blocks_are_read_apart_and_leniently(script):
+    assert read_declared({"jsonld": ["{" * 5000, "not json", script]}).first("title") == "Bridge opens"
+
+
+def test_the_pages_own_product_is_chosen():
+    kettle = {
+        "@type": "Product",
+        "name": "Kettle",
+        "brand": {"name": "Brew"},
+        "review": {"author": "Cy Ray"},
+        "offers": {
+            "price": 19.9,
+            "priceCurrency": "eur",
+            "availability": "https://schema.org/SoldOut",
+            "priceSpecification": {"priceType": "https://schema.org/StrikethroughPrice", "price": "29.90"},
+        },
+    }
+    declared = from_jsonld({"@type": "Product", "name": "Mug", "offers": {"price": 5}}, kettle, title="Kettle | Shop")
+    fields = ["name", "brand", "price", "regular_price", "currency", "availability", "author"]
+    assert [values(declared, field) for field in fields] == [
+        *(["Kettle"], ["Brew"], ["19.9"], ["29.90"], ["EUR"], ["OutOfStock"], [])
+    ]
+    assert declared.variants == []
+
+
+def test_variants():
+    members = [
+        {
+            "name": colour,
+            "sku": colour[0],
+            "offers": {"price": price, "priceCurrency": "USD", "availability": "InStock"},
+        }
+        for colour, price in [("Red", "10"), ("Blue", "12")]
+    ]
+    declared = from_jsonld({"@type": "ProductGroup", "name": "Mug", "hasVariant": members})
+    assert declared.first("name") == "Mug"
+    assert declared.variants[1:] == [
+        {"name": "Blue", "sku": "B", "gtin": None, "price": "12", "currency": "USD", "availability": "InStock"}
+    ]
+
+
+def test_microdata_leaves_out_reviews_and_neighbours():
+    rows = [
+        ["Product", "", "name", "Kettle"],
+        ["Offer", "offers", "price", "19.90"],
+        ["Review", "review", "datePublished", "2024-10-15"],
+        ["Person", "author", "name", "Cy Ray"],
+        ["Product", "", "name", "Mug"],
+        ["Offer", "offers", "price", "5.00"],
+    ]
+    declared = read_declared({"microdata": rows})
+    assert [values(declared, field) for field in ("name", "price", "author", "published")] == [
+        ["Kettle"],
+        ["19.90"],
+        [],
+        [],
+    ]
+
+
+def test_microdata_leaves_out_commenters():
+    rows = [
+        ["NewsArticle", "", "headline", "Bridge opens"],
+        ["Person", "author", "name", "Ann Lee"],
+        ["Comment", "comment", "text", "At last"],
+        ["Person", "author", "name", "Cy Ray"],
+    ]
+    assert values(read_declared({"microdata": rows}), "author") == ["Ann Lee"]
+
+
+def test_citation_tags():
+    meta = [["citation_author", "Lee, Ann"], ["citation_author", "Wu, Bo"], ["dc.identifier", "doi:10.1234/ab.5"]]
+    declared = read_declared({"meta": [*meta, ["dc.identifier", "4711"]]})
+    assert values(declared, "author") == ["Lee, Ann", "Wu, Bo"]
+    assert declared.claims("doi") == [Claim("10.1234/ab.5", "dc")]
