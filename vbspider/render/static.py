@@ -16,7 +16,7 @@ from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import PageError, VbspiderError
-from vbspider.render.styles import Sheet, Styles
+from vbspider.render.styles import DataStyles, Sheet, Styles
 from vbspider.render.tabs import TabPool
 
 if TYPE_CHECKING:
@@ -47,7 +47,9 @@ class _Job:
     def ask(self, urls: list[str]) -> None:
         for url in urls:
             if url not in self.sheets:
-                self.sheets[url] = asyncio.create_task(self.styles.get(url))
+                self.sheets[url] = asyncio.create_task(
+                    (DataStyles() if url.startswith("data:") else self.styles).get(url)
+                )
 
     async def wait(self, seconds: float) -> bool:
         """Whether every sheet has arrived within that time."""

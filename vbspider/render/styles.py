@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, Protocol
 
 from w3lib.encoding import html_to_unicode
+from w3lib.url import parse_data_uri
 
 MAX_SHEET_BYTES = 8 * 2**20
 
@@ -34,3 +35,12 @@ class NoStyles:
 
     async def get(self, url: str) -> Sheet | None:
         return None
+
+
+class DataStyles:
+    """For a stylesheet that a page holds in a data: address."""
+
+    scope = "data"
+
+    async def get(self, url: str) -> Sheet | None:
+        return Sheet.decode(url, parse_data_uri(url).data)

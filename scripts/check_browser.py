@@ -1,0 +1,17 @@
+"""Exit with 0 if vbspider can start a browser, and otherwise with the fix."""
+
+import asyncio
+import sys
+
+from vbspider.errors import BrowserError
+from vbspider.render.browser import Chromium
+
+
+async def main() -> None:
+    await (await Chromium.start(None, [])).close()
+
+
+try:
+    asyncio.run(main())
+except BrowserError as error:
+    sys.exit(str(error))

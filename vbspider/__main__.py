@@ -1,0 +1,5 @@
+import sys
+
+from vbspider.cli import main
+
+sys.exit(main())

@@ -1,0 +1,204 @@
+"""Extraction without Scrapy: render, segment, focus and label in a row."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import threading
+import weakref
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Self
+
+from vbspider.engine import Engine, rejection
+from vbspider.errors import InputError, PageError, VbspiderError
+from vbspider.items import Item
+from vbspider.page_types import checked
+from vbspider.render.styles import NoStyles
+from vbspider.saved import SavedPage, decode
+from vbspider.urls import SCHEME, keep_url, web_url
+
+if TYPE_CHECKING:
+    from vbspider.web import Web
+
+AHEAD = 8  # pages a worker that `extract_all` has under way, so that one slow page idles no core
+
+
+class _Session:
+    """The engine on an event loop of its own, so that any thread and any other loop can call it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.loop = asyncio.new_event_loop()
+        self._web: Web | None = None
+        self._pages: weakref.WeakSet[asyncio.Future[Item]] = weakref.WeakSet()
+        self._thread = threading.Thread(target=self.loop.run_forever, name="vbspider", daemon=True)
+        self._thread.start()
+
+    async def extract(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Item:
+        task = asyncio.ensure_future(self._extract(source, page_type, fetch_styles))
+        self._pages.add(task)
+        return await task
+
+    def close(self) -> None:
+        asyncio.run_coroutine_threadsafe(self._close(), self.loop).result()
+        self.loop.call_soon_threadsafe(self.loop.stop)
+        self._thread.join()
+        self.loop.close()
+
+    async def _extract(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Item:
+        self.engine.warm_up(1)
+        page = await self._online().page(source) if isinstance(source, str) else source
+        styles = self._online() if fetch_styles else page.styles
+        snapshot = await self.engine.render(page.html, page.url, styles, page.fetched_at)
+        analysis = await self.engine.analyse(snapshot, page_type)
+        if error := rejection(analysis):
+            raise error
+        if isinstance(source, str):
+            keep_url(analysis.item, source)
+        return analysis.item
+
+    def _online(self) -> Web:
+        from vbspider.web import Web  # offline use need not pay for an HTTP client
+
+        self._web = self._web or Web()
+        return self._web
+
+    async def _close(self) -> None:
+        for task in self._pages:
+            task.cancel()
+        await asyncio.gather(*self._pages, return_exceptions=True)
+        if self._web:
+            await self._web.close()
+        await self.engine.close()
+
+
+class Extractor:
+    """A warm browser and workers for many pages. Use it in `with` or `async with`, or call `close`.
+
+    Any thread or event loop may call it, and calls made at the same time run in parallel.
+    """
+
+    def __init__(
+        self,
+        *,
+        model_dir: str | os.PathLike[str] | None = None,
+        locale: str | None = None,
+        browser_path: str | None = None,
+        tabs: int | None = None,
+        workers: int | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        engine = Engine(
+            model_dir=os.fspath(model_dir) if model_dir else None,
+            locale=locale,
+            browser_path=browser_path,
+            tabs=tabs,
+            workers=workers,
+            timeout=timeout,
+        )
+        self._session = _Session(engine)
+        self._close = weakref.finalize(self, self._session.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.to_thread(self.close)
+
+    def close(self) -> None:
+        """End the browser and the workers. Pages still under way are cancelled."""
+        self._close()
+
+    def extract(
+        self,
+        html: str | bytes,
+        url: str = "about:blank",
+        *,
+        page_type: str = "auto",
+        fetch_styles: bool = False,
+        fetched_at: datetime | None = None,
+    ) -> Item:
+        """The item of one page. Raises PageError if the page cannot be read or is not content.
+
+        Nothing is downloaded, but for the page's stylesheets with `fetch_styles`.
+        """
+        return self._submit(_page(html, url, fetch_styles, fetched_at), page_type, fetch_styles).result()
+
+    async def extract_async(
+        self,
+        html: str | bytes,
+        url: str = "about:blank",
+        *,
+        page_type: str = "auto",
+        fetch_styles: bool = False,
+        fetched_at: datetime | None = None,
+    ) -> Item:
+        """As `extract`, without blocking the event loop."""
+        page = _page(html, url, fetch_styles, fetched_at)
+        return await asyncio.wrap_future(self._submit(page, page_type, fetch_styles))
+
+    def extract_all(
+        self, pages: Iterable[SavedPage | str], *, page_type: str = "auto"
+    ) -> Iterator[tuple[str, Item | PageError]]:
+        """Each page's URL with its item or its error, in input order, on every core. A string is a URL to download."""
+        pending: deque[tuple[str, Future[Item]]] = deque()
+        ahead = AHEAD * self._session.engine.workers.size
+        try:
+            for page in pages:
+                source = web_url(page) if isinstance(page, str) else page
+                pending.append((page if isinstance(page, str) else page.url, self._submit(source, page_type, False)))
+                while pending and (len(pending) >= ahead or pending[0][1].done()):
+                    yield _outcome(*pending.popleft())
+        except InputError:  # the pages before a bad file still count
+            yield from (_outcome(*entry) for entry in pending)
+            raise
+        yield from (_outcome(*entry) for entry in pending)
+
+    def _submit(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Future[Item]:
+        if not self._close.alive:
+            raise VbspiderError("this Extractor is closed: make a new one")
+        work = self._session.extract(source, checked(page_type), fetch_styles)
+        return asyncio.run_coroutine_threadsafe(work, self._session.loop)
+
+
+def extract(
+    html: str | bytes,
+    url: str = "about:blank",
+    *,
+    page_type: str = "auto",
+    fetch_styles: bool = False,
+    fetched_at: datetime | None = None,
+    model_dir: str | os.PathLike[str] | None = None,
+    locale: str | None = None,
+) -> Item:
+    """The item of one page, as by `Extractor.extract`. It starts and ends a browser: for many pages, use that."""
+    with Extractor(model_dir=model_dir, locale=locale) as extractor:
+        return extractor.extract(html, url, page_type=page_type, fetch_styles=fetch_styles, fetched_at=fetched_at)
+
+
+def _page(html: str | bytes, url: str, fetch_styles: bool, fetched_at: datetime | None) -> SavedPage:
+    if not isinstance(html, str | bytes):
+        raise InputError(f"html is a {type(html).__name__}: give the page's text or bytes")
+    if isinstance(html, str) and SCHEME.match(html) and "<" not in html:
+        raise InputError("html is an address: give the page's text, or download it with Extractor.extract_all([url])")
+    text = html.removeprefix("\ufeff") if isinstance(html, str) else decode(html)
+    when = fetched_at or datetime.now(UTC).replace(microsecond=0)
+    return SavedPage(
+        web_url(url) if fetch_styles else url, text, NoStyles(), when if when.tzinfo else when.astimezone()
+    )
+
+
+def _outcome(url: str, future: Future[Item]) -> tuple[str, Item | PageError]:
+    try:
+        return url, future.result()
+    except PageError as error:
+        return url, error

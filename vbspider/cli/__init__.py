@@ -1,0 +1,40 @@
+"""The `vbspider` command. Each subcommand is a module with `add_arguments(parser)` and `run(args) -> int`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from vbspider import __version__
+from vbspider.errors import VbspiderError
+
+COMMANDS = {
+    "extract": "write one item for each page of URLs, saved files or folders",
+    "crawl": "follow links from URLs, and write the items of their sites",
+    "train": "train a model from labelled pages",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(prog="vbspider", description="Typed items from web pages, with no selectors.")
+    parser.add_argument("--version", action="version", version=f"vbspider {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parsers = {name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()}
+    name = parser.parse_args(arguments[:1]).command
+    command = import_module(f"{__name__}.{name}")  # only this one: the others' libraries are slow to load
+    command.add_arguments(parsers[name])
+    args = parsers[name].parse_intermixed_args(arguments[1:])
+    try:
+        return int(command.run(args))
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (VbspiderError, OSError) as error:
+        print(f"vbspider: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,90 @@
+"""`vbspider crawl`: the spiders, without a Scrapy project."""
+
+from __future__ import annotations
+
+import argparse
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from vbspider.cli.options import add_item_options
+from vbspider.errors import InputError
+from vbspider.urls import web_url
+
+FORMATS = {".json": "json", ".csv": "csv", ".xml": "xml"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("start", nargs="*", metavar="URL", help="follow links from here, staying on the site")
+    parser.add_argument("--urls", metavar="FILE", help="read exactly the pages listed in FILE instead")
+    add_item_options(parser)
+    parser.add_argument("--limit", type=int, metavar="N", help="stop after N items and those then under way")
+    parser.add_argument(
+        "-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a Scrapy or VB_ setting; repeatable"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from scrapy import signals
+    from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.settings import Settings
+    from tqdm import tqdm
+    from tqdm.contrib.logging import logging_redirect_tqdm
+
+    from vbspider.spiders import VbSpider
+
+    if bool(args.start) == bool(args.urls):
+        raise InputError("give either URLs to start from, or --urls FILE")
+    arguments = {"urls": args.urls} if args.urls else {"start": list(map(web_url, args.start))}
+    settings = Settings()
+    settings.setmodule("vbspider.settings", "project")
+    settings.setdict(_settings(args), "project")
+    settings.setdict(dict(map(_setting, args.set)), "cmdline")
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(next(cls for cls in VbSpider.__subclasses__() if cls.page_type == args.type))
+    bar = tqdm(unit=" items", total=args.limit, disable=args.quiet or None, leave=False)
+    with bar, ExitStack() as stack:
+
+        def opened() -> None:  # by now Scrapy has made its last log handler
+            if not bar.disable:
+                stack.enter_context(logging_redirect_tqdm())
+
+        def scraped() -> None:
+            bar.update()
+
+        crawler.signals.connect(opened, signals.spider_opened)
+        crawler.signals.connect(scraped, signals.item_scraped)
+        process.crawl(crawler, **arguments)
+        process.start()
+    if process.bootstrap_failed:
+        return 1
+    stats = crawler.stats.get_stats()
+    if stats.get("finish_reason_error") or any(key.startswith("feedexport/failed_count") for key in stats):
+        return 1
+    if not stats.get("item_scraped_count") and not args.append and args.output != "-" and Path(args.output).is_file():
+        Path(args.output).write_bytes(b"")  # an earlier run's items must not pass for this one's
+    return 130 if stats.get("finish_reason") == "shutdown" else 0
+
+
+def _settings(args: argparse.Namespace) -> dict[str, Any]:
+    feed = {
+        "format": FORMATS.get(Path(args.output).suffix.lower(), "jsonlines"),
+        "mode": "append" if args.append or args.output == "-" else "overwrite",
+        "store_empty": False,  # the file is opened with the first item, so a run that fails leaves the old one alone
+    }
+    return {
+        "FEEDS": {"stdout:" if args.output == "-" else args.output: feed},
+        "VB_MODEL_DIR": args.model,
+        "VB_LOCALE": args.locale,
+        "CLOSESPIDER_ITEMCOUNT": args.limit or 0,
+        "STATS_DUMP": False,
+        "LOG_FORMAT": "vbspider: %(message)s",
+        "LOG_LEVEL": "WARNING" if args.quiet else "INFO",
+    }
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"-s {text}: write a setting as NAME=VALUE")
+    return name, value

@@ -1,0 +1,16 @@
+"""The options that `extract` and `crawl` share."""
+
+import argparse
+
+from vbspider.page_types import PAGE_TYPES
+
+
+def add_item_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--type", type=str.lower, choices=PAGE_TYPES, default="auto", help="the pages' type (default: detect it)"
+    )
+    parser.add_argument("-o", "--output", default="-", metavar="FILE", help="replace FILE (default: standard output)")
+    parser.add_argument("--append", action="store_true", help="add to FILE instead")
+    parser.add_argument("--model", metavar="MODEL_DIR", help="a folder from `vbspider train`")
+    parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
+    parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")

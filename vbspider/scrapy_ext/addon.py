@@ -1,0 +1,41 @@
+"""The one line that a project adds: ADDONS = {"vbspider.Addon": 500}."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
+STYLES_SLOT = "vb_styles"
+
+
+class Addon:
+    """Wires the four steps in. Whatever the project has set itself stays as it is."""
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        settings.add_to_list("SPIDER_MODULES", "vbspider.spiders")
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        from vbspider.scrapy_ext.feeds import JsonLinesExporter
+        from vbspider.scrapy_ext.middlewares import RenderMiddleware, SegmentMiddleware
+        from vbspider.scrapy_ext.pipelines import FocusPipeline, LabelPipeline
+
+        # Below Retry (550), a middleware sees only final, unpacked responses.
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RenderMiddleware, 540)
+        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", SegmentMiddleware, 950)
+        # Before the project's pipelines, even one at 0, so that they get typed items.
+        settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", FocusPipeline, -20)
+        settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", LabelPipeline, -10)
+
+        # A page waits for its stylesheets, so they must not queue behind the site's download delay.
+        _add_entries(settings, "DOWNLOAD_SLOTS", {STYLES_SLOT: {"concurrency": 32, "delay": 0}})
+        _add_entries(settings, "FEED_EXPORTERS", dict.fromkeys(("jsonlines", "jsonl", "jl"), JsonLinesExporter))
+        if not settings.getpriority("SCRAPER_SLOT_MAX_ACTIVE_SIZE"):  # the older name of the same limit
+            # Scrapy's 5 MB is a few pages of today's size, too few to keep the tabs and workers busy.
+            settings.set("RESPONSE_MAX_ACTIVE_SIZE", 64_000_000, "addon")
+
+
+def _add_entries(settings: BaseSettings, name: str, entries: dict[str, object]) -> None:
+    settings.set(name, entries | settings.getdict(name), settings.getpriority(name) or 0)

@@ -1,0 +1,32 @@
+"""What a callback yields to have a response extracted."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from scrapy.http import Response
+
+from vbspider.errors import InputError, PageError
+from vbspider.page_types import checked
+
+if TYPE_CHECKING:
+    from vbspider.analysis import Analysis
+
+
+class Page:
+    """A response on its way to becoming a typed item. `extra` is copied to the item's field of that name."""
+
+    def __init__(self, response: Response, page_type: str = "auto", extra: Mapping[str, Any] | None = None) -> None:
+        if not isinstance(response, Response):
+            raise InputError(f"Page takes the callback's response, not a {type(response).__name__}")
+        self.url = response.url
+        self.page_type = checked(page_type)
+        self.extra = dict(extra or {})
+        # The reader takes the response out, because Scrapy holds downloads back while responses are alive.
+        self.response: Response | None = response
+        self.result: asyncio.Task[Analysis | PageError] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Page {self.url}>"

@@ -1,0 +1,36 @@
+"""The settings of our spiders. They yield to a project's own, and to the command line."""
+
+from vbspider.urls import USER_AGENT
+
+DEFAULTS = {
+    "USER_AGENT": USER_AGENT,
+    "ROBOTSTXT_OBEY": True,
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 1.0,
+    "AUTOTHROTTLE_TARGET_CONCURRENCY": 2.0,
+    # Pages that wait for a tab or for stylesheets count as requests too.
+    "CONCURRENT_REQUESTS": 32,
+    "DOWNLOAD_TIMEOUT": 60,
+    "DOWNLOAD_MAXSIZE": 32 * 2**20,
+    # Breadth first among links of one score, so that a calendar or an endless archive does not take the whole crawl.
+    "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
+    "SCHEDULER_DISK_QUEUE": "scrapy.squeues.PickleFifoDiskQueue",
+    "FEED_EXPORT_ENCODING": "utf-8",
+    "FEED_MODE": "append",
+    # Both run code for whoever connects, which an unattended crawl has no use for.
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "LOG_LEVEL": "INFO",
+    "VB_MAX_JOINED_PAGES": 20,
+}
+
+# In force unless LOG_LEVEL is DEBUG, which brings back Scrapy's whole log.
+QUIET_LOGGERS = {
+    "scrapy": "WARNING",
+    "scrapy.extensions.logstats": "INFO",
+    "scrapy.extensions.feedexport": "INFO",
+    "scrapy.statscollectors": "INFO",
+    # These two would repeat, with a traceback, what the spider says in a line when a download fails.
+    "scrapy.downloadermiddlewares.retry": "CRITICAL",
+    "scrapy.downloadermiddlewares.robotstxt": "CRITICAL",
+}

@@ -1,0 +1,45 @@
+"""What an address says of being a later page: ?page=2, /page/2/, _2.html, ?start=20, thread-7-2-1.html.
+
+These are only guesses at where the first page may be. That page's own link to its next one decides.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
+# What may go with the number when a first page leaves it out: its separator, or a word for "page" as well.
+LEAD_INS = (re.compile(r"[-_/.,]$"), re.compile(r"[-_/.,][a-z]{1,6}[-_/=]?$", re.IGNORECASE))
+PARAMETER = re.compile(r"[?&][^?&=]*=$")
+PATH_START = re.compile(r"[^/]*//[^/?]*")
+MAX_NUMBERS = 4
+
+
+class PageNumber(NamedTuple):
+    pattern: str  # the address with "#" for the number: equal for all the later pages of one article
+    value: int
+    firsts: list[str]  # the keys that the first page may have
+
+
+def page_key(url: str) -> str:
+    """The same for the usual spellings of one address. Much cheaper than canonicalising each link of each page."""
+    path, _, query = unquote(url.partition("#")[0]).partition("?")
+    return path.rstrip("/") + (f"?{query}" if query else "")
+
+
+def page_numbers(url: str) -> list[PageNumber]:
+    """Each of the last few numbers in the address, taken as its page number."""
+    key = page_key(url)
+    origin = PATH_START.match(key)
+    numbers = []
+    for found in list(NUMBER.finditer(key, origin.end() if origin else 0))[: -MAX_NUMBERS - 1 : -1]:
+        before, value, after = key[: found.start()], int(found[0]), key[found.end() :]
+        if lead := PARAMETER.search(before):
+            firsts = [before[: lead.start() + 1] + after[1:] if after else before[: lead.start()]]
+        else:
+            firsts = [before[: lead.start()] + after for pattern in LEAD_INS if (lead := pattern.search(before))]
+        firsts += [f"{before}{first}{after}" for first in (0, 1) if first < value]
+        numbers.append(PageNumber(f"{before}#{after}", value, firsts))
+    return numbers

@@ -1,0 +1,143 @@
+"""Analysis in worker processes, so that it uses every core and never stalls the event loop.
+
+Each worker has an executor of its own: when one dies or sticks, it takes only its own page along.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import os
+import signal
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
+
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.errors import PageError, VbspiderError
+
+if TYPE_CHECKING:
+    from vbspider.analysis import Analysis
+
+T = TypeVar("T")
+
+# The workers are the parallelism: threads of their own would only compete with each other.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ATTEMPTS = 2
+BACKLOG = 4  # snapshots a worker that may wait before rendering is held back
+
+
+def _prepare(parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C the pages in flight are still finished
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _warm_up(options: dict[str, Any]) -> None:
+    from vbspider import analysis  # only workers load the model and its libraries
+
+    gc.disable()  # nothing that is loaded here will ever be garbage
+    analysis.warm_up(analysis.Options(**options))
+    gc.freeze()
+    gc.enable()
+
+
+def _analyse(snapshot: Snapshot, options: dict[str, Any], links: bool) -> Analysis:
+    from vbspider import analysis
+
+    return analysis.analyse(snapshot, analysis.Options(**options), links=links)
+
+
+class _Worker:
+    def __init__(self, options: dict[str, Any]) -> None:
+        self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=ONE_THREAD)
+        self.ready = self.run(_warm_up, options)
+
+    def run(self, function: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+        """Await the result behind a shield: a running call cannot be cancelled, only killed."""
+        future: asyncio.Future[T] = asyncio.wrap_future(self._executor.submit(function, *arguments))
+        future.add_done_callback(lambda done: done.cancelled() or done.exception())  # nobody may be waiting any more
+        return future
+
+    def kill(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+class Workers:
+    """At most `size` processes, one per core by default, started as pages call for them."""
+
+    def __init__(self, size: int | None, model_dir: str | None, locale: str | None, deadline: float) -> None:
+        self.size: int = size or cpu_count()
+        self.counts: Counter[str] = Counter()
+        self._options = {"model_dir": model_dir, "locale": locale}
+        self._deadline = deadline
+        self._all: set[_Worker] = set()
+        self._idle: list[_Worker] = []
+        self._free = asyncio.Semaphore(self.size)
+        self._waiting = 0
+        self._finished = asyncio.Event()
+
+    def expect(self, pages: int) -> None:
+        """Start the workers for that many pages at once, without waiting for them."""
+        while len(self._all) < min(pages, self.size):
+            worker = _Worker(self._options)
+            self._all.add(worker)
+            self._idle.insert(0, worker)  # the warm ones are taken first
+            self.counts["workers_started"] += 1
+
+    async def room(self) -> None:
+        """Wait while snapshots pile up."""
+        while self._waiting >= BACKLOG * self.size:
+            self._finished.clear()
+            await self._finished.wait()
+
+    async def analyse(self, snapshot: Snapshot, page_type: str, links: bool) -> Analysis:
+        """Raises PageError for this page's faults, and ModelError if the model cannot be loaded."""
+        self._waiting += 1
+        try:
+            async with self._free:
+                for _ in range(ATTEMPTS):
+                    try:
+                        return await self._run(snapshot, self._options | {"page_type": page_type}, links)
+                    except BrokenProcessPool:
+                        self.counts["retries"] += 1
+            raise PageError(f"the worker process died on this page {ATTEMPTS} times", "crash")
+        finally:
+            self._waiting -= 1
+            self._finished.set()
+
+    def close(self) -> None:
+        self._idle.clear()
+        while self._all:
+            self._all.pop().kill()
+
+    async def _run(self, snapshot: Snapshot, options: dict[str, Any], links: bool) -> Analysis:
+        if not self._idle:
+            self.expect(len(self._all) + 1)
+        worker = self._idle.pop()
+        try:
+            await asyncio.shield(worker.ready)
+            return await asyncio.wait_for(
+                asyncio.shield(worker.run(_analyse, snapshot, options, links)), self._deadline
+            )
+        except (BrokenProcessPool, TimeoutError, asyncio.CancelledError) as error:
+            self._all.discard(worker)
+            worker.kill()
+            if isinstance(error, TimeoutError):
+                raise PageError(f"the analysis took more than {self._deadline:g} seconds", "timeout") from None
+            raise
+        except VbspiderError:
+            raise
+        except Exception as error:
+            raise PageError(f"the analysis failed: {error!r}", "analysis") from error
+        finally:
+            if worker in self._all:
+                self._idle.append(worker)
