@@ -33,6 +33,7 @@ def isos(text, locale=None, now=NOW):
         ("15-Oct-24", "en", "2024-10-15"),
         ("2024 Oct 15;12(3):45", "en", "2024-10-15"),
         ("Issue 3 May 15, 2024", "en", "2024-05-15"),
+        ("October 14-15, 2023", "en", "2023-10-14"),
         ("October 2024", "en", "2024-10"),
         ("15. Oktober 2024 um 09:30 Uhr", "de", "2024-10-15T09:30"),
         ("15.10.2024, 9.30 Uhr", "de", "2024-10-15T09:30"),
@@ -152,6 +153,10 @@ def test_what_is_no_past_date(text):
 )
 def test_cues(text, cues):
     assert [moment.cue for moment in find_dates(text, NOW)] == cues
+
+
+def test_a_span_of_days_has_no_year():
+    assert isos("August 08 - August 14", "en") == ["2024-08-08", "2024-08-14"]
 
 
 def test_dates_of_neighbouring_elements_run_together():

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from babel.dates import format_date
 from babel.numbers import format_currency
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from vbspider.values.counts import is_buy_button, read_availability, read_sales, read_stock
@@ -139,6 +139,7 @@ trees = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dict
 
 @seeded
 @given(trees, st.integers(0, 3))
+@example(float("nan"), 0)
 def test_any_json_ld_gives_text(tree, cut):
     node = {"@type": ["Product", "ScholarlyArticle"], "@id": "#a"} | dict.fromkeys(KEYS[2:], tree)
     declared = read_declared({"jsonld": [json.dumps(node)[: -cut or None], json.dumps(tree)]})

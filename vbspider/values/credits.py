@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from vbspider.values.dates import find_dates
+from vbspider.values.unspaced_names import is_chinese_name
 from vbspider.values.wording import Phrases, fold, is_unspaced, words
 
 Role = Literal["author", "editor", "source", "photo"]
@@ -71,7 +72,10 @@ def _postfixed(credit: Credit) -> list[Credit]:
         role: Role = "photo" if match["photo"] else credit.role or "author"
         # In "张三/台北报道" a place stands between the name and the cue.
         slash = folded.rfind("/", position, match.start()) if match[0].endswith(("道", "導")) else -1
-        found.append(Credit(role, credit.text[position : slash if slash > position else match.start()], True))
+        text = credit.text[position : slash if slash > position else match.start()]
+        if not credit.role and match[0].endswith(("道", "導")) and not any(map(is_chinese_name, text.split()[:1])):
+            continue  # a headline that ends in the word "report"
+        found.append(Credit(role, text, True))
         position = match.end()
     return [*found, Credit(None, credit.text[position:], False)] if found else [credit]
 
@@ -94,8 +98,17 @@ def split_credits(text: str) -> tuple[Credit, ...]:
             if folded[start:end] in words("bylines")["after"]["author"] and before[-1:].isalpha():
                 continue
             in_sentence = next_role == "source" and not labelled and folded[end : end + 1].isalpha()
+            # With nothing between a cue and a name, only the surname shows where the name begins: "本报记者张三".
+            if next_role == "author" and not labelled and is_unspaced(folded[end : end + 1]):
+                in_sentence = not is_chinese_name(folded[end : end + 2])
             if in_sentence or folded.startswith(_continuations(), end):
                 continue
+        elif (
+            folded[start - 1 : start] in ("-", ".")
+            and folded[start - 2 : start - 1].isalpha()
+            and folded[end : end + 1] != " "
+        ):
+            continue  # "step-by-step", "shop.by"
         else:
             labelled = colon is not None and colon[0].endswith(":")
         if labelled or place == "anywhere" or (place == "opening" and opens and folded[end : end + 1] in " "):

@@ -42,7 +42,8 @@ _COUNTED = re.compile(r"(?:(\d{1,4}) ?[年년] ?)?(\d\d?) ?[月월](?: ?(\d\d?)(
 _VIETNAMESE = re.compile(r"(\d\d?),? (?:tháng|thg) (\d\d?),? (?:năm )?(\d{4})")
 _YEAR_MONTH_DAY = re.compile(rf"(\d{{4}})(?:\.| m\.|,)?[ /-]({_WORD})\.?[ /-](\d\d?)(?![\d:])")
 _DAY_THEN_YEAR = re.compile(
-    rf"(?P<day>\d\d?){_ORDINAL}(?:(?:[ ,./-]{{1,3}}|(?<=\D)){_YEAR}|,? '(?P<short>\d\d)\b|(?![\w%]|[:.,]\d))"
+    rf"(?P<day>\d\d?){_ORDINAL}(?:(?:(?: ?[-–] ?\d\d?,)?[ ,./-]{{1,3}}|(?<=\D)){_YEAR}"
+    r"|,? '(?P<short>\d\d)\b|(?![\w%]|[:.,]\d))"
 )
 _LATE_YEAR = re.compile(rf",? (?:[a-z]{{3,4}} )?{_YEAR}")
 # Matched against reversed text.
@@ -53,7 +54,7 @@ _WORD_BEFORE = re.compile(rf"(?:[ .,/-]{{1,3}}(?:ed |led |fo )?)?([^\W\d_{UNSPAC
 def _day_month_year() -> re.Pattern[str]:
     joiner = "(?:(?:{}) ?)??".format("|".join(map(re.escape, words("dates")["joiners"])))
     return re.compile(
-        rf"(?P<day>\d\d?){_ORDINAL}[ .,/-]{{0,3}}+(?:(?:de|of|di) |d')?(?P<month>{_WORD})"
+        rf"(?P<day>\d\d?){_ORDINAL}(?:[/-]|[.,]?+ ?+)(?:(?:de|of|di) |d')?(?P<month>{_WORD})"
         rf"(?:[ .,/-]{{0,3}}{joiner}{_YEAR}|(?:-|\.?,? '| (?=\d\d(?:$|,? \d\d?:)))(?P<short>\d\d)(?![\d:]))?"
     )
 
@@ -163,7 +164,7 @@ def _month_first(text: str, original: str, start: int, end: int, calendar: Calen
         return None
     year, day = _year_of(match, calendar), int(match["day"])
     if year is None:
-        if original[opening].islower():  # "you may 5x your sales"
+        if original[opening].islower() or text[start - 1].isalpha():  # "you may 5 times", "Mar16"
             return None
         if (clock := clock_after(text, match.end())) and (late := _LATE_YEAR.match(text, clock.end)):
             return Written(opening, late.end(), int(late["year"]), month, day, time=clock.iso)

@@ -59,7 +59,7 @@ def _values(field: str, value: str) -> list[str]:
 
 
 def _clean(field: str, value: str | None) -> list[str]:
-    return [one for one in _values(field, value or "") if len(one) > 9 or one.lower() not in _EMPTY]
+    return [one for one in _values(field, value or "") if one != "NaN" and one.lower() not in _EMPTY]
 
 
 @dataclass(frozen=True, slots=True)

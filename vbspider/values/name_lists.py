@@ -9,7 +9,7 @@ from vbspider.values.spaced_names import spaced_names
 from vbspider.values.unspaced_names import unspaced_names
 from vbspider.values.wording import UNSPACED, Phrases, fold, is_unspaced
 
-_SEGMENT = re.compile(r"[|｜丨•⋅∙●▪■□◎—–~»«›→【】]| [-·] |(?<![^\W\d_])·|·(?![^\W\d_])|//|(?<=[a-z]{4})\. ")
+_SEGMENT = re.compile(r"[|｜丨•⋅∙●▪■□◎—–~»«›→【】〔〕]| [-·] |(?<![^\W\d_])·|·(?![^\W\d_])|//|(?<=[a-z]{4})\. ")
 _LABEL = re.compile(r"(?<![^\s,，;；])[^\s,，;；:：]*+ ?[:：]")
 _BRACKETED = re.compile(r"[(（\[][^()（）\[\]]{0,200}[)）\]]")
 _HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -46,7 +46,7 @@ def _segment_names(segment: str, cued: bool) -> list[str]:
 def list_names(text: str, cued: bool) -> list[str]:
     """The names in the first part of the text that has any. ``cued`` says that a cue announced them."""
     if (outside := _BRACKETED.sub(" ", text)).strip(TRIM + BREAK):
-        text = outside
+        text = outside.replace("）", BREAK).replace(")", BREAK)  # A cue inside brackets reaches as far as they do.
     segments = [segment for segment in _SEGMENT.split(text) if segment.strip(TRIM + ",")]
     for at, segment in enumerate(segments):
         if names := _segment_names(segment, cued and at == 0):

@@ -19,18 +19,22 @@ _SOURCE_END = re.compile(r"[|｜丨•;；，。()（）【】\[\]]| [-–—·]
 @lru_cache(maxsize=4096)
 def _names(text: str, cued_only: bool = False) -> tuple[str, ...]:
     found = split_credits(text)
-    names: list[str] = []
+    lists = []
     for at, credit in enumerate(found):
         # An unannounced "by" credits someone only after a few words: "Posted in Travel by Ann".
         if credit.role == "author" and (credit.announced or (not cued_only and not is_sentence(found[at - 1].text))):
-            names += list_names(credit.text, cued=credit.announced)
+            lists.append(list_names(credit.text, cued=credit.announced))
+    # In "采写：南都记者 张三", what stands between the two cues is the paper.
+    personal = [one for one in lists if any(map(is_chinese_name, one))]
+    names = [name for one in personal or lists for name in one]
     if not names and not cued_only and found[0].role is None:
         following = found[1] if len(found) > 1 else None
         if not following or following.announced or following.role != "author":
             names = list_names(found[0].text, cued=False)
-    return tuple(
-        {name.casefold(): name for name in reversed(names)}[key] for key in dict.fromkeys(map(str.casefold, names))
-    )
+    distinct: dict[str, str] = {}
+    for name in names:
+        distinct.setdefault(name.casefold(), name)
+    return tuple(distinct.values())
 
 
 def read_names(text: str) -> list[str]:
@@ -50,6 +54,7 @@ def embedded_byline(text: str) -> list[str]:
     head, tail = text[:_EDGE], text[-_EDGE:]
     places = [match[1] for match in _BRACKETS.finditer(head) if match.start() <= 40]
     places += [match[1] for match in _BRACKETS.finditer(tail) if len(tail) - match.end() <= 20]
+    places = [place for place in places if not place[0].islower()]  # "(by a wide margin)"
     names = [name for place in places for name in _names(_BUREAU.sub("", place), cued_only=True)]
     if not names and not text.isascii():
         loose = [f"记者 {match[1]}" for match in _DATELINE.finditer(head[:60])] + _CLOSING.findall(tail[-45:])

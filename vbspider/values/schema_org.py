@@ -1,5 +1,6 @@
 """What JSON-LD says of a page's main entity. Reviews, comments and related products are left out."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import Any, TypeGuard
@@ -132,7 +133,7 @@ class Graph:
             elif isinstance(item, str):
                 named = self._by_id[item].get(keys[0])
                 yield named if isinstance(named, str) else item
-            elif isinstance(item, int | float) and not isinstance(item, bool):
+            elif type(item) is int or (isinstance(item, float) and math.isfinite(item)):
                 yield str(item)
             else:
                 for node in self._children(item):

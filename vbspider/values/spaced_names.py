@@ -103,6 +103,7 @@ def _name(run: list[str], cued: bool) -> tuple[str | None, bool]:
         or (name[0][0].isdigit() and (len(name) > 1 or sum(map(str.isalpha, name[0])) < 4))
         or (name[0].islower() and len(name) > 1 and keys[0] not in listed("particles") and not name[1].islower())
         or (len(name) == 1 and (keys[0] in listed("enders") or keys[0] == "the" or _is_weekday(keys[0])))
+        or name[0] in listed("enders")
         or (len(name) > 1 and keys[0] in ("the", "a") and name[1].islower())
     ):
         return None, True
