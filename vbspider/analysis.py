@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import starmap
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from vbspider.blocks.model import BlockTree
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.focus import Region
-from vbspider.items import Item
+from vbspider.blocks.tree import build_tree
+from vbspider.focus import Region, find_region
+from vbspider.items import Item, PageItem
+
+if TYPE_CHECKING:
+    from vbspider.labelling.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -35,9 +42,52 @@ class Analysis:
     links: list[Link] = field(repr=False)  # absolute, without fragments or repeats; only when asked for
 
 
+@dataclass
+class Trace:
+    """For whoever asks why a field came out. It is large, and stays in the process that made it."""
+
+    analysis: Analysis
+    tree: BlockTree
+    reading: Reading | None  # None for a page without text
+    sources: dict[str, list[Any]]  # for each field that the model chose: its passages, candidates or posts' stretches
+
+
 def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Analysis:
-    raise NotImplementedError
+    return trace(snapshot, options, links=links).analysis
+
+
+def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace:
+    """The analysis, with the tree and the scores that led to it."""
+    # Imported here, so that a process that only receives results never loads numpy.
+    from vbspider.labelling import labeller
+    from vbspider.labelling.links import score_links
+    from vbspider.labelling.model import load_model
+    from vbspider.labelling.reading import Reading
+    from vbspider.labelling.walls import find_wall
+
+    model = load_model(options.model_dir)
+    tree = build_tree(snapshot)
+    counts = {"blocks": len(tree.blocks), **Counter(rule for rule, _ in tree.removed)}
+    if not tree.passages:
+        item = PageItem(
+            url=snapshot.url, fetched_at=snapshot.fetched_at.isoformat(timespec="seconds"), model_version=model.version
+        )
+        return Trace(Analysis(item, "other", {"other": 1.0}, "empty", find_region(tree), counts, []), tree, None, {})
+    reading = Reading(tree, snapshot.url, snapshot.fetched_at, options.locale)
+    odds = labeller.focus(model, reading, options.page_type)
+    detected = max(odds, key=odds.__getitem__)
+    labeller.label(model, reading)
+    labelled, answers = labeller.assemble(model, reading)
+    found = list(starmap(Link, score_links(reading).items())) if links else []
+    analysis = Analysis(labelled, detected, odds, find_wall(reading, detected), reading.region, counts, found)
+    return Trace(analysis, tree, reading, answers.sources)
 
 
 def warm_up(options: Options) -> None:
     """Load the model now rather than with the first page. Raises ModelError for a bad folder."""
+    from vbspider.labelling.model import load_model
+    from vbspider.labelling.types import DETECTING
+
+    model = load_model(options.model_dir)
+    for task in DETECTING:
+        model.judge(task.name)

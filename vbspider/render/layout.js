@@ -11,6 +11,7 @@
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section " +
     "summary table tbody td tfoot th thead tr ul");
   const NEVER_INLINE = set("li p h1 h2 h3 h4 h5 h6 td th tr dt dd pre");
+  const KEPT_EMPTY = set("slot td th"); // an empty cell holds its column
   const SPACE = /[\s\u200b]+/g, INK = /[^\s\u200b]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
   const SEEN = { opacityProperty: true, visibilityProperty: true };
   const LAZY = ["data-src", "data-original", "data-lazy-src", "data-lazyload", "data-lazy", "data-url", "src"];
@@ -182,7 +183,7 @@
       addSpan(span);
       return addGap();
     }
-    if (!el.firstChild && !el.shadowRoot && tag !== "slot") return BLOCKS.has(tag) && !pre ? endRun() : undefined;
+    if (!el.firstChild && !el.shadowRoot && !KEPT_EMPTY.has(tag)) return BLOCKS.has(tag) && !pre ? endRun() : undefined;
     if (depth > limits.depth) throw new RangeError(`vb-limit: elements nested deeper than ${limits.depth}`);
 
     // Inside a hidden element the browser has no styles ready, and tags say enough.
@@ -248,7 +249,7 @@
     run = outer;
     open = outerOpen;
     afterBreak = false;
-    if (parent >= 0 && (empty || (hides && 2 * (linkInk - linkInkBefore) > ink - inkBefore))) {
+    if (parent >= 0 && ((empty && !KEPT_EMPTY.has(tag)) || (hides && 2 * (linkInk - linkInkBefore) > ink - inkBefore))) {
       // Nothing to read, or a closed menu: only its links are of use.
       [boxes.length, passages.length, spans.length, images.length] = start;
       for (let i = linksBefore; i < links.length; i++) links[i][1] = -1;

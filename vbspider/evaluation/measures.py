@@ -1,0 +1,180 @@
+"""When a value is right, and how a page's and a set's results add up. docs/figures.md defines the measures."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from decimal import Decimal, InvalidOperation
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from vbspider.labelling.fields.pictures import picture_key
+from vbspider.labelling.text import name_key, squash, tokens
+
+Record = Mapping[str, Any]
+
+
+class Tally(NamedTuple):
+    right: float
+    spurious: float
+    missed: float
+
+    @classmethod
+    def of_value(cls, labelled: object, answered: object, right: bool) -> Tally:
+        return cls(1, 0, 0) if right else cls(0, bool(answered), bool(labelled))
+
+    @classmethod
+    def of_bags(cls, truth: Iterable[Hashable], answer: Iterable[Hashable]) -> Tally:
+        wanted, given = Counter(truth), Counter(answer)
+        both = sum(min(count, given[key]) for key, count in wanted.items())
+        return cls(both, given.total() - both, wanted.total() - both)
+
+    @property
+    def precision(self) -> float:
+        return self.right and self.right / (self.right + self.spurious)
+
+    @property
+    def recall(self) -> float:
+        return self.right and self.right / (self.right + self.missed)
+
+    @property
+    def f1(self) -> float:
+        return self.right and self.right / (self.right + (self.spurious + self.missed) / 2)
+
+
+class Score(NamedTuple):
+    pages: int  # or posts, for a post's author and date
+    precision: float
+    recall: float
+    f1: float
+
+
+def text_f1(truth: str, answer: str | None) -> float:
+    return Tally.of_bags(tokens(truth), tokens(answer or "")).f1
+
+
+def _shingles(text: str) -> list[tuple[str, ...]]:
+    words = tokens(text)
+    return list(zip(words, words[1:], words[2:], words[3:], strict=False)) or ([tuple(words)] if words else [])
+
+
+def _same_text(truth: Any, answer: Any) -> bool:
+    return squash(str(truth)) == squash(str(answer))
+
+
+def _same_amount(truth: Any, answer: Any) -> bool:
+    try:
+        return Decimal(str(truth)) == Decimal(str(answer))
+    except InvalidOperation:
+        return False
+
+
+def _same_entries(truth: Sequence[str], answer: Sequence[str]) -> bool:
+    return set(map(name_key, truth)) == set(map(name_key, answer))
+
+
+def _one_of(same: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    return lambda accepted, answer: any(
+        same(one, answer) for one in (accepted if isinstance(accepted, list) else [accepted])
+    )
+
+
+IS_RIGHT: dict[str, Callable[[Any, Any], bool]] = {
+    **dict.fromkeys(["title", "currency", "sales_count", "stock_count", "journal", "doi", "source"], _same_text),
+    **dict.fromkeys(["availability", "sku", "brand", "gtin"], _one_of(_same_text)),
+    **dict.fromkeys(["price", "regular_price", "price_max"], _one_of(_same_amount)),
+    **dict.fromkeys(["authors", "keywords"], _same_entries),
+    "publication_date": _one_of(lambda day, answer: day == str(answer)[:10]),
+    "image": lambda truth, answer: picture_key(truth) == picture_key(answer),
+    "description": lambda truth, answer: text_f1(truth, answer) >= 0.8,
+    "abstract": lambda truth, answer: text_f1(truth, answer) >= 0.9,
+}
+
+
+def pair_posts(truth: Sequence[Record], texts: Sequence[str]) -> list[int | None]:
+    """For each labelled post, the first unpaired text that is nearly its own."""
+    free = {number: tokens(text) for number, text in enumerate(texts)}
+    pairs = []
+    for post in truth:
+        own = tokens(post["content"])
+        close = (
+            number
+            for number, words in free.items()
+            if 2 * len(own) <= 3 * len(words) <= 4.5 * len(own) and Tally.of_bags(own, words).f1 >= 0.8
+        )
+        pairs.append(number := next(close, None))
+        if number is not None:
+            del free[number]
+    return pairs
+
+
+def _posts(name: str, truth: Sequence[Record], posts: Sequence[Record]) -> list[tuple[str, Tally]]:
+    pairs = pair_posts(truth, [post.get("content") or "" for post in posts])
+    found = len(pairs) - pairs.count(None)
+    tallies = [(name, Tally(found, len(posts) - found, len(truth) - found))]
+    for post, number in zip(truth, pairs, strict=True):
+        twin = {} if number is None else posts[number]
+        for field, key, same in (
+            ("author", "author", _same_text),
+            ("date", "publication_date", IS_RIGHT["publication_date"]),
+        ):
+            if post.get(key):
+                tallies.append(
+                    (
+                        f"{name[:-1]}_{field}",
+                        Tally.of_value(True, twin.get(key), bool(twin.get(key)) and same(post[key], twin[key])),
+                    )
+                )
+    return tallies
+
+
+def tally_page(labels: Record, page_type: str | None, item: Record) -> list[tuple[str, Tally]]:
+    """One page's results for each of its labels. A page that gave no item has an empty one."""
+    item = {**item, "title": item.get("title") or item.get("name")}
+    content, tallies = item.get("content") or "", []
+    if page_type:
+        tallies.append(("page_type", Tally.of_value(True, True, item.get("page_type") == page_type)))
+    for name in IS_RIGHT.keys() & labels.keys():
+        truth, answer = labels[name], item.get(name)
+        tallies.append((name, Tally.of_value(truth, answer, bool(truth and answer) and IS_RIGHT[name](truth, answer))))
+    gone, said = labels.get("availability") == ["OutOfStock"], item.get("availability") == "OutOfStock"
+    if labels.get("availability") and (gone or said):
+        tallies.append(("out_of_stock", Tally.of_value(gone, said, gone and said)))
+    if "content" in labels:
+        tallies.append(("content", Tally.of_bags(_shingles(labels["content"]), _shingles(content))))
+    if "main_text" in labels:
+        title, text = tokens(item["title"] or ""), tokens(content)
+        lacks_title = content and " ".join(title) not in " ".join(tokens(content[:500]))
+        tallies.append(("main_text", Tally.of_bags(tokens(labels["main_text"]), title + text if lacks_title else text)))
+    if "must_have" in labels:
+        flat = squash(content)
+        kept, leaked = (
+            sum(squash(snippet) in flat for snippet in labels.get(name, ())) for name in ("must_have", "must_not_have")
+        )
+        tallies.append(("snippets", Tally(kept, leaked, len(labels["must_have"]) - kept)))
+    for name in {"posts", "comments"} & labels.keys():
+        tallies += _posts(name, labels[name], item.get(name) or [])
+    return tallies
+
+
+def add_up(name: str, tallies: Sequence[Tally]) -> Score:
+    """Texts are averaged page by page, as their benchmarks do; all else is pooled."""
+    if name == "main_text":
+        return Score(
+            len(tallies), *(fmean(getattr(one, rate) for one in tallies) for rate in ("precision", "recall", "f1"))
+        )
+    if name == "content":
+        precision = fmean([one.precision for one in tallies if one.right + one.spurious] or [0])
+        recall = fmean(one.recall for one in tallies)
+        return Score(len(tallies), precision, recall, recall and 2 * precision * recall / (precision + recall))
+    total = Tally(*map(sum, zip(*tallies, strict=True)))
+    return Score(len(tallies), total.precision, total.recall, total.f1)
+
+
+def score(pages: Iterable[list[tuple[str, Tally]]]) -> dict[str, Score]:
+    """Each field's score over pages' tallies."""
+    fields = defaultdict(list)
+    for tallies in pages:
+        for name, tally in tallies:
+            fields[name].append(tally)
+    return {name: add_up(name, fields[name]) for name in sorted(fields)}

@@ -1,0 +1,91 @@
+"""A news article or blog post."""
+
+from __future__ import annotations
+
+from vbspider.items import NewsItem
+from vbspider.labelling.assemblers.common import common_fields
+from vbspider.labelling.assemblers.thread import read_posts
+from vbspider.labelling.choice import Answers
+from vbspider.labelling.fields.authors import AUTHORS
+from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.fields.dates import DATE
+from vbspider.labelling.fields.posts import COMMENTS
+from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.reading import Reading
+from vbspider.values.names import read_source
+
+
+def _is_update(one: Candidate) -> bool:
+    features = one.features
+    return bool(
+        one.source == "modified"
+        or features.get("says_updated")
+        or (features.get("named_updated") and not features.get("named_published"))
+    )
+
+
+def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]:
+    """The day, and the most exact time that the page gives for it."""
+    for chosen in answers.rows(DATE, *fields):
+        twins = answers.twins(DATE, chosen)
+        shown = next((one for one in twins if one.at >= 0), chosen)
+        answers.raw["publication_date"] = shown.raw or shown.value.raw
+        near = [one for one in twins if not _is_update(one) and (one.at < 0 or abs(one.at - shown.at) < 3)]
+        # Midnight is how a machine pads a day that has no time.
+        exact = max(
+            near,
+            key=lambda one: ("T00:00" not in one.value.iso, not one.value.relative, len(one.value.iso)),
+            default=None,
+        )
+        return chosen.value.day, exact.value.iso if exact else chosen.value.day
+    return None, None
+
+
+def _modified(answers: Answers, day: str | None) -> str | None:
+    reading = answers.reading
+    beside = [
+        reading.headline,
+        reading.body_bounds()[1],
+        *(one.at for one in answers.sources.get("publication_date", ()) if one.at >= 0),
+    ]
+    for one in sorted(reading.tables[DATE.name].rows, key=lambda one: one.source != "modified"):
+        if (
+            _is_update(one)
+            and one.value.day >= (day or "")
+            and (one.at < 0 or any(-3 < one.at - at < 8 for at in beside))
+        ):
+            answers.raw["modified_at"] = one.raw
+            return str(one.value.iso)
+    return None
+
+
+def _source(reading: Reading) -> str | None:
+    """The outlet credited between the headline and the text, or right under the text. A photo's credit is not it."""
+    passages, (first, last) = reading.passages, reading.body_bounds()
+    above = range(max(reading.headline - 2, 0), min(max(first, reading.headline + 3), reading.headline + 12))
+    for at in (*above, *range(last, last + 4)):
+        if (
+            at + 1 < len(passages)
+            and len(text := passages[at].text) < 150
+            and not (reading.features["in_figure"][at] or (at > first and reading.features["picture_before"][at]))
+        ):
+            if source := read_source(
+                text + " " + passages[at + 1].text if text.endswith((":", "：")) and len(text) < 9 else text
+            ):
+                return source
+    return reading.declared.first("source")
+
+
+def assemble_news(answers: Answers) -> NewsItem:
+    day, published = publication(answers, "publication_date", "published_at")
+    return NewsItem(
+        **common_fields(answers),
+        title=answers.value(TITLE),
+        authors=[one.value for one in answers.rows(AUTHORS)],
+        publication_date=day,
+        published_at=published,
+        modified_at=_modified(answers, day),
+        source=_source(answers.reading),
+        # A form's notes and a counter's caption are set like comments, but nobody signs and dates them.
+        comments=[post for post, _ in read_posts(answers, COMMENTS) if post.author or post.publication_date],
+    )

@@ -1,0 +1,47 @@
+"""A forum thread. The same posts are an article's comments."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from vbspider.items import Post, ThreadItem
+from vbspider.labelling.assemblers.common import common_fields, declared_fields
+from vbspider.labelling.choice import Answers
+from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.fields.post_heads import POST_AUTHOR, POST_DATE
+from vbspider.labelling.fields.posts import POSTS, post_passages
+from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.markdown import write
+from vbspider.labelling.reading import Reading, Task
+
+
+def _best_of_each_post(reading: Reading, task: Task) -> dict[int, Candidate]:
+    rows, scores = reading.tables[task.name].rows, reading.scores[task.name]
+    return {rows[at].post: rows[at] for at in np.argsort(scores, kind="stable").tolist() if scores[at] > task.least}
+
+
+def read_posts(answers: Answers, task: Task) -> list[tuple[Post, str]]:
+    """Each post, with its text as Markdown."""
+    reading, posts = answers.reading, []
+    authors, dates = _best_of_each_post(reading, POST_AUTHOR), _best_of_each_post(reading, POST_DATE)
+    for number, stretch in enumerate(answers.rows(task)):
+        text, markdown = write(reading, post_passages(reading, stretch))
+        post = Post(content=text, author=authors[number].value if number in authors else None)
+        if number in dates:
+            post.publication_date, post.published_at = dates[number].value.day, dates[number].value.iso
+        posts.append((post, markdown))
+    return posts
+
+
+def assemble_thread(answers: Answers) -> ThreadItem:
+    posts = read_posts(answers, POSTS)
+    if not posts:
+        return ThreadItem(**common_fields(answers), title=answers.value(TITLE))
+    answers.rows(POSTS, "content", "content_markdown")
+    return ThreadItem(
+        **declared_fields(answers.reading),
+        title=answers.value(TITLE),
+        posts=[post for post, _ in posts],
+        content="\n".join(post.content for post, _ in posts),
+        content_markdown="\n\n---\n\n".join(markdown for _, markdown in posts),
+    )

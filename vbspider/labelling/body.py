@@ -1,0 +1,118 @@
+"""The main text, in two passes: each passage by itself, then beside its neighbours' scores and the headline."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from vbspider.labelling.features import Columns, commonest, shifted
+from vbspider.labelling.judge import logit
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Features, Floats, Table
+from vbspider.labelling.text import likeness, tokens, words
+
+IN_PLAY = 0.02  # a passage is judged again when it or a neighbour scored more in the first pass
+ARTICLES = ("news", "paper", "thread")  # their main text is strict: no bylines, captions or calls to action
+
+
+def _first_pass(reading: Reading) -> Table:
+    return Table(reading.features, reading.bags, np.arange(len(reading.passages)))
+
+
+def _window(values: Floats, weights: Floats, start: int, end: int) -> Floats:
+    """The weighted mean over the passages from `start` to `end` places on."""
+    index = np.arange(len(values))
+    low, high = np.clip(index + start, 0, len(values)), np.clip(index + end + 1, 0, len(values))
+    total, weight = (np.concatenate([[0], np.cumsum(one)]) for one in (values * weights, weights))
+    return np.asarray((total[high] - total[low]) / (weight[high] - weight[low] + 1))
+
+
+def word_features(reading: Reading) -> Features:
+    """How much the words of each passage and its markup sound like main text."""
+    return Features([name + "_words" for name in reading.bags], reading.weighed["main"])
+
+
+def _neighbourhood(reading: Reading) -> Columns:
+    outline, features, score = reading.outline, reading.features, reading.body_scores
+    size, index, headline = features["size"], np.arange(len(score)), reading.headline
+    mass = score * size
+    total, running = mass.sum() + 1, np.cumsum(mass)
+    group_mass, group_size = outline.totals(mass), outline.totals(size)
+    peer_mass = np.bincount(reading.peers, mass)[reading.peers]
+    sure = np.flatnonzero((score > 0.7) & (size > 80))
+    place = np.searchsorted(sure, index)
+    fenced = np.concatenate([[-999], sure, [len(score) + 999, len(score) + 999]])
+    said = reading.weighed["main"][:, -1]
+    columns: Columns = {
+        "main": logit(score),
+        "main_mass": total,
+        "mass_before": (running - mass) / total,
+        "size_after": total - running,
+        "peer_main": (peer_mass - mass + 0.5) / (np.bincount(reading.peers, size)[reading.peers] - size + 1),
+        "peer_mass": peer_mass / total,
+        "since_sure": index - fenced[place],
+        "until_sure": fenced[np.searchsorted(sure, index, "right") + 1] - index,
+        "previous_words": shifted(said, -1),
+        "next_words": shifted(said, 1),
+        "next_heading": shifted(features["heading"], 1),
+        "previous_heading": shifted(features["heading"], -1),
+        "previous_end": shifted(features["last_character"], -1),
+        "title": reading.per_passage("title"),
+        "after_headline": index - headline,
+        "mass_since_headline": running - mass - running[headline],
+        "apart_from_headline": outline.depth[outline.own] + 1 - outline.shared_depth(headline),
+    }
+    for by in (-2, -1, 1, 2):
+        columns[f"main{by:+}"] = shifted(score, by)
+    for start, end in ((-8, -1), (1, 8)):
+        columns[f"main{start:+}{end:+}"] = _window(score, size, start, end)
+    for level, groups in enumerate(outline.around, 1):
+        columns[f"up{level}_main"] = (group_mass[groups] - mass + 0.5) / (group_size[groups] - size + 1)
+        columns[f"up{level}_mass"] = group_mass[groups] / total
+    for share in (60, 90):
+        core = np.flatnonzero(group_mass >= total * share / 100 - 1)[-1:]
+        core = core[0] if len(core) else 0
+        inside = (outline.first[core] <= index) & (index < outline.last[core])
+        columns[f"core{share}_depth"] = np.where(inside, outline.depth[outline.own] - outline.depth[core], -1)
+    for name in ("font_size", "lightness", "indent", "width", "depth"):
+        columns[name + "_off"] = features[name] - commonest(features[name], mass + 1e-6)
+    return columns
+
+
+def _second_pass(reading: Reading) -> Table:
+    score, passages, headline = reading.body_scores, reading.passages, reading.headline
+    index = np.arange(len(score))
+    nearby = np.maximum(score, np.maximum(shifted(score, -1), shifted(score, 1)) / 4)
+    below_headline = (index > headline) & (index < headline + 8) & (reading.features["size"] > 60)
+    at = np.flatnonzero((nearby > IN_PLAY) | below_headline)
+    # A standfirst is often what the page declares as its description.
+    summary, like_summary = set(tokens(reading.declared.first("description") or "")), np.zeros(len(score))
+    for near in np.flatnonzero(below_headline) if summary else ():
+        like_summary[near] = likeness(summary, set(tokens(passages[near].text[:400])))
+    is_heading = (reading.features["heading"] < 7) | (
+        (reading.features["bold_share"] > 0.9) & (reading.features["size"] < 80)
+    )
+    section = np.maximum.accumulate(np.where(is_heading, index, 0))
+    region = reading.tree.blocks[reading.region.block].element
+    columns = _neighbourhood(reading) | {
+        "in_focus": (region.first <= index) & (index < region.last),
+        "like_description": like_summary,
+        "section_main": score[section],
+        "section_words": reading.weighed["main"][section, -1],
+        "since_section": index - section,
+        "strict": reading.page_type in ARTICLES,
+        **{"is_" + name: reading.page_type == name for name in ("news", "product", "thread", "listing")},
+    }
+    features = reading.features | word_features(reading) | Features.from_columns(len(score), columns)
+    said = reading.bags["text"]
+    bags = {
+        "section": [said[heading] for heading in section[at].tolist()],
+        "prose": [
+            set(words(passages[one].text[:260])) if 130 <= len(passages[one].text) < 500 else said[one]
+            for one in at.tolist()
+        ],
+    }
+    return Table(features.take(at), bags, at)
+
+
+MAIN = Task("main", _first_pass)
+BODY = Task("body", _second_pass, "content", least=0)

@@ -1,0 +1,72 @@
+"""The CRF: what the order of a page tells. Headline, byline, date and body follow one another, as do post and post.
+
+It reads the judges' scores, and its marginals are mixed with them. A best path alone would smooth over a caption or a
+promotion inside the body.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+import pycrfsuite
+
+from vbspider.labelling.judge import logit
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.table import Ints
+
+OTHER = "other"  # a passage's label is this, or the tasks that it answers joined by "+"
+IN_PLAY = 0.02  # passages that score less in every task are gaps in the sequence
+WEIGHT = 0.3  # of the marginals in the mix
+
+
+def sequence(reading: Reading, tasks: Sequence[str]) -> tuple[Ints, list[dict[str, float]]]:
+    """The passages in play, and their features."""
+    scores = np.array([reading.per_passage(task) for task in tasks])
+    at = np.flatnonzero(scores.max(axis=0) > IN_PLAY)
+    features, gaps = reading.features, np.diff(at, prepend=-99)
+    sizes = np.digitize(features["size"][at], [30, 100]).tolist()
+    rows = zip(
+        (logit(scores[:, at]) / 4).T.tolist(),
+        np.digitize(gaps, [2, 6]).tolist(),
+        sizes,
+        features["heading"][at] < 7,
+        strict=True,
+    )
+    return at, [
+        {**dict(zip(tasks, logits, strict=True)), f"gap={gap}": 1.0, "heading" if heading else f"size={size}": 1.0}
+        for logits, gap, size, heading in rows
+    ]
+
+
+class Chain:
+    def __init__(self, data: bytes) -> None:
+        self.data = data  # the tagger points into these bytes without holding them
+        self._tagger = pycrfsuite.Tagger()
+        self._tagger.open_inmemory(data)
+        self._labels: list[str] = self._tagger.labels()
+        self._lock = threading.Lock()  # a tagger holds its current sequence
+
+    def revise(self, reading: Reading, tasks: Sequence[str]) -> None:
+        """Mix each task's marginals into the scores of its rows."""
+        at, items = sequence(reading, tasks)
+        if not items:
+            return
+        with self._lock:
+            self._tagger.set(items)
+            marginal, places = self._tagger.marginal, range(len(items))
+            marginals = {
+                label: np.array([marginal(label, place) for place in places])
+                for label in self._labels
+                if label != OTHER
+            }
+        for task in tasks:
+            own = [values for label, values in marginals.items() if task in label.split("+")]
+            if not own:
+                continue
+            before = reading.per_passage(task)
+            factor = np.ones(len(before) + 1)  # the last one serves rows that are on no passage
+            factor[at] = 1 - WEIGHT + WEIGHT * np.sum(own, axis=0) / np.maximum(before[at], 1e-9)
+            table = reading.tables[task]
+            reading.record(task, table, np.minimum(reading.scores[task] * factor[table.at], 1), reading.weighed[task])

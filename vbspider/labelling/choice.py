@@ -1,0 +1,150 @@
+"""From scores to answers: which rows a task chooses, and how sure that choice is."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vbspider.blocks.model import Passage
+from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED
+from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.fields.posts import find_posts
+from vbspider.labelling.judge import logit, probabilities
+from vbspider.labelling.reading import Reading, Task
+
+Calibration = Sequence[float]  # an intercept, and the weights of a choice's support and doubt
+
+
+@dataclass(frozen=True)
+class Choice:
+    rows: list[Any]  # candidates, passages or posts
+    support: float  # the score of what was chosen
+    doubt: float  # and of what was passed over
+
+    def evidence(self) -> list[float]:
+        return [1.0, *logit(np.clip([self.support, self.doubt], 0.005, 0.995))]
+
+    def confidence(self, calibration: Calibration | None) -> float:
+        if calibration is None:
+            return self.support
+        return float(probabilities(np.array([np.dot(calibration, self.evidence())]))[0])
+
+
+def best_of_each_value(reading: Reading, task: str) -> list[tuple[Candidate, float]]:
+    """Each distinct value's best candidate with its score, the best first."""
+    rows, scores = reading.tables[task].rows, reading.scores[task]
+    best: dict[Hashable, tuple[Candidate, float]] = {}
+    for index in np.argsort(-scores, kind="stable").tolist():
+        best.setdefault(rows[index].key, (rows[index], float(scores[index])))
+    return list(best.values())
+
+
+def _one(reading: Reading, task: str) -> Choice | None:
+    ranked = best_of_each_value(reading, task)
+    if task == "publication_date":
+        # "2 days ago" and "May 3" are right only if the page was fetched when we think: a full date goes first.
+        exact = [pair for pair in ranked if not (pair[0].value.relative or pair[0].value.yearless)]
+        ranked = exact if exact and exact[0][1] > min(0.3, ranked[0][1] / 2) else ranked
+    return Choice([ranked[0][0]], ranked[0][1], ranked[1][1] if len(ranked) > 1 else 0) if ranked else None
+
+
+def _several(reading: Reading, task: str) -> Choice | None:
+    """The likely entries, and the less likely ones that stand in one list with the best."""
+    ranked = best_of_each_value(reading, task)
+    if not ranked:
+        return None
+    (top, best), rows = ranked[0], reading.tables[task].rows
+
+    def listed(one: Candidate) -> bool:
+        return one.source == top.source and (
+            one.at < 0 or (abs(one.at - top.at) < 600 and reading.peers[one.at] == reading.peers[top.at])
+        )
+
+    order = {key: place for place, key in enumerate(dict.fromkeys(one.key for one in rows if listed(one)))}
+    chosen: list[tuple[Candidate, float]] = []
+    for one, score in ranked:
+        wanted = score > best * 0.4 if one.key in order else score > max(0.5, best * 0.8)
+        # Two spellings of one name, such as "A. Lee" and "Ann Lee", are one author.
+        if wanted and not any(
+            _same_person(one, other, one.key in order and other.key in order) for other, _ in chosen[:30]
+        ):
+            chosen.append((one, score))
+    keys = {one.key for one, _ in chosen}
+    chosen.sort(key=lambda pair: order.get(pair[0].key, len(order)))
+    doubt = next((score for one, score in ranked if one.key not in keys), 0)
+    return Choice([one for one, _ in chosen], float(np.mean([score for _, score in chosen])), doubt)
+
+
+def _same_person(one: Candidate, other: Candidate, in_one_list: bool) -> bool:
+    short, long = sorted((one.value.lower(), other.value.lower()), key=len)
+    if in_one_list:
+        return short in long and bool(one.features.get("overlaps"))
+    parts = [{word for word in name.replace(",", " ").split() if len(word.strip(".")) > 2} for name in (short, long)]
+    return short in long or bool(parts[0] & parts[1])
+
+
+def _body(reading: Reading) -> Choice | None:
+    """The passages that are likelier main text than not, each text once."""
+    scores, size = reading.body_scores, reading.features["size"]
+    least = min(0.5, scores.max() * 0.7)
+    titles = reading.per_passage("title")
+    chosen: dict[Hashable, Passage] = {}
+    for at in np.flatnonzero(
+        (scores > max(least, 0.1)) & ((titles < 0.5) | (np.arange(len(size)) != reading.headline))
+    ).tolist():
+        passage = reading.passages[at]
+        may_repeat = size[at] < 100 or passage.flags & PREFORMATTED or reading.features["in_table"][at]
+        twin = chosen.get(passage.text)
+        if twin is None or (twin.flags & INVISIBLE and not passage.flags & INVISIBLE):
+            chosen[passage.text] = passage
+        elif may_repeat and not passage.flags & INVISIBLE:
+            chosen[at] = passage
+    if not chosen:
+        return None
+    passages = sorted(chosen.values(), key=lambda passage: passage.index)
+    taken = [passage.index for passage in passages]
+    mass, total = (scores * size)[taken].sum(), (scores * size).sum()
+    return Choice(passages, mass / size[taken].sum(), 1 - mass / total)
+
+
+def _posts(reading: Reading) -> Choice | None:
+    posts, scores = zip(*found, strict=True) if (found := find_posts(reading)) else ((), ())
+    return Choice(list(posts), float(np.mean(scores)), 1 - min(scores)) if posts else None
+
+
+def choose(reading: Reading, task: Task) -> Choice | None:
+    if task.name == "body":
+        return _body(reading)
+    if task.name in ("posts", "comments"):
+        return _posts(reading)
+    return _several(reading, task.name) if task.many else _one(reading, task.name)
+
+
+class Answers:
+    """The choices that are sure enough, as an assembler asks for them. It notes each field's confidence and source."""
+
+    def __init__(self, reading: Reading, calibrations: Mapping[str, Calibration]) -> None:
+        self.reading, self._calibrations = reading, calibrations
+        self.confidence: dict[str, float] = {}
+        self.raw: dict[str, str] = {}
+        self.sources: dict[str, list[Any]] = {}  # the rows that each field came from
+
+    def rows(self, task: Task, *fields: str) -> list[Any]:
+        """What the task chose for these fields of the item (by default the task's namesake)."""
+        choice = choose(self.reading, task)
+        if choice is None or (confidence := choice.confidence(self._calibrations.get(task.name))) < task.least:
+            return []
+        for name in fields or (task.name,):
+            self.confidence[name], self.sources[name] = confidence, choice.rows
+        return choice.rows
+
+    def value(self, task: Task, *fields: str) -> Any:
+        return next((one.value for one in self.rows(task, *fields)), None)
+
+    def twins(self, task: Task, chosen: Candidate) -> list[Candidate]:
+        """The candidates with the chosen one's value, the best first."""
+        rows, scores = self.reading.tables[task.name].rows, self.reading.scores[task.name]
+        return [rows[at] for at in np.argsort(-scores, kind="stable").tolist() if rows[at].key == chosen.key]

@@ -1,0 +1,32 @@
+"""The cue words of cues.toml, as patterns."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+
+_CUES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+WALLS = tuple(_CUES["walls"])
+
+
+@cache
+def pattern(section: str, cue: str, form: str = "{}") -> re.Pattern[str]:
+    return re.compile(form.format(f"(?:{'|'.join(_CUES[section][cue])})"), re.IGNORECASE)
+
+
+@lru_cache(maxsize=50_000)
+def named(cue: str, names: str) -> bool:
+    """Whether class names, an id or an address carry the cue."""
+    return bool(names) and pattern("names", cue).search(names) is not None
+
+
+def after_label(cue: str, text: str) -> str | None:
+    """What follows the cue where it opens the text as a label; "" where the text is the label alone.
+
+    >>> after_label("keywords", "【关键词】 土壤；水稻"), after_label("abstract", "Abstract"), after_label("abstract", "Abstraction")
+    ('土壤；水稻', '', None)
+    """
+    found = pattern("text", cue, r"[\s\[【〔]*{}(?:\s*[:：\]】〕.—–#-]+\s*|\s+|$)").match(text)
+    return text[found.end() :] if found else None

@@ -1,0 +1,135 @@
+"""What all fields share: a candidate's place on the page, and how it stands to the other candidates."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vbspider.blocks.model import Passage, Span
+from vbspider.labelling.body import word_features
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.table import Features, Table
+from vbspider.labelling.text import name_words, words
+
+LOOKS = (
+    "size", "link_share", "bold_share", "button_share", "digit_share", "ideograph_share", "capitals_per_word", "colons",
+    "ends_sentence", "repeats", "hidden", "transparent", "clipped", "fixed", "left", "top", "font_ratio",
+    "font_to_largest", "font_weight", "colourful", "lighter", "picture_before", "in_region", "styled", "heading",
+    "in_li", "in_table", "in_figure", "in_nav", "in_aside", "in_footer", "in_header", "in_form", "in_article",
+    "position", "peers", "up1_passages", "up1_links", "up2_passages", "up2_links", "up2_prose", "after_h1",
+)  # fmt: skip
+CONTEXT = 30  # characters on each side of a value whose words are evidence
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    value: Any
+    key: Hashable  # equal for candidates that mean the same
+    at: int = -1  # its passage; -1 when it is only declared
+    source: str = "page"  # or where it is declared
+    features: dict[str, float] = field(default_factory=dict)
+    markup: Collection[str] = ()  # words of the inline elements around it
+    context: Collection[str] = ()
+    raw: str | None = None
+    end: int = 0  # the passage after its last, where it spans several
+    post: int = 0  # the number of the post that it belongs to, for a post's author and date
+
+
+def covering(passage: Passage, start: int, end: int) -> list[Span]:
+    """The inline elements that hold most of these characters, from the inside out."""
+    return [span for span in passage.spans if 2 * (min(span.end, end) - max(span.start, start)) > end - start]
+
+
+def names_around(passage: Passage, spans: Iterable[Span]) -> str:
+    parent = passage.element.parent
+    return " ".join([*(span.names for span in spans), passage.element.names, parent.names if parent else ""]).strip()
+
+
+def shown(
+    reading: Reading, passage: Passage, start: int, end: int, value: Any, key: Hashable, **features: float
+) -> Candidate:
+    """A candidate for some characters of a passage, with the markup and the words around them."""
+    text, spans = passage.text, covering(passage, start, end)
+    before = text[max(start - CONTEXT, 0) : start]
+    if not start and passage.index and len(label := reading.passages[passage.index - 1].text) < CONTEXT:
+        before = label
+    context = {"<" + word for word in words(before)[-4:]} | {
+        ">" + word for word in words(text[end : end + CONTEXT])[:3]
+    }
+    markup = {word for span in spans for word in name_words(span.tag, span.names)}
+    features |= {"offset": start, "share": (end - start) / len(text), "linked": any(span.href for span in spans)}
+    return Candidate(value, key, passage.index, "page", features, markup, context, text[start:end])
+
+
+def placement(reading: Reading, *, headline: bool = True) -> Features:
+    """Each passage's looks, and where it stands to the main text and (once that is known) the headline."""
+    name = "placed" if headline else "unplaced"
+    if name not in reading.shared:
+        features, outline, score = reading.features, reading.outline, reading.body_scores
+        index, (first, last) = np.arange(len(score)), reading.body_bounds()
+        running = np.cumsum(score * features["size"])
+        depth, to_body = outline.depth[outline.own] + 1, outline.shared_depth(first)
+        columns = {
+            "body": score,
+            "after_body_start": index - first,
+            "after_body_end": index - last,
+            "body_before": running - score * features["size"],
+            "apart_from_body": depth - to_body,
+            "above_body": depth[first] - to_body,
+            "y_after_body_start": features["top"] - features["top"][first],
+            "x_after_body_start": features["left"] - features["left"][first],
+        }
+        if headline:
+            at, to_headline = reading.headline, outline.shared_depth(reading.headline)
+            columns |= {
+                "after_headline": index - at,
+                "apart_from_headline": depth - to_headline,
+                "above_headline": depth[at] - to_headline,
+                "y_after_headline": features["top"] - features["top"][at],
+                "x_after_headline": features["left"] - features["left"][at],
+            }
+        looks = Features(LOOKS, features.arranged(LOOKS))
+        reading.shared[name] = looks | word_features(reading) | Features.from_columns(len(score), columns)
+    return reading.shared[name]
+
+
+def tabulate(reading: Reading, candidates: list[Candidate], *, headline: bool = True) -> Table:
+    """The candidates' own features, their passages', and the agreement between those of one value."""
+    sources: dict[Hashable, set[str]] = defaultdict(set)
+    visible = Counter(candidate.key for candidate in candidates if candidate.at >= 0)
+    for candidate in candidates:
+        if candidate.at < 0:
+            sources[candidate.key].add(candidate.source)
+    anchor = reading.headline if headline else reading.body_bounds()[0]
+    # What follows the anchor is nearer than what precedes it.
+    on_page = sorted(
+        (one for one in candidates if one.at >= 0), key=lambda one: max(one.at - anchor, 2 * (anchor - one.at))
+    )
+    rank = {key: place for place, key in enumerate(dict.fromkeys(one.key for one in on_page))}
+    nearness = {one: place for place, one in enumerate(on_page)}
+    rows = [
+        {
+            **one.features,
+            **{"declared_" + source: 1 for source in sources.get(one.key, ())},
+            "from_" + one.source: 1,
+            "times_declared": len(sources.get(one.key, ())),
+            "times_shown": visible[one.key],
+            "declared_values": len(sources),
+            "shown_values": len(visible),
+            "nearness": nearness.get(one, np.nan),
+            "value_nearness": rank.get(one.key, np.nan),
+        }
+        for one in candidates
+    ]
+    at = np.array([one.at for one in candidates], np.intp)
+    own, near, far = (reading.bags[name] for name in ("own", "near", "far"))
+    bags = {
+        "markup": [{*one.markup, *own[one.at]} if one.at >= 0 else one.markup for one in candidates],
+        "around": [{*near[one.at], *far[one.at]} if one.at >= 0 else () for one in candidates],
+        "context": [one.context for one in candidates],
+    }
+    return Table(Features.from_rows(rows) | placement(reading, headline=headline).take(at), dict(bags), at, candidates)

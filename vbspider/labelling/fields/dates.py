@@ -1,0 +1,88 @@
+"""The day of publication: every date on the page, in its `time` elements and in what it declares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+
+from vbspider.blocks.model import Passage
+from vbspider.labelling.cues import named
+from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Table
+from vbspider.values.dates import Moment, find_dates, read_date, url_date
+
+MOST = 80
+LONGEST = 300  # in a longer passage, only a dateline at its start counts
+
+
+def dates_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
+    """The dates of one passage. A date that an element spells out for machines stands in for the text that it holds."""
+    text = passage.text if len(passage.text) < LONGEST else passage.text[:60]
+    found: list[tuple[int, int, Moment, bool]] = []
+    for span in passage.spans:
+        if (
+            span.hint
+            and any(map(str.isdigit, span.hint))
+            and (moment := read_date(span.hint, reading.now, reading.locale))
+        ):
+            found.append((span.start, span.end, moment, True))
+    hinted = [(start, end, moment) for start, end, moment, _ in found if moment.day]
+    for moment in find_dates(text, reading.now, reading.locale):
+        twin = next((other for start, end, other in hinted if start < moment.end and moment.start < end), None)
+        if twin is None or not (moment.relative or moment.yearless or moment.ambiguous or moment.day == twin.day):
+            found.append((moment.start, moment.end, moment, False))
+    cues = [(one.start, one.end, one.cue) for one in find_dates(text, reading.now, reading.locale)] if hinted else []
+    for start, end, moment, is_hint in found:
+        if moment.day and not moment.ambiguous:
+            names = names_around(passage, covering(passage, start, end))
+            cue = next((cue for low, high, cue in cues if low < end and start < high), moment.cue)
+            yield shown(
+                reading, passage, start, end, moment, moment.day,
+                hinted=is_hint, timed="T" in moment.iso, says_published=cue == "published", says_updated=cue == "updated",
+                named_published=named("published", names), named_updated=named("updated", names), dates_in_line=len(found),
+            )  # fmt: skip
+
+
+def may_hold_date(reading: Reading) -> np.typing.NDArray[np.bool_]:
+    features = reading.features
+    short = (features["size"] < 40) & (features["link_share"] < 1)  # "yesterday" has no digit
+    return np.asarray((features["digit_share"] > 0) | (features["time_share"] > 0) | short)
+
+
+def _rows(reading: Reading) -> Table:
+    index, (first, last) = np.arange(len(reading.passages)), reading.body_bounds()
+    edges = (np.abs(index - reading.headline) < 25) | (np.abs(index - first) < 4) | (np.abs(index - last - 8) < 12)
+    possible = may_hold_date(reading) & (
+        edges | ((reading.features["digit_share"] > 0.04) & (reading.features["size"] < 200))
+    )
+    candidates = [
+        one
+        for at in reading.nearest(np.flatnonzero(possible), 3 * MOST)
+        for one in dates_in(reading, reading.passages[at])
+    ][:MOST]
+    for name in ("published", "modified"):
+        for claim in reading.declared.claims(name)[:6]:
+            if (moment := read_date(claim.value, reading.now, reading.locale)) and moment.day:
+                source = claim.source if name == "published" else "modified"
+                candidates.append(
+                    Candidate(moment, moment.day, -1, source, {"timed": "T" in moment.iso}, raw=claim.value)
+                )
+    days = [date.fromisoformat(one.value.day).toordinal() for one in candidates]
+    declared = [day for one, day in zip(candidates, days, strict=True) if one.source not in ("page", "modified")]
+    near = [day for one, day in zip(candidates, days, strict=True) if one.at < 0 or abs(one.at - reading.headline) < 12]
+    in_url = url_date(reading.url)
+    for one, day in zip(candidates, days, strict=True):
+        one.features |= {
+            "in_url": (len(in_url) if one.value.day.startswith(in_url) else -1) if in_url else 0,
+            "after_declared": day - declared[0] if declared else np.nan,
+            "after_earliest": day - min(near, default=day),
+            "before_latest": min(max(days) - day, 30),
+            "is_paper": reading.page_type == "paper",
+        }
+    return tabulate(reading, candidates)
+
+
+DATE = Task("publication_date", _rows, "publication_date")

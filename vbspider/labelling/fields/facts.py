@@ -1,0 +1,114 @@
+"""Short facts that follow a label or are declared: a product's codes and brand, a paper's journal and DOI."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from urllib.parse import unquote
+
+import numpy as np
+
+from vbspider.labelling.cues import after_label, named, pattern
+from vbspider.labelling.fields.candidates import Candidate, names_around, shown, tabulate
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Table
+from vbspider.labelling.text import squash, words
+
+CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9._/-]{1,38}[A-Za-z0-9]")
+GTIN = re.compile(r"\d{12,14}(?!\d)|\d{8}(?!\d)")
+NAME = re.compile(r"[《\s]*([^|,，;；:：《》()（）]{2,90}?)\s*(?:$|[|,，;；《》()（）]|\s\S+[:：]|\s\d{4}|\s[Vv]ol)")
+DOI = re.compile(r"10\.\d{4,9}/[^\s\"?#，。；\u3400-\u9fff]*[^\s\"?#.,;)\]，。；\u3400-\u9fff]")
+MOST = 30
+
+Finder = Callable[[Reading], Iterator[Candidate]]
+
+
+def _labelled(cue: str, form: re.Pattern[str], reading: Reading) -> Iterator[Candidate]:
+    """Values after "SKU:", in the same passage or the next."""
+    passages, label = reading.passages, pattern("text", cue, r"(?<![^\W\u3400-\u9fff]){}\s*(?:[:：#]+\s*|\s+|$)")
+    for at in reading.nearest(np.flatnonzero(reading.features["size"] < 200), 500):
+        for found in label.finditer(passages[at].text):
+            passage, start = passages[at], found.end()
+            if start == len(passage.text) and at + 1 < len(passages):
+                if found.start():
+                    continue
+                passage, start = passages[at + 1], 0
+            if (value := form.match(passage.text, start)) and (key := squash(text := value[value.lastindex or 0])):
+                span = value.span(value.lastindex or 0)
+                one = shown(reading, passage, *span, text, key, labelled=1, colon=found[0].rstrip()[-1] in ":：#")
+                one.context = {*one.context, *words(found[0])}
+                yield one
+
+
+def _marked(cue: str, reading: Reading) -> Iterator[Candidate]:
+    """Short text in an element or link whose name carries the cue."""
+    for at in reading.nearest(np.flatnonzero(reading.features["size"] < 200), 120):
+        passage = reading.passages[at]
+        pieces = [(span.start, span.end) for span in passage.spans if named(cue, f"{span.names} {span.href}")]
+        if named(cue, names_around(passage, ())) and after_label(cue, passage.text) is None:
+            pieces.append((0, len(passage.text)))
+        for start, end in dict.fromkeys(pieces):
+            if (value := NAME.match(passage.text[:end], start)) and (key := squash(value[1])):
+                yield shown(reading, passage, *value.span(1), value[1], key, marked=1)
+
+
+def _dois(reading: Reading) -> Iterator[Candidate]:
+    for passage in reading.passages:
+        if "10." in passage.text:
+            for found in DOI.finditer(passage.text):
+                yield shown(reading, passage, *found.span(), found[0], squash(found[0]))
+        for span in passage.spans:
+            if "10." in span.href and (link := DOI.search(unquote(span.href))) and link[0] not in passage.text:
+                yield shown(
+                    reading,
+                    passage,
+                    span.start,
+                    span.end,
+                    link[0],
+                    squash(link[0]),
+                    in_link=1,
+                    to_resolver="doi.org" in span.href,
+                )
+
+
+def _rows(name: str, finders: list[Finder], reading: Reading) -> Table:
+    found = [one for finder in finders for one in finder(reading)]
+    candidates = sorted(found, key=lambda one: abs(one.at - reading.headline))[:MOST]
+    for order, claim in enumerate(reading.declared.claims(name)[:6]):
+        if key := squash(claim.value):
+            candidates.append(Candidate(claim.value, key, -1, claim.source, {"order": order}))
+    title, url, tab = (
+        squash(reading.passages[reading.headline].text),
+        squash(unquote(reading.url)),
+        squash(reading.tree.head.get("title", "")),
+    )
+    for one in candidates:
+        key = str(one.key)
+        one.context = {*one.context, *(words(one.value) if name == "journal" else ())}
+        one.features |= {"length": len(key), "in_title": key in title, "in_url": key in url, "in_tab": key in tab}
+    return tabulate(reading, candidates)
+
+
+def _task(name: str, *finders: Finder) -> Task:
+    return Task(name, partial(_rows, name, list(finders)), name)
+
+
+SKU = _task("sku", partial(_labelled, "sku", CODE))
+BRAND = _task("brand", partial(_labelled, "brand", NAME), partial(_marked, "brand"))
+JOURNAL = _task("journal", partial(_labelled, "journal", NAME), partial(_marked, "journal"))
+DOI_TASK = _task("doi", _dois)
+
+
+def find_gtin(reading: Reading) -> str | None:
+    """A GTIN carries its own proof, the check digit, so it needs no judge."""
+    declared = (claim.value.replace("-", "") for claim in reading.declared.claims("gtin"))
+    on_page = {one.value for one in _labelled("gtin", GTIN, reading)}
+    for code in (*declared, *(on_page if len(on_page) == 1 else ())):
+        if (
+            GTIN.fullmatch(code)
+            and int(code)
+            and not sum(int(digit) * (3 if at % 2 else 1) for at, digit in enumerate(code[::-1])) % 10
+        ):
+            return str(code)
+    return None

@@ -1,0 +1,135 @@
+"""Who wrote each post, and when: the short lines around it, judged by how they repeat from post to post."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from vbspider.blocks.model import Passage
+from vbspider.labelling.cues import named
+from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
+from vbspider.labelling.fields.dates import dates_in
+from vbspider.labelling.fields.posts import Stretch, find_posts
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Features, Table
+from vbspider.labelling.text import name_words, squash, words
+from vbspider.values.dates import find_dates
+
+BEFORE, AFTER = 30, 14  # passages that may be a post's head and foot
+LOOKS = (
+    "size",
+    "link_share",
+    "bold_share",
+    "button_share",
+    "digit_share",
+    "colons",
+    "hidden",
+    "font_ratio",
+    "font_weight",
+    "heading",
+    "picture_before",
+    "in_li",
+)
+
+
+def _shared_depth(reading: Reading, passage: int, post: Stretch) -> int:
+    outline, group = reading.outline, post.group
+    while group and not outline.first[group] <= passage < outline.last[group]:
+        group = outline.parent[group]
+    return int(outline.depth[group])
+
+
+def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int, Passage, dict[str, float]]]:
+    """Each post's number, a line of its record, and where that line stands. A line between two goes to the closer."""
+    size = reading.features["size"]
+    for number, post in enumerate(posts):
+        previous, following = (
+            posts[number - 1] if number else None,
+            posts[number + 1] if number + 1 < len(posts) else None,
+        )
+        low = max(previous.last if previous else 0, post.first - BEFORE)
+        high = min(following.first if following else len(size), post.last + AFTER)
+        for at in (*range(low, post.first), *range(post.last, high)):
+            if size[at] > 160:
+                continue
+            rival = previous if at < post.first else following
+            depth = _shared_depth(reading, at, post)
+            lead = depth - _shared_depth(reading, at, rival) if rival else np.nan
+            if not lead < 0:
+                offset = at - post.first if at < post.first else at - post.last + 1
+                yield (
+                    number,
+                    reading.passages[at],
+                    {"from_post": offset, "above_post": reading.outline.depth[post.group] - depth, "lead": lead},
+                )
+
+
+def _names(reading: Reading, passage: Passage) -> Iterator[Candidate]:
+    text = passage.text
+    pieces = [(span.start, span.end) for span in passage.spans[:8]] + [(0, len(text))]
+    dates = find_dates(text, reading.now, reading.locale) if len(text) > 5 else []
+    if dates:  # "Ann 3 May 2024"
+        pieces.append((0, dates[0].start))
+    for start, end in dict.fromkeys(pieces):
+        value = text[start:end].strip(" :：,·•|-")
+        if len(value) > 40 or not (key := squash(value)) or any(start < one.end and one.start < end for one in dates):
+            continue
+        spans = covering(passage, start, end)
+        address = " ".join(span.href for span in spans)
+        one = shown(
+            reading, passage, start, end, value, key,
+            named_user=named("user", names_around(passage, spans)), links_to_user=named("user", address),
+            in_address=key in squash(address), words=value.count(" "), letters=len(key), is_number=key.isdigit(),
+        )  # fmt: skip
+        one.markup = {*one.markup, *("/" + word for word in name_words("a", address))}
+        one.context = {*one.context, *words(value)}
+        yield one
+
+
+def _rows(find: Callable[[Reading, Passage], Iterator[Candidate]], reading: Reading) -> Table:
+    posts = [post for post, _ in find_posts(reading)]
+    candidates, slots = [], []
+    values, holders, turn = defaultdict(set), defaultdict(set), Counter[int]()
+    for number, passage, place in _surroundings(reading, posts):
+        for one in find(reading, passage):
+            slot = (
+                reading.bags["near"][one.at],
+                reading.outline.names[reading.outline.own[one.at]],
+                frozenset(word for word in one.markup if word[0] == "<"),
+                place["from_post"] < 0,
+            )
+            one.features |= place | {"turn": turn[number]}
+            one.post = number
+            turn[number] += 1
+            values[slot].add(one.key)
+            holders[slot].add(number)
+            candidates.append(one)
+            slots.append(slot)
+    uses, in_post = Counter(slots), Counter((one.post, one.key) for one in candidates)
+    spread = Counter(key for _, key in in_post)
+    for one, slot in zip(candidates, slots, strict=True):
+        one.features |= {
+            "posts": len(posts),
+            "slot_coverage": len(holders[slot]) / len(posts),
+            "slot_uses": uses[slot] / len(holders[slot]),
+            "slot_variety": len(values[slot]) / uses[slot],
+            "times_in_post": in_post[one.post, one.key],
+            "value_coverage": spread[one.key] / len(posts),
+            "rivals": turn[one.post],
+            "first_post": not one.post,
+        }
+    at = np.array([one.at for one in candidates], np.intp)
+    looks = Features(LOOKS, reading.features.take(at).arranged(LOOKS))
+    bags = {
+        "markup": [{*one.markup, *reading.bags["own"][one.at]} for one in candidates],
+        "around": [reading.bags["near"][one.at] for one in candidates],
+        "context": [one.context for one in candidates],
+    }
+    return Table(Features.from_rows([one.features for one in candidates]) | looks, dict(bags), at, candidates)
+
+
+POST_AUTHOR = Task("post_author", partial(_rows, _names), "post_author", least=0.25)
+POST_DATE = Task("post_date", partial(_rows, dates_in), "post_date", least=0.25)

@@ -1,0 +1,165 @@
+"""The price that a buyer pays now, and the struck one: every amount near the product's name, and the declared ones."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from vbspider.blocks.model import Passage
+from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
+from vbspider.labelling.cues import named
+from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Features, Floats, Table
+from vbspider.values.counts import is_buy_button
+from vbspider.values.prices import Amount, find_prices, read_amount
+
+MOST = 60
+CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
+
+
+def buy_buttons(reading: Reading) -> list[int]:
+    short = np.flatnonzero((reading.features["size"] < 45) & (reading.features["size"] > 2))
+    return [at for at in reading.nearest(short, 400) if is_buy_button(reading.passages[at].text)]
+
+
+def button_distance(reading: Reading) -> Features:
+    """For each passage, how far the product's own buy button is: the first one after the headline."""
+    if "button" not in reading.shared:
+        buttons, features, outline = buy_buttons(reading), reading.features, reading.outline
+        count = len(reading.passages)
+        unknown: Floats = np.full(count, np.nan)
+        at = next((at for at in buttons if at > reading.headline), buttons[-1] if buttons else None)
+        columns = {
+            "buy_buttons": len(buttons),
+            "button_after_headline": np.nan if at is None else at - reading.headline,
+            "after_button": unknown if at is None else np.arange(count) - at,
+            "y_after_button": unknown if at is None else features["top"] - features["top"][at],
+            "apart_from_button": unknown if at is None else outline.depth[outline.own] + 1 - outline.shared_depth(at),
+            "among_neighbours": [any(named("neighbour", word) for word in far) for far in reading.bags["far"]],
+        }
+        reading.shared["button"] = Features.from_columns(count, columns)
+    return reading.shared["button"]
+
+
+def with_button_distance(reading: Reading, table: Table) -> Table:
+    table.features |= button_distance(reading).take(table.at)
+    return table
+
+
+def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
+    """The passage with the pieces of a split price put together, and how many characters that adds in front.
+
+    Cents in their own element, raised or smaller, are marked with "^".
+    """
+    text, size = passage.text, passage.font.size if passage.font else 0
+    for span in sorted(passage.spans, reverse=True):
+        before = text[: span.start].rstrip()
+        if (
+            span.end - span.start <= 4
+            and before[-1:].isdigit()
+            and re.match(r"\d\d(?!\d)", text[span.start : span.end])
+        ):
+            whole = max((other.size for other in passage.spans if other.end in (len(before), span.start)), default=0)
+            if span.flags & RAISED or span.size < max(whole, size) or re.search("cent|frac|decimal", span.names):
+                text = before + "^" + text[span.start :]
+    if len(text) > 12:
+        return text, 0
+    index, passages = passage.index, reading.passages
+    before = passages[index - 1].text if index and len(passages[index - 1].text) < 4 else ""
+    before = "" if any(map(str.isdigit, before)) else before
+    for after in (one.text for one in passages[index + 1 : index + 3] if len(one.text) < 6):
+        if CENTS.fullmatch(after) and text[-1] in "0123456789.," and not re.search(r"[.,^]\d\d$", text):
+            text = text.rstrip(".,") + "^" + after.lstrip(".,")
+        elif not any(map(str.isdigit, after)):
+            text += after
+    return before + text, len(before)
+
+
+def _amounts(reading: Reading, passage: Passage) -> Iterator[Candidate]:
+    text, shift = _as_read(reading, passage)
+    priced = named("price", names_around(passage, passage.spans))
+    amounts = find_prices(text, reading.locale, bare=priced and len(text) < 40)
+    for amount in amounts[:8]:
+        start, end = max(amount.start - shift, 0), min(amount.end - shift, len(passage.text))
+        digits = next((at for at in range(start, end) if passage.text[at].isdigit()), None)
+        if digits is None or not amount.value:
+            continue
+        spans = covering(passage, digits, digits + 1)
+        own = " ".join(span.names for span in spans[:2]).strip() or passage.element.names
+        size = next((span.size for span in spans if span.size), passage.font.size if passage.font else np.nan)
+        yield shown(
+            reading, passage, start, end, replace(amount, raw=amount.raw.replace("^", ".")), amount.value,
+            struck=any(span.flags & STRUCK for span in spans), price_size=size, has_mark=amount.mark is not None,
+            is_range=amount.upper is not None, amounts_in_line=len(amounts), named_price=priced,
+            named_regular=named("regular", own), named_current=named("current", own),
+            seen=not passage.flags & INVISIBLE, **{f"says_{amount.cue}": 1},
+        )  # fmt: skip
+
+
+def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
+    """How an amount stands to those beside it: of a pair, the lower is mostly the one to pay."""
+    beside = [other for other in on_page if abs(other.at - one.at) <= 3 and other.key != one.key] if one.at >= 0 else []
+    twins = [other for other in on_page if other.key == one.key]
+    value = one.value.value
+    ratios = [math.log(other.value.value / value) for other in beside]
+    sizes = [other.features["price_size"] for other in on_page if other.features["seen"]]
+    return {
+        "higher_beside": sum(ratio > 0 for ratio in ratios),
+        "lower_beside": sum(ratio < 0 for ratio in ratios),
+        "ratio_beside": min(ratios, key=abs, default=np.nan),
+        "struck_beside": any(other.features["struck"] or other.features["named_regular"] for other in beside),
+        "is_difference": any(abs(a.value.value - b.value.value) == value for a in beside[:6] for b in beside[:6]),
+        "struck_somewhere": any(twin.features["struck"] for twin in twins),
+        "seen_somewhere": any(twin.features["seen"] for twin in twins),
+        "size_to_largest": one.features.get("price_size", np.nan) / max([1, *sizes]),
+        "size_to_beside": one.features.get("price_size", np.nan)
+        / max([1, *(other.features["price_size"] for other in beside)]),
+    }
+
+
+def _price_rows(reading: Reading) -> Table:
+    features = reading.features
+    possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250))
+    found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, reading.passages[at])]
+    nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
+    on_page = [one for one in found if one in nearest]
+    declared = [
+        Candidate(
+            Amount(0, 0, claim.value, value, None, None, None), value, -1, source, {"order": order}, raw=claim.value
+        )
+        for name in ("price", "regular_price")
+        for order, claim in enumerate(reading.declared.claims(name)[:6])
+        if (value := read_amount(claim.value)) and (source := "offer" if name == "price" else "regular")
+    ]
+    for one in on_page + declared:
+        one.features |= _compare(on_page, one)
+    return with_button_distance(reading, tabulate(reading, on_page + declared))
+
+
+def _regular_rows(reading: Reading) -> Table:
+    """The same amounts, beside the likeliest price. Only a higher one can be the regular price."""
+    table, scores = reading.tables["price"], reading.scores["price"]
+    if not table.rows:
+        return table
+    price = table.rows[int(scores.argmax())]
+    places = [one.at for one in table.rows if one.key == price.key and one.at >= 0]
+    keep = np.array([row for row, one in enumerate(table.rows) if one.value.value > price.value.value], np.intp)
+    rows = [table.rows[row] for row in keep]
+    columns = {
+        "as_price": scores[keep],
+        "over_price": [float(one.value.value / price.value.value) for one in rows],
+        "from_price": [min((abs(one.at - at) for at in places if one.at >= 0), default=np.nan) for one in rows],
+    }
+    bags = {name: [bags[row] for row in keep] for name, bags in table.bags.items()}
+    return Table(
+        table.features.take(keep) | Features.from_columns(len(rows), columns), dict(bags), table.at[keep], rows
+    )
+
+
+PRICE = Task("price", _price_rows, "price", least=0.3)
+REGULAR_PRICE = Task("regular_price", _regular_rows, "regular_price", least=0.5)

@@ -1,0 +1,183 @@
+"""Fields that are a stretch of passages: a product's description and a paper's abstract."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.cues import after_label, named
+from vbspider.labelling.fields.candidates import Candidate, tabulate
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Table
+from vbspider.labelling.text import likeness, tokens, words
+
+MOST = 70
+MOST_PASSAGES = 120
+SIZES = (25, 12_000)
+
+
+def _stretches(reading: Reading, cue: str) -> Iterator[tuple[int, int, int, str]]:
+    """First passage, end, group and kind: each group, each section under a label, and each run of prose."""
+    outline, features, passages = reading.outline, reading.features, reading.passages
+    size, heading = features["size"], features["heading"]
+    sizes, linked = outline.totals(size), outline.totals(size * features["link_share"])
+    fitting = (
+        (sizes > SIZES[0])
+        & (sizes < SIZES[1])
+        & (linked < sizes * 0.4)
+        & (outline.last - outline.first < MOST_PASSAGES)
+    )
+    for group in np.flatnonzero(fitting).tolist():
+        yield int(outline.first[group]), int(outline.last[group]), group, "group"
+    for at, passage in enumerate(passages):
+        rest = after_label(cue, passage.text[:60]) if size[at] < SIZES[1] else None
+        if rest is None or features["link_share"][at] > 0.9:
+            continue
+        if rest:
+            yield at, at + 1, int(outline.own[at]), "labelled"
+        start = at + (not rest)
+        if start < len(passages):
+            group = int(outline.around[0][at] if outline.last[outline.around[0][at]] > start else outline.around[1][at])
+            stop = min(int(outline.last[group]), start + MOST_PASSAGES)
+            level = min(heading[at], 6)
+            end = next(
+                (end for end in range(start + 1, stop) if heading[end] <= level or _ends(passages[end].text)), stop
+            )
+            if end > start:
+                yield at, end, group, "section"
+    prose = (reading.body_scores > 0.4) & (heading > 2)
+    edges = np.flatnonzero(np.diff(prose, prepend=False, append=False)).reshape(-1, 2)
+    for start, end in edges.tolist():
+        if end - start < MOST_PASSAGES:
+            yield start, end, int(outline.around[0][start]), "run"
+
+
+def _ends(text: str) -> bool:
+    return after_label("keywords", text[:40]) is not None
+
+
+def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kind: str) -> Candidate | None:
+    passages, features, outline = reading.passages[start:end], reading.features, reading.outline
+    labelled = after_label(cue, passages[0].text[:60]) is not None
+    # A collapsed description is hidden as a whole; what is hidden inside a shown one is not part of it.
+    seen = [one for one in passages if not one.flags & INVISIBLE]
+    if 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):
+        shown = {one.text for one in seen}
+        passages = [
+            one for one in passages if not one.flags & INVISIBLE or (len(one.text) > 60 and one.text not in shown)
+        ]
+    passages = [one for one in passages if features["button_share"][one.index] < 0.9]
+    stop = next((at for at, one in enumerate(passages) if at and _ends(one.text)), len(passages))
+    lines = list(dict.fromkeys(one.text for one in passages[:stop]))
+    if lines and (rest := after_label(cue, lines[0])) is not None and not rest[:1].islower():
+        lines[0] = rest
+    text = "\n".join(filter(None, lines))
+    if len(text) < 10:
+        return None
+    size = features["size"][start:end]
+    before = reading.passages[max(start - 2, 0) : start]
+    names = " ".join(outline.names[group])
+    row = {
+        "is_" + kind: 1,
+        "opens_with_label": labelled,
+        "follows_label": any(after_label(cue, one.text) == "" for one in before),
+        "directly_follows_label": bool(before) and after_label(cue, before[-1].text) == "",
+        "named": named(cue, names),
+        "named_above": named(cue, " ".join(outline.names[outline.parent[group]])),
+        "passages": end - start,
+        "longest": size.max(),
+        "headings": (features["heading"][start + 1 : end] < 7).sum(),
+        "top_heading": features["heading"][start + 1 : end].min(initial=7),
+        "holds_headline": start <= reading.headline < end,
+        "share_of_parent": size.sum()
+        / (
+            reading.features["size"][outline.first[outline.parent[group]] : outline.last[outline.parent[group]]].sum()
+            + 1
+        ),
+        "next_heading": features["heading"][min(end, len(features) - 1)],
+        "next_body": reading.body_scores[min(end, len(features) - 1)],
+        "next_size": features["size"][min(end, len(features) - 1)],
+        "previous_size": features["size"][max(start - 1, 0)],
+        "next_ends": end < len(features) and _ends(reading.passages[end].text),
+        "mean_body": np.average(reading.body_scores[start:end], weights=size),
+        "least_body": reading.body_scores[start:end].min(),
+        **{
+            "mean_" + name: np.average(features[name][start:end], weights=size)
+            for name in ("link_share", "ends_sentence", "in_table", "in_li", "digit_share", "trails_off")
+        },
+    }
+    context = {"<" + word for one in before[-1:] for word in words(one.text[:40])} | set(
+        words(reading.passages[start].text[:30])
+    )
+    return Candidate(text, text, start, "page", row, outline.names[group], context, end=end)
+
+
+def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
+    outline, running = (
+        reading.outline,
+        np.concatenate([[0], np.cumsum((reading.body_scores + 0.1) * reading.features["size"])]),
+    )
+
+    def promise(stretch: tuple[int, int, int, str]) -> float:
+        start, end, group, kind = stretch
+        cued = kind in ("labelled", "section") or named(
+            cue, " ".join(outline.names[group] | outline.names[outline.parent[group]])
+        )
+        return float(
+            cued * 4 + np.log(running[end] - running[start] + 1) / 2 - np.log(abs(start - reading.headline) + 10)
+        )
+
+    found: dict[str, Candidate] = {}
+    for stretch in sorted(_stretches(reading, cue), key=promise, reverse=True)[:MOST]:
+        if one := _candidate(reading, cue, *stretch):
+            twin = found.setdefault(one.value, one)
+            for name in ("is_" + stretch[3], "named", "opens_with_label", "follows_label"):
+                twin.features[name] = max(twin.features.get(name, 0), one.features[name])
+    candidates = list(found.values())
+    for name in declared_as:
+        for claim in reading.declared.claims(name)[:3]:
+            text = after_label(cue, claim.value) or claim.value
+            candidates.append(
+                Candidate(
+                    text,
+                    text,
+                    -1,
+                    "summary" if name == "description" else "entity",
+                    {"trails_off": text.endswith(("...", "…"))},
+                )
+            )
+    wording = [set(tokens(one.value)) for one in candidates]
+    title = set(tokens(reading.passages[reading.headline].text))
+    for one, own in zip(candidates, wording, strict=True):
+        others = [
+            (other, theirs) for other, theirs in zip(candidates, wording, strict=True) if (other.at < 0) != (one.at < 0)
+        ]
+        one.features |= {
+            "length": len(one.value.encode()),
+            "like_entity": max(
+                (likeness(own, theirs) for other, theirs in others if other.source != "summary"), default=np.nan
+            ),
+            "like_summary": max(
+                (likeness(own, theirs) for other, theirs in others if other.source != "entity"), default=np.nan
+            ),
+            "holds_declared": max(
+                (len(own & theirs) / (len(theirs) or 1) for _, theirs in others if one.at >= 0), default=np.nan
+            ),
+            "holds_title": len(own & title) / (len(title) or 1),
+            "inner": sum(one.at <= other.at and other.end <= one.end and other.at >= 0 for other in candidates),
+            "inner_named": sum(
+                one.at <= other.at and other.end <= one.end and bool(other.features.get("named"))
+                for other in candidates
+            ),
+            "named_before": sum(0 <= other.end <= one.at and bool(other.features.get("named")) for other in candidates),
+        }
+    return tabulate(reading, candidates)
+
+
+DESCRIPTION = Task(
+    "description", partial(_rows, "description", ["product_description", "description"]), "description", least=0.25
+)
+ABSTRACT = Task("abstract", partial(_rows, "abstract", ["abstract", "description"]), "abstract", least=0.25)

@@ -1,0 +1,136 @@
+"""A page's title, or a product's name: its headings and large type, and the titles that it declares."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+
+from vbspider.labelling.cues import named
+from vbspider.labelling.fields.candidates import Candidate, shown, tabulate
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Table
+from vbspider.labelling.text import likeness, squash, tokens
+
+SEPARATOR = re.compile(
+    r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
+)
+LONGEST, MOST = 300, 14
+
+
+def _declared(reading: Reading) -> Iterator[Candidate]:
+    """Each declared title, whole and without the parts that may be a site's or section's name."""
+    site = {squash(claim.value) for name in ("site_name", "publisher") for claim in reading.declared.claims(name)}
+    host = squash(urlsplit(reading.url).hostname or "")
+
+    def is_site(part: str) -> bool:
+        key = squash(part)
+        return bool(key) and (key in site or (len(key) > 3 and key in host))
+
+    for claim in [*reading.declared.claims("name")[:2], *reading.declared.claims("title")[:7]]:
+        text = claim.value[:LONGEST]
+        cuts = list(SEPARATOR.finditer(text))[:6]
+        starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
+        parts = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        for first, last in [*((0, last) for last in range(len(parts))), *([(1, len(parts) - 1)] if cuts else [])]:
+            value = text[starts[first] : ends[last]]
+            whole = value == text
+            features = {
+                "cut_front": first,
+                "cut_back": len(parts) - 1 - last,
+                "parts": last - first + 1,
+                "share": len(value) / len(text),
+                "last_part": len(parts[last]),
+                "names_site": is_site(parts[first]) or is_site(parts[last]),
+                "cut_site": is_site(parts[0] if first else parts[-1]) and not whole,
+            }
+            if key := squash(value):
+                yield Candidate(value, key, -1, claim.source + ("" if whole else "_part"), features)
+
+
+def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
+    features, passages, (start, _) = reading.features, reading.passages, reading.body_bounds()
+    size, heading = features["size"], features["heading"]
+    distance = np.arange(len(size)) - start
+    # A rough guess at prominence, only to keep the rows few.
+    guess = (
+        np.choose(heading.astype(np.intp), [0, 6, 2.5, 1.5, 1, 0.5, 0.5, 0])
+        + np.clip(np.nan_to_num(features["font_ratio"]) - 1, 0, 1.5) * 2
+        + (features["font_weight"] > 500) * 0.7
+        + 3 / (1 + np.where(distance > 0, distance * 2, -distance) / 8)
+        - features["link_share"]
+        - np.log(features["peers"]) * 0.5
+    )
+    possible = (size > 1) & (size < 2 * LONGEST)
+    known = set().union(*declared)
+    for index in np.flatnonzero(possible & (size > 5))[:1500].tolist():
+        passage = passages[index]
+        guess[index] += named("title", passage.element.names) * 1.5
+        said = reading.bags["text"][index]
+        if (
+            declared
+            and len(passage.text) < 250
+            and (not passage.text.isascii() or 2 * len(known.intersection(said)) >= len(said) - 1)
+        ):
+            own = set(tokens(passage.text))
+            guess[index] += 8 * max(likeness(own, title) for title in declared) ** 2
+    return sorted(index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index])
+
+
+def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
+    for index in _passages(reading, declared):
+        passage = reading.passages[index]
+        text = passage.text
+        pieces = [(0, len(text))]
+        if passage.spans and (reading.features["heading"][index] < 7 or reading.features["font_ratio"][index] > 1.2):
+            # A kicker, a badge or a forum's tag may share the heading with the title.
+            for span in passage.spans[:6]:
+                pieces += [(span.start, span.end), (span.end, len(text)) if not span.start else (0, span.start)]
+        for start, end in dict.fromkeys(pieces):
+            value = text[start:end].strip()
+            if (end - start) * 3 > len(text) and (key := squash(value)):
+                yield shown(reading, passage, start, end, value, key, titled=named("title", passage.element.names))
+        heading = passage.element if passage.element.tag in ("h1", "h2") else passage.element.parent
+        if heading and heading.tag in ("h1", "h2") and heading.first == index and 1 < heading.last - index < 4:
+            value = " ".join(part.text for part in reading.passages[index : heading.last])
+            yield shown(reading, passage, 0, len(text), value, squash(value), joined=1)
+
+
+def _rows(reading: Reading) -> Table:
+    declared = list({(one.key, one.source): one for one in _declared(reading)}.values())
+    wording = {one.key: set(tokens(one.value)) for one in declared}
+    titles = [wording[one.key] for one in declared if not one.features["cut_front"] and one.features["share"] > 0.4]
+    titles = list(map(set, dict.fromkeys(map(frozenset, titles))))[:5]
+    on_page = list(_shown(reading, titles))
+    wording |= {one.key: set(tokens(one.value)) for one in on_page}
+    slug = set(tokens(unquote(urlsplit(reading.url).path).rstrip("/").rpartition("/")[2].replace("_", " ")))
+    start, _ = reading.body_bounds()
+    opening = set(tokens(" ".join(passage.text[:300] for passage in reading.passages[start : start + 4])))
+    levels = {
+        one.key: min(reading.features["heading"][twin.at] for twin in on_page if twin.key == one.key) for one in on_page
+    }
+    top_level = [wording[key] for key, level in levels.items() if level == 1]
+    for one in (candidates := on_page + declared):
+        own = wording[one.key]
+        one.features |= {
+            "length": len(one.key),
+            "words": len(own),
+            "like_declared": max((likeness(own, title) for title in titles), default=np.nan),
+            "within_declared": any(one.key in other.key and one.key != other.key for other in declared),
+            "holds_declared": any(other.key in one.key and one.key != other.key for other in declared),
+            "like_h1": max((likeness(own, heading) for heading in top_level), default=np.nan),
+            "like_slug": likeness(own, slug),
+            "in_opening": len(own & opening) / (len(own) or 1),
+            "best_level": levels.get(one.key, np.nan),
+            "h1_count": len(top_level),
+        }
+    for name in ("like_slug", "like_declared"):
+        best = max((one.features[name] for one in candidates), default=0)
+        for one in candidates:
+            one.features[name + "_behind"] = best - one.features[name]
+    return tabulate(reading, candidates, headline=False)
+
+
+TITLE = Task("title", _rows, "title", least=0.1)

@@ -1,0 +1,65 @@
+"""LightGBM prediction through its C API. Its Python package imports scikit-learn, which costs each worker two seconds."""
+
+from __future__ import annotations
+
+import ctypes
+import weakref
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from vbspider.errors import ModelError
+from vbspider.labelling.table import Floats
+
+FLOAT32, ROW_MAJOR, RAW_SCORE = 0, 1, 1
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    spec = find_spec("lightgbm")
+    found = sorted(Path(spec.origin).parent.glob("*/lib_lightgbm.*")) if spec and spec.origin else []
+    try:
+        if found:
+            library = ctypes.CDLL(str(found[0]))
+        else:  # a system or conda build keeps it elsewhere
+            from lightgbm.libpath import _LIB
+
+            library = _LIB
+    except OSError as error:
+        raise ModelError(
+            f"LightGBM does not load ({error}): install the OpenMP runtime (libgomp1 or libomp)"
+        ) from error
+    library.LGBM_GetLastError.restype = ctypes.c_char_p
+    return library
+
+
+class Forest:
+    """Boosted trees, from LightGBM's text format."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._handle = ctypes.c_void_p()
+        outputs = ctypes.c_int()
+        self._call(
+            "LGBM_BoosterLoadModelFromString", text.encode(), ctypes.byref(ctypes.c_int()), ctypes.byref(self._handle)
+        )
+        weakref.finalize(self, _library().LGBM_BoosterFree, self._handle)
+        self._call("LGBM_BoosterGetNumClasses", self._handle, ctypes.byref(outputs))
+        self._outputs = outputs.value
+
+    def logits(self, matrix: Floats) -> Floats:
+        """One for each row; for a model of several classes, one for each row and class."""
+        matrix = np.ascontiguousarray(matrix, np.float32)
+        result = np.empty((len(matrix), self._outputs))
+        if len(matrix):
+            data, out = ctypes.c_void_p(matrix.ctypes.data), ctypes.c_void_p(result.ctypes.data)
+            arguments = (data, FLOAT32, *matrix.shape, ROW_MAJOR, RAW_SCORE, 0, -1, b"num_threads=1")
+            self._call("LGBM_BoosterPredictForMat", self._handle, *arguments, ctypes.byref(ctypes.c_int64()), out)
+        return result if self._outputs > 1 else result[:, 0]
+
+    @staticmethod
+    def _call(name: str, *arguments: object) -> None:
+        if getattr(_library(), name)(*arguments):
+            raise ModelError(f"LightGBM cannot use the model: {_library().LGBM_GetLastError().decode()}")

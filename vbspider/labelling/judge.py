@@ -1,0 +1,49 @@
+"""A judge scores a task's rows: lexicons sum up the words around each row, and boosted trees weigh all the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from vbspider.labelling.forest import Forest
+from vbspider.labelling.table import Floats, Table
+
+Lexicon = dict[str, float]
+
+
+def weigh(lexicon: Lexicon, bags: Sequence[Collection[str]]) -> list[float]:
+    """The sum of each bag's word weights. Neighbouring rows often share a bag, which is then summed once."""
+    sums, get, last, total = [], lexicon.get, None, 0.0
+    for bag in bags:
+        if bag is not last:
+            last, total = bag, sum(map(get, bag, repeat(0.0)))
+        sums.append(total)
+    return sums
+
+
+def probabilities(logits: Floats) -> Floats:
+    if logits.ndim == 1:
+        return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def logit(probability: Floats) -> Floats:
+    clipped = np.clip(probability, 1e-4, 1 - 1e-4)
+    return np.asarray(np.log(clipped / (1 - clipped)))
+
+
+@dataclass(frozen=True)
+class Judge:
+    features: list[str]
+    lexicons: dict[str, Lexicon]  # named "bag", or "bag/class" where a task has several classes
+    forest: Forest
+
+    def judge(self, table: Table) -> tuple[Floats, Floats]:
+        """The rows' logits, and the lexicons' sums (a column each), which later tasks reuse."""
+        sums = [weigh(lexicon, table.bags[name.partition("/")[0]]) for name, lexicon in self.lexicons.items()]
+        weighed = np.array(sums, np.float32).reshape(len(sums), len(table.at)).T
+        return self.forest.logits(np.hstack([table.features.arranged(self.features), weighed])), weighed

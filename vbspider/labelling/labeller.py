@@ -1,0 +1,59 @@
+"""Runs a model's judges and CRF over a page, in two steps: focus (its type and main region) and label (its item)."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from vbspider.items import Item
+from vbspider.labelling.choice import Answers
+from vbspider.labelling.judge import probabilities
+from vbspider.labelling.model import Model
+from vbspider.labelling.paging import find_next_page
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.types import DETECTING, TYPES
+
+UNRATED = ("url", "page_type", "confidence", "raw", "extra", "fetched_at", "model_version")
+
+
+def run(model: Model, reading: Reading, task: Task) -> None:
+    table = task.rows(reading)
+    if (judge := model.judge(task.name)) and len(table.at):
+        logits, weighed = judge.judge(table)
+        reading.record(task.name, table, probabilities(logits), weighed)
+    else:
+        reading.record(task.name, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
+
+
+def focus(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
+    """Settle the page's type ("auto": the likeliest) and its main region. Gives each type's probability."""
+    for task in DETECTING:
+        run(model, reading, task)
+    odds = type_probabilities(model, reading)
+    chosen = max(odds, key=odds.__getitem__) if page_type == "auto" else page_type
+    reading.focus(chosen, model.thresholds.get(chosen, TYPES[chosen].thresholds))
+    return odds
+
+
+def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
+    scores = reading.scores["page_type"]
+    return dict(zip(model.page_types, scores[0].tolist() if scores.ndim > 1 else [1.0], strict=True))
+
+
+def label(model: Model, reading: Reading) -> None:
+    kind = TYPES[reading.page_type]
+    for task in kind.tasks:
+        run(model, reading, task)
+    if chain := model.chain(reading.page_type):
+        chain.revise(reading, kind.chain)
+
+
+def assemble(model: Model, reading: Reading) -> tuple[Item, Answers]:
+    answers = Answers(reading, model.calibrations)
+    item = TYPES[reading.page_type].assemble(answers)
+    item.next_url = find_next_page(reading)
+    filled = [name for name, value in vars(item).items() if name not in UNRATED and value not in (None, [])]
+    item.confidence = {"page_type": round(type_probabilities(model, reading).get(reading.page_type, 0), 3)}
+    item.confidence |= {name: round(answers.confidence.get(name, model.declared_confidence), 3) for name in filled}
+    item.raw = {name: text for name, text in answers.raw.items() if name in filled}
+    item.fetched_at, item.model_version = reading.now.isoformat(timespec="seconds"), model.version
+    return item, answers

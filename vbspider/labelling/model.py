@@ -1,0 +1,103 @@
+"""A model folder: a manifest, and for each task its trees and words, and for each page type its CRF. No pickle."""
+
+from __future__ import annotations
+
+import gzip
+import hashlib
+from collections.abc import Mapping
+from functools import lru_cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from vbspider.errors import ModelError
+from vbspider.focus import Thresholds
+from vbspider.labelling.chain import Chain
+from vbspider.labelling.forest import Forest
+from vbspider.labelling.judge import Judge
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+class Model:
+    """Files are read and checked at once, and parsed when first needed."""
+
+    def __init__(self, manifest: dict[str, Any], contents: Mapping[str, bytes]) -> None:
+        self.manifest, self.contents = manifest, contents
+        self.page_types: list[str] = manifest["page_types"]
+        self.thresholds = {name: Thresholds(*values) for name, values in manifest["thresholds"].items()}
+        self.calibrations: dict[str, list[float]] = manifest["calibrations"]
+        self.declared_confidence: float = manifest["declared_confidence"]
+        digests = orjson.dumps(
+            [_digests(contents), self.calibrations, manifest["thresholds"]], option=orjson.OPT_SORT_KEYS
+        )
+        self.version = f"{FORMAT}.{hashlib.sha256(digests).hexdigest()[:10]}"
+        self._judges: dict[str, Judge | None] = {}
+        self._chains: dict[str, Chain | None] = {}
+
+    def judge(self, task: str) -> Judge | None:
+        """None for a task that the model had no labels for."""
+        if task not in self._judges:
+            self._judges[task] = None
+            if trees := self.contents.get(f"{task}.trees.txt.gz"):
+                words = orjson.loads(gzip.decompress(self.contents[f"{task}.words.json.gz"]))
+                self._judges[task] = Judge(
+                    words["features"], words["lexicons"], Forest(gzip.decompress(trees).decode())
+                )
+        return self._judges[task]
+
+    def chain(self, page_type: str) -> Chain | None:
+        if page_type not in self._chains:
+            data = self.contents.get(f"{page_type}.crfsuite")
+            self._chains[page_type] = Chain(data) if data else None
+        return self._chains[page_type]
+
+    def save(self, folder: Path) -> None:
+        """The manifest goes last, so a folder is either whole or refused."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in self.contents.items():
+            (folder / name).write_bytes(data)
+        manifest = self.manifest | {"format": FORMAT, "version": self.version, "files": _digests(self.contents)}
+        (folder / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+
+
+def judge_files(task: str, judge: Judge) -> dict[str, bytes]:
+    words = orjson.dumps({"features": judge.features, "lexicons": judge.lexicons})
+    return {
+        f"{task}.trees.txt.gz": gzip.compress(judge.forest.text.encode(), mtime=0),
+        f"{task}.words.json.gz": gzip.compress(words, mtime=0),
+    }
+
+
+def _digests(contents: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(data).hexdigest() for name, data in sorted(contents.items())}
+
+
+@lru_cache(maxsize=4)
+def load_model(folder: str | None = None) -> Model:
+    """The model in that folder, or the shipped one. Raises ModelError."""
+    root: Traversable = Path(folder) if folder else files("vbspider") / "models"
+    try:
+        manifest = orjson.loads((root / MANIFEST).read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        if manifest["format"] > FORMAT:
+            raise ModelError(
+                f"{root / MANIFEST} has format {manifest['format']}, from a later release: upgrade vbspider"
+            )
+        contents = {name: (root / name).read_bytes() for name in manifest["files"]}
+        # crfsuite and LightGBM trust their input, and would crash on a damaged file.
+        for name, digest in _digests(contents).items():
+            if digest != manifest["files"][name]:
+                raise ModelError(
+                    f"{root / name} is damaged (its checksum differs): copy the model again, or retrain it"
+                )
+        return Model(manifest, contents)
+    except OSError as error:
+        raise ModelError(
+            f"cannot read {error.filename}: {error.strerror}. Give a folder that `vbspider train` wrote"
+        ) from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError(f"{root / MANIFEST} is damaged ({error!r}): copy the model again, or retrain it") from error

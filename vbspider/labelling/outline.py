@@ -1,0 +1,70 @@
+"""The nesting of a page as arrays, so that features of all passages are computed at once."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from vbspider.blocks.model import BlockTree
+from vbspider.labelling.table import Floats, Ints
+from vbspider.labelling.text import name_words
+
+LEVELS = 4
+FAR_NAMES = 60  # words kept of all ancestors' names, which bounds the cost under deep nesting
+
+
+class Outline:
+    """Each element holds one stretch of passages. A group is a stretch; wrappers of the same stretch are one group."""
+
+    def __init__(self, tree: BlockTree) -> None:
+        first, last, parents, depths = [], [], [], []
+        self.names: list[frozenset[str]] = []  # of each group's own elements
+        self.far_names: list[frozenset[str]] = []  # of its ancestors
+        self.group_of: list[int] = []  # for each element
+        self.outermost = []
+        inherited: dict[int, frozenset[str]] = {}
+        for element in tree.elements:
+            parent = element.parent
+            above = self.group_of[parent.index] if parent else 0
+            # The classes of <html> and <body> describe the whole page, and tell no block from another.
+            own = name_words(element.tag, element.names if parent and element.tag != "body" else "")
+            if parent and (not element.last or (element.first == parent.first and element.last == parent.last)):
+                self.group_of.append(above)
+                if element.last:
+                    self.names[above] |= own
+                continue
+            if parent and above not in inherited:
+                far = self.far_names[above]
+                inherited[above] = (far if len(far) < FAR_NAMES else frozenset()) | self.names[above]
+            self.group_of.append(len(first))
+            self.outermost.append(element)
+            first.append(element.first)
+            last.append(element.last)
+            parents.append(above)
+            depths.append(depths[above] + 1 if parent else 0)
+            self.names.append(own)
+            self.far_names.append(inherited[above] if parent else frozenset())
+        self.first, self.last, self.parent, self.depth = (
+            np.array(one, np.intp) for one in (first, last, parents, depths)
+        )
+        self.own: Ints = np.array([self.group_of[passage.element.index] for passage in tree.passages], np.intp)
+        # Each passage's groups from the inside out, starting at the first that holds more than the passage.
+        self.around = [np.where(self.last[self.own] - self.first[self.own] > 1, self.own, self.parent[self.own])]
+        for _ in range(LEVELS - 1):
+            self.around.append(self.parent[self.around[-1]])
+
+    def totals(self, values: Floats) -> Floats:
+        """For each group, the sum of a value of its passages."""
+        running = np.concatenate([[0.0], np.cumsum(values, dtype=np.float64)])
+        return running[self.last] - running[self.first]
+
+    def holders(self, passage: int) -> Ints:
+        """The groups that hold a passage, from the outside in."""
+        return np.flatnonzero((self.first <= passage) & (passage < self.last))
+
+    def shared_depth(self, passage: int) -> Ints:
+        """For each passage, how many groups hold both it and this one."""
+        steps = np.zeros(len(self.own) + 1, np.intp)
+        holders = self.holders(passage)
+        np.add.at(steps, self.first[holders], 1)
+        np.add.at(steps, self.last[holders], -1)
+        return np.cumsum(steps[:-1])

@@ -1,0 +1,82 @@
+"""What kind of page this is, from its shape, its words and what it declares."""
+
+from __future__ import annotations
+
+from itertools import chain
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Features, Table
+from vbspider.labelling.text import words
+
+MOST_PASSAGES = 600  # the words of a longer page's start say as much as all of them
+MONEY = frozenset("$€£¥￥")
+AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
+            "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links", "peers")  # fmt: skip
+
+
+def _rows(reading: Reading) -> Table:
+    features, outline, score, headline = reading.features, reading.outline, reading.body_scores, reading.headline
+    said, size = reading.bags["text"], features["size"]
+    first, last = reading.body_bounds()
+    mass = score * size + 1e-6
+    within, around = slice(min(first, headline), last + 1), range(max(headline - 4, 0), min(headline + 25, len(score)))
+    path = urlsplit(reading.url).path.strip("/")
+    slug = path.rpartition("/")[2]
+    is_heading = features["heading"] < 7
+    blocks = np.bincount(outline.around[0], mass)
+    short_peers = np.bincount(reading.peers[within], (size[within] < 60) & (features["digit_share"][within] > 0.15))
+    row = {
+        "mass": mass.sum(),
+        "mass_share": mass.sum() / size.sum(),
+        "certainty": np.average(score, weights=mass),
+        "passages": len(score),
+        "main_passages": score.sum(),
+        "density": score[within].mean(),
+        "longest": (size * (score > 0.5)).max(),
+        "largest_block": blocks.max() / mass.sum(),
+        "blocks": (blocks > 60).sum(),
+        "largest_peers": np.bincount(reading.peers, mass).max() / mass.sum(),
+        "repeated_numbers": short_peers.max(),
+        "links_within": np.average(features["link_share"][within], weights=size[within]),
+        "links_on_page": np.average(features["link_share"], weights=size),
+        "headings": is_heading[within].sum(),
+        "linked_headings": (is_heading & (features["link_share"] > 0.8))[within].sum(),
+        "linked_lines": ((size > 35) & (features["link_share"] > 0.8))[headline:].mean(),
+        "pictures": (features["picture_before"][within] > 0).mean(),
+        "times": (features["time_share"][within] > 0).sum(),
+        "buttons": (features["button_share"][within] > 0.5).sum(),
+        "money": sum(not MONEY.isdisjoint(bag) for bag in said[:MOST_PASSAGES]),
+        "money_near": sum(not MONEY.isdisjoint(said[index]) for index in around),
+        "title": reading.per_passage("title")[headline],
+        "headline_size": size[headline],
+        "headline_level": features["heading"][headline],
+        "headline_to_body": first - headline,
+        "region_text": reading.region.vp3,
+        "path_depth": path.count("/") + bool(path),
+        "slug_words": len(words(slug)),
+        "path_digits": sum(map(str.isdigit, path)),
+        **{"mean_" + name: np.average(np.nan_to_num(features[name]), weights=mass) for name in AVERAGED},
+        **{
+            "declares_" + name: bool(reading.declared.claims(name))
+            for name in ("price", "doi", "journal", "author", "published")
+        },
+    }
+    short = [index for index in range(min(len(score), MOST_PASSAGES)) if size[index] < 60]
+    near = range(within.start, min(within.stop + 10, within.start + MOST_PASSAGES, len(score)))
+    markup = {
+        outline.names[group] for groups in (outline.own, outline.around[0]) for group in groups[near.start : near.stop]
+    }
+    bags = {
+        "address": {*words(reading.url.partition("//")[2]), *("#" + word for word in said[headline])},
+        "declared": {*reading.declared.types, *(key for key, _ in reading.tree.head.get("meta", ()))},
+        "markup": set(chain(*markup, reading.bags["far"][headline], reading.bags["far"][first])),
+        "near": set(chain.from_iterable(said[index] for index in around)),
+        "labels": set(chain.from_iterable(said[index] for index in short if index in near or index > headline)),
+    }
+    return Table(Features.from_rows([row]), {name: [bag] for name, bag in bags.items()}, np.array([-1]))
+
+
+PAGE_TYPE = Task("page_type", _rows)

@@ -1,0 +1,97 @@
+"""One page on its way to an item: its tree and features, and what each task has made of them so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from urllib.parse import urljoin
+
+import numpy as np
+
+from vbspider.blocks.model import BlockTree
+from vbspider.focus import Thresholds, find_region
+from vbspider.labelling.features import find_peers, passage_bags, passage_features
+from vbspider.labelling.outline import Outline
+from vbspider.labelling.table import Features, Floats, Ints, Table
+from vbspider.values.declared import read_declared
+from vbspider.values.locales import page_locale
+
+
+@dataclass(frozen=True)
+class Task:
+    """One decision. `rows` lays out what a judge scores, and may read the scores of earlier tasks."""
+
+    name: str
+    rows: Callable[[Reading], Table]
+    label: str | None = None  # the field that it finds; its rows are then candidates for that field
+    many: bool = False  # the field is a list, and each candidate one entry
+    least: float = 0.4  # below this confidence the field stays empty
+
+
+class Reading:
+    """Needs a tree with at least one passage."""
+
+    def __init__(self, tree: BlockTree, url: str, now: datetime, locale: str | None = None) -> None:
+        self.tree, self.passages, self.url, self.now = tree, tree.passages, url, now
+        self.outline = Outline(tree)
+        self.peers = find_peers(tree, self.outline)
+        self.region = find_region(tree)
+        self.features = passage_features(tree, self.outline, self.peers, self.region)
+        self.bags = passage_bags(tree, self.outline)
+        self.declared = read_declared(tree.head)
+        longest = np.argsort(-self.features["prose"], kind="stable")[:6]
+        sample = " ".join(self.passages[index].text[:200] for index in longest)
+        self.language = page_locale(self.declared.first("language") or tree.head.get("lang"), url, sample)
+        self.locale = locale or self.language
+        self.page_type = "other"
+        self.tables: dict[str, Table] = {}
+        self.scores: dict[str, Floats] = {}  # for each task, the probability of each row
+        self.weighed: dict[str, Floats] = {}  # for each task, its lexicons' sums
+        self.shared: dict[str, Features] = {}  # features that several tasks use
+        self.body_scores: Floats  # for each passage, the best estimate so far that it is main text
+
+    def record(self, task: str, table: Table, scores: Floats, weighed: Floats) -> None:
+        self.tables[task], self.scores[task], self.weighed[task] = table, scores, weighed
+        if task in ("main", "body"):
+            self.body_scores = self.per_passage(task)
+            self.shared.clear()
+
+    def per_passage(self, task: str) -> Floats:
+        """For each passage, the best score of the task's rows in it."""
+        at, best = self.tables[task].at, np.zeros(len(self.passages) + 1)
+        np.maximum.at(best, at, self.scores[task])
+        return best[:-1]
+
+    def focus(self, page_type: str, thresholds: Thresholds) -> None:
+        """Take the page as this type from here on."""
+        self.page_type, self.region = page_type, find_region(self.tree, thresholds)
+
+    @cached_property
+    def headline(self) -> int:
+        """The passage that is likeliest the page's title, else the start of its text."""
+        scores = self.per_passage("title")
+        return int(scores.argmax()) if scores.max() > 0.005 else self.body_bounds()[0]
+
+    def body_bounds(self) -> tuple[int, int]:
+        """The first and last passage of the main text, a stray one aside."""
+        mass = np.cumsum(np.where(self.body_scores > 0.5, 1, 0.001) * self.body_scores * self.features["size"])
+        first, last = np.searchsorted(mass, [min(mass[-1] * 0.05, 60), max(mass[-1] * 0.95, mass[-1] - 60)])
+        return int(first), int(last)
+
+    def nearest(self, chosen: Ints, most: int) -> list[int]:
+        """At most `most` of these passages, those nearest the headline, in the page's order."""
+        if len(chosen) > most:
+            chosen = np.sort(chosen[np.argsort(np.abs(chosen - self.headline), kind="stable")[:most]])
+        return list(map(int, chosen))
+
+    def address(self, link: str | None) -> str | None:
+        """A link made absolute; None unless it leads to a web page or file."""
+        if not link or not link.strip():
+            return None
+        try:
+            url = urljoin(urljoin(self.url, self.tree.head.get("base") or ""), link.strip())
+        except ValueError:
+            return None
+        return url if url.lower().startswith(("http://", "https://", self.url.partition(":")[0] + ":")) else None

@@ -1,0 +1,62 @@
+"""Text as the model and the measures see it. Nothing here depends on spaces or on a language."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Set
+from functools import lru_cache
+
+CJK = "\u3040-\u30ff\u3400-\u9fff"
+VOWEL_SIGNS = "\u0300-\u036f\u0900-\u0963\u0966-\u0eff"  # \w leaves these out
+TOKEN = re.compile(f"[{CJK}]|(?:[^\\W{CJK}]|[{VOWEL_SIGNS}])+")
+NOT_TOKEN = re.compile(f"[^\\w{CJK}{VOWEL_SIGNS}]+")
+HAS_CJK = re.compile(f"[{CJK}]")
+CJK_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
+WORD = re.compile(f"[^\\W\\d{CJK}]+|[:：©@|»›→/%$€£¥￥?…]")
+NAME_WORD = re.compile(r"@\w+|[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+
+
+def _fold(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).replace("\xad", "").casefold()
+
+
+def tokens(text: str) -> list[str]:
+    """
+    >>> tokens("Café 咖啡, 2 cups")
+    ['café', '咖', '啡', '2', 'cups']
+    """
+    return TOKEN.findall(_fold(text))
+
+
+def squash(text: str) -> str:
+    """The text without case, spaces or punctuation: equal for two spellings of one value."""
+    return NOT_TOKEN.sub("", _fold(text))
+
+
+def name_key(name: str) -> str:
+    """
+    >>> name_key("Lee, Ann") == name_key("Ann Lee")
+    True
+    """
+    return squash(name) if HAS_CJK.search(name) else "".join(sorted(tokens(name)))
+
+
+def words(text: str) -> list[str]:
+    """Words and telling marks for a lexicon; pairs of characters stand in for Chinese and Japanese words."""
+    found = WORD.findall(text.lower())
+    return found if text.isascii() else found + CJK_PAIR.findall(text)
+
+
+@lru_cache(maxsize=20_000)
+def name_words(tag: str, names: str) -> frozenset[str]:
+    """
+    >>> sorted(name_words("div", "postMeta entry-date_2"))
+    ['<div', 'date', 'entry', 'meta', 'post']
+    """
+    return frozenset(["<" + tag, *map(str.lower, NAME_WORD.findall(names))])
+
+
+def likeness(a: Set[str], b: Set[str]) -> float:
+    """Dice's coefficient, from 0 to 1."""
+    return 2 * len(a & b) / (len(a) + len(b) or 1)

@@ -1,0 +1,95 @@
+"""What is fitted around the judges: the thresholds of region focusing, and the meaning of a confidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import product
+from statistics import fmean
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from vbspider.evaluation.measures import IS_RIGHT, tally_page
+from vbspider.focus import Thresholds, contenders, measure, passes
+from vbspider.labelling.choice import Choice, choose
+from vbspider.labelling.fields.posts import post_passages
+from vbspider.labelling.reading import Task
+from vbspider.training.examples import Example
+from vbspider.training.targets import passage_targets, plain
+
+GRID = list(map(Thresholds._make, product((0.15, 0.2, 0.3, 0.45), (0.03, 0.1, 0.2), (0.25, 0.3, 0.4, 0.5, 0.6))))
+LEAST_PAGES = 20
+RIGHT_TEXT = 0.9  # the F1 from which a text, or a list of posts, counts as right
+
+
+def fit_thresholds(examples: Sequence[Example], start: Thresholds) -> Thresholds:
+    """The thresholds whose regions match the labelled text best, on pages with stylesheets where there are enough."""
+    whole = [one for one in examples if not one.copy and np.isnan(passage_targets(one)).mean() < 0.5]
+    styled = [one for one in whole if one.page.record.get("styled")]
+    pages = styled if len(styled) >= LEAST_PAGES else whole
+    if len(pages) < LEAST_PAGES:
+        return start
+    totals = dict.fromkeys([start, *GRID], 0.0)
+    for example in pages:
+        tree, size = example.reading.tree, example.reading.features["size"]
+        main = size * (passage_targets(example) == 1)
+        regions = [*contenders(tree), measure(tree.root, tree.root)]
+        stretches = [slice((element := tree.blocks[region.block].element).first, element.last) for region in regions]
+        f1 = [2 * main[inside].sum() / (main.sum() + size[inside].sum() + 1) for inside in stretches]
+        for thresholds in totals:
+            totals[thresholds] += next(
+                (fit for region, fit in zip(regions, f1, strict=True) if passes(region, thresholds)), f1[-1]
+            )
+    return max(totals, key=totals.__getitem__)
+
+
+def _is_right(example: Example, task: Task, choice: Choice) -> bool | None:
+    """None where the page has no label for the task."""
+    labels, name = example.page.labels, str(task.label)
+    item: dict[str, object]
+    if name == "content":
+        name = "content" if "content" in labels else "main_text"
+        item = {"content": "\n".join(passage.text for passage in choice.rows)}
+    elif name in ("posts", "comments"):
+        item = {
+            name: [
+                {"content": " ".join(one.text for one in post_passages(example.reading, post))} for post in choice.rows
+            ]
+        }
+    else:
+        item = {name: [one.value for one in choice.rows] if task.many else plain(choice.rows[0].value)}
+    if name not in labels or (
+        name == "publication_date" and (choice.rows[0].value.relative or choice.rows[0].value.yearless)
+    ):
+        return None
+    return dict(tally_page({name: labels[name]}, None, item))[name].f1 >= RIGHT_TEXT
+
+
+def fit_calibration(task: Task, examples: Sequence[Example]) -> list[float] | None:
+    """A logistic curve from a choice's support and doubt to how often such choices were right on real, held-out pages."""
+    evidence, outcomes = [], []
+    for example in examples:
+        choice = (
+            choose(example.reading, task)
+            if task.label and not example.generated and not task.name.startswith("post_")
+            else None
+        )
+        if choice and (right := _is_right(example, task, choice)) is not None:
+            evidence.append(choice.evidence()[1:])
+            outcomes.append(right)
+    if len(outcomes) < LEAST_PAGES or len(set(outcomes)) < 2:
+        return None
+    curve = LogisticRegression(C=1).fit(evidence, outcomes)
+    return [round(float(weight), 4) for weight in (*curve.intercept_, *curve.coef_[0])]
+
+
+def declared_confidence(examples: Sequence[Example]) -> float:
+    """How often a declared value agrees with its label: the confidence of fields that no judge scores."""
+    agreed = [
+        IS_RIGHT[name](example.page.labels[name], value)
+        for example in examples
+        if not example.copy and not example.generated
+        for name in ("price", "currency", "availability", "sku", "brand", "journal", "doi")
+        if example.page.labels.get(name) and (value := example.reading.declared.first(name))
+    ]
+    return round(fmean(agreed), 3) if len(agreed) >= LEAST_PAGES else 0.5

@@ -1,0 +1,116 @@
+"""A labelled page as the judges learn from it, and the altered copies that stretch a thin corpus."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import orjson
+
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.blocks.tree import tree_from_layout
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.table import Floats
+from vbspider.labelling.text import squash
+from vbspider.training.labels import Labelled
+from vbspider.values.dates import read_date
+from vbspider.values.prices import read_amount
+
+FOLDS = 4
+Layout = dict[str, Any]
+
+
+@dataclass(eq=False)
+class Example:
+    page: Labelled
+    reading: Reading
+    copy: str = ""  # "bare" or "nameless"; empty for the page as it is
+    weak: dict[str, Any] = field(default_factory=dict)  # labels taken from what the page declared
+    targets: dict[str, Floats] = field(default_factory=dict)  # for each task, each row's: 1, 0 or NaN for unknown
+
+    @property
+    def page_type(self) -> str:
+        return self.page.page_type or "news"
+
+    @property
+    def generated(self) -> bool:
+        return bool(self.page.record.get("source") == "generated")
+
+    @cached_property
+    def fold(self) -> int:
+        """By site, so that a held-out score is one on unseen sites."""
+        return zlib.crc32(self.page.site.encode()) % FOLDS
+
+    @cached_property
+    def squashed(self) -> list[str]:
+        return [squash(passage.text) for passage in self.reading.passages]
+
+
+def _rename(layout: Layout, change: Callable[[str], str]) -> None:
+    for table, column in (("boxes", 2), ("spans", 4), ("images", 4)):
+        for row in layout[table]:
+            row[column] = change(row[column])
+
+
+def make_bare(layout: Layout) -> None:
+    """Take away all that the publisher declares for machines."""
+    layout["head"] = {"lang": layout["head"]["lang"], "base": layout["head"]["base"], "title": ""}
+    _rename(layout, lambda names: names.partition(" @")[0])
+    for span in layout["spans"]:
+        if span[3] == "time" or re.match(r"\d{4}-\d\d-\d\dT", span[6]):
+            span[6] = ""
+
+
+def make_nameless(layout: Layout) -> None:
+    """Turn class names and ids into digits, as a build tool's hashes are: equal where they were, and without meaning."""
+    _rename(layout, lambda names: re.sub(r"(?<!\S)[^\s@]+", lambda found: f"{zlib.crc32(found[0].encode())}_", names))
+
+
+def _weak_labels(reading: Reading) -> dict[str, Any]:
+    declared = reading.declared
+    published = read_date(declared.first("published") or "", reading.now, reading.locale)
+    found = {
+        "publication_date": published and published.day and [published.day],
+        "price": (price := read_amount(declared.first("price") or "")) and [str(price)],
+        **{name: [claim.value for claim in declared.claims(name)] for name in ("sku", "brand", "availability")},
+        "image": reading.address(declared.first("image")),
+        **{name: declared.first(name) for name in ("journal", "doi")},
+    }
+    return {name: value for name, value in found.items() if value}
+
+
+def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iterator[Example]:
+    """The page, a bare copy of it and one without class names. News is plentiful, so only some of it is copied."""
+
+    def read(change: Callable[[Layout], None] | None) -> Reading | None:
+        layout = orjson.loads(snapshot.layout)
+        if change:
+            change(layout)
+        tree = tree_from_layout(layout)
+        return Reading(tree, page.url, snapshot.fetched_at) if tree.passages else None
+
+    if not (reading := read(None)):
+        return
+    weak = _weak_labels(reading)
+    # A picture is declared by nearly every shop and labelled on few, and the two seldom differ.
+    yield Example(page, reading, weak={name: weak[name] for name in weak.keys() & {"image"}})
+    lot = zlib.crc32(page.url.encode()) % 100
+    real = page.record.get("source") != "generated"
+    thin = (
+        page.page_type in ("product", "paper", "thread")
+        or page.record.get("styled")
+        or page.record.get("language") == "zh"
+    )
+    if copies and real and (thin or lot < 35) and (bare := read(make_bare)):
+        yield Example(page, bare, "bare", weak)
+    if (
+        copies
+        and real
+        and (page.record.get("styled") or page.page_type == "product" or lot >= 92)
+        and (nameless := read(make_nameless))
+    ):
+        yield Example(page, nameless, "nameless")

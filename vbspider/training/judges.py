@@ -1,0 +1,152 @@
+"""Fit one task's judge. Each page is left with scores from folds that never saw its site, as later tasks will meet them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import lightgbm
+import numpy as np
+
+from vbspider.labelling.forest import Forest
+from vbspider.labelling.judge import Judge, probabilities
+from vbspider.labelling.reading import Task
+from vbspider.labelling.table import Floats, Ints, Table
+from vbspider.training.examples import FOLDS, Example
+from vbspider.training.lexicons import Bags
+from vbspider.training.targets import is_strict, row_targets
+
+
+class Recipe(NamedTuple):
+    trees: int = 150
+    leaves: int = 10
+    rate: float = 0.06
+    least_rows: int = 10  # in a leaf
+    word_strength: float = 0.3  # the inverse of the lexicons' regularisation
+
+
+# Passages are many and each costs time in every tree, so their forests are short.
+RECIPES = {
+    "main": Recipe(70, 40, 0.15, 100, 0.1),
+    "body": Recipe(220, 40, 0.07, 60, 0.1),
+    "page_type": Recipe(90, 6, 0.08, 15, 0.1),
+    "title": Recipe(220, 24, 0.05, 20),
+    "authors": Recipe(250, 24, 0.05, 20),
+    "publication_date": Recipe(200, 20, 0.05, 20),
+    "posts": Recipe(200, 16, 0.06, 20),
+    "availability": Recipe(120, 5, 0.06, 5),
+}
+GENERATED_WEIGHT = 0.4  # generated pages are simpler than real ones
+COPY_WEIGHT = 0.6
+
+
+def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Floats:
+    """Every page counts about the same, as it does in the measures."""
+    page = (GENERATED_WEIGHT if example.generated else 1) * (COPY_WEIGHT if example.copy else 1)
+    known = targets == targets
+    if task.name in ("main", "body"):
+        size = np.minimum(table.features["size"], 600) + 30
+        if known.mean() < 0.5:  # only snippets are labelled
+            return np.asarray(page * known * size / 100)
+        emphasis = (1.5 if example.page.record.get("styled") else 1) * (1.5 if is_strict(example) else 0.8)
+        mass = (size * (targets == 1)).sum() + 1500
+        return np.asarray(page * emphasis * known * size * 50 / mass * (0.1 if example.copy == "bare" else 1))
+    if task.name == "page_type":
+        return np.full(1, page * (1 if example.page.page_type else 0.5))
+    return np.asarray(page * known / np.sqrt(max(np.nansum(targets) / 3, 1)))
+
+
+def _boost(data: lightgbm.Dataset, recipe: Recipe, classes: int) -> lightgbm.Booster:
+    settings: dict[str, Any] = {
+        "objective": "multiclass" if classes else "binary",
+        "num_class": classes or 1,
+        "num_leaves": recipe.leaves,
+        "learning_rate": recipe.rate,
+        "min_data_in_leaf": recipe.least_rows,
+        "feature_fraction": 0.4,
+        "lambda_l2": 3,
+        "force_col_wise": True,
+        "deterministic": True,
+        "verbose": -1,
+    }
+    return lightgbm.train(settings, data, recipe.trees)
+
+
+def _slim(booster: lightgbm.Booster) -> str:
+    """The model's text without the statistics that prediction does not read."""
+    text = booster.model_to_string().partition("end of trees")[0] + "end of trees\n"
+    text = re.sub(r"^(tree_sizes|split_gain|internal_\w+|leaf_weight|leaf_count)=.*\n", "", text, flags=re.MULTILINE)
+    return re.sub(
+        r"(?m)^leaf_value=(.*)",
+        lambda line: "leaf_value=" + " ".join(f"{float(value):.5g}" for value in line[1].split()),
+        text,
+    )
+
+
+def _thinned(task: Task, targets: Floats, weights: Floats, matrix: Floats, names: list[str]) -> Floats:
+    """Most passages are short links in menus. One in five of those teaches as much as all of them."""
+    if task.name != "main":
+        return weights
+    easy = (targets == 0) & (matrix[:, names.index("link_share")] > 0.9) & (matrix[:, names.index("size")] < 40)
+    return np.where(easy, weights * 5 * (np.arange(len(weights)) % 5 == 0), weights)
+
+
+def fit_judge(task: Task, examples: Sequence[Example], page_types: Sequence[str]) -> Judge | None:
+    """None when the labels give nothing to tell apart."""
+    recipe, classes = RECIPES.get(task.name, Recipe()), len(page_types) if task.name == "page_type" else 0
+    tables = [task.rows(example.reading) for example in examples]
+    for example, table in zip(examples, tables, strict=True):
+        own = np.array([page_types.index(example.page_type)], float) if classes else row_targets(example, task, table)
+        example.targets[task.name] = own
+        example.reading.record(task.name, table, np.zeros(len(own)), np.zeros((len(own), len(table.bags))))
+    pairs = [(example, table) for example, table in zip(examples, tables, strict=True) if len(table.at)]
+    targets = np.concatenate([np.zeros(0), *(example.targets[task.name] for example, _ in pairs)])
+    if len(np.unique(targets[targets == targets])) < 2:
+        return None
+    lengths = [len(table.at) for _, table in pairs]
+    folds: Ints = np.repeat([example.fold for example, _ in pairs], lengths)
+    weights = np.concatenate([_weights(example, task, table, example.targets[task.name]) for example, table in pairs])
+    names = list(dict.fromkeys(name for _, table in pairs for name in table.features.index))
+    matrix = np.vstack([table.features.arranged(names) for _, table in pairs])
+    weights = _thinned(task, targets, weights, matrix, names)
+
+    lexicons, sums = {}, []
+    for kind in pairs[0][1].bags:
+        # Generated sites share their words, so together they are no more witnesses than a few real ones.
+        sites = [f"generated {example.fold}" if example.generated else example.page.site for example, _ in pairs]
+        bags = Bags([table.bags[kind] for _, table in pairs], sites)
+        for number, name in enumerate([f"{kind}/{page_type}" for page_type in page_types] if classes else [kind]):
+            lexicons[name], held_out = bags.fit(
+                (targets == number) * 1.0 if classes else targets, weights, folds, recipe.word_strength
+            )
+            sums.append(held_out)
+    weighed = np.column_stack(sums).astype(np.float32)
+    matrix = np.hstack([matrix, weighed])
+
+    taught = np.flatnonzero(weights)
+    lessons = matrix[taught]
+    if "strict" in names:  # the label's convention while learning; the page type's when answering
+        lessons[:, names.index("strict")] = np.repeat([is_strict(example) for example, _ in pairs], lengths)[taught]
+    data = lightgbm.Dataset(
+        lessons,
+        targets[taught],
+        weight=weights[taught],
+        params={"max_bin": 63, "feature_pre_filter": False, "verbose": -1},
+    ).construct()
+    booster = _boost(data, recipe, classes)
+    logits = np.zeros((len(targets), classes) if classes else len(targets))
+    for fold in np.unique(folds):
+        others = np.flatnonzero(folds[taught] != fold)
+        unseen = (
+            _boost(data.subset(others.tolist()), recipe, classes)
+            if len(np.unique(targets[taught][others])) > 1
+            else booster
+        )
+        logits[folds == fold] = unseen.predict(matrix[folds == fold], raw_score=True)
+    ends = np.cumsum(lengths)[:-1]
+    for (example, table), scores, own_sums in zip(
+        pairs, np.split(probabilities(logits), ends), np.split(weighed, ends), strict=True
+    ):
+        example.reading.record(task.name, table, scores, own_sums)
+    return Judge(names, lexicons, Forest(_slim(booster)))

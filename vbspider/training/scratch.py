@@ -1,0 +1,72 @@
+"""Train a whole model, task after task in the order in which a page meets them."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+
+from vbspider.errors import InputError
+from vbspider.labelling.chain import Chain
+from vbspider.labelling.model import Model, judge_files
+from vbspider.labelling.reading import Task
+from vbspider.labelling.types import DETECTING, TYPES
+from vbspider.training.calibration import declared_confidence, fit_calibration, fit_thresholds
+from vbspider.training.chains import fit_chain
+from vbspider.training.examples import Example
+from vbspider.training.judges import fit_judge
+
+logger = logging.getLogger(__name__)
+ALSO_TAUGHT_BY = {"comments": "thread"}  # few articles have labelled comments, and a comment is a post
+
+
+def typed_tasks() -> list[Task]:
+    """Each type's tasks once, every task after those that any type runs before it."""
+    depth: dict[Task, int] = {}
+    for kind in TYPES.values():
+        for place, task in enumerate(kind.tasks):
+            depth[task] = max(depth.get(task, 0), place)
+    return sorted(depth, key=depth.__getitem__)
+
+
+def pupils(task: Task, examples: Sequence[Example]) -> list[Example]:
+    """The examples whose type runs the task."""
+    return [one for one in examples if task in (*DETECTING, *TYPES[one.page_type].tasks)]
+
+
+def train_from_scratch(examples: Sequence[Example]) -> Model:
+    """Afterwards each example's reading holds its cross-validated scores."""
+    of_type = {name: own for name in TYPES if (own := [one for one in examples if one.page_type == name])}
+    page_types, contents = list(of_type), {}
+
+    def fit(task: Task) -> None:
+        logger.info("Fitting %s", task.name)
+        own = pupils(task, examples) + of_type.get(ALSO_TAUGHT_BY.get(task.name, ""), [])
+        if judge := fit_judge(task, own, page_types):
+            contents.update(judge_files(task.name, judge))
+        elif task.name in ("main", "body"):
+            raise InputError(
+                'no page\'s text was found on it: a model from scratch needs "content" or "main_text" labels'
+            )
+
+    for task in DETECTING:
+        fit(task)
+    thresholds = {name: fit_thresholds(own, TYPES[name].thresholds) for name, own in of_type.items()}
+    for example in examples:
+        example.reading.focus(example.page_type, thresholds[example.page_type])
+    for task in typed_tasks():
+        fit(task)
+    for name, own in of_type.items():
+        logger.info("Fitting the CRF for %s", name)
+        if data := fit_chain(own, TYPES[name].chain):
+            contents[f"{name}.crfsuite"], chain = data, Chain(data)
+            for example in own:
+                chain.revise(example.reading, TYPES[name].chain)
+    curves = {task.name: fit_calibration(task, pupils(task, examples)) for task in (*DETECTING, *typed_tasks())}
+    manifest = {
+        "pages": sum(not one.copy for one in examples),
+        "page_types": page_types,
+        "thresholds": {name: list(values) for name, values in thresholds.items()},
+        "calibrations": {name: curve for name, curve in curves.items() if curve},
+        "declared_confidence": declared_confidence(examples),
+    }
+    return Model(manifest, contents)
