@@ -9,7 +9,7 @@ SENTENCES = [
     "government had agreed to pay for about two thirds of the repairs.",
     "Engineers expect the work in {0} to take fourteen months. The footpath along the sea wall will stay open, although "
     "visitors will not be able to park beside the old customs house.",
-    "A final design for {0} goes on show at the library next week, and residents have until the end of the month to "
+    "A final design for {0} goes on show at the library next week; residents have until the end of the month to "
     "send their comments to the board, which meets again in June.",
 ]
 CSS = "body { margin: 0 auto; max-width: 760px; font: 17px/1.5 serif }"

@@ -121,11 +121,11 @@ def test_warc(tmp_path, packed, pack):
 def test_a_cut_warc_gives_the_pages_before_the_cut_then_an_error(tmp_path, packed):
     whole = warc(html("/one"), html("/two"), packed=packed)
     last = warc(html("/three", bytes(range(256))), packed=packed)
-    for length in range(3, len(last) - 30, 7):
+    for length in range(2, len(last) - 30):
         (tmp_path / "cut").write_bytes(whole + last[:length])
         pages = read_input(tmp_path / "cut")
         assert [next(pages).url, next(pages).url] == [f"{SITE}/one", f"{SITE}/two"]
-        with pytest.raises(InputError, match="after record 2"):
+        with pytest.raises(InputError, match="cut short"):
             next(pages)
 
 

@@ -165,4 +165,4 @@ def test_the_addon_in_a_new_project(serve, run, tmp_path):
 
     without = run(*command, "-a", "extract=no", env=os.environ | {"VB_BROWSER_PATH": "/no/browser"})
     assert (without.code, without.items) == (0, [own])
-    assert "news_vb" in run("scrapy", "list").out
+    assert "cannot read the URL list" in run("scrapy", "crawl", "news_vb", "-a", "urls=none").err

@@ -78,6 +78,7 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
         "VB_LOCALE": args.locale,
         "CLOSESPIDER_ITEMCOUNT": args.limit or 0,
         "STATS_DUMP": False,
+        "LOGSTATS_INTERVAL": 0,
         "LOG_FORMAT": "vbspider: %(message)s",
         "LOG_LEVEL": "WARNING" if args.quiet else "INFO",
     }

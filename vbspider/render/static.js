@@ -3,6 +3,7 @@
 (layout, limits) => {
   const IMPORT = /@import\s*(?:url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)|"([^"]*)"|'([^']*)')([^;{}]*);?/gi;
   const COMMENT = /\/\*[^]*?(?:\*\/|$)/g;
+  const FONT_FACE = /@font-face\s*\{[^{}]*\}/gi; // never used, yet each is set up again for every page
   const CONDITIONS = /^(layer(?:\(([^)]*)\))?)?\s*(?:supports\((.*)\))?\s*(.*)$/is;
   const KEPT_LINK = /^(canonical|next|image_src|alternate)$/i;
   // Fonts and effects cost time and move no block. Pages that wait for a script to show them are shown.
@@ -58,7 +59,7 @@
     const variant = document.compatMode + wrappers;
     if (!entry.parsed.has(variant)) {
       const sheet = new CSSStyleSheet();
-      sheet.replaceSync(wrappers + entry.text);
+      sheet.replaceSync(wrappers + entry.text.replace(FONT_FACE, ""));
       entry.parsed.set(variant, sheet);
     }
     sheets.push(entry.parsed.get(variant));

@@ -23,7 +23,8 @@ from vbspider.render.styles import MAX_SHEET_BYTES, Sheet
 from vbspider.saved.page import HTML_TYPES, MAX_FILE_BYTES, SavedPage, decode, resource_key
 
 MAX_REDIRECTS = 10
-DAMAGE = (ArchiveLoadFailed, StatusAndHeadersParserException, OSError, zlib.error)
+# warcio raises AttributeError for a record that lacks its address.
+DAMAGE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, OSError, zlib.error)
 
 
 class Capture(NamedTuple):
@@ -94,13 +95,16 @@ class _Reader:
     def __init__(self, stream: BufferedIOBase) -> None:
         self._stream = stream
         self.cut = False
+        self.last = b""
 
     def read(self, size: int = -1) -> bytes:
         try:
-            return self._stream.read1(size)
+            data = self._stream.read1(size)
         except EOFError:
             self.cut = True
             return b""
+        self.last = data[-1:] or self.last
+        return data
 
 
 def _is_page(url: str, content_type: str) -> bool:
@@ -130,7 +134,8 @@ def _captures(stream: BufferedIOBase, wanted: Callable[[str, str], bool], limit:
     stream.seek(0)
     reader, whole = _Reader(stream), 0
     try:
-        for record in WARCIterator(reader):
+        records = WARCIterator(reader)
+        for record in records:
             capture = _capture(whole + 1, record, wanted, limit)
             while record.raw_stream.read(2**16):
                 pass
@@ -141,8 +146,8 @@ def _captures(stream: BufferedIOBase, wanted: Callable[[str, str], bool], limit:
             if capture:
                 yield capture
     except DAMAGE as error:
-        raise InputError(f"the WARC file is damaged after record {whole}") from error
-    if reader.cut:
+        raise InputError(f"the WARC file is damaged or cut short after record {whole}") from error
+    if reader.cut or reader.last != b"\n" or records.offset < stream.tell():
         raise InputError(f"the WARC file is cut short after record {whole}")
 
 

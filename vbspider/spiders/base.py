@@ -74,7 +74,6 @@ class VbSpider(Spider):
             spider.allowed_domains = spider._sites.domains
         limit = crawler.settings.getint("VB_MAX_JOINED_PAGES")
         spider._joiner = Joiner(spider._fetch, limit, [] if spider.follows else spider.urls)
-        crawler.signals.connect(spider._idle, signals.spider_idle)
         return spider
 
     async def start(self) -> AsyncIterator[Request]:
@@ -85,6 +84,8 @@ class VbSpider(Spider):
         except InputError as error:
             self.logger.error("%s", error)
             raise CloseSpider("vb_bad_input", error=True) from None
+        # Only now, because the last handler's reason for closing wins, and Scrapy's for robots.txt is no error.
+        self.crawler.signals.connect(self._idle, signals.spider_idle)
         engine.warm_up(1 if self.follows else len(self.urls))
         for number, url in enumerate(self.urls, 1):
             if self.follows:
