@@ -7,7 +7,7 @@ SENTENCES = [
     "meeting that the cost of fuel had taken most of what they earned this season.",
     '"We have waited long enough in {0}," the chair of the board said after the vote, adding that the regional '
     "government had agreed to pay for about two thirds of the repairs.",
-    "Engineers expect the work in {0} to take fourteen months. The footpath along the sea wall will stay open, although "
+    "Engineers expect the work in {0} to take fourteen months. The footpath along the sea wall will stay open, but "
     "visitors will not be able to park beside the old customs house.",
     "A final design for {0} goes on show at the library next week; residents have until the end of the month to "
     "send their comments to the board, which meets again in June.",

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from vbspider.items import NewsItem, Post, ThreadItem
-from vbspider.joining import join
+from vbspider.joining import POST_RULE, join
 from vbspider.spiders.joiner import Joiner, Visit
 from vbspider.spiders.page_numbers import page_key, page_numbers
 
@@ -13,8 +13,9 @@ SITE = "https://site.example"
 
 
 def thread(*posts):
-    text = "\n\n".join(content for _, content in posts)
-    return ThreadItem(url="", content=text, posts=[Post(author=author, content=content) for author, content in posts])
+    texts = [content for _, content in posts]
+    posts = [Post(author=author, content=content) for author, content in posts]
+    return ThreadItem(url="", content="\n".join(texts), content_markdown=POST_RULE.join(texts), posts=posts)
 
 
 def test_what_each_page_repeats_is_joined_once():
@@ -37,7 +38,14 @@ def test_a_repeated_opening_post_goes_and_the_same_words_from_another_person_sta
     join(item, thread(("ana", "Why?"), ("cy", "Because")))
     join(item, thread(("di", "Thanks")))
     assert [post.author for post in item.posts] == ["ana", "bo", "cy", "di"]
-    assert item.content == "Why?\n\nThanks\n\nBecause\n\nThanks"
+    assert item.content.split("\n") == item.content_markdown.split(POST_RULE) == ["Why?", "Thanks", "Because", "Thanks"]
+
+
+def test_a_footer_on_every_page_ends_the_joined_text():
+    item = NewsItem(url="1", content="Lead\nOne\n}\nAbout the author")
+    for text in ("Two\n}", "Three"):
+        join(item, NewsItem(url="2", content=f"Lead\n{text}\nAbout the author"))
+    assert item.content == "Lead\nOne\n}\nTwo\n}\nThree\nAbout the author"
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_no_script_runs_and_nothing_is_requested(render, serve):
     change = "document.body.append('ran')"
     html = f"""<meta http-equiv=refresh content="0; url={site.url}/refresh"><link rel=preconnect href="{site.url}">
         <link rel=prefetch href="{site.url}/p"><link rel=stylesheet href="{site.url}/s.css">
-        <style>@import "{site.url}/i.css"; p {{background: url({site.url}/b.png); 
+        <style>@import "{site.url}/i.css"; p {{background: url({site.url}/b.png);
         cursor: url({site.url}/c), auto}}</style>
         <body onload="{change}" background="{site.url}/g"><p>text</p><script>{change}</script>
         <script src="{site.url}/j.js"></script><img src="{site.url}/m.png" onerror="{change}">
