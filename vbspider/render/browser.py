@@ -35,6 +35,8 @@ FIX = (
     "Run `playwright install --with-deps --only-shell chromium`, or install your system's Chromium "
     "(`apt install chromium-headless-shell`), or set VB_BROWSER_PATH to a Chromium or Chrome program."
 )
+# Every page passes through the driver as short-lived strings, of which Node would let 150 MB pile up.
+DRIVER_OPTIONS = "--max-semi-space-size=2"
 START_SECONDS = 60
 CLOSE_SECONDS = 5
 
@@ -58,10 +60,8 @@ class Chromium:
 
     @classmethod
     async def start(cls, path: str | None, arguments: Sequence[str]) -> Chromium:
-        from playwright.async_api import async_playwright  # slow, and a crawl may render nothing
-
         programs = candidates(path)
-        driver = await async_playwright().start()
+        driver = await _start_driver()
         try:
             browser = await _launch(driver, programs, arguments)
             return cls(driver, browser, await _process(browser))
@@ -81,6 +81,18 @@ class Chromium:
                 process.kill()
         with suppress(Exception):
             await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
+
+
+async def _start_driver() -> Playwright:
+    from playwright.async_api import async_playwright  # slow, and a crawl may render nothing
+
+    # Playwright's driver takes its options from our environment only.
+    options = os.environ.setdefault("NODE_OPTIONS", DRIVER_OPTIONS)
+    try:
+        return await async_playwright().start()
+    finally:
+        if options == DRIVER_OPTIONS:
+            os.environ.pop("NODE_OPTIONS", None)
 
 
 async def _launch(driver: Playwright, programs: list[str | None], arguments: Sequence[str]) -> Browser:

@@ -16,7 +16,12 @@ if TYPE_CHECKING:
     from playwright.async_api import Page, ViewportSize
 
 VIEWPORT: ViewportSize = {"width": 1280, "height": 900}
-ARGUMENTS = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND", "--blink-settings=imagesEnabled=false"]
+ARGUMENTS = [
+    "--disable-gpu",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--blink-settings=imagesEnabled=false",
+    "--js-flags=--max-semi-space-size=4 --heap-growing-percent=100",  # V8 would let pages pile up fourfold
+]
 OPEN_SECONDS = 30
 TAB_USES = 1000  # a tab's heap only grows
 
