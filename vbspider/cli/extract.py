@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -55,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
     from vbspider.serialise import json_line
 
     _check(args)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the browser and the workers are closed
     report = _Report(args.quiet)
     with ExitStack() as stack:
         stack.enter_context(report.bar)

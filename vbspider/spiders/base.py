@@ -145,6 +145,7 @@ class VbSpider(Spider):
 
             self._servers = serve_samples(self.samples)
             urls = [server.url for server in self._servers]
+            self.settings.set("AUTOTHROTTLE_ENABLED", False, "addon")  # there is nobody to be polite to
         if not urls:
             raise InputError("nothing to crawl: add -a start=https://example.org/ or -a urls=FILE")
         return urls
