@@ -30,9 +30,9 @@ ATTEMPTS = 3  # a page may go down with a browser that another page killed
 AT_HAND_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, and the tab has better things to do
 
 
-def _script() -> str:
+def _script(wrapper: str) -> str:
     static, layout = (files(__package__).joinpath(name).read_text("utf-8") for name in ("static.js", "layout.js"))
-    return f"void (globalThis.render = ({static})({layout}, {orjson.dumps(LIMITS).decode()}))"
+    return f"void (globalThis.render = ({static})(({wrapper})({layout}), {orjson.dumps(LIMITS).decode()}))"
 
 
 @dataclass
@@ -69,10 +69,12 @@ class StaticRenderer:
     after which it is laid out without the late ones.
     """
 
+    wrapper = "layout => layout"  # a subclass's JavaScript may do more around the layout script
+
     def __init__(self, tabs: int | None = None, *, browser_path: str | None = None, deadline: float = DEADLINE) -> None:
         self.tabs: int = tabs or min(cpu_count(), MAX_TABS)
         self._deadline = deadline
-        self._pool = TabPool(self.tabs, _script(), browser_path)
+        self._pool = TabPool(self.tabs, _script(self.wrapper), browser_path)
 
     @property
     def counts(self) -> Counter[str]:

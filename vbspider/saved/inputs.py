@@ -29,15 +29,19 @@ HEAD_BYTES = 8192
 OnError = Callable[[str, InputError | PageError], None]
 
 
-def read_page(path: str | Path, url: str | None = None, *, encoding: str | None = None) -> SavedPage:
+def read_page(
+    path: str | Path, url: str | None = None, *, encoding: str | None = None, root: Path | None = None
+) -> SavedPage:
     """One HTML or MHTML file, gzipped or not. Raises InputError.
 
-    Without `url` the page has the address that the file notes, or else the file's own.
+    Without `url` the page has the address that the file notes, or else the file's own. Its stylesheets may lie
+    anywhere in `root`, if the page does.
     """
+    root = root if root and Path(path).resolve().is_relative_to(root.resolve()) else None
     with _named(str(path)), _opened(Path(path)) as (stream, saved_at):
         if _is_warc(stream):
             raise InputError("this is a WARC file, where one HTML or MHTML page is needed")
-        return _page(stream, Path(path), None, url, saved_at, encoding)
+        return _page(stream, Path(path), root, url, saved_at, encoding)
 
 
 def read_input(
@@ -50,7 +54,7 @@ def read_input(
     """
     path = None if spec == "-" else Path(spec)
     root = path if path and path.is_dir() else None
-    files: Iterator[Path | None] = _files(root) if root else iter([path])
+    files: Iterator[Path | None] = page_files(root) if root else iter([path])
     found = False
     for file in files:
         found = True
@@ -74,7 +78,7 @@ def read_input(
         on_error(str(spec), empty)
 
 
-def _files(root: Path) -> Iterator[Path]:
+def page_files(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
         pages = sorted(filter(PAGE_NAME.fullmatch, names))
         stems = {Path(name).stem for name in pages}
