@@ -114,5 +114,5 @@ def _second_pass(reading: Reading) -> Table:
     return Table(features.take(at), bags, at)
 
 
-MAIN = Task("main", _first_pass)
-BODY = Task("body", _second_pass, "content", least=0)
+MAIN = Task("main", _first_pass, ranks=False)
+BODY = Task("body", _second_pass, "content", least=0, ranks=False)

@@ -68,5 +68,11 @@ class Chain:
             before = reading.per_passage(task)
             factor = np.ones(len(before) + 1)  # the last one serves rows that are on no passage
             factor[at] = 1 - WEIGHT + WEIGHT * np.sum(own, axis=0) / np.maximum(before[at], 1e-9)
-            table = reading.tables[task]
-            reading.record(task, table, np.minimum(reading.scores[task] * factor[table.at], 1), reading.weighed[task])
+            table, scores = reading.tables[task], reading.scores[task]
+            factors = factor[table.at]
+            if len(table.rows):  # a declared value follows its best twin on the page
+                twin = {table.rows[row].key: factors[row] for row in np.argsort(scores).tolist() if table.at[row] >= 0}
+                factors = np.array(
+                    [twin.get(one.key, 1) if one.at < 0 else own for one, own in zip(table.rows, factors, strict=True)]
+                )
+            reading.record(task, table, np.minimum(scores * factors, 1), reading.weighed[task])

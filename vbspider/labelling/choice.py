@@ -15,6 +15,7 @@ from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.judge import logit, probabilities
 from vbspider.labelling.reading import Reading, Task
 
+LEAST_IN_VIEW = 0.1
 Calibration = Sequence[float]  # an intercept, and the weights of a choice's support and doubt
 
 
@@ -45,45 +46,30 @@ def best_of_each_value(reading: Reading, task: str) -> list[tuple[Candidate, flo
 def _one(reading: Reading, task: str) -> Choice | None:
     ranked = best_of_each_value(reading, task)
     if task == "publication_date":
-        # "2 days ago" and "May 3" are right only if the page was fetched when we think: a full date goes first.
-        exact = [pair for pair in ranked if not (pair[0].value.relative or pair[0].value.yearless)]
-        ranked = exact if exact and exact[0][1] > min(0.3, ranked[0][1] / 2) else ranked
+        stated = {
+            one.key
+            for one in reading.tables[task].rows
+            if one.source != "modified" and not one.features.get("says_updated")
+        }
+        ranked = [pair for pair in ranked if pair[0].key in stated]  # a day that is only ever called an update is one
+        # "2 days ago" is right only if the page is as fresh as its fetch: a full date goes first.
+        exact = [pair for pair in ranked if not pair[0].value.relative]
+        if exact and ranked[0][0].value.relative and exact[0][1] > ranked[0][1] / 5:
+            ranked = [(exact[0][0], exact[0][1] + ranked[0][1]), *exact[1:]]
+    elif task == "price" and ranked:
+        # What a page declares is often stale: a plausible price in view goes first.
+        on_page = [one for one in reading.tables[task].rows if one.features.get("seen")]
+        seen = {one.key for one in on_page if not one.features["struck"]}
+        struck = {one.key for one in on_page} - seen
+        ranked = [
+            (one, score / (1 - sum(odds for other, odds in ranked if other.key in struck) * 0.99))
+            for one, score in ranked
+            if one.key not in struck
+        ]
+        in_view = [pair for pair in ranked if pair[0].key in seen]
+        if in_view and ranked[0][0].key not in seen and in_view[0][1] > LEAST_IN_VIEW:
+            ranked = [(in_view[0][0], in_view[0][1] + ranked[0][1]), *in_view[1:]]
     return Choice([ranked[0][0]], ranked[0][1], ranked[1][1] if len(ranked) > 1 else 0) if ranked else None
-
-
-def _several(reading: Reading, task: str) -> Choice | None:
-    """The likely entries, and the less likely ones that stand in one list with the best."""
-    ranked = best_of_each_value(reading, task)
-    if not ranked:
-        return None
-    (top, best), rows = ranked[0], reading.tables[task].rows
-
-    def listed(one: Candidate) -> bool:
-        return one.source == top.source and (
-            one.at < 0 or (abs(one.at - top.at) < 600 and reading.peers[one.at] == reading.peers[top.at])
-        )
-
-    order = {key: place for place, key in enumerate(dict.fromkeys(one.key for one in rows if listed(one)))}
-    chosen: list[tuple[Candidate, float]] = []
-    for one, score in ranked:
-        wanted = score > best * 0.4 if one.key in order else score > max(0.5, best * 0.8)
-        # Two spellings of one name, such as "A. Lee" and "Ann Lee", are one author.
-        if wanted and not any(
-            _same_person(one, other, one.key in order and other.key in order) for other, _ in chosen[:30]
-        ):
-            chosen.append((one, score))
-    keys = {one.key for one, _ in chosen}
-    chosen.sort(key=lambda pair: order.get(pair[0].key, len(order)))
-    doubt = next((score for one, score in ranked if one.key not in keys), 0)
-    return Choice([one for one, _ in chosen], float(np.mean([score for _, score in chosen])), doubt)
-
-
-def _same_person(one: Candidate, other: Candidate, in_one_list: bool) -> bool:
-    short, long = sorted((one.value.lower(), other.value.lower()), key=len)
-    if in_one_list:
-        return short in long and bool(one.features.get("overlaps"))
-    parts = [{word for word in name.replace(",", " ").split() if len(word.strip(".")) > 2} for name in (short, long)]
-    return short in long or bool(parts[0] & parts[1])
 
 
 def _body(reading: Reading) -> Choice | None:
@@ -120,7 +106,7 @@ def choose(reading: Reading, task: Task) -> Choice | None:
         return _body(reading)
     if task.name in ("posts", "comments"):
         return _posts(reading)
-    return _several(reading, task.name) if task.many else _one(reading, task.name)
+    return _one(reading, task.name)
 
 
 class Answers:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
+from vbspider.labelling.features import numbered
 from vbspider.labelling.forest import Forest
-from vbspider.labelling.table import Floats, Table
+from vbspider.labelling.table import Floats, Ints, Table
 
 Lexicon = dict[str, float]
 
@@ -29,6 +31,22 @@ def probabilities(logits: Floats) -> Floats:
         return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
     odds = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def shares(logits: Floats, contests: Ints) -> Floats:
+    """Each row's probability of being its contest's answer. A contest may also have none, which has a logit of zero."""
+    odds = np.exp(np.clip(logits, -30, 30))
+    return np.asarray(odds / (1 + np.bincount(contests, odds))[contests])
+
+
+def value_probabilities(logits: Floats, rows: Sequence[Any]) -> Floats:
+    """Candidates with one value add up their shares. The best of them on the page, and the best declared, get the sum."""
+    own = shares(logits, np.array([one.post for one in rows], np.intp))
+    values = numbered([(one.post, one.key) for one in rows])
+    sides = 2 * values + [one.at < 0 for one in rows]
+    best = np.zeros(sides.max(initial=0) + 1)
+    np.maximum.at(best, sides, own)
+    return np.asarray(np.bincount(values, own)[values] * own / best[sides])
 
 
 def logit(probability: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vbspider.items import Item
 from vbspider.labelling.choice import Answers
-from vbspider.labelling.judge import probabilities
+from vbspider.labelling.correction import site_of
 from vbspider.labelling.model import Model
 from vbspider.labelling.paging import find_next_page
 from vbspider.labelling.reading import Reading, Task
@@ -19,15 +19,21 @@ def run(model: Model, reading: Reading, task: Task) -> None:
     table = task.rows(reading)
     if (judge := model.judge(task.name)) and len(table.at):
         logits, weighed = judge.judge(table)
-        reading.record(task.name, table, probabilities(logits), weighed)
+        logits = reading.correction.apply(task.name, reading, table, logits, model.page_types)
+        reading.conclude(task, table, logits, weighed)
     else:
         reading.record(task.name, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
 
 
 def focus(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
     """Settle the page's type ("auto": the likeliest) and its main region. Gives each type's probability."""
+    reading.correction = model.corrections.get(site_of(reading.url), reading.correction)
     for task in DETECTING:
         run(model, reading, task)
+    return settle(model, reading, page_type)
+
+
+def settle(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
     odds = type_probabilities(model, reading)
     chosen = max(odds, key=odds.__getitem__) if page_type == "auto" else page_type
     reading.focus(chosen, model.thresholds.get(chosen, TYPES[chosen].thresholds))

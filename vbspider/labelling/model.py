@@ -16,11 +16,13 @@ import orjson
 from vbspider.errors import ModelError
 from vbspider.focus import Thresholds
 from vbspider.labelling.chain import Chain
+from vbspider.labelling.correction import Correction
 from vbspider.labelling.forest import Forest
 from vbspider.labelling.judge import Judge
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+CORRECTIONS = "corrections.json.gz"
 
 
 class Model:
@@ -36,6 +38,8 @@ class Model:
             [_digests(contents), self.calibrations, manifest["thresholds"]], option=orjson.OPT_SORT_KEYS
         )
         self.version = f"{FORMAT}.{hashlib.sha256(digests).hexdigest()[:10]}"
+        stored = orjson.loads(gzip.decompress(contents[CORRECTIONS])) if CORRECTIONS in contents else {}
+        self.corrections = {site: Correction(**one) for site, one in stored.items()}
         self._judges: dict[str, Judge | None] = {}
         self._chains: dict[str, Chain | None] = {}
 
@@ -55,6 +59,11 @@ class Model:
             data = self.contents.get(f"{page_type}.crfsuite")
             self._chains[page_type] = Chain(data) if data else None
         return self._chains[page_type]
+
+    def corrected(self, corrections: Mapping[str, Correction]) -> Model:
+        """The same judges with these sites' corrections."""
+        stored = gzip.compress(orjson.dumps(corrections, option=orjson.OPT_SORT_KEYS), mtime=0)
+        return Model(self.manifest, {**self.contents, CORRECTIONS: stored})
 
     def save(self, folder: Path) -> None:
         """The manifest goes last, so a folder is either whole or refused."""

@@ -7,9 +7,11 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
+from vbspider.labelling.cues import named
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Table
 from vbspider.labelling.text import words
+from vbspider.values.counts import is_buy_button
 
 MOST_PASSAGES = 600  # the words of a longer page's start say as much as all of them
 MONEY = frozenset("$€£¥￥")
@@ -28,7 +30,22 @@ def _rows(reading: Reading) -> Table:
     is_heading = features["heading"] < 7
     blocks = np.bincount(outline.around[0], mass)
     short_peers = np.bincount(reading.peers[within], (size[within] < 60) & (features["digit_share"][within] > 0.15))
+    opening = outline.around[0][first]
+    alike = np.array([names == outline.names[opening] for names in outline.names]) & (outline.totals(mass) > 10)
+    below = [
+        reading.passages[index].text for index in range(headline, min(headline + 80, len(score))) if size[index] < 40
+    ]
+    users = [
+        any(named("user", span.href) for span in one.spans)
+        for one in reading.passages[headline : headline + MOST_PASSAGES]
+    ]
     row = {
+        "like_opening": alike.sum(),
+        "opening_share": outline.totals(mass)[opening] / mass.sum(),
+        "user_links": sum(users),
+        "user_links_within": sum(users[: max(last - headline, 0)]),
+        "repeated_labels": ((features["repeats"] > 2) & (size < 30))[within].sum(),
+        "buy_button": any(map(is_buy_button, below)),
         "mass": mass.sum(),
         "mass_share": mass.sum() / size.sum(),
         "certainty": np.average(score, weights=mass),
@@ -79,4 +96,4 @@ def _rows(reading: Reading) -> Table:
     return Table(Features.from_rows([row]), {name: [bag] for name, bag in bags.items()}, np.array([-1]))
 
 
-PAGE_TYPE = Task("page_type", _rows)
+PAGE_TYPE = Task("page_type", _rows, ranks=False)

@@ -12,7 +12,9 @@ import numpy as np
 
 from vbspider.blocks.model import BlockTree
 from vbspider.focus import Thresholds, find_region
+from vbspider.labelling.correction import Correction, place_of
 from vbspider.labelling.features import find_peers, passage_bags, passage_features
+from vbspider.labelling.judge import probabilities, value_probabilities
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.table import Features, Floats, Ints, Table
 from vbspider.values.declared import read_declared
@@ -26,8 +28,8 @@ class Task:
     name: str
     rows: Callable[[Reading], Table]
     label: str | None = None  # the field that it finds; its rows are then candidates for that field
-    many: bool = False  # the field is a list, and each candidate one entry
     least: float = 0.4  # below this confidence the field stays empty
+    ranks: bool = True  # its rows compete for one answer; otherwise each is judged by itself
 
 
 class Reading:
@@ -46,11 +48,17 @@ class Reading:
         self.language = page_locale(self.declared.first("language") or tree.head.get("lang"), url, sample)
         self.locale = locale or self.language
         self.page_type = "other"
+        self.correction = Correction()
         self.tables: dict[str, Table] = {}
         self.scores: dict[str, Floats] = {}  # for each task, the probability of each row
         self.weighed: dict[str, Floats] = {}  # for each task, its lexicons' sums
         self.shared: dict[str, Features] = {}  # features that several tasks use
         self.body_scores: Floats  # for each passage, the best estimate so far that it is main text
+
+    def conclude(self, task: Task, table: Table, logits: Floats, weighed: Floats) -> None:
+        """Record a judge's verdicts as probabilities."""
+        scores = value_probabilities(logits, table.rows) if task.ranks and len(logits) else probabilities(logits)
+        self.record(task.name, table, scores, weighed)
 
     def record(self, task: str, table: Table, scores: Floats, weighed: Floats) -> None:
         self.tables[task], self.scores[task], self.weighed[task] = table, scores, weighed
@@ -79,6 +87,11 @@ class Reading:
         mass = np.cumsum(np.where(self.body_scores > 0.5, 1, 0.001) * self.body_scores * self.features["size"])
         first, last = np.searchsorted(mass, [min(mass[-1] * 0.05, 60), max(mass[-1] * 0.95, mass[-1] - 60)])
         return int(first), int(last)
+
+    def pointed(self, task: str) -> list[int]:
+        """The passages that stand where a user's labelled pages had this task's answer."""
+        places = self.correction.places.get(task)
+        return [one.index for one in self.passages if place_of(one) in places][:10] if places else []
 
     def nearest(self, chosen: Ints, most: int) -> list[int]:
         """At most `most` of these passages, those nearest the headline, in the page's order."""

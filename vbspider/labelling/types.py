@@ -65,3 +65,12 @@ TYPES = {
     "listing": PageType((BODY,), ("body", "title"), GENERAL, assemble_page),
     "other": PageType((BODY,), ("body", "title"), GENERAL, assemble_page),
 }
+
+
+def typed_tasks() -> list[Task]:
+    """Each type's tasks once, every task after those that any type runs before it."""
+    depth: dict[Task, int] = {}
+    for kind in TYPES.values():
+        for place, task in enumerate(kind.tasks):
+            depth[task] = max(depth.get(task, 0), place)
+    return sorted(depth, key=depth.__getitem__)

@@ -13,6 +13,8 @@
   const NEVER_INLINE = set("li p h1 h2 h3 h4 h5 h6 td th tr dt dd pre");
   const KEPT_EMPTY = set("slot td th"); // an empty cell holds its column
   const SPACE = /[\s\u200b]+/g, INK = /[^\s\u200b]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
+  const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, LOWER_END = /[\p{Ll}\d]/u, CAPITAL = /^\p{Lu}/u;
+  const SCRIPT_DATE = /["'](?:date_?published|(?:first_?)?publish(?:ed)?_?(?:at|date|time|on)|publication_?date|pub_?(?:date|time))\\?["']\s*:\s*\\?["']?([^"'\\}]{8,40})/i;
   const SEEN = { opacityProperty: true, visibilityProperty: true };
   const LAZY = ["data-src", "data-original", "data-lazy-src", "data-lazyload", "data-lazy", "data-url", "src"];
 
@@ -32,6 +34,7 @@
       const value = el.getAttribute(name);
       if (value) text += " " + value.slice(0, 60);
     }
+    if (el.disabled === true) text += " disabled";
     const property = el.getAttribute("itemprop");
     return property ? text + " @" + property.replace(SPACE, " @") : text;
   };
@@ -83,6 +86,17 @@
       run.text += " ";
       run.space = true;
     }
+  }
+
+  // Two inline elements that touch in the markup may be set apart by their styles, as a given name and a surname are.
+  function standsApart(el, style) {
+    const other = el.previousSibling;
+    if (!style || !run || run.space || other?.nodeType !== 1 || !WORD_END.test(run.text.slice(-1))) return false;
+    const text = el.textContent;
+    if (!WORD_START.test(text)) return false;
+    if (CAPITAL.test(text) && LOWER_END.test(run.text.slice(-1))) return true;
+    const before = getComputedStyle(other);
+    return parseFloat(before.marginRight) + parseFloat(before.paddingRight) + parseFloat(style.marginLeft) + parseFloat(style.paddingLeft) > 2;
   }
 
   function addSpan(span) {
@@ -215,7 +229,7 @@
     const before = passages.length - (run ? 1 : 0);
     if (href) inLink++;
     if (inline) {
-      if (spaced || tag === "button") addGap();
+      if (spaced || tag === "button" || (!pre && tag !== "sup" && tag !== "sub" && standsApart(el, style))) addGap();
       const span = { el, tag, style, start: run ? run.text.length : 0 };
       open.push(span);
       children(el, tag, style, box, hidden, pre, depth);
@@ -279,6 +293,15 @@
     return rows;
   }
 
+  // Pages built by a framework often carry their date only in the data that it starts from.
+  function scriptDate() {
+    for (const script of document.querySelectorAll("script:not([src])")) {
+      const found = SCRIPT_DATE.exec(script.textContent.slice(0, 200000));
+      if (found) return found[1];
+    }
+    return "";
+  }
+
   function head() {
     const all = (selector) => Array.from(document.querySelectorAll(selector));
     const key = (el) => el.getAttribute("property") || el.name || el.getAttribute("itemprop") || el.httpEquiv;
@@ -292,6 +315,7 @@
         .map((el) => [el.getAttribute("rel").toLowerCase(), el.getAttribute("href") || ""]),
       jsonld: all('script[type*="ld+json" i]').map((el) => el.textContent),
       microdata: microdata(),
+      script_date: document.querySelector("meta[property$=published_time]") ? "" : scriptDate(),
     };
   }
 

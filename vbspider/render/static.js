@@ -5,6 +5,7 @@
   const COMMENT = /\/\*[^]*?(?:\*\/|$)/g;
   const FONT_FACE = /@font-face\s*\{[^{}]*\}/gi; // never used, yet each is set up again for every page
   const CONDITIONS = /^(layer(?:\(([^)]*)\))?)?\s*(?:supports\((.*)\))?\s*(.*)$/is;
+  const SELF_CLOSED = /<(iframe|textarea|canvas|video|audio|object|select|noscript)(\s[^<>]{0,2000}|)\/>/gi;
   const KEPT_LINK = /^(canonical|next|image_src|alternate)$/i;
   // Fonts and effects cost time and move no block. Pages that wait for a script to show them are shown.
   const OURS = `@layer vbspider {
@@ -121,6 +122,8 @@
   }
 
   function parse({ html, url, scope }) {
+    // XHTML may close these in their opening tag, where an HTML parser would take the rest of the page as their content.
+    html = html.replace(SELF_CLOSED, "<$1$2></$1>");
     // A closed shadow root would be out of reach, both to disarm and to read.
     const shadows = /shadowrootmode/i.test(html);
     const doc = shadows

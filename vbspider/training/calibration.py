@@ -19,6 +19,7 @@ from vbspider.training.targets import passage_targets, plain
 
 GRID = list(map(Thresholds._make, product((0.15, 0.2, 0.3, 0.45), (0.03, 0.1, 0.2), (0.25, 0.3, 0.4, 0.5, 0.6))))
 LEAST_PAGES = 20
+IMAGINED = 2  # pages for each imagined choice
 RIGHT_TEXT = 0.9  # the F1 from which a text, or a list of posts, counts as right
 
 
@@ -57,7 +58,7 @@ def _is_right(example: Example, task: Task, choice: Choice) -> bool | None:
             ]
         }
     else:
-        item = {name: [one.value for one in choice.rows] if task.many else plain(choice.rows[0].value)}
+        item = {name: plain(choice.rows[0].value)}
     if name not in labels or (
         name == "publication_date" and (choice.rows[0].value.relative or choice.rows[0].value.yearless)
     ):
@@ -79,7 +80,13 @@ def fit_calibration(task: Task, examples: Sequence[Example]) -> list[float] | No
             outcomes.append(right)
     if len(outcomes) < LEAST_PAGES or len(set(outcomes)) < 2:
         return None
-    curve = LogisticRegression(C=1).fit(evidence, outcomes)
+    # Few pages would give a wild curve: imagined ones that are right as often as their support says hold it steady.
+    imagined = [
+        Choice([], support, doubt) for support in (0.1, 0.3, 0.5, 0.7, 0.9, 0.98) for doubt in (0.01, (1 - support) / 2)
+    ]
+    weights = [1.0] * len(outcomes) + [IMAGINED * odds for one in imagined for odds in (one.support, 1 - one.support)]
+    evidence += [one.evidence()[1:] for one in imagined for _ in range(2)]
+    curve = LogisticRegression(C=1).fit(evidence, outcomes + [True, False] * len(imagined), weights)
     return [round(float(weight), 4) for weight in (*curve.intercept_, *curve.coef_[0])]
 
 

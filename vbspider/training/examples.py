@@ -28,7 +28,7 @@ Layout = dict[str, Any]
 class Example:
     page: Labelled
     reading: Reading
-    copy: str = ""  # "bare" or "nameless"; empty for the page as it is
+    copy: str = ""  # "bare", "nameless" or "plain"; empty for the page as it is
     weak: dict[str, Any] = field(default_factory=dict)  # labels taken from what the page declared
     targets: dict[str, Floats] = field(default_factory=dict)  # for each task, each row's: 1, 0 or NaN for unknown
 
@@ -70,6 +70,14 @@ def make_nameless(layout: Layout) -> None:
     _rename(layout, lambda names: re.sub(r"(?<!\S)[^\s@]+", lambda found: f"{zlib.crc32(found[0].encode())}_", names))
 
 
+def make_plain(layout: Layout) -> None:
+    """Take away what a stylesheet says of prices, as on a page whose stylesheets did not load."""
+    make_bare(layout)
+    layout["fonts"] = [[16, 400, False, "rgb(0, 0, 0)", "start"] for _ in layout["fonts"]]
+    for span in layout["spans"]:
+        span[7:] = [span[7] and 16, span[8] if span[3] in ("del", "sup") else 0]
+
+
 def _weak_labels(reading: Reading) -> dict[str, Any]:
     declared = reading.declared
     published = read_date(declared.first("published") or "", reading.now, reading.locale)
@@ -100,6 +108,8 @@ def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iter
     yield Example(page, reading, weak={name: weak[name] for name in weak.keys() & {"image"}})
     lot = zlib.crc32(page.url.encode()) % 100
     real = page.record.get("source") != "generated"
+    if copies and not real and page.page_type == "product" and (plain := read(make_plain)):
+        yield Example(page, plain, "plain")
     thin = (
         page.page_type in ("product", "paper", "thread")
         or page.record.get("styled")

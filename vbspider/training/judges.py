@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import lightgbm
 import numpy as np
 
+from vbspider.labelling.features import numbered
 from vbspider.labelling.forest import Forest
-from vbspider.labelling.judge import Judge, probabilities
+from vbspider.labelling.judge import Judge, probabilities, shares
 from vbspider.labelling.reading import Task
 from vbspider.labelling.table import Floats, Ints, Table
-from vbspider.training.examples import FOLDS, Example
+from vbspider.training.examples import Example
 from vbspider.training.lexicons import Bags
 from vbspider.training.targets import is_strict, row_targets
 
@@ -39,6 +40,7 @@ RECIPES = {
 }
 GENERATED_WEIGHT = 0.4  # generated pages are simpler than real ones
 COPY_WEIGHT = 0.6
+ALONE = 0.15
 
 
 def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Floats:
@@ -54,12 +56,30 @@ def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Flo
         return np.asarray(page * emphasis * known * size * 50 / mass * (0.1 if example.copy == "bare" else 1))
     if task.name == "page_type":
         return np.full(1, page * (1 if example.page.page_type else 0.5))
-    return np.asarray(page * known / np.sqrt(max(np.nansum(targets) / 3, 1)))
+    answers = len({one.post for one in table.rows}) if task.ranks else np.nansum(targets)
+    return np.asarray(page * known / np.sqrt(max(answers / 3, 1)))
 
 
-def _boost(data: lightgbm.Dataset, recipe: Recipe, classes: int) -> lightgbm.Booster:
+def ranking_loss(logits: Floats, targets: Floats, contests: Ints) -> tuple[Floats, Floats]:
+    """The gradient and curvature of a contest's right rows' summed share, with a little of each row's own logistic loss."""
+    share, alone = shares(logits, contests), probabilities(logits)
+    wanted = share * targets / (np.bincount(contests, share * targets)[contests] + 1e-30)
+    return share - wanted + ALONE * (alone - targets), share * (1 - share) + ALONE * alone * (1 - alone) + 1e-6
+
+
+def _boost(data: lightgbm.Dataset, rows: Ints, contests: Ints | None, recipe: Recipe, classes: int) -> lightgbm.Booster:
+    data = data.subset(rows.tolist()).construct()
+    targets, weights = (
+        np.asarray(data.get_label()),
+        np.asarray(data.get_weight() if data.get_weight() is not None else 1),
+    )
+
+    def ranking(logits: Floats, _: object) -> tuple[Floats, Floats]:
+        gradient, curvature = ranking_loss(logits, targets, np.asarray(contests)[rows])
+        return gradient * weights, curvature * weights
+
     settings: dict[str, Any] = {
-        "objective": "multiclass" if classes else "binary",
+        "objective": "multiclass" if classes else "binary" if contests is None else ranking,
         "num_class": classes or 1,
         "num_leaves": recipe.leaves,
         "learning_rate": recipe.rate,
@@ -133,20 +153,22 @@ def fit_judge(task: Task, examples: Sequence[Example], page_types: Sequence[str]
         targets[taught],
         weight=weights[taught],
         params={"max_bin": 63, "feature_pre_filter": False, "verbose": -1},
+        free_raw_data=False,
     ).construct()
-    booster = _boost(data, recipe, classes)
+    contests = None
+    if task.ranks:
+        contests = numbered([(number, one.post) for number, (_, table) in enumerate(pairs) for one in table.rows])[
+            taught
+        ]
+    booster = _boost(data, np.arange(len(taught)), contests, recipe, classes)
     logits = np.zeros((len(targets), classes) if classes else len(targets))
     for fold in np.unique(folds):
         others = np.flatnonzero(folds[taught] != fold)
         unseen = (
-            _boost(data.subset(others.tolist()), recipe, classes)
-            if len(np.unique(targets[taught][others])) > 1
-            else booster
+            _boost(data, others, contests, recipe, classes) if len(np.unique(targets[taught][others])) > 1 else booster
         )
         logits[folds == fold] = unseen.predict(matrix[folds == fold], raw_score=True)
     ends = np.cumsum(lengths)[:-1]
-    for (example, table), scores, own_sums in zip(
-        pairs, np.split(probabilities(logits), ends), np.split(weighed, ends), strict=True
-    ):
-        example.reading.record(task.name, table, scores, own_sums)
+    for (example, table), scores, own_sums in zip(pairs, np.split(logits, ends), np.split(weighed, ends), strict=True):
+        example.reading.conclude(task, table, scores, own_sums)
     return Judge(names, lexicons, Forest(_slim(booster)))

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import orjson
 
 from vbspider.errors import InputError
+from vbspider.labelling.correction import site_of
 from vbspider.labelling.types import TYPES
 from vbspider.saved import decode
 
@@ -40,15 +40,10 @@ class Labelled:
     labels: dict[str, Any] = field(repr=False)
     split: str = "train"
     record: dict[str, Any] = field(default_factory=dict, repr=False)  # the whole line
-    root: Path | None = None  # the label file's folder, where stylesheets are looked for
 
     @property
     def site(self) -> str:
         return site_of(self.url)
-
-
-def site_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
 
 
 def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -109,13 +104,7 @@ def read_labels(path: Path, overlays: Sequence[Path] = ()) -> list[Labelled]:
             raise InputError(f"{where} names {saved}, which does not exist")
         split = str(record.get("split") or "train").lower()
         pages[record["url"]] = Labelled(
-            record["url"],
-            saved,
-            _page_type(where, record),
-            _labels(where, record["labels"]),
-            split,
-            record,
-            path.parent,
+            record["url"], saved, _page_type(where, record), _labels(where, record["labels"]), split, record
         )
     for overlay in overlays:
         for where, record in _records(overlay):

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 
 from vbspider.errors import InputError
+from vbspider.evaluation.measures import score, tally_page
+from vbspider.labelling import labeller
 from vbspider.labelling.chain import Chain
 from vbspider.labelling.model import Model, judge_files
 from vbspider.labelling.reading import Task
-from vbspider.labelling.types import DETECTING, TYPES
+from vbspider.labelling.types import DETECTING, TYPES, typed_tasks
 from vbspider.training.calibration import declared_confidence, fit_calibration, fit_thresholds
 from vbspider.training.chains import fit_chain
 from vbspider.training.examples import Example
@@ -17,15 +21,6 @@ from vbspider.training.judges import fit_judge
 
 logger = logging.getLogger(__name__)
 ALSO_TAUGHT_BY = {"comments": "thread"}  # few articles have labelled comments, and a comment is a post
-
-
-def typed_tasks() -> list[Task]:
-    """Each type's tasks once, every task after those that any type runs before it."""
-    depth: dict[Task, int] = {}
-    for kind in TYPES.values():
-        for place, task in enumerate(kind.tasks):
-            depth[task] = max(depth.get(task, 0), place)
-    return sorted(depth, key=depth.__getitem__)
 
 
 def pupils(task: Task, examples: Sequence[Example]) -> list[Example]:
@@ -70,3 +65,21 @@ def train_from_scratch(examples: Sequence[Example]) -> Model:
         "declared_confidence": declared_confidence(examples),
     }
     return Model(manifest, contents)
+
+
+def cross_validation(model: Model, examples: Sequence[Example]) -> Iterator[str]:
+    """A line for each page type: F1 of its real pages, each scored by judges that never saw its site."""
+    results = defaultdict(list)
+    for example in examples:
+        if not example.generated and example.copy in ("", "bare"):
+            item = asdict(labeller.assemble(model, example.reading)[0])
+            odds = labeller.type_probabilities(model, example.reading)
+            item["page_type"] = max(odds, key=odds.__getitem__)
+            results[f"{example.page_type} {example.copy}".strip()].append(
+                tally_page(example.page.labels, example.page.page_type, item)
+            )
+    yield "F1, cross-validated by site (pages):"
+    for group, pages in sorted(results.items()):
+        yield f"{group}: " + ", ".join(
+            f"{name} {one.f1:.3f} ({one.pages})" for name, one in score(pages).items() if one.pages >= 10
+        )

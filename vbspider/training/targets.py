@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.posts import Stretch, find_posts, post_passages
 from vbspider.labelling.reading import Task
 from vbspider.labelling.table import Floats, Table
-from vbspider.labelling.text import name_key, squash, tokens
+from vbspider.labelling.text import squash, tokens
 from vbspider.training.align import align
 from vbspider.training.examples import Example
 from vbspider.values.dates import Moment
@@ -70,8 +71,6 @@ def _is_right(name: str, truth: Any, one: Candidate, example: Example) -> float:
             return any(day[5:] == str(one.value.day)[5:] for day in truth)
     if not truth:
         return 0
-    if name == "authors":
-        return one.key in map(name_key, truth)
     if IS_RIGHT[name](truth, plain(one.value)):
         return 1
     return np.nan if name in NEARLY and text_f1(truth, one.value) > NEARLY[name] else 0
@@ -81,11 +80,45 @@ def _posts_label(example: Example) -> Sequence[dict[str, Any]] | None:
     return example.page.labels.get("posts" if example.page_type == "thread" else "comments")
 
 
+def _inferred_posts(example: Example, rows: Sequence[Stretch]) -> Floats:
+    """Weak labels for a thread whose text is labelled as a whole: its posts are the tightest slot that holds that text."""
+    unknown = np.full(len(rows), np.nan)
+    if example.page_type != "thread" or "main_text" not in example.page.labels:
+        return unknown
+    size = example.reading.features["size"]
+    sizes, labelled = (np.append(0, np.cumsum(one)) for one in (size, size * (passage_targets(example) == 1)))
+    slots = defaultdict(list)
+    for number, row in enumerate(rows):
+        slots[row.slot].append(number)
+    first, last = (np.array([getattr(row, edge) for row in rows], np.intp) for edge in ("first", "last"))
+    own, held = sizes[last] - sizes[first], labelled[last] - labelled[first]
+    fitting = [
+        members
+        for members in slots.values()
+        if len(members) > 1
+        and (first[members[1:]] > last[members[:-1]]).all()  # a name or a time stands between two posts
+        and held[members].sum() > 0.8 * max(labelled[-1], own[members].sum())
+    ]
+    if not fitting:
+        return unknown
+    posts = min(fitting, key=lambda members: own[members].sum())
+    inside = np.zeros(len(size), bool)
+    targets = np.where(held < own * 0.3, 0, np.nan)
+    for post in posts:
+        shared = sizes[np.clip(last, first[post], last[post])] - sizes[np.clip(first, first[post], last[post])]
+        likeness = 2 * shared / (own + own[post])
+        targets[(likeness > 0) & (likeness < 0.85)] = 0
+        inside[first[post] : last[post]] = True
+    targets[(own < 60) & ~inside[first]] = 0
+    targets[posts] = 1
+    return targets
+
+
 def _stretch_targets(example: Example, rows: Sequence[Stretch]) -> Floats:
     """For each labelled post, the stretches that match it best."""
     reading, posts = example.reading, _posts_label(example)
     if posts is None:
-        return np.full(len(rows), np.nan)
+        return _inferred_posts(example, rows)
     words = [tokens(passage.text) for passage in reading.passages]
     texts = [[word for one in post_passages(reading, row) for word in words[one.index]] for row in rows]
     sizes, targets = np.array(list(map(len, texts))), np.zeros(len(rows))
@@ -127,4 +160,6 @@ def row_targets(example: Example, task: Task, table: Table) -> Floats:
     targets = np.array([_is_right(name, truth, one, example) for one in table.rows], float)
     if (name not in labels or (truth and name in NEARLY)) and not np.nansum(targets):
         targets[:] = np.nan  # a declared value that the page does not show, or a text that no stretch matches
+    if not np.nansum(targets) and np.isnan(targets).any():
+        targets[:] = np.nan  # the answer may be a row that cannot be checked
     return targets

@@ -7,21 +7,11 @@ from vbspider.labelling.assemblers.common import common_fields
 from vbspider.labelling.assemblers.thread import read_posts
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.authors import AUTHORS
-from vbspider.labelling.fields.candidates import Candidate
-from vbspider.labelling.fields.dates import DATE
+from vbspider.labelling.fields.dates import DATE, is_update
 from vbspider.labelling.fields.posts import COMMENTS
 from vbspider.labelling.fields.title import TITLE
 from vbspider.labelling.reading import Reading
 from vbspider.values.names import read_source
-
-
-def _is_update(one: Candidate) -> bool:
-    features = one.features
-    return bool(
-        one.source == "modified"
-        or features.get("says_updated")
-        or (features.get("named_updated") and not features.get("named_published"))
-    )
 
 
 def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]:
@@ -30,7 +20,7 @@ def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]
         twins = answers.twins(DATE, chosen)
         shown = next((one for one in twins if one.at >= 0), chosen)
         answers.raw["publication_date"] = shown.raw or shown.value.raw
-        near = [one for one in twins if not _is_update(one) and (one.at < 0 or abs(one.at - shown.at) < 3)]
+        near = [one for one in twins if not is_update(one) and (one.at < 0 or abs(one.at - shown.at) < 3)]
         # Midnight is how a machine pads a day that has no time.
         exact = max(
             near,
@@ -50,7 +40,7 @@ def _modified(answers: Answers, day: str | None) -> str | None:
     ]
     for one in sorted(reading.tables[DATE.name].rows, key=lambda one: one.source != "modified"):
         if (
-            _is_update(one)
+            is_update(one)
             and one.value.day >= (day or "")
             and (one.at < 0 or any(-3 < one.at - at < 8 for at in beside))
         ):
@@ -81,7 +71,7 @@ def assemble_news(answers: Answers) -> NewsItem:
     return NewsItem(
         **common_fields(answers),
         title=answers.value(TITLE),
-        authors=[one.value for one in answers.rows(AUTHORS)],
+        authors=answers.value(AUTHORS) or [],
         publication_date=day,
         published_at=published,
         modified_at=_modified(answers, day),

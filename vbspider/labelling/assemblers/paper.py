@@ -44,7 +44,7 @@ def assemble_paper(answers: Answers) -> PaperItem:
     return PaperItem(
         **common_fields(answers) | {"keywords": answers.value(KEYWORDS) or []},
         title=answers.value(TITLE),
-        authors=[one.value for one in answers.rows(AUTHORS)],
+        authors=answers.value(AUTHORS) or [],
         abstract=answers.value(ABSTRACT),
         journal=answers.value(JOURNAL),
         doi=answers.value(DOI_TASK),

@@ -1,9 +1,11 @@
-"""Authors, name by name: from bylines, linked names, credits inside a paragraph and what the page declares."""
+"""Authors, a whole list at a time: a byline, its linked names, a row of names set alike, or what the page declares."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from statistics import fmean
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -13,113 +15,189 @@ from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
-from vbspider.labelling.text import name_key, squash, words
+from vbspider.labelling.text import likeness, name_key, squash, words
 from vbspider.values.names import byline_cue, embedded_byline, read_names
 
 LONGEST_BYLINE = 200
-MOST_PASSAGES = 70
-MOST_AUTHORS = 300
+MOST_PASSAGES = 50
+MOST_AUTHORS = 500
+WIDEST_GAP = 14  # passages between two names of one list: affiliations, roles, links
+
+
+class Credit(NamedTuple):
+    """Names read from one passage in one way."""
+
+    passage: Passage
+    names: list[str]
+    way: str  # "line", "embedded", or the tag of the inline elements that hold them
 
 
 def _passages(reading: Reading) -> list[int]:
     passages, features, (first, last) = reading.passages, reading.features, reading.body_bounds()
-    index, at = np.arange(len(passages)), reading.headline
-    reach = 2 * MOST_AUTHORS if reading.page_type == "paper" else 16
-    close = ((index > at - 6) & (index < min(max(first, at + 12), at + reach))) | (np.abs(index - first + 2) < 5)
-    close |= (index >= last - 1) & (index < last + 6)
+    index, at, is_paper = np.arange(len(passages)), reading.headline, reading.page_type == "paper"
+    end = min(max(first, at + 60), at + 2 * MOST_AUTHORS) if is_paper else min(max(first, at + 10), at + 16)
+    close = (
+        ((index > at - 6) & (index < end))
+        | (np.abs(index - first + 2) < 4)
+        | ((index >= last - 1) & (index < last + 5))
+    )
     for one in np.flatnonzero(~close & (features["size"] < 100))[:1500].tolist():
         passage = passages[one]
-        close[one] = named("author", names_around(passage, passage.spans)) or any(
-            named("author", span.href) for span in passage.spans
+        close[one] = (
+            named("author", passage.element.names)
+            or any(named("author", span.names) or named("author", span.href) for span in passage.spans)
+            or any(named("author", word) for word in reading.bags["near"][one])
         )
     close[at] = False
-    return reading.nearest(np.flatnonzero(close), 2 * MOST_AUTHORS if reading.page_type == "paper" else MOST_PASSAGES)
+    nearest = reading.nearest(np.flatnonzero(close), 2 * MOST_AUTHORS if is_paper else MOST_PASSAGES)
+    return sorted({*nearest, *reading.pointed("authors")})
 
 
-def _names_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
+def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
     text = passage.text
     listed = reading.page_type == "paper" and reading.features["capitals_per_word"][passage.index] > 0.6
-    if len(text) > LONGEST_BYLINE and not listed:
-        whole = []
-    else:
-        # Raised affiliation marks would be read as part of a name.
-        for span in passage.spans:
-            if span.tag == "sup":
-                text = text[: span.start] + ",".ljust(span.end - span.start) + text[span.end :]
-        whole = read_names(text)
-    embedded = embedded_byline(text) if len(text) > 20 and not whole else []
-    marked = [
-        name
-        for span in passage.spans[: 4 * MOST_AUTHORS if listed else 12]
-        if span.end - span.start < min(len(text), 60)
-        and (len(text) < LONGEST_BYLINE or listed or named("author", span.names + span.href))
-        for name in read_names(text[span.start : span.end])
-    ]
-    found = dict.fromkeys([*whole, *embedded, *marked])
-    if not found:
-        return
-    cue = byline_cue(text[:LONGEST_BYLINE])
-    label = (
-        byline_cue(previous)
-        if passage.index and len(previous := reading.passages[passage.index - 1].text) < 20
-        else None
-    )
-    for name in found:
-        start = max(text.find(name), 0)
-        end = min(start + len(name), len(text))
-        spans = covering(passage, start, end)
-        yield shown(
-            reading, passage, start, end, name, name_key(name),
-            in_line=name in whole, embedded=name in embedded, marked=name in marked, names_in_line=len(whole),
-            marked_in_line=len(set(marked)), named_author=named("author", names_around(passage, spans)),
-            links_to_author=any(named("author", span.href) or named("user", span.href) for span in spans),
-            overlaps=sum(other != name and (name in other or other in name) for other in found) if len(found) < 20 else 0,
-            **{f"says_{cue}": 1, f"follows_{label}": 1},
-        )  # fmt: skip
+    is_line = listed or len(text) <= LONGEST_BYLINE
+    for span in passage.spans if is_line else ():
+        if span.tag == "sup":  # an affiliation mark would be read as part of a name
+            text = text[: span.start] + ",".ljust(span.end - span.start) + text[span.end :]
+    if whole := is_line and read_names(text):
+        yield Credit(passage, whole, "line")
+    elif len(text) > 20 and (embedded := embedded_byline(text)):
+        yield Credit(passage, embedded, "embedded")
+    marked = defaultdict(list)
+    for span in passage.spans[: 6 * MOST_AUTHORS if listed else 12]:
+        if span.end - span.start < min(len(text), 80) and (is_line or named("author", span.names + span.href)):
+            kind = (span.tag, span.names.partition(" ")[0], named("author", span.href))
+            marked[kind] += read_names(text[span.start : span.end])[:3]
+    for (tag, _, _), names in marked.items():
+        if names:
+            yield Credit(passage, names, tag)
+
+
+def _lists(reading: Reading, credits: list[Credit]) -> Iterator[list[Credit]]:
+    """Each credit, its first name alone, and the credits that follow one another and are set alike."""
+    rows: dict[Hashable, list[list[Credit]]] = defaultdict(lambda: [[]])
+    outline = reading.outline
+    for credit in credits:
+        yield [credit]
+        first = credit._replace(names=credit.names[:1])
+        if len(credit.names) > 1:
+            yield [first._replace(way="first")]
+        at, element = credit.passage.index, credit.passage.element
+        depth = outline.depth[outline.around[0][at]]
+        for setting in (
+            (element.tag, element.names.partition(" ")[0]),
+            (element.tag, depth),
+            (element.tag, outline.depth[outline.own[at]], None),
+        ):
+            for part, key in ((credit, "all"), (first, "first")):
+                runs = rows[setting, credit.way, key]
+                if runs[-1] and at - runs[-1][-1].passage.index > WIDEST_GAP:
+                    runs.append([])
+                runs[-1].append(part)
+    yield from (run for runs in rows.values() for run in runs if run[0].passage is not run[-1].passage)
+
+
+def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
+    found: dict[tuple[int, frozenset[str]], Candidate] = {}
+    for run in _lists(reading, credits):
+        passage, text = run[0].passage, run[0].passage.text
+        names = {name_key(name): name for credit in run for name in credit.names}
+        key = frozenset(names)
+        if (passage.index, key) not in found:
+            start = max(text.find(run[0].names[0]), 0)
+            end = min(max(text.find(run[0].names[-1], start), start) + len(run[0].names[-1]), len(text))
+            spans = covering(passage, start, min(start + len(run[0].names[0]), end))
+            label = reading.passages[passage.index - 1].text if passage.index else ""
+            one = found[passage.index, key] = shown(
+                reading, passage, start, end, list(names.values()), key,
+                named_author=named("author", names_around(passage, spans)),
+                links_to_author=any(named("author", span.href) or named("user", span.href) for span in spans),
+                lines=len(run), reach=run[-1].passage.index - passage.index,
+                read_share=sum(len(name) for credit in run for name in credit.names) / sum(len(credit.passage.text) for credit in run),
+                **{f"says_{byline_cue(text[:LONGEST_BYLINE])}": 1, f"follows_{byline_cue(label) if len(label) < 20 else None}": 1},
+            )  # fmt: skip
+            one.end = run[-1].passage.index + 1
+        found[passage.index, key].features[
+            "way_" + (run[0].way if run[0].way in ("line", "embedded", "first", "pointed", "a") else "span")
+        ] = 1
+    yield from found.values()
+
+
+def _declared(reading: Reading) -> Iterator[Candidate]:
+    lists: dict[str, dict[str, str]] = defaultdict(dict)
+    for claim in reading.declared.claims("author")[: 2 * MOST_AUTHORS]:
+        # A citation tag holds exactly one name, and a desk or a company may not look like a name at all.
+        names = [claim.value] if claim.source == "citation" and claim.value.count(",") == 1 else read_names(claim.value)
+        lists[claim.source] |= {name_key(name): name for name in names}
+        if not names and len(claim.value) < 40 and any(map(str.isalpha, claim.value)) and "@" not in claim.value:
+            lists["unread"][name_key(claim.value)] = claim.value
+    for source, entries in lists.items():
+        if entries:
+            yield Candidate(list(entries.values()), frozenset(entries), -1, source)
+        if len(entries) > 1 and source != "citation":
+            yield Candidate([*entries.values()][:1], frozenset([*entries][:1]), -1, source + "_first")
 
 
 def _rows(reading: Reading) -> Table:
-    candidates = [one for at in _passages(reading) for one in _names_in(reading, reading.passages[at])][
-        : 3 * MOST_AUTHORS
-    ]
-    claims = reading.declared.claims("author")[: 2 * MOST_AUTHORS]
-    declared: dict[tuple[str, str], str] = {}
-    for claim in claims:
-        # A citation tag holds exactly one name, and a desk or a company may not look like a name at all.
-        names = [claim.value] if claim.source == "citation" and claim.value.count(",") == 1 else read_names(claim.value)
-        declared |= {(name_key(name), claim.source): name for name in names}
-        if not names and len(claim.value) < 40 and squash(claim.value):
-            declared[name_key(claim.value), "unread"] = claim.value
-    per_source = Counter(source for _, source in declared)
-    candidates += [
-        Candidate(name, key, -1, source, {"names_in_line": per_source[source]})
-        for (key, source), name in declared.items()
-    ]
+    credits = [credit for at in _passages(reading) for credit in _credits(reading, reading.passages[at])]
+    for passage in (reading.passages[at] for at in reading.pointed("authors")):  # a handle need not look like a name
+        pieces = [passage.text, *(passage.text[span.start : span.end] for span in passage.spans[:6])]
+        credits += [
+            Credit(passage, [piece.strip()], "pointed") for piece in pieces if len(piece) < 60 and squash(piece)
+        ]
+    on_page, declared = list(_shown(reading, credits)), list(_declared(reading))
+    if len(on_page) > 4 * MOST_PASSAGES:  # a long list of authors gives a candidate for each of them
+        kept = set(
+            sorted(on_page, key=lambda one: abs(one.at - reading.headline) / len(one.value))[: 4 * MOST_PASSAGES]
+        )
+        on_page = [one for one in on_page if one in kept]
+    keys = {one: frozenset(map(name_key, one.value)) for one in (*on_page, *declared)}
     site = [squash(claim.value) for name in ("site_name", "publisher") for claim in reading.declared.claims(name)]
-    host = squash(urlsplit(reading.url).hostname or "")
-    title = squash(reading.passages[reading.headline].text)
-    cued = {one.key for one in candidates if one.features.get("says_author") or one.features.get("follows_author")}
-    marked = {one.key for one in candidates if one.features.get("named_author") or one.features.get("links_to_author")}
-    alike = Counter(reading.peers[one.at] for one in candidates if one.at >= 0)
-    for one in candidates:
-        parts, flat = one.value.split(), squash(one.value)
-        one.context = {*one.context, *words(one.value)}
+    host, title = squash(urlsplit(reading.url).hostname or ""), squash(reading.passages[reading.headline].text)
+    tab = squash(reading.tree.head.get("title", ""))
+    cued = {
+        key
+        for one in on_page
+        if one.features.get("says_author") or one.features.get("follows_author")
+        for key in keys[one]
+    }
+    marked = {
+        key for one in on_page if one.features["named_author"] or one.features["links_to_author"] for key in keys[one]
+    }
+    stated = {key for one in declared for key in keys[one]}
+    mentions = Counter(
+        key for key, _ in {(name_key(name), credit.passage.index) for credit in credits for name in credit.names}
+    )
+    for one, own in keys.items():
+        parts, flat = [name.split() for name in one.value], squash(one.value[0])
+        wider = [other for other in on_page if own < keys[other] and other.at <= one.at < other.end]
+        one.context = {*one.context, *words(" ".join(one.value[:4]))}
         one.features |= {
-            "letters": len(flat),
-            "words": len(parts),
-            "capitalised": sum(part[0].isupper() for part in parts) / len(parts),
-            "shouted": one.value.isupper(),
+            "names": len(own),
+            "shortest": min(map(len, one.value)),
+            "longest": max(map(len, one.value)),
+            "fewest_words": min(map(len, parts)),
+            "most_words": max(map(len, parts)),
+            "capitalised": min(sum(word[0].isupper() for word in name) / len(name) for name in parts),
+            "shouted": one.value[0].isupper(),
             "is_site": flat in host or flat in site,
             "like_site": any(name and (name in flat or flat in name) for name in site),
             "in_title": flat in title,
-            "cued_somewhere": one.key in cued,
-            "marked_somewhere": one.key in marked,
-            "cued_values": len(cued),
-            "marked_values": len(marked),
-            "names_alike": alike[reading.peers[one.at]] if one.at >= 0 else np.nan,
+            "in_tab": flat in tab,
+            "cued_share": len(own & cued) / len(own),
+            "marked_share": len(own & marked) / len(own),
+            "declared_share": len(own & stated) / len(own),
+            "like_declared": likeness(own, stated) if stated else np.nan,
+            "cued_left_out": len(cued - own),
+            "marked_left_out": len(marked - own),
+            "least_mentions": min(mentions[key] for key in own),
+            "mean_mentions": fmean(mentions[key] for key in own),
+            "wider_by": max((len(keys[other]) for other in wider), default=len(own)) - len(own),
+            "wider_is_clean": any(min(len(name.split()) for name in other.value) > 1 for other in wider),
             "is_paper": reading.page_type == "paper",
         }
-    return tabulate(reading, candidates)
+    return tabulate(reading, list(keys))
 
 
-AUTHORS = Task("authors", _rows, "authors", many=True)
+AUTHORS = Task("authors", _rows, "authors", least=0.3)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -52,6 +53,30 @@ def may_hold_date(reading: Reading) -> np.typing.NDArray[np.bool_]:
     return np.asarray((features["digit_share"] > 0) | (features["time_share"] > 0) | short)
 
 
+def _with_years(candidates: list[Candidate], in_url: str | None) -> Iterator[Candidate]:
+    """A date without a year takes it from the same day elsewhere on the page, or in the address. Never from today."""
+    years = {
+        one.value.day[5:]: one.value.day[:4] for one in candidates if not (one.value.yearless or one.value.relative)
+    }
+    for one in candidates:
+        if one.value.yearless:
+            day = one.value.day[5:]
+            year = years.get(day) or (in_url and day.startswith(in_url[5:]) and day != "02-29" and in_url[:4])
+            if not year:
+                continue
+            one.key = f"{year}-{day}"
+            one.value = replace(one.value, day=one.key, iso=year + one.value.iso[4:], yearless=False)
+        yield one
+
+
+def is_update(one: Candidate) -> bool:
+    features = one.features
+    named_so = (
+        features.get("named_updated") and not features.get("named_published") and not features.get("says_published")
+    )
+    return bool(one.source == "modified" or features.get("says_updated") or named_so)
+
+
 def _rows(reading: Reading) -> Table:
     index, (first, last) = np.arange(len(reading.passages)), reading.body_bounds()
     edges = (np.abs(index - reading.headline) < 25) | (np.abs(index - first) < 4) | (np.abs(index - last - 8) < 12)
@@ -70,10 +95,14 @@ def _rows(reading: Reading) -> Table:
                 candidates.append(
                     Candidate(moment, moment.day, -1, source, {"timed": "T" in moment.iso}, raw=claim.value)
                 )
+    scripted = reading.tree.head.get("script_date", "")
+    if (moment := read_date(scripted, reading.now, reading.locale)) and moment.day:
+        candidates.append(Candidate(moment, moment.day, -1, "script", {"timed": "T" in moment.iso}, raw=scripted))
+    in_url = url_date(reading.url)
+    candidates = list(_with_years(candidates, in_url))
     days = [date.fromisoformat(one.value.day).toordinal() for one in candidates]
     declared = [day for one, day in zip(candidates, days, strict=True) if one.source not in ("page", "modified")]
     near = [day for one, day in zip(candidates, days, strict=True) if one.at < 0 or abs(one.at - reading.headline) < 12]
-    in_url = url_date(reading.url)
     for one, day in zip(candidates, days, strict=True):
         one.features |= {
             "in_url": (len(in_url) if one.value.day.startswith(in_url) else -1) if in_url else 0,

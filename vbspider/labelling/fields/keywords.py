@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
@@ -60,6 +61,8 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], bool]]:
                 if after_label("keywords", passages[end].text) is not None:
                     break
                 end += 1
+            if re.search(r"[;；,，].+[;；,，]", passages[start].text):  # a whole list in one line
+                end = start + 1
             taken = end - 1
             entries = [one.text.strip(" .,;，；") for one in passages[start:end] if squash(one.text)]
             yield passages[start], 0, entries if end - start > 1 else _split(passages[start], 0), rest == ""
@@ -68,15 +71,23 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], bool]]:
 def _rows(reading: Reading) -> Table:
     candidates = []
     for passage, start, keywords, labelled in _lists(reading):
+        keywords = list(takewhile(lambda word: after_label("keywords", word) is None, keywords))
         if keywords and len(candidates) < MOST:
             key = frozenset(map(squash, keywords))
             seen = not passage.flags & INVISIBLE
             candidates.append(
                 shown(reading, passage, start, len(passage.text), keywords, key, labelled=labelled, seen=seen)
             )
-    declared = defaultdict(list)
+    declared: dict[str, list[str]] = defaultdict(list)
     for claim in reading.declared.claims("keywords"):
         declared[claim.source].append(claim.value)
+        declared[f"{claim.source}_{'cjk' if HAS_CJK.search(claim.value) else 'other'}"].append(claim.value)
+    # A list that is given in two languages is also offered in each.
+    declared = {
+        source: own
+        for source, own in declared.items()
+        if "_" not in source or own != declared[source.partition("_")[0]]
+    }
     candidates += [
         Candidate(keywords, frozenset(map(squash, keywords)), -1, source) for source, keywords in declared.items()
     ]

@@ -9,28 +9,24 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import HIDDEN
-from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.cues import named
 from vbspider.labelling.features import numbered
+from vbspider.labelling.fields.records import (
+    STATE,
+    WHOLE,
+    Records,
+    comment_zone,
+    find_records,
+    find_stamps,
+    previous_in_slot,
+)
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Ints, Table
 
-MOST_PASSAGES = 400  # of one post
-STATE = frozenset(
-    ["odd", "even", "alt", "bg", "first", "last", "has", "is", "new", "unread", "depth", "parent", "active"]
-)
-AVERAGED = (
-    "link_share",
-    "button_share",
-    "digit_share",
-    "ends_sentence",
-    "hidden",
-    "font_ratio",
-    "lighter",
-    "in_blockquote",
-    "time_share",
-    "bold_share",
-    "paragraph",
-)
+AVERAGED = ("link_share", "button_share", "digit_share", "ends_sentence", "hidden", "font_ratio", "lighter",
+            "in_blockquote", "bold_share", "paragraph")  # fmt: skip
+LEAST = 0.2
+SLOT_WEIGHT = 0.5  # how much of a stretch's score comes from those that are set alike
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,159 +39,120 @@ class Stretch:
     slot: int  # the same for stretches that are set alike
 
 
-def comment_zone(reading: Reading) -> Ints:
-    """Whether each passage may belong to the comments: after the article, and in or after something called so."""
-    outline, count = reading.outline, len(reading.passages)
-    inside, (_, last) = np.zeros(count, np.intp), reading.body_bounds()
-    for group in np.flatnonzero(outline.first > max(last - 3, reading.headline)).tolist():
-        element = outline.outermost[group]
-        if not inside[element.first] and any(named("comments", word) for word in outline.names[group]):
-            inside[element.first : element.last] = 1
-    label = pattern("text", "comments", r"(?<![^\W\u3400-\u9fff]){}(?![^\W\u3400-\u9fff])")
-    features = reading.features
-    stands_out = (features["heading"] < 7) | (features["font_weight"] > 500) | (features["font_ratio"] > 1.05)
-    for at in np.flatnonzero(
-        stands_out & (features["size"] < 60) & (features["link_share"] < 0.5) & (np.arange(count) > last)
-    ).tolist():
-        if not inside[at] and label.search(reading.passages[at].text):
-            group = outline.around[0][at]
-            inside[at : outline.last[group if outline.last[group] - at > 3 else outline.parent[group]]] = 1
-    return inside
+def _between(values: Floats, first: Ints, last: Ints) -> Floats:
+    running = np.concatenate([[0], np.cumsum(np.nan_to_num(values), dtype=np.float64)])
+    return np.asarray(running[np.clip(last, 0, len(values))] - running[np.clip(first, 0, len(values))])
 
 
-def _stretches(reading: Reading, zone: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """Each group, and each run of a group's own lines between other things: first, last, group, whether it is a run."""
-    outline, size = reading.outline, reading.features["size"]
-    count = outline.last - outline.first
-    linked = outline.totals(size * reading.features["link_share"]) > outline.totals(size) * 0.95
-    fitting = (count > 0) & (count <= MOST_PASSAGES) & (outline.totals(zone.astype(np.float32)) == count) & ~linked
-    groups = np.flatnonzero(fitting)
-    around = outline.around[0]
-    is_line = ((outline.own == around) | (reading.features["paragraph"] > 0)) & (zone > 0)
-    key = np.where(is_line, around, -1)
-    starts = np.flatnonzero(np.diff(key, prepend=-2))
-    ends = np.append(starts[1:], len(key))
-    runs = (
-        is_line[starts]
-        & (ends - starts < count[around[starts]])
-        & ((ends - starts > 1) | (outline.own == around)[starts])
+def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_body: bool) -> dict[str, Floats | Ints]:
+    """What a stretch holds, and what stands next to it."""
+    features, outline, (first, last, groups, shapes, _) = reading.features, reading.outline, records
+    size, total = features["size"], partial(_between, first=first, last=last)
+    before, after = np.maximum(first - 1, 0), np.minimum(last, len(size) - 1)
+    sizes, holders = total(size), np.where(shapes == WHOLE, outline.parent[groups], groups)
+    users = np.array(
+        [any(named("user", span.href) for span in one.spans) and len(one.text) < 60 for one in reading.passages],
+        np.float32,
     )
-    starts, ends = starts[runs], ends[runs]
-    return (
-        np.concatenate([outline.first[groups], starts]),
-        np.concatenate([outline.last[groups], ends]),
-        np.concatenate([groups, around[starts]]),
-        np.concatenate([np.zeros(len(groups), np.intp), np.ones(len(starts), np.intp)]),
-    )
-
-
-def _rows(as_comments: bool, reading: Reading) -> Table:
-    outline, features = reading.outline, reading.features
-    size, count = features["size"], len(reading.passages)
-    zone = comment_zone(reading) if reading.page_type != "thread" else np.ones(count, np.intp)
-    if not zone.any():
-        return Table(Features.from_rows([]), {"markup": [], "near": [], "far": []}, zone[:0])
-    first, last, groups, is_run = _stretches(reading, zone)
-    parents, elements = outline.parent[groups], outline.outermost
-    kinds = numbered(
-        [
-            (element.tag, min(names - STATE, key=lambda word: (word[0] in "<@", word)))
-            for element, names in zip(elements, outline.names, strict=True)
-        ]
-    )
-    looks = [names - STATE for names in outline.names]
-    outer = numbered(
-        [
-            (element.tag, element.names.partition(" ")[0].rstrip("0123456789"), element.parent and element.parent.tag)
-            for element in elements
-        ]
-    )
-    slots = numbered(list(zip(outer[groups].tolist(), kinds[parents].tolist(), is_run.tolist(), strict=True)))
-
-    def total(values: Floats) -> Floats:
-        running = np.concatenate([[0], np.cumsum(np.nan_to_num(values), dtype=np.float64)])
-        return running[last] - running[first]
-
-    def slot_mean(values: Floats | Ints) -> Floats:
-        return np.asarray(np.bincount(slots, values)[slots] / members)
-
-    members, sizes = np.bincount(slots)[slots], total(size)
-    said = reading.weighed["main"][:, -1]
-    stamp = (features["time_share"] > 0) | ((features["digit_share"] > 0.15) & (size < 60) & (size > 7))
-    stamps = np.concatenate([[0], np.cumsum(stamp)])
-    short = (size < 30).astype(np.float32)
     own: dict[str, Floats | Ints] = {
         "size": np.log1p(sizes),
         "passages": np.log1p(last - first),
         "repeated": total((features["repeats"] > 1) * size) / sizes,
-        "stamps": stamps[last] - stamps[first],
-        "stamps_before": stamps[first] - stamps[np.maximum(first - 6, 0)],
-        "stamps_after": stamps[np.minimum(last + 4, count)] - stamps[last],
-        "short_lines": total(short) / (last - first),
-        "first_size": np.log1p(size[first]),
-        "last_size": np.log1p(size[last - 1]),
-        "first_link": features["link_share"][first],
-        "last_link": features["link_share"][last - 1],
-        "first_repeats": features["repeats"][first] > 1,
-        "last_repeats": features["repeats"][last - 1] > 1,
-        "size_before": np.log1p(size[np.maximum(first - 1, 0)]),
-        "size_after": np.log1p(size[np.minimum(last, count - 1)]),
-        "prose_beside": np.log1p(
-            np.maximum(
-                outline.totals(features["prose"])[np.where(is_run, groups, parents)] - total(features["prose"]), 0
-            )
-        ),
-        "share_of_parent": sizes / outline.totals(size)[np.where(is_run, groups, parents)],
-        "text_words": total(said * size) / sizes,
-        "has_heading": total((features["heading"] < 7).astype(np.float32)) > 0,
+        "stamps": np.minimum(total(stamps), 3),
+        "stamps_before": _between(stamps, first - 6, first),
+        "stamps_after": _between(stamps, last, last + 4),
+        "users": np.minimum(total(users), 3),
+        "users_before": np.minimum(_between(users, first - 15, first), 2),
+        "short_lines": total((size < 30) * 1.0) / (last - first),
+        "prose_beside": np.log1p(np.maximum(outline.totals(features["prose"])[holders] - total(features["prose"]), 0)),
+        "share_of_parent": sizes / outline.totals(size)[holders],
+        "text_words": total(reading.weighed["main"][:, -1] * size) / sizes,
+        "has_heading": total((features["heading"] < 7) * 1.0) > 0,
         **{name: total(features[name] * size) / sizes for name in AVERAGED},
     }
-    if not as_comments:
-        score = reading.body_scores
-        mass = total(score * size)
+    for edge, at in (("first", first), ("last", last - 1), ("before", before), ("after", after)):
         own |= {
-            "body": mass / sizes,
-            "mean_body": total(score) / (last - first),
-            "first_body": score[first],
-            "last_body": score[last - 1],
-            "body_before": score[np.maximum(first - 1, 0)],
-            "body_after": score[np.minimum(last, count - 1)],
-            "body_of_parent": mass / (outline.totals(score * size)[np.where(is_run, groups, parents)] + 1),
+            edge + "_size": np.log1p(size[at]),
+            edge + "_link": features["link_share"][at],
+            edge + "_repeats": features["repeats"][at] > 1,
         }
+        if with_body:
+            own[edge + "_body"] = reading.body_scores[at]
+    if with_body:
+        mass = reading.body_scores * size
+        own |= {"body": total(mass) / sizes, "body_of_parent": total(mass) / (outline.totals(mass)[holders] + 1)}
+    return own
+
+
+def _slot_features(
+    reading: Reading, records: Records, stamps: Floats, own: dict[str, Floats | Ints]
+) -> dict[str, Floats | Ints]:
+    """How a slot's stretches repeat. Between two posts stand a name and a time, and little prose."""
+    slots, features = records.slots, reading.features
+    members, previous = np.bincount(slots)[slots], previous_in_slot(records)
+
+    def mean(values: Floats | Ints) -> Floats:
+        return np.asarray(np.bincount(slots, values)[slots] / members)
+
+    def mean_gap(values: Floats | Ints) -> Floats:
+        return np.where(members > 1, mean(values * (previous >= 0)) * members / np.maximum(members - 1, 1), np.nan)
+
+    gap = partial(_between, first=records.last[previous], last=records.first)
+    families = numbered(list(zip(slots.tolist(), reading.outline.parent[records.groups].tolist(), strict=True)))
+    prose = _between(features["prose"], records.first, records.last)
+    return {
+        **{"slot_" + name: mean(values) for name, values in own.items()},
+        "slot_size_spread": np.sqrt(np.maximum(mean(own["size"] ** 2) - mean(own["size"]) ** 2, 0)),
+        "slot_prose": np.bincount(slots, prose)[slots] / (features["prose"][records.first.min() :].sum() + 1),
+        "members": members,
+        "members_per_parent": 1 / mean(1 / np.bincount(families)[families]),
+        "members_per_stamp": members / (stamps.sum() + 1),
+        "gaps_empty": mean_gap(records.last[previous] >= records.first),
+        "gaps_stamped": mean_gap(gap(stamps) > 0),
+        "gaps_prose": mean_gap(np.log1p(np.maximum(gap(features["prose"]), 0))),
+    }
+
+
+def _rows(as_comments: bool, reading: Reading) -> Table:
+    outline, features, count = reading.outline, reading.features, len(reading.passages)
+    zone = comment_zone(reading) if reading.page_type != "thread" else np.ones(count, np.intp)
+    stamps = find_stamps(reading, zone)
+    if not zone.any() or not len((records := find_records(reading, zone, stamps)).first):
+        return Table(Features.from_rows([]), {"markup": [], "near": [], "far": []}, zone[:0])
+    rows = list(
+        map(Stretch, *(column.tolist() for column in (records.first, records.last, records.groups, records.slots)))
+    )
     names = [
-        " ".join(part.names for part in (elements[group], reading.passages[at].element) if part.last >= end)
-        for group, at, end in zip(groups.tolist(), first.tolist(), last.tolist(), strict=True)
+        " ".join(
+            part.names
+            for part in (outline.outermost[row.group], reading.passages[row.first].element)
+            if part.last >= row.last
+        )
+        for row in rows
     ]
     named_post = np.array([named("post", one) for one in names], np.float32)
-    starts_named = np.bincount(first[named_post > 0], minlength=count).astype(np.float32)
+    own = _own_features(reading, records, stamps, with_body=not as_comments)
     columns = {
         **own,
-        **{"slot_" + name: slot_mean(values) for name, values in own.items()},
-        "slot_size_spread": np.sqrt(np.maximum(slot_mean(own["size"] ** 2) - slot_mean(own["size"]) ** 2, 0)),
-        "slot_share": np.bincount(slots, sizes)[slots] / (size * zone).sum(),
-        "members": members,
-        "members_per_parent": members
-        / np.bincount(
-            slots, 1 / np.bincount(pair := numbered(list(zip(slots.tolist(), parents.tolist(), strict=True))))[pair]
-        )[slots],
-        "members_per_stamp": members / ((stamp * zone).sum() + 1),
-        "is_run": is_run,
-        "is_paragraph": [elements[group].tag == "p" for group in groups.tolist()],
+        **_slot_features(reading, records, stamps, own),
+        "shape": records.shapes,
+        "is_paragraph": [outline.outermost[row.group].tag == "p" for row in rows],
         "named_post": named_post,
-        "named_inside": total(starts_named) - named_post,
+        "named_inside": _between(np.bincount(records.first, named_post, count), records.first, records.last)
+        - named_post,
         "named_signature": [named("signature", one) for one in names],
         "named_quote": [named("quote", one) for one in names],
-        "holds_headline": (first <= reading.headline) & (reading.headline < last),
-        "after_headline": first > reading.headline,
-        "in_aside": features["in_aside"][first] + features["in_footer"][first] + features["in_nav"][first],
+        "holds_headline": (records.first <= reading.headline) & (reading.headline < records.last),
+        "after_headline": records.first > reading.headline,
+        "aside": (features["in_aside"] + features["in_footer"] + features["in_nav"])[records.first],
     }
+    looks = [names - STATE for names in outline.names]
     bags = {
-        "markup": [looks[group] for group in groups.tolist()],
-        "near": [looks[group] for group in parents.tolist()],
-        "far": [outline.far_names[group] for group in groups.tolist()],
+        "markup": [looks[row.group] for row in rows],
+        "near": [looks[parent] for parent in outline.parent[records.groups].tolist()],
+        "far": [outline.far_names[row.group] for row in rows],
     }
-    rows = list(map(Stretch, first.tolist(), last.tolist(), groups.tolist(), slots.tolist()))
-    return Table(Features.from_columns(len(rows), columns), dict(bags), first, rows)
+    return Table(Features.from_columns(len(rows), columns), dict(bags), records.first, rows)
 
 
 def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
@@ -205,9 +162,9 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
     if not rows:
         return []
     slots = np.array([row.slot for row in rows])
-    scores = 0.6 * scores + 0.4 * (np.bincount(slots, scores) / np.bincount(slots))[slots]
+    scores = (1 - SLOT_WEIGHT) * scores + SLOT_WEIGHT * (np.bincount(slots, scores) / np.bincount(slots))[slots]
     taken, chosen = np.zeros(len(reading.passages), bool), []
-    least = 0.5 if task == "comments" else min(0.3, scores.max() * 0.6)
+    least = 0.5 if task == "comments" else min(LEAST, scores.max() * 0.4)
     for index in np.argsort(-scores, kind="stable")[: (scores > least).sum()].tolist():
         row = rows[index]
         if not taken[row.first : row.last].any() and post_passages(reading, row):
@@ -228,5 +185,5 @@ def post_passages(reading: Reading, post: Stretch) -> list[Passage]:
     ]
 
 
-POSTS = Task("posts", partial(_rows, False), "posts", least=0)
-COMMENTS = Task("comments", partial(_rows, True), "comments", least=0)
+POSTS = Task("posts", partial(_rows, False), "posts", least=0, ranks=False)
+COMMENTS = Task("comments", partial(_rows, True), "comments", least=0, ranks=False)

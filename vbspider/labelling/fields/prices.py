@@ -19,6 +19,7 @@ from vbspider.values.counts import is_buy_button
 from vbspider.values.prices import Amount, find_prices, read_amount
 
 MOST = 60
+BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*")
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
 
@@ -83,7 +84,9 @@ def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
 def _amounts(reading: Reading, passage: Passage) -> Iterator[Candidate]:
     text, shift = _as_read(reading, passage)
     priced = named("price", names_around(passage, passage.spans))
-    amounts = find_prices(text, reading.locale, bare=priced and len(text) < 40)
+    amounts = find_prices(text, reading.locale)
+    if not amounts and priced and BARE.fullmatch(text):  # the mark is drawn by a stylesheet, or is in a column's head
+        amounts = find_prices(text, reading.locale, bare=True)
     for amount in amounts[:8]:
         start, end = max(amount.start - shift, 0), min(amount.end - shift, len(passage.text))
         digits = next((at for at in range(start, end) if passage.text[at].isdigit()), None)

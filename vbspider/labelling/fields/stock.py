@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -30,7 +31,11 @@ def _availability_rows(reading: Reading) -> Table:
     for passage in _short(reading):
         if state := read_availability(passage.text):
             evidence[state].append(("words", passage))
-    evidence["InStock"] += [("button", reading.passages[at]) for at in buy_buttons(reading)]
+    for button in (reading.passages[at] for at in buy_buttons(reading)):
+        disabled = re.search(
+            r"(?<!\S)disabled\b(?!:)", " ".join([button.element.names, *(span.names for span in button.spans)])
+        )
+        evidence["OutOfStock" if disabled else "InStock"].append(("button", button))
     claims = Counter(claim.value for claim in reading.declared.claims("availability"))
     offers = Counter(variant["availability"] for variant in reading.declared.variants)
 
@@ -90,6 +95,6 @@ def _count_rows(read: Callable[[str], Count | None], reading: Reading) -> Table:
     return with_button_distance(reading, tabulate(reading, candidates))
 
 
-AVAILABILITY = Task("availability", _availability_rows, "availability")
+AVAILABILITY = Task("availability", _availability_rows, "availability", least=0.3)
 SALES_COUNT = Task("sales_count", partial(_count_rows, read_sales), "sales_count", least=0.5)
 STOCK_COUNT = Task("stock_count", partial(_count_rows, read_stock), "stock_count", least=0.5)

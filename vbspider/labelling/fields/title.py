@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
@@ -29,8 +29,9 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
         key = squash(part)
         return bool(key) and (key in site or (len(key) > 3 and key in host))
 
-    for claim in [*reading.declared.claims("name")[:2], *reading.declared.claims("title")[:7]]:
-        text = claim.value[:LONGEST]
+    names = [(claim.value, "name") for claim in reading.declared.claims("name")[:2]]
+    for stated, source in [*names, *reading.declared.claims("title")[:7]]:
+        text = stated[:LONGEST]
         cuts = list(SEPARATOR.finditer(text))[:6]
         starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
         parts = [text[start:end] for start, end in zip(starts, ends, strict=True)]
@@ -47,10 +48,11 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
                 "cut_site": is_site(parts[0] if first else parts[-1]) and not whole,
             }
             if key := squash(value):
-                yield Candidate(value, key, -1, claim.source + ("" if whole else "_part"), features)
+                yield Candidate(value, key, -1, source + ("" if whole else "_part"), features)
 
 
 def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
+    """The most prominent first."""
     features, passages, (start, _) = reading.features, reading.passages, reading.body_bounds()
     size, heading = features["size"], features["heading"]
     distance = np.arange(len(size)) - start
@@ -76,7 +78,8 @@ def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
         ):
             own = set(tokens(passage.text))
             guess[index] += 8 * max(likeness(own, title) for title in declared) ** 2
-    return sorted(index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index])
+    guess[reading.pointed("title")] += 20
+    return [index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index]]
 
 
 def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
@@ -89,7 +92,7 @@ def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
             for span in passage.spans[:6]:
                 pieces += [(span.start, span.end), (span.end, len(text)) if not span.start else (0, span.start)]
         for start, end in dict.fromkeys(pieces):
-            value = text[start:end].strip()
+            value = text[start:end].strip(" :：|–—-")
             if (end - start) * 3 > len(text) and (key := squash(value)):
                 yield shown(reading, passage, start, end, value, key, titled=named("title", passage.element.names))
         heading = passage.element if passage.element.tag in ("h1", "h2") else passage.element.parent
@@ -103,15 +106,19 @@ def _rows(reading: Reading) -> Table:
     wording = {one.key: set(tokens(one.value)) for one in declared}
     titles = [wording[one.key] for one in declared if not one.features["cut_front"] and one.features["share"] > 0.4]
     titles = list(map(set, dict.fromkeys(map(frozenset, titles))))[:5]
-    on_page = list(_shown(reading, titles))
+    # A breadcrumb or a share bar repeats the headline: only the most prominent passage stands for each wording.
+    prominent: dict[Hashable, Candidate] = {}
+    for one in _shown(reading, titles):
+        features = prominent.setdefault(one.key, one).features
+        features |= {"prominence": features.get("prominence", len(prominent)), "copies": features.get("copies", 0) + 1}
+    on_page = list(prominent.values())
     wording |= {one.key: set(tokens(one.value)) for one in on_page}
     slug = set(tokens(unquote(urlsplit(reading.url).path).rstrip("/").rpartition("/")[2].replace("_", " ")))
     start, _ = reading.body_bounds()
     opening = set(tokens(" ".join(passage.text[:300] for passage in reading.passages[start : start + 4])))
-    levels = {
-        one.key: min(reading.features["heading"][twin.at] for twin in on_page if twin.key == one.key) for one in on_page
-    }
+    levels = {one.key: reading.features["heading"][one.at] for one in on_page}
     top_level = [wording[key] for key, level in levels.items() if level == 1]
+    sells, is_article = bool(reading.declared.claims("price")), bool(reading.declared.claims("published"))
     for one in (candidates := on_page + declared):
         own = wording[one.key]
         one.features |= {
@@ -125,6 +132,8 @@ def _rows(reading: Reading) -> Table:
             "in_opening": len(own & opening) / (len(own) or 1),
             "best_level": levels.get(one.key, np.nan),
             "h1_count": len(top_level),
+            "sells": sells,
+            "is_article": is_article,
         }
     for name in ("like_slug", "like_declared"):
         best = max((one.features[name] for one in candidates), default=0)

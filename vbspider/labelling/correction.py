@@ -1,0 +1,90 @@
+"""What a user's few labelled pages teach: a linear correction of the frozen judges, for the site of those pages alone.
+
+A site sets the same thing the same way on every page, so a correction knows rows by their exact markup and place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from vbspider.blocks.model import Element, Passage
+from vbspider.labelling.judge import weigh
+from vbspider.labelling.table import Floats, Table
+
+if TYPE_CHECKING:
+    from vbspider.labelling.reading import Reading
+
+MOST_CERTAIN = 5  # a judge's logit counts up to here, so that a few pages can overrule it
+
+
+def site_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def _signature(element: Element) -> str:
+    """Numbers in names are mostly a post's or an article's own."""
+    return element.tag + "." + "".join(char for char in element.names if not char.isdigit())
+
+
+def place_of(passage: Passage) -> str:
+    parent = passage.element.parent
+    return f"{_signature(parent) if parent else ''}>{_signature(passage.element)}"
+
+
+def row_marks(reading: Reading, table: Table) -> list[set[str]]:
+    """For each row, everything about it that could be the same on the site's next page."""
+    marks = [{"any"} for _ in table.at]
+    for kind, bags in table.bags.items():
+        for own, bag in zip(marks, bags, strict=True):
+            own.update(f"{kind}:{word}" for word in bag)
+    for own, at in zip(marks, table.at.tolist(), strict=True):
+        if at >= 0:
+            passage = reading.passages[at]
+            place, group = place_of(passage), reading.outline.around[0][at]
+            own |= {f"place={place}", f"font={passage.font}", f"turn={place}#{at - reading.outline.first[group]}"}
+            own.add(f"from_end={place}#{reading.outline.last[group] - at}")
+            element = passage.element.parent
+            for _ in range(6):
+                if element:
+                    own.add("in=" + _signature(element))
+                    element = element.parent
+    for own, row in zip(marks, table.rows, strict=False):
+        if hasattr(row, "features"):
+            flags = sorted(
+                name
+                for name, value in row.features.items()
+                if value and name.startswith(("way_", "says_", "is_", "cut_", "struck"))
+            )
+            own |= {f"source={row.source}", *(f"flag={flag}" for flag in flags), f"kind={row.source}{flags}"}
+            own.add(
+                f"kind={row.source}{flags}{place_of(reading.passages[row.at]) if row.at >= 0 else ''}{row.features.get('offset') == 0}"
+            )
+        else:
+            own.add(f"group={_signature(reading.outline.outermost[row.group])}")
+    return marks
+
+
+@dataclass
+class Correction:
+    """One site's. Both tables are by task; `weights` of the page type's task are by "page_type/<type>"."""
+
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)
+    places: dict[str, list[str]] = field(default_factory=dict)  # where values stood that were not even candidates
+
+    def apply(self, task: str, reading: Reading, table: Table, logits: Floats, classes: Sequence[str]) -> Floats:
+        names = [f"{task}/{name}" for name in classes] if logits.ndim > 1 else [task]
+        if not any(name in self.weights for name in names):
+            return logits
+        marks = row_marks(reading, table)
+        added = np.array([weigh(self.weights.get(name, {}), marks) for name in names]).T
+        return np.asarray(tempered(logits) + added.reshape(logits.shape))
+
+
+def tempered(logits: Floats) -> Floats:
+    """Bounded, and in the same order."""
+    return np.asarray(MOST_CERTAIN * np.tanh(logits / MOST_CERTAIN))

@@ -1,0 +1,120 @@
+"""Repeated visual records: the stretches of a page that could each be one post's text, sorted into slots that are set alike."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.features import numbered
+from vbspider.labelling.fields.dates import may_hold_date
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.table import Floats, Ints
+from vbspider.values.dates import find_dates
+
+MOST_PASSAGES = 400  # of one post
+# Class words that tell one post from the next, not posts from other things.
+STATE = frozenset(
+    ["odd", "even", "alt", "bg", "first", "last", "has", "is", "new", "unread", "depth", "parent", "active"]
+)
+WHOLE, RUN, HEADLESS, FOOTLESS, TRIMMED = range(5)
+
+
+class Records(NamedTuple):
+    """Arrays with an entry for each stretch, in the page's order within a slot."""
+
+    first: Ints
+    last: Ints
+    groups: Ints  # the group that it is, or is part of
+    shapes: Ints
+    slots: Ints
+
+
+def comment_zone(reading: Reading) -> Ints:
+    """Whether each passage may belong to the comments: after the article, and in or after something called so."""
+    outline, features, count = reading.outline, reading.features, len(reading.passages)
+    inside, (_, last) = np.zeros(count, np.intp), reading.body_bounds()
+    for group in np.flatnonzero(outline.first > max(last - 3, reading.headline)).tolist():
+        element = outline.outermost[group]
+        if not inside[element.first] and any(named("comments", word) for word in outline.names[group]):
+            inside[element.first : element.last] = 1
+    label = pattern("text", "comments", r"(?<![^\W\u3400-\u9fff]){}(?![^\W\u3400-\u9fff])")
+    stands_out = (features["heading"] < 7) | (features["font_weight"] > 500) | (features["font_ratio"] > 1.05)
+    captions = stands_out & (features["size"] < 60) & (features["link_share"] < 0.5) & (np.arange(count) > last)
+    for at in np.flatnonzero(captions).tolist():
+        if not inside[at] and label.search(reading.passages[at].text):
+            group = outline.around[0][at]
+            inside[at : outline.last[group if outline.last[group] - at > 3 else outline.parent[group]]] = 1
+    return inside
+
+
+def find_stamps(reading: Reading, zone: Ints) -> Floats:
+    """1 for each short passage of the zone that gives a time."""
+    stamps = np.array((reading.features["time_share"] > 0) * zone, np.float32)
+    for at in np.flatnonzero(may_hold_date(reading) & (reading.features["size"] < 100) & (zone > stamps)).tolist():
+        stamps[at] = bool(find_dates(reading.passages[at].text, reading.now, reading.locale))
+    return stamps
+
+
+def find_records(reading: Reading, zone: Ints, stamps: Floats) -> Records:
+    """Each group; each run of a group's own lines; and each group without the name or date that opens or closes it."""
+    outline, features = reading.outline, reading.features
+    size, around, count = features["size"], outline.around[0], outline.last - outline.first
+    linked = outline.totals(size * features["link_share"]) > outline.totals(size) * 0.95
+    groups = np.flatnonzero(
+        (count > 0) & (count <= MOST_PASSAGES) & (outline.totals(zone.astype(np.float32)) == count) & ~linked
+    )
+    first, last = outline.first[groups], outline.last[groups]
+    found = [(first, last, groups, WHOLE)]
+
+    is_line = ((outline.own == around) | (features["paragraph"] > 0)) & (zone > 0)
+    starts = np.flatnonzero(np.diff(np.where(is_line, around, -1), prepend=-2))
+    ends = np.append(starts[1:], len(size))
+    runs = (
+        is_line[starts]
+        & (ends - starts < count[around[starts]])
+        & ((ends - starts > 1) | (outline.own == around)[starts])
+    )
+    found.append((starts[runs], ends[runs], around[starts[runs]], RUN))
+
+    trim = (stamps > 0) | ((features["link_share"] > 0.5) & (size < 40))
+    inner = np.append(np.flatnonzero(~trim), len(size))
+    after_head, before_foot = inner[np.searchsorted(inner, first)], inner[np.searchsorted(inner, last) - 1] + 1
+    holds_text = (
+        (outline.totals(stamps)[groups] > 0)
+        & (after_head < last)
+        & (around[np.minimum(after_head, len(size) - 1)] == groups)
+    )
+    for shape, low, high in (
+        (HEADLESS, after_head, last),
+        (FOOTLESS, first, before_foot),
+        (TRIMMED, after_head, before_foot),
+    ):
+        keep = holds_text & ((low > first) == (shape != FOOTLESS)) & ((high < last) == (shape != HEADLESS))
+        found.append((low[keep], high[keep], groups[keep], shape))
+
+    firsts, lasts, holders, _ = zip(*found, strict=True)
+    first, last, groups = map(np.concatenate, (firsts, lasts, holders))
+    shapes = np.concatenate([np.full(len(part[0]), part[3]) for part in found])
+    elements = outline.outermost
+    own = [
+        (one.tag, one.names.partition(" ")[0].rstrip("0123456789"), one.parent and one.parent.tag) for one in elements
+    ]
+    kinds = [
+        (one.tag, min(names - STATE, key=lambda word: (word[0] in "<@", word)))
+        for one, names in zip(elements, outline.names, strict=True)
+    ]
+    settings = zip(groups.tolist(), outline.parent[groups].tolist(), shapes.tolist(), strict=True)
+    return Records(
+        first, last, groups, shapes, numbered([(own[group], kinds[parent], shape) for group, parent, shape in settings])
+    )
+
+
+def previous_in_slot(records: Records) -> Ints:
+    """For each stretch, the one before it in its slot; -1 for the first."""
+    order = np.argsort(records.slots, kind="stable")
+    previous = np.full(len(order), -1)
+    follows = records.slots[order[1:]] == records.slots[order[:-1]]
+    previous[order[1:][follows]] = order[:-1][follows]
+    return previous

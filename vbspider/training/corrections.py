@@ -1,0 +1,147 @@
+"""Teach a frozen model a user's sites from a few pages of each. Other sites' results stay exactly as they were."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_matrix
+
+from vbspider.labelling import labeller
+from vbspider.labelling.correction import Correction, place_of, row_marks, tempered
+from vbspider.labelling.features import numbered
+from vbspider.labelling.judge import probabilities, shares
+from vbspider.labelling.model import Model
+from vbspider.labelling.reading import Task
+from vbspider.labelling.table import Floats, Ints, Table
+from vbspider.labelling.text import squash
+from vbspider.labelling.types import DETECTING, TYPES, typed_tasks
+from vbspider.training.examples import Example
+from vbspider.training.targets import passage_targets, row_targets
+
+logger = logging.getLogger(__name__)
+
+PRIOR = 0.02  # the L2 penalty: a mark's weight is free to overrule a judge, but not to run away
+WORD_SCALE = 0.35  # words of the text and of class names are weaker marks than an exact place
+POINTED = ("title", "authors")  # tasks that look only at likely passages, unless they are pointed to others
+
+
+def _fit(marks: list[list[set[str]]], offsets: Floats, targets: Floats, contests: Ints | None) -> dict[str, float]:
+    """Weights for the marks that recur on the site's pages, by the loss that the judge itself was trained with."""
+    seen = Counter(mark for page in marks for mark in set().union(*page))
+    columns = {
+        mark: number
+        for number, mark in enumerate(sorted(mark for mark, pages in seen.items() if pages >= min(len(marks), 2)))
+    }
+    scales = np.array([1 if "=" in mark or mark == "any" else WORD_SCALE for mark in columns])
+    rows = [[columns[mark] for mark in row if mark in columns] for page in marks for row in page]
+    indices = np.array([column for row in rows for column in row], np.intp)
+    known = targets == targets
+    matrix = csr_matrix((scales[indices], indices, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(columns)))[
+        known
+    ]
+    offsets, targets = offsets[known], targets[known]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        logits = offsets + matrix @ weights
+        if contests is None:
+            value, slope = np.logaddexp(0, np.where(targets, -logits, logits)).sum(), probabilities(logits) - targets
+        else:
+            ids = numbered(contests[known].tolist())
+            share = shares(logits, ids)
+            right = np.bincount(ids, share * targets)
+            value = -np.log(np.where(np.bincount(ids, targets), right, 1 - np.bincount(ids, share)) + 1e-30).sum()
+            slope = share - share * targets / (right[ids] + 1e-30)
+        return value + PRIOR * weights @ weights, matrix.T @ slope + 2 * PRIOR * weights
+
+    fitted = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"maxiter": 200}).x * scales
+    return {
+        mark: round(weight, 3) for mark, weight in zip(columns, fitted.tolist(), strict=True) if abs(weight) > 0.002
+    }
+
+
+def _point(correction: Correction, task: Task, example: Example) -> None:
+    """Note where a labelled value stands, if the task does not offer it."""
+    label = example.page.labels.get(task.name)
+    if label and not np.nansum(row_targets(example, task, task.rows(example.reading))):
+        wanted = squash(label if isinstance(label, str) else label[0])
+        holders = [at for at, text in enumerate(example.squashed) if wanted in text and len(text) < len(wanted) + 100]
+        for at in sorted(holders, key=lambda at: len(example.squashed[at]))[:2]:
+            places = correction.places.setdefault(task.name, [])
+            places += {place_of(example.reading.passages[at])} - set(places)
+
+
+def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[Example]) -> None:
+    judge = model.judge(task.name)
+    for example in examples if task.name in POINTED else ():
+        _point(correction, task, example)
+    lessons: list[tuple[Example, Table, Floats, Floats]] = []
+    for example in examples:
+        table = task.rows(example.reading)
+        if task.name != "page_type":
+            targets = row_targets(example, task, table)
+        else:
+            targets = np.array([[name == example.page.page_type for name in model.page_types]], float)
+        example.targets[task.name] = targets
+        if judge and (targets == targets).any() and (task.name != "page_type" or example.page.page_type):
+            lessons.append((example, table, tempered(judge.judge(table)[0]), targets))
+    if lessons:
+        marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
+        offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))
+        if task.name == "page_type":
+            _teach_types(model, correction, marks, offsets, targets)
+        else:
+            pairs = (
+                [(number, one.post) for number, lesson in enumerate(lessons) for one in lesson[1].rows]
+                if task.ranks
+                else None
+            )
+            correction.weights[task.name] = _fit(marks, offsets, targets, numbered(pairs) if pairs else None)
+    for example in examples:
+        labeller.run(model, example.reading, task)
+
+
+def _teach_types(
+    model: Model, correction: Correction, marks: list[list[set[str]]], offsets: Floats, targets: Floats
+) -> None:
+    """Only where a type came out wrong, and never by marks that the site's other kinds of page would have too."""
+    if (offsets.argmax(axis=1) != targets.argmax(axis=1)).any():
+        own = [[{mark for mark in row if mark.startswith(("markup:", "near:"))} for row in page] for page in marks]
+        for number, name in enumerate(model.page_types):
+            if targets[:, number].any():
+                lead = offsets[:, number] - np.delete(offsets, number, axis=1).max(axis=1)
+                correction.weights[f"page_type/{name}"] = _fit(own, lead, targets[:, number], None)
+
+
+def unfound(example: Example) -> Iterator[str]:
+    """The page's labels that match nothing on it, after its tasks have run."""
+    labels = example.page.labels
+    for name in ("content", "main_text"):
+        if labels.get(name) and not np.nansum(passage_targets(example)):
+            yield name
+    for task in (*DETECTING, *TYPES[example.reading.page_type].tasks):
+        if task.name != "body" and labels.get(str(task.label)) and not np.nansum(example.targets[task.name]):
+            yield str(task.label)
+
+
+def train_corrections(base: Model, examples: Sequence[Example]) -> Model:
+    """`base` with a correction for each of the pages' sites, in place of any that it had for them."""
+    sites = defaultdict(list)
+    for example in examples:
+        sites[example.page.site].append(example)
+    corrections = base.corrections | {site: Correction() for site in sites}
+    model = base.corrected(corrections)
+    for site, own in sites.items():
+        logger.info("Correcting for %s: %d pages", site or "saved files", len(own))
+        for example in own:
+            example.reading.correction = corrections[site]
+        for task in DETECTING:
+            _teach(model, corrections[site], task, own)
+        for example in own:
+            labeller.settle(model, example.reading, example.page.page_type or "auto")
+        for task in typed_tasks():
+            _teach(model, corrections[site], task, [one for one in own if task in TYPES[one.reading.page_type].tasks])
+    return base.corrected(corrections)
