@@ -40,6 +40,7 @@ class Labelled:
     labels: dict[str, Any] = field(repr=False)
     split: str = "train"
     record: dict[str, Any] = field(default_factory=dict, repr=False)  # the whole line
+    root: Path | None = None  # the label file's folder, where stylesheets are looked for
 
     @property
     def site(self) -> str:
@@ -104,7 +105,13 @@ def read_labels(path: Path, overlays: Sequence[Path] = ()) -> list[Labelled]:
             raise InputError(f"{where} names {saved}, which does not exist")
         split = str(record.get("split") or "train").lower()
         pages[record["url"]] = Labelled(
-            record["url"], saved, _page_type(where, record), _labels(where, record["labels"]), split, record
+            record["url"],
+            saved,
+            _page_type(where, record),
+            _labels(where, record["labels"]),
+            split,
+            record,
+            path.parent,
         )
     for overlay in overlays:
         for where, record in _records(overlay):

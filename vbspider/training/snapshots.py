@@ -45,7 +45,7 @@ async def _render(pages: Sequence[Labelled], cache: Path) -> list[Snapshot | Non
         kept = cache / hashlib.sha256(scripts + about + page.path.read_bytes()).hexdigest()[:32]
         with suppress(OSError, InputError):
             return Snapshot.from_bytes(kept.read_bytes())
-        saved = read_page(page.path, page.url)
+        saved = read_page(page.path, page.url, root=page.root)
         fresh = await renderer.render(saved.html, page.url, saved.styles, _fetched_at(page, saved.fetched_at))
         kept.write_bytes(fresh.to_bytes())
         return fresh
