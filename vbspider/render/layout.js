@@ -77,6 +77,7 @@
     if (text.length > run.most) {
       run.most = text.length;
       run.el = el;
+      run.inline = open.at(-1)?.el === el; // then its span says whether it is struck
       run.style = style;
     }
   }
@@ -123,7 +124,7 @@
     if (style) {
       row[6] = font(style);
       if (!el.checkVisibility(SEEN) && style.display !== "contents") row[7] |= TRANSPARENT;
-      if (row[1].length < 40 && DIGIT.test(row[1]) && style.textDecorationLine.includes("line-through")) {
+      if (row[1].length < 40 && !run.inline && DIGIT.test(row[1]) && style.textDecorationLine.includes("line-through")) {
         spans.push([run.index, 0, row[1].length, "s", "", "", "", 0, STRUCK]);
       }
       if (whole) place(row, 2, whole);
