@@ -14,7 +14,10 @@ from vbspider.errors import VbspiderError
 COMMANDS = {
     "extract": "write one item for each page of URLs, saved files or folders",
     "crawl": "follow links from URLs, and write the items of their sites",
+    "inspect": "write a report that shows why a page's fields came out as they did",
+    "label": "correct the fields of saved pages in your browser",
     "train": "train a model from labelled pages",
+    "evaluate": "measure a model against labelled pages",
 }
 
 

@@ -21,6 +21,7 @@ class Addon:
         from vbspider.scrapy_ext.feeds import JsonLinesExporter
         from vbspider.scrapy_ext.middlewares import RenderMiddleware, SegmentMiddleware
         from vbspider.scrapy_ext.pipelines import FocusPipeline, LabelPipeline
+        from vbspider.scrapy_ext.reports import Reports
 
         # Below Retry (550), a middleware sees only final, unpacked responses.
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RenderMiddleware, 540)
@@ -28,6 +29,7 @@ class Addon:
         # Before the project's pipelines, even one at 0, so that they get typed items.
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", FocusPipeline, -20)
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", LabelPipeline, -10)
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", Reports, 0)
 
         # A page waits for its stylesheets, so they must not queue behind the site's download delay.
         _add_entries(settings, "DOWNLOAD_SLOTS", {STYLES_SLOT: {"concurrency": 32, "delay": 0}})

@@ -1,0 +1,73 @@
+"""`vbspider inspect`: one page's report."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import sys
+from contextlib import AsyncExitStack
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vbspider.errors import InputError
+from vbspider.page_types import PAGE_TYPES
+from vbspider.urls import SCHEME, web_url
+
+if TYPE_CHECKING:
+    from vbspider.saved import SavedPage
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", metavar="INPUT", help="a URL; an HTML, MHTML or WARC file; a folder; or -")
+    parser.add_argument("-o", "--output", type=Path, default="report.html", metavar="FILE", help="default: report.html")
+    parser.add_argument(
+        "--type", type=str.lower, choices=PAGE_TYPES, default="auto", help="the page's type (default: detect it)"
+    )
+    parser.add_argument("--page", metavar="TEXT", help="of a folder or WARC file, the page with TEXT in its address")
+    parser.add_argument("--model", metavar="MODEL_DIR", help="a folder from `vbspider train`")
+    parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
+    parser.add_argument("--url", help="the address of a saved HTML or MHTML file")
+    parser.add_argument("--encoding", help="read a saved page in this encoding, whatever it declares")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.output.is_dir():
+        raise InputError(f"{args.output} is a folder: give -o a file")
+    if not SCHEME.match(args.input) and args.output.exists() and args.output.resolve() == Path(args.input).resolve():
+        raise InputError(f"{args.output} is the input too: give -o another file")
+    asyncio.run(_inspect(args))
+    print(f"vbspider: wrote {args.output}", file=sys.stderr)
+    return 0
+
+
+async def _inspect(args: argparse.Namespace) -> None:
+    from vbspider.analysis import Options, warm_up
+    from vbspider.report.inspection import save_report
+    from vbspider.report.stage import Stage
+    from vbspider.web import Web
+
+    options = Options(args.type, args.model, args.locale)
+    warm_up(options)
+    async with AsyncExitStack() as stack:
+        if SCHEME.match(args.input):
+            web = Web()
+            stack.push_async_callback(web.close)
+            page = await web.page(web_url(args.input))
+        else:
+            page = _saved_page(args)
+        await save_report(args.output, await stack.enter_async_context(Stage()), page, options)
+
+
+def _saved_page(args: argparse.Namespace) -> SavedPage:
+    from vbspider.saved import read_input
+
+    pages = read_input(args.input, url=web_url(args.url) if args.url else None, encoding=args.encoding)
+    found = list(islice((page for page in pages if (args.page or "") in page.url), 1 if args.page else 2))
+    if not found:
+        raise InputError(
+            f"{args.input} holds no HTML page" + (f" with {args.page!r} in its address" if args.page else "")
+        )
+    if len(found) > 1:
+        raise InputError(f"{args.input} holds several pages: choose one with --page and a part of its address")
+    return found[0]

@@ -1,0 +1,52 @@
+"""`vbspider label`: correct saved pages in the browser."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import logging
+import sys
+import webbrowser
+from contextlib import aclosing
+from pathlib import Path
+
+from vbspider.errors import InputError
+from vbspider.page_types import PAGE_TYPES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="saved HTML or MHTML pages")
+    parser.add_argument(
+        "--type", type=str.lower, choices=PAGE_TYPES, default="auto", help="the pages' type (default: detect it)"
+    )
+    parser.add_argument("--model", metavar="MODEL_DIR", help="the model that guesses (default: the shipped one)")
+    parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
+    parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1 (default: any free one)")
+    parser.add_argument("--open", action="store_true", help="open the page in your browser")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not 0 <= args.port < 2**16:
+        raise InputError(f"--port is {args.port}: give a number from 1 to 65535")
+    logging.basicConfig(format="vbspider: %(message)s")
+    asyncio.run(_label(args))
+    return 0
+
+
+async def _label(args: argparse.Namespace) -> None:
+    from vbspider.analysis import Options, warm_up
+    from vbspider.report.folder import Folder
+    from vbspider.report.server import serving
+
+    options = Options(args.type, args.model, args.locale)
+    warm_up(options)
+    async with aclosing(Folder(args.folder, options)) as folder:
+        await folder.survey()
+        async with serving(folder, args.port) as address:
+            print(
+                f"vbspider: {len(folder.pages)} pages. Labels go to {folder.file}; Ctrl-C ends. Open", file=sys.stderr
+            )
+            print(address, flush=True)
+            if args.open:
+                webbrowser.open(address)
+            await asyncio.Event().wait()

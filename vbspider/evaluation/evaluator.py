@@ -1,0 +1,180 @@
+"""A model, or a file of items, against labelled pages."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any, TypeVar
+
+import orjson
+from loky import ProcessPoolExecutor, cpu_count
+from tqdm import tqdm
+
+from vbspider.analysis import Options, analyse, warm_up
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.errors import InputError, PageError
+from vbspider.evaluation import completeness, consistency, results
+from vbspider.evaluation.measures import Record
+from vbspider.evaluation.redesign import redesign
+from vbspider.report.folder import saved_page
+from vbspider.report.inspection import report_name, write_report
+from vbspider.report.stage import Stage
+from vbspider.saved import SavedPage, decode
+from vbspider.serialise import json_line
+from vbspider.training.examples import make_bare
+from vbspider.training.labels import Labelled
+from vbspider.training.snapshots import render_all
+from vbspider.workers import ONE_THREAD
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+FORMAT = 1
+MOST_BROWSERS = 4
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: Options = field(default_factory=Options)
+    bare: bool = False
+    redesign: bool = False
+    completeness: bool = False
+    seed: int = 0
+    worst: int = 10
+    reports: Path | None = None  # the folder for the worst pages' reports
+
+
+def read_items(path: Path) -> dict[str, Record]:
+    items: dict[str, Record] = {}
+    for number, line in enumerate(decode(path.read_bytes()).split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            item = orjson.loads(line)
+        except ValueError as error:
+            raise InputError(f"{path}, line {number} is not JSON ({error}): write one item a line") from error
+        if not isinstance(item, dict) or not isinstance(item.get("url"), str):
+            raise InputError(f'{path}, line {number} needs "url", by which it is joined to its labels')
+        if items.setdefault(item["url"], item) is not item:
+            raise InputError(f"{path}, line {number} repeats the url {item['url']}: give each page one item")
+    return items
+
+
+def _as_planned(snapshot: Snapshot, plan: Plan) -> Snapshot:
+    if not plan.bare:
+        return snapshot
+    layout = orjson.loads(snapshot.layout)
+    make_bare(layout)
+    return replace(snapshot, layout=orjson.dumps(layout).decode())
+
+
+def _extract(plan: Plan, snapshot: Snapshot | None) -> tuple[Record, dict[str, bool]]:
+    """The item as `vbspider extract` would write it, and its agreement with what the page declares."""
+    if snapshot is None:
+        return {}, {}
+    try:
+        analysis = analyse(_as_planned(snapshot, plan), plan.options)
+    except Exception as error:  # it costs this page only, as in a crawl
+        logger.warning("No item for %s: the analysis failed: %r", snapshot.url, error)
+        return {}, {}
+    item = {} if analysis.rejection else orjson.loads(json_line(analysis.item))
+    return item, consistency.with_declared(item, snapshot)
+
+
+def _extract_all(plan: Plan, snapshots: Sequence[Snapshot | None]) -> list[tuple[Record, dict[str, bool]]]:
+    with ProcessPoolExecutor(min(cpu_count(), len(snapshots)), env=ONE_THREAD) as pool:
+        found = pool.map(partial(_extract, plan), snapshots)
+        return list(tqdm(found, "Extracting", len(snapshots), unit=" pages", disable=None, leave=False))
+
+
+def _staged(
+    pages: Sequence[Labelled], title: str, work: Callable[[Stage, SavedPage, Labelled], Awaitable[T]]
+) -> dict[str, T]:
+    """What `work` finds for each page, by its address. A page that fails is left out, with a warning."""
+    found: dict[str, T] = {}
+    waiting = iter(tqdm(pages, title, unit=" pages", disable=None, leave=False))
+
+    async def one_browser() -> None:
+        async with Stage() as stage:
+            for page in waiting:
+                try:
+                    found[page.url] = await work(stage, saved_page(page.path, page.root, page), page)
+                except (InputError, PageError) as error:
+                    logger.warning("%s left out %s: %s", title, page.path, error)
+
+    async def all_browsers() -> None:
+        await asyncio.gather(*(one_browser() for _ in range(min(cpu_count(), MOST_BROWSERS))))
+
+    asyncio.run(all_browsers())
+    return {page.url: found[page.url] for page in pages if page.url in found}
+
+
+def _redesigned(judged: Sequence[results.Judged], before: Sequence[Snapshot | None], plan: Plan) -> dict[str, Any]:
+    async def render(stage: Stage, saved: SavedPage, _: Labelled) -> Snapshot:
+        page = await asyncio.to_thread(redesign, saved, plan.seed)
+        return await stage.render(page.html, page.url, page.styles, page.fetched_at)
+
+    pages = [one.page for one in judged]
+    after = list(map(_staged(pages, "Redesigning", render).get, (page.url for page in pages)))
+    items = [item for item, _ in _extract_all(plan, after)]
+    typed = plan.options.page_type == "auto"
+    again = [results.judge(page, item, typed=typed) for page, item in zip(pages, items, strict=True)]
+    looks = [consistency.looks_kept(old, new) if new else 0 for old, new in zip(before, after, strict=True) if old]
+    return {
+        "looks_kept": fmean(looks or [0]),
+        "fields": results.scores(again, plan.seed),
+        "by_type": results.grouped(again, "type", plan.seed),
+        "agreement": consistency.agreement(map(consistency.across, (one.item for one in judged), items)),
+    }
+
+
+def _save_reports(pages: Sequence[Labelled], worst: Sequence[dict[str, Any]], folder: Path, plan: Plan) -> None:
+    async def save(stage: Stage, saved: SavedPage, page: Labelled) -> str:
+        snapshot, screenshot = await stage.photograph(saved)
+        write_report(path := folder / report_name(page.url), _as_planned(snapshot, plan), screenshot, plan.options)
+        return str(path)
+
+    urls = {row["url"] for row in worst}
+    paths = _staged([page for page in pages if page.url in urls], "Reporting", save)
+    for row in worst:
+        row["report"] = paths.get(row["url"])
+
+
+def evaluate(pages: Sequence[Labelled], plan: Plan, items: dict[str, Record] | None = None) -> dict[str, Any]:
+    """All the figures, as docs/inspecting.md lists them. With `items`, those are scored instead of the model's."""
+    extras: dict[str, Any] = {}
+    if items is None:
+        warm_up(plan.options)
+        snapshots = render_all(pages)
+        found, declared = zip(*_extract_all(plan, snapshots), strict=True)
+        typed = plan.options.page_type == "auto"
+        judged = [results.judge(page, item, typed=typed) for page, item in zip(pages, found, strict=True)]
+        extras["declared"] = consistency.agreement(declared)
+        if plan.redesign:
+            extras["redesign"] = _redesigned(judged, snapshots, plan)
+    else:
+        typed = any("page_type" in item for item in items.values())
+        judged = [results.judge(page, items.get(page.url, {}), typed=typed) for page in pages]
+    if plan.completeness:
+        seen = _staged(pages, "Measuring", lambda stage, saved, page: completeness.measure(stage, saved, page.labels))
+        extras["completeness"] = completeness.summarise(seen)
+    worst = results.worst(judged, plan.worst)
+    if plan.reports:
+        _save_reports(pages, worst, plan.reports, plan)
+    return {
+        "format": FORMAT,
+        "pages": len(pages),
+        "sites": len({page.site for page in pages}),
+        "without_item": sum(not one.item for one in judged),
+        "seed": plan.seed,
+        "bare": plan.bare,
+        "fields": results.scores(judged, plan.seed),
+        "by": {by: results.grouped(judged, by, plan.seed) for by in results.GROUPS},
+        "calibration": results.calibration(judged),
+        "worst": worst,
+        **extras,
+    }

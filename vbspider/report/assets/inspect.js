@@ -1,0 +1,2 @@
+showPage(DATA);
+showFields(DATA.fields);

@@ -1,0 +1,31 @@
+"""From a page to its report."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import re
+from pathlib import Path
+
+from vbspider.analysis import Options, trace
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.report.document import document, replace_file
+from vbspider.report.stage import Screenshot, Stage
+from vbspider.report.view import describe
+from vbspider.saved import SavedPage
+
+
+def report_name(url: str) -> str:
+    """A file name that tells the page, is safe on any system, and differs for each address."""
+    words = "-".join(re.findall("[a-z0-9]+", url.partition("://")[2].lower()))
+    return f"{words[:80] or 'page'}-{hashlib.sha256(url.encode()).hexdigest()[:8]}.html"
+
+
+def write_report(path: Path, snapshot: Snapshot, screenshot: Screenshot, options: Options) -> None:
+    view = describe(trace(snapshot, options), screenshot, options)
+    replace_file(path, document("view.html", ["view.js", "inspect.js"], view).encode())
+
+
+async def save_report(path: Path, stage: Stage, page: SavedPage, options: Options) -> None:
+    """A page that is not content gets its report too, which says so."""
+    await asyncio.to_thread(write_report, path, *await stage.photograph(page), options)

@@ -1,0 +1,73 @@
+"""A page laid out by the static path and then left in its tab, so that what is seen is what the snapshot measured."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from importlib.resources import files
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.blocks.tree import build_tree
+from vbspider.errors import PageError
+from vbspider.render.static import DEADLINE, StaticRenderer
+from vbspider.render.tabs import VIEWPORT
+from vbspider.saved import SavedPage
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page
+
+T = TypeVar("T")
+
+TILE = 4000  # pixels; a browser can neither capture nor show one picture of any height
+TALLEST = 100_000  # below this the report draws the text itself
+LOOK_SECONDS = 180
+
+
+class Screenshot(NamedTuple):
+    height: int
+    tiles: list[str]  # WebP in Base64, from the top down, each TILE pixels tall but the last
+
+
+class Stage(StaticRenderer):
+    """One offline tab without page scripts, which shows one page at a time."""
+
+    wrapper = files(__package__).joinpath("stage.js").read_text("utf-8")
+
+    def __init__(self, *, browser_path: str | None = None, deadline: float = DEADLINE) -> None:
+        super().__init__(1, browser_path=browser_path, deadline=deadline)
+        self._turn = asyncio.Lock()
+
+    async def visit(self, page: SavedPage, look: Callable[[Page, Snapshot], Awaitable[T | None]]) -> tuple[Snapshot, T]:
+        """The page's snapshot, and what `look` finds after it has called `show` in the tab. Raises PageError."""
+        async with self._turn:
+            for _ in range(2):  # a tab may be replaced between the two steps
+                snapshot = await self.render(page.html, page.url, page.styles, page.fetched_at)
+                try:
+                    async with self._pool.tab() as tab, asyncio.timeout(LOOK_SECONDS):
+                        if (found := await look(tab, snapshot)) is not None:
+                            return snapshot, found
+                except Exception as error:  # a dead driver raises a bare Exception
+                    cause = str(error).partition("\n")[0] or "it took too long"
+                    raise PageError(f"the browser could not show the page: {cause}", "crash") from error
+        raise PageError("the browser lost the page twice", "crash")
+
+    async def photograph(self, page: SavedPage) -> tuple[Snapshot, Screenshot]:
+        return await self.visit(page, _screenshot)
+
+
+async def _screenshot(tab: Page, snapshot: Snapshot) -> Screenshot | None:
+    tree = await asyncio.to_thread(build_tree, snapshot)
+    walls = [list(element.raw) for rule, element in tree.removed if rule == "wall"]
+    if not (height := min(await tab.evaluate("walls => show(walls)", walls), TALLEST)):
+        return None
+    session = await tab.context.new_cdp_session(tab)
+    tiles = []
+    for top in range(0, height, TILE):
+        clip = {"x": 0, "y": top, "width": VIEWPORT["width"], "height": min(TILE, height - top), "scale": 1}
+        # A taller window would move whatever is sized in `vh`. This paints past the window and leaves it as it is.
+        options = {"format": "webp", "quality": 70, "clip": clip, "captureBeyondViewport": True}
+        tiles.append((await session.send("Page.captureScreenshot", options))["data"])
+    await session.detach()
+    await tab.set_viewport_size(VIEWPORT)
+    return Screenshot(height, tiles)
