@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--by", action="append", choices=("type", "language", "site"), help="the table's groups (default: type)")
     add("--worst", type=int, default=10, metavar="N", help="how many of the worst pages to list (default: 10)")
     add("--reports", type=Path, metavar="DIR", help="save their reports here (default for HTML: beside the output)")
+    add("--cache", type=Path, metavar="DIR", help="where snapshots are kept (default: your cache folder)")
     add("--seed", type=int, default=0, help="of the intervals and the redesign")
     add("--format", type=str.lower, choices=("table", "json", "html"), help="default: by the name of FILE, else table")
     add("-o", "--output", metavar="FILE", default="-", help="replace FILE (default: standard output)")
@@ -58,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
         completeness=args.completeness,
         seed=args.seed,
         worst=args.worst,
+        cache=args.cache,
         reports=args.reports or beside,
     )
     figures = evaluate(_pages(args), plan, read_items(args.items) if args.items else None)

@@ -37,7 +37,7 @@ def with_declared(item: Record, snapshot: Snapshot) -> dict[str, bool]:
     days = (read_date(claim.value, snapshot.fetched_at, locale) for claim in declared.claims("published"))
     stated["publication_date"] = [moment.day for moment in days if moment and moment.day]
     stated["price"] = [price for claim in declared.claims("price") if (price := read_amount(claim.value))]
-    authors = defaultdict(list)
+    authors: dict[str, list[str]] = defaultdict(list)
     for claim in declared.claims("author"):
         authors[claim.source] += read_names(claim.value)
     stated["authors"] = list(filter(None, authors.values()))

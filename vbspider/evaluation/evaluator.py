@@ -45,6 +45,7 @@ class Plan:
     completeness: bool = False
     seed: int = 0
     worst: int = 10
+    cache: Path | None = None  # of snapshots
     reports: Path | None = None  # the folder for the worst pages' reports
 
 
@@ -149,7 +150,7 @@ def evaluate(pages: Sequence[Labelled], plan: Plan, items: dict[str, Record] | N
     extras: dict[str, Any] = {}
     if items is None:
         warm_up(plan.options)
-        snapshots = render_all(pages)
+        snapshots = render_all(pages, plan.cache)
         found, declared = zip(*_extract_all(plan, snapshots), strict=True)
         typed = plan.options.page_type == "auto"
         judged = [results.judge(page, item, typed=typed) for page, item in zip(pages, found, strict=True)]

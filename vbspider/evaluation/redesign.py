@@ -34,8 +34,11 @@ SWAPS = {
 }
 INLINE = ("b", "strong", "i", "em")
 WRAPPED = 0.5  # the share of the containers that can take a wrapper and get one
-WRAPPER_STYLE = "all: unset !important; display: block !important"
+# Many stylesheets hand `box-sizing` down from parent to child.
+WRAPPER_STYLE = "all: unset !important; display: block !important; box-sizing: inherit !important"
 IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)""", re.IGNORECASE)
+
+BODY_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<script.*?(?:</script|\Z)|(<body\s[^<>]*>)", re.IGNORECASE | re.DOTALL)
 
 
 class _Sheets:
@@ -63,7 +66,7 @@ async def _gather(styles: Styles, urls: list[str]) -> dict[str, Sheet]:
 
 async def _restyle(root: HtmlElement, page: SavedPage, restyler: Restyler) -> _Sheets:
     base = next(_absolute(page.url, root.xpath("//base/@href")), page.url)
-    urls = []
+    urls: list[str] = []
     for element in root.iter("link", "style"):
         link = element.get("href", "").strip()
         if element.tag == "link" and link.startswith("data:text/css") and (sheet := await DataStyles().get(link)):
@@ -114,16 +117,25 @@ def _wrap(element: HtmlElement, restyler: Restyler) -> None:
     element.append(wrapper)
 
 
+def _parse(html: str) -> HtmlElement:
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, default_doctype=False)
+    try:
+        root = lxml.html.document_fromstring(html.encode(errors="replace"), parser=parser)
+    except lxml.etree.ParserError as error:
+        raise PageError(f"the page cannot be redesigned: {error}", "empty") from error
+    # When a stray element in the head opens the body early, a browser still takes the <body> tag's attributes.
+    body = root.find("body")
+    if body is not None and not body.attrib and (tag := next(filter(None, BODY_TAG.findall(html)), None)):
+        body.attrib.update(lxml.html.document_fromstring(tag).body.attrib)
+    return root
+
+
 def redesign(page: SavedPage, seed: int) -> SavedPage:
     """The page with its class names and ids scrambled in HTML and CSS alike, wrappers added and tags swapped.
 
     Text, declared metadata and looks stay. The same seed changes all pages of a site in the same way.
     """
-    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, default_doctype=False)
-    try:
-        root = lxml.html.document_fromstring(page.html.encode(errors="replace"), parser=parser)
-    except lxml.etree.ParserError as error:
-        raise PageError(f"the page cannot be redesigned: {error}", "empty") from error
+    root = _parse(page.html)
     restyler = Restyler(seed, SWAPS, quirks=not root.getroottree().docinfo.doctype)
     with ThreadPoolExecutor(1) as thread:  # the caller may be running an event loop of its own
         styles = thread.submit(asyncio.run, _restyle(root, page, restyler)).result()
@@ -134,7 +146,7 @@ def redesign(page: SavedPage, seed: int) -> SavedPage:
         for element in elements
         if element.tag in SWAPS
         and element.tag not in INLINE
-        and len(element)
+        and element.xpath("div|p|ul|section|article|header|h1|h2")
         and not (element.text or "").strip()
         and element.find("template") is None
         and _drawn(restyler, "wrap", element) < WRAPPED

@@ -21,6 +21,7 @@ from vbspider.report.stage import TILE, Screenshot
 
 View = dict[str, Any]
 RIVALS = 5  # candidates shown for a field
+DECLARED = ("canonical_url", "site_name", "description", "keywords", "image", "variants")  # unless the model chose
 FIRST = ("title", "name", "authors", "publication_date", "price", "regular_price", "abstract", "posts", "content")
 
 
@@ -107,14 +108,15 @@ def _fields(trace: Trace) -> list[View]:
                 "value": as_text(value),
                 "raw": item.raw.get(name),
                 "confidence": item.confidence.get(name),
-                "source": ", ".join(sources) or ("" if value in (None, []) else "rule"),
+                "source": ", ".join(sources)
+                or ("" if value in (None, []) else "declared" if name in DECLARED else "rule"),
                 "passages": field_passages(trace, name) if rows else [],
                 "boxes": _pictures(trace, value) if name in ("image", "images") else [],
                 "rivals": _rivals(reading, task) if reading and task else [],
             }
         )
     order = {name: place for place, name in enumerate(FIRST)}
-    return sorted(fields, key=lambda one: (order.get(one["name"], len(FIRST)), one["source"] == "rule"))
+    return sorted(fields, key=lambda one: (order.get(one["name"], len(FIRST)), one["source"] in ("declared", "rule")))
 
 
 def _name(element: Element) -> str:

@@ -22,7 +22,7 @@ function send(number, change) {
     const answer = await response.json();
     if (!response.ok) throw new Error(answer.error);
     DATA.pages[number].confirmed = answer.confirmed;
-    if (number === current) show(answer);
+    if (number === current && (view || answer.view)) show(answer);
     say(change ? "Saved." : "", "good");
     return true;
   };
@@ -78,7 +78,8 @@ function editRow(field) {
   input.setAttribute("aria-label", field.name);
   input.addEventListener("blur", () => {
     if (input.value === input.defaultValue || !input.isConnected || redrawing) return;
-    change({ do: "enter", field: field.name, text: input.value });
+    // A refused value must not stay on show, or Enter would seem to confirm it.
+    change({ do: "enter", field: field.name, text: input.value })?.then((saved) => saved || (input.value = input.defaultValue));
   });
   input.addEventListener("keydown", (event) => {
     if (event.isComposing) return; // Enter and Escape then belong to the input method

@@ -28,6 +28,9 @@ function placed(el, [left, top, right, bottom]) {
 const drawn = (box, className = "", ...children) => placed(make("div", `box ${className}`, children), box);
 const light = (boxes) => fill(layers.light, boxes.map((box) => drawn(box)));
 
+// A flag stands beside its box, or inside where the page ends there.
+const flag = (name, box) => make("span", box[2] > view.width - 130 ? "flag inside" : "flag", name);
+
 function scrollToBox(box) {
   if (!box || !area(box)) return;
   const top = (box[1] / height) * $("page").offsetHeight, { scrollTop, clientHeight } = $("scroller");
@@ -143,10 +146,12 @@ function showPage(data) {
 
 // `rowOf` builds a field's row: the labelling page has its own.
 function showFields(fields, rowOf = fieldRow) {
-  const marks = [];
+  const marks = [], flags = new Map(); // fields that begin in one box share a flag
   fieldRows = fields.map((field) => {
     const boxes = [...boxesOf(field.passages), ...(field.boxes ?? [])], { row, node } = rowOf(field);
-    const own = SAME_PLACE.has(field.name) ? [] : boxes.map((box, i) => drawn(box, "", !i && make("span", "flag", field.name)));
+    const own = SAME_PLACE.has(field.name) ? [] : boxes.map((box) => drawn(box));
+    if (own.length && flags.has(`${boxes[0]}`)) flags.get(`${boxes[0]}`).append(`, ${field.name}`);
+    else if (own.length) flags.set(`${boxes[0]}`, own[0].appendChild(flag(field.name, boxes[0])));
     for (const el of [row, ...own]) el.style.setProperty("--hue", hue(field.name));
     row.dataset.field = field.name;
     row.classList.toggle("placed", boxes.length > 0);
