@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TILE = 4000  # pixels; a browser can neither capture nor show one picture of any height
-TALLEST = 100_000  # below this the report draws the text itself
+TALLEST = 100_000  # past this the report draws the text itself
 LOOK_SECONDS = 180
 
 
