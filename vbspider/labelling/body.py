@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
+from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.features import Columns, commonest, shifted
 from vbspider.labelling.judge import logit
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.text import likeness, tokens, words
+from vbspider.values.dates import find_dates
 
 IN_PLAY = 0.02  # a passage is judged again when it or a neighbour scored more in the first pass
+ARTICLE_TEXT = 300
 ARTICLES = ("news", "paper", "thread")  # their main text is strict: no bylines, captions or calls to action
 
 
@@ -31,8 +35,39 @@ def word_features(reading: Reading) -> Features:
     return Features([name + "_words" for name in reading.bags], reading.weighed["main"])
 
 
-def _neighbourhood(reading: Reading) -> Columns:
-    outline, features, score = reading.outline, reading.features, reading.body_scores
+def _other_articles(reading: Reading) -> NDArray[np.bool_]:
+    """The passages of articles that an endless page sets before or after its own: same box, same kind of headline."""
+    outline, headline, count = reading.outline, reading.headline, len(reading.passages)
+    inside = np.zeros(count, bool)
+    own = reading.passages[headline]
+    rivals = [
+        one.index
+        for one in (
+            reading.passages[at]
+            for at in np.flatnonzero(reading.features["heading"] == reading.features["heading"][headline])
+        )
+        if one.element.names == own.element.names and one.text != own.text and not one.flags & HIDDEN
+    ]
+    if reading.page_type != "news" or reading.features["heading"][headline] > 2 or not rivals:
+        return inside
+    mass = outline.totals(reading.body_scores * reading.features["size"])
+    article = next((group for group in outline.holders(headline)[::-1] if mass[group] > ARTICLE_TEXT), 0)
+    for rival in rivals[:50]:
+        twin = next((group for group in outline.holders(rival)[::-1] if mass[group] > ARTICLE_TEXT), 0)
+        apart = outline.last[twin] <= outline.first[article] or outline.last[article] <= outline.first[twin]
+        if apart and _is_dated(reading, rival) and likeness(outline.names[twin], outline.names[article]) > 0.5:
+            inside[outline.first[twin] : outline.last[twin]] = True
+    return inside
+
+
+def _is_dated(reading: Reading, heading: int) -> bool:
+    """An article has a date by its headline; a section, however it is set, has none."""
+    near = reading.passages[max(heading - 3, 0) : heading + 12]
+    return any(len(one.text) < 120 and find_dates(one.text, reading.now, reading.locale) for one in near)
+
+
+def _neighbourhood(reading: Reading, score: Floats) -> Columns:
+    outline, features = reading.outline, reading.features
     size, index, headline = features["size"], np.arange(len(score)), reading.headline
     mass = score * size
     total, running = mass.sum() + 1, np.cumsum(mass)
@@ -79,11 +114,12 @@ def _neighbourhood(reading: Reading) -> Columns:
 
 
 def _second_pass(reading: Reading) -> Table:
-    score, passages, headline = reading.body_scores, reading.passages, reading.headline
+    passages, headline, foreign = reading.passages, reading.headline, _other_articles(reading)
+    score = reading.per_passage("main") * ~foreign
     index = np.arange(len(score))
     nearby = np.maximum(score, np.maximum(shifted(score, -1), shifted(score, 1)) / 4)
     below_headline = (index > headline) & (index < headline + 8) & (reading.features["size"] > 60)
-    at = np.flatnonzero((nearby > IN_PLAY) | below_headline)
+    at = np.flatnonzero(((nearby > IN_PLAY) | below_headline) & ~foreign)
     # A standfirst is often what the page declares as its description.
     summary, like_summary = set(tokens(reading.declared.first("description") or "")), np.zeros(len(score))
     for near in np.flatnonzero(below_headline) if summary else ():
@@ -93,7 +129,7 @@ def _second_pass(reading: Reading) -> Table:
     )
     section = np.maximum.accumulate(np.where(is_heading, index, 0))
     region = reading.tree.blocks[reading.region.block].element
-    columns = _neighbourhood(reading) | {
+    columns = _neighbourhood(reading, score) | {
         "in_focus": (region.first <= index) & (index < region.last),
         "like_description": like_summary,
         "section_main": score[section],

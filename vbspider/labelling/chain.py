@@ -18,7 +18,7 @@ from vbspider.labelling.table import Ints
 
 OTHER = "other"  # a passage's label is this, or the tasks that it answers joined by "+"
 IN_PLAY = 0.02  # passages that score less in every task are gaps in the sequence
-WEIGHT = 0.3  # of the marginals in the mix
+WEIGHT = 0.15  # of the marginals in the mix
 
 
 def sequence(reading: Reading, tasks: Sequence[str]) -> tuple[Ints, list[dict[str, float]]]:

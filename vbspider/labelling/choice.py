@@ -16,6 +16,7 @@ from vbspider.labelling.judge import logit, probabilities
 from vbspider.labelling.reading import Reading, Task
 
 LEAST_IN_VIEW = 0.1
+NEAR = 25  # passages from the headline
 Calibration = Sequence[float]  # an intercept, and the weights of a choice's support and doubt
 
 
@@ -66,7 +67,7 @@ def _one(reading: Reading, task: str) -> Choice | None:
             for one, score in ranked
             if one.key not in struck
         ]
-        in_view = [pair for pair in ranked if pair[0].key in seen]
+        in_view = [pair for pair in ranked if pair[0].key in seen and abs(pair[0].at - reading.headline) < NEAR]
         if in_view and ranked[0][0].key not in seen and in_view[0][1] > LEAST_IN_VIEW:
             ranked = [(in_view[0][0], in_view[0][1] + ranked[0][1]), *in_view[1:]]
     return Choice([ranked[0][0]], ranked[0][1], ranked[1][1] if len(ranked) > 1 else 0) if ranked else None

@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 _CUES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+PARTS = {part: frozenset(words) for part, words in _CUES["parts"].items()}
 WALLS = tuple(_CUES["walls"])
 
 

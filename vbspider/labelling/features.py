@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from vbspider.blocks import snapshot
 from vbspider.blocks.model import BlockTree, Font
 from vbspider.focus import Region
+from vbspider.labelling.cues import PARTS
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.table import Features, Floats, Ints
 from vbspider.labelling.text import name_words, words
@@ -39,6 +40,7 @@ HEADINGS = {f"h{level}": level for level in range(1, 7)}
 SPAN_KINDS = {"a": 0, "b": 1, "strong": 1, "i": 2, "em": 2, "button": 3, "label": 3, "time": 4}
 OTHER, LETTER, CAPITAL, DIGIT, SPACE, IDEOGRAPH, STOP, COMMA, COLON, BAR, CLOSER = range(11)
 IDEOGRAPH_WIDTH = 3  # one says about as much as three letters
+PART_WORDS = frozenset[str]().union(*PARTS.values())
 NUMBER = re.compile(r"[\d.]+")
 NO_FONT = Font(np.nan, 0, False, "", "")
 
@@ -236,6 +238,21 @@ def _structure(tree: BlockTree, outline: Outline, text: dict[str, Floats], peers
     return columns
 
 
+def _parts(outline: Outline, prose: Floats) -> Columns:
+    """For each part such as "comment": the share of the page's prose in the nearest box so named, or 2 outside any."""
+    shares, parents = (outline.totals(prose) / (prose.sum() + 1)).tolist(), outline.parent.tolist()
+    rows = [[2.0] * len(PARTS)]
+    for group, names in enumerate(outline.names[1:], 1):
+        above = rows[parents[group]]
+        if not names.isdisjoint(PART_WORDS):
+            above = [
+                share if names.isdisjoint(part) else shares[group]
+                for share, part in zip(above, PARTS.values(), strict=True)
+            ]
+        rows.append(above)
+    return {"named_" + part + "_box": column for part, column in zip(PARTS, np.array(rows)[outline.own].T, strict=True)}
+
+
 def find_peers(tree: BlockTree, outline: Outline) -> Ints:
     """The same number for passages that are set alike: same font, same tags and names, inside the same names."""
     names = outline.names
@@ -246,6 +263,7 @@ def find_peers(tree: BlockTree, outline: Outline) -> Ints:
 def passage_features(tree: BlockTree, outline: Outline, peers: Ints, region: Region) -> Features:
     text = _text(tree)
     columns = {**text, **_looks(tree, text["prose"], region), **_structure(tree, outline, text, peers)}
+    columns |= _parts(outline, text["prose"])
     return Features.from_columns(len(tree.passages), columns)
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from typing import Any
 
@@ -60,8 +62,21 @@ class Judge:
     lexicons: dict[str, Lexicon]  # named "bag", or "bag/class" where a task has several classes
     forest: Forest
 
+    @cached_property
+    def _sieves(self) -> dict[str, set[str]]:
+        sieves: dict[str, set[str]] = defaultdict(set)
+        for name, lexicon in self.lexicons.items():
+            if "/" in name:
+                sieves[name.partition("/")[0]].update(lexicon)
+        return sieves
+
     def judge(self, table: Table) -> tuple[Floats, Floats]:
         """The rows' logits, and the lexicons' sums (a column each), which later tasks reuse."""
-        sums = [weigh(lexicon, table.bags[name.partition("/")[0]]) for name, lexicon in self.lexicons.items()]
+        # Most words of a page are in no lexicon: a task with one for each class sifts them out once.
+        bags = {kind: [known.intersection(bag) for bag in table.bags[kind]] for kind, known in self._sieves.items()}
+        sums = [
+            weigh(lexicon, bags.get(kind := name.partition("/")[0]) or table.bags[kind])
+            for name, lexicon in self.lexicons.items()
+        ]
         weighed = np.array(sums, np.float32).reshape(len(sums), len(table.at)).T
         return self.forest.logits(np.hstack([table.features.arranged(self.features), weighed])), weighed

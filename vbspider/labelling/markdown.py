@@ -12,7 +12,7 @@ from vbspider.blocks.model import Element, Passage
 from vbspider.blocks.snapshot import AFTER_BREAK, PREFORMATTED
 from vbspider.labelling.reading import Reading
 
-SPECIAL = re.compile(r"[\\`*\[\]<|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
+SPECIAL = re.compile(r"[\\`*\[\]<|~_&](?<!&(?!#?\w+;))(?<!\w_(?=\w))")  # "snake_case" and "A & B" are safe
 LEADING = re.compile(r"(?:#{1,6}(?= )|>|[-+](?= )|[-=]+$)|\d+(?=[.)] )")
 MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 MOST_IN_CELL = 4  # a cell with more passages lays out the page, and holds no datum
@@ -28,7 +28,7 @@ class Setting(NamedTuple):
 
 
 def _escape(text: str) -> str:
-    return SPECIAL.sub(r"\\\g<0>", text)
+    return SPECIAL.sub(lambda found: "\\" + found[0], text)
 
 
 def _fence(text: str, least: int) -> str:

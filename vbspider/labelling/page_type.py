@@ -2,21 +2,92 @@
 
 from __future__ import annotations
 
+import re
 from itertools import chain
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.features import numbered
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Features, Table
+from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.text import words
 from vbspider.values.counts import is_buy_button
 
 MOST_PASSAGES = 600  # the words of a longer page's start say as much as all of them
-MONEY = frozenset("$€£¥￥")
+MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
+TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
             "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links", "peers")  # fmt: skip
+
+
+def _records(reading: Reading, mass: Floats) -> dict[str, float]:
+    """The repeated boxes that hold the most main text, and the most text: posts, teasers or products, by what each carries."""
+    outline, features, passages = reading.outline, reading.features, reading.passages
+    size = features["size"]
+    short = np.flatnonzero((size < 90) & (features["digit_share"] > 0))[:MOST_PASSAGES].tolist()
+    timed, priced = features["time_share"] > 0, np.zeros(len(size), bool)
+    timed[[at for at in short if TIME.search(passages[at].text)]] = True
+    priced[[at for at in short if MONEY.search(passages[at].text)]] = True
+    carried = {
+        "timed": timed,
+        "priced": priced,
+        "teased": (features["link_share"] > 0.8) & (size > 25),
+        "pictured": features["picture_before"] > 0,
+        "headed": features["heading"] < 7,
+        "labelled": (features["repeats"] > 1) & (size < 30),
+    }
+    totals = {name: outline.totals(values * 1.0) > 0 for name, values in carried.items()}
+    several = outline.last - outline.first > 1
+    slots = numbered(
+        [
+            (one.tag, one.names.partition(" ")[0].rstrip("0123456789"), depth)
+            for one, depth in zip(outline.outermost, outline.depth.tolist(), strict=True)
+        ]
+    )
+    members = np.bincount(slots, several)
+    row = {
+        "prices_near": priced[max(reading.headline - 3, 0) : reading.headline + 20].sum(),
+        "prices": priced.sum(),
+        "stamps": timed[reading.headline :].sum(),
+    }
+    first = reading.body_bounds()[0]
+    for kind, weights in (
+        ("main", outline.totals(mass)),
+        ("dated", outline.totals(mass + size / 20) * totals["timed"]),
+        ("any", outline.totals(size)),
+    ):
+        held = np.bincount(slots, weights * several)
+        own = several & (slots == (held * np.log(np.clip(members, 1, 12))).argmax())
+        if own.sum() > 1:
+            sizes = outline.totals(size)[own]
+            row |= {
+                f"{kind}_records": own.sum(),
+                f"{kind}_records_mass": outline.totals(mass)[own].sum() / mass.sum(),
+                f"{kind}_records_text": sizes.sum() / size.sum(),
+                f"{kind}_records_size": np.median(sizes),
+                f"{kind}_records_spread": sizes.std() / sizes.mean(),
+                f"{kind}_records_open": (own & (outline.first <= first) & (first < outline.last)).any(),
+                f"{kind}_records_after": outline.first[own][0] - reading.headline,
+                **{f"{kind}_records_{name}": values[own].mean() for name, values in totals.items()},
+            }
+    return row
+
+
+def _labels(reading: Reading) -> dict[str, float]:
+    """The labels that papers and products carry near their title."""
+    texts = [one.text[:60] for one in reading.passages[max(reading.headline - 10, 0) : reading.headline + 90]]
+    near = "\n".join(texts)
+    return {
+        **{
+            "labels_" + cue: bool(pattern("text", cue, r"(?m)^[\[【]?{}\s*(?:[:：\]】]|$)").search(near))
+            for cue in ("abstract", "keywords", "description", "sku", "brand")
+        },
+        "doi_near": bool(re.search(r"10\.\d{4,}/", near)),
+        "pdf_near": "PDF" in near,
+        "buy_buttons": sum(is_buy_button(text) for text in texts if len(text) < 30),
+    }
 
 
 def _rows(reading: Reading) -> Table:
@@ -32,9 +103,6 @@ def _rows(reading: Reading) -> Table:
     short_peers = np.bincount(reading.peers[within], (size[within] < 60) & (features["digit_share"][within] > 0.15))
     opening = outline.around[0][first]
     alike = np.array([names == outline.names[opening] for names in outline.names]) & (outline.totals(mass) > 10)
-    below = [
-        reading.passages[index].text for index in range(headline, min(headline + 80, len(score))) if size[index] < 40
-    ]
     users = [
         any(named("user", span.href) for span in one.spans)
         for one in reading.passages[headline : headline + MOST_PASSAGES]
@@ -45,7 +113,8 @@ def _rows(reading: Reading) -> Table:
         "user_links": sum(users),
         "user_links_within": sum(users[: max(last - headline, 0)]),
         "repeated_labels": ((features["repeats"] > 2) & (size < 30))[within].sum(),
-        "buy_button": any(map(is_buy_button, below)),
+        **_records(reading, mass),
+        **_labels(reading),
         "mass": mass.sum(),
         "mass_share": mass.sum() / size.sum(),
         "certainty": np.average(score, weights=mass),
@@ -65,8 +134,6 @@ def _rows(reading: Reading) -> Table:
         "pictures": (features["picture_before"][within] > 0).mean(),
         "times": (features["time_share"][within] > 0).sum(),
         "buttons": (features["button_share"][within] > 0.5).sum(),
-        "money": sum(not MONEY.isdisjoint(bag) for bag in said[:MOST_PASSAGES]),
-        "money_near": sum(not MONEY.isdisjoint(said[index]) for index in around),
         "title": reading.per_passage("title")[headline],
         "headline_size": size[headline],
         "headline_level": features["heading"][headline],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,6 +21,9 @@ from vbspider.labelling.table import Features, Floats, Ints, Table
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
 
+ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
+PLAIN_LINK = re.compile(r"(https?://[\w.:-]+)?((?:/[^\s/.][^\s/]*)+/?)")
+
 
 @dataclass(frozen=True)
 class Task:
@@ -30,6 +34,13 @@ class Task:
     label: str | None = None  # the field that it finds; its rows are then candidates for that field
     least: float = 0.4  # below this confidence the field stays empty
     ranks: bool = True  # its rows compete for one answer; otherwise each is judged by itself
+
+
+def _joined(base: str, link: str) -> str:
+    """`urljoin` is slow, and most links have nothing to resolve."""
+    plain = PLAIN_LINK.fullmatch(link)
+    origin = plain and (plain[1] or ((root := ORIGIN.match(base)) and root[0]))
+    return origin + plain[2] if plain and origin else urljoin(base, link)
 
 
 class Reading:
@@ -99,12 +110,16 @@ class Reading:
             chosen = np.sort(chosen[np.argsort(np.abs(chosen - self.headline), kind="stable")[:most]])
         return list(map(int, chosen))
 
+    @cached_property
+    def _base(self) -> str:
+        return urljoin(self.url, self.tree.head.get("base") or "")
+
     def address(self, link: str | None) -> str | None:
         """A link made absolute; None unless it leads to a web page or file."""
         if not link or not link.strip():
             return None
         try:
-            url = urljoin(urljoin(self.url, self.tree.head.get("base") or ""), link.strip())
+            url = _joined(self._base, link.strip())
         except ValueError:
             return None
         return url if url.lower().startswith(("http://", "https://", self.url.partition(":")[0] + ":")) else None

@@ -49,7 +49,7 @@ TYPES = {
     ),
     "product": PageType(
         (BODY, *PRODUCT_TASKS),
-        ("body", "title", "price", "regular_price"),
+        ("body", "title", "price"),
         Thresholds(0.15, 0.1, 0.25),
         assemble_product,
     ),

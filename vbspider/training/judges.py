@@ -20,27 +20,34 @@ from vbspider.training.targets import is_strict, row_targets
 
 
 class Recipe(NamedTuple):
-    trees: int = 150
-    leaves: int = 10
-    rate: float = 0.06
-    least_rows: int = 10  # in a leaf
+    trees: int = 300
+    leaves: int = 8
+    rate: float = 0.05
+    least_rows: int = 5  # in a leaf
     word_strength: float = 0.3  # the inverse of the lexicons' regularisation
+    randomised: bool = True  # random cut points smooth a judge that has few pages
 
 
 # Passages are many and each costs time in every tree, so their forests are short.
 RECIPES = {
-    "main": Recipe(70, 40, 0.15, 100, 0.1),
-    "body": Recipe(220, 40, 0.07, 60, 0.1),
-    "page_type": Recipe(90, 6, 0.08, 15, 0.1),
-    "title": Recipe(220, 24, 0.05, 20),
-    "authors": Recipe(250, 24, 0.05, 20),
-    "publication_date": Recipe(200, 20, 0.05, 20),
-    "posts": Recipe(200, 16, 0.06, 20),
-    "availability": Recipe(120, 5, 0.06, 5),
+    "main": Recipe(70, 40, 0.15, 100, 0.1, randomised=False),
+    "body": Recipe(220, 40, 0.07, 60, 0.1, randomised=False),
+    "page_type": Recipe(150, 6, 0.08, 15, 0.1),
+    "title": Recipe(300, 24, 0.05, 15),
+    "authors": Recipe(300, 24, 0.05, 15),
+    "publication_date": Recipe(250, 20, 0.05, 15),
+    "posts": Recipe(300, 16, 0.06, 15),
+    "comments": Recipe(200, 12, 0.08, 15),
 }
 GENERATED_WEIGHT = 0.4  # generated pages are simpler than real ones
 COPY_WEIGHT = 0.6
-ALONE = 0.15
+ALONE = 0.15  # the weight of each row's own loss beside its contest's
+# Articles outnumber all else, and a page without a type is only mostly an article.
+TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 5, "paper": 5, "thread": 5}
+# Features whose direction is known. Few pages could otherwise teach it backwards.
+RISING = r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current"
+FALLING = r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving|net)|struck(_somewhere)?|named_regular|is_difference|among_neighbours"
+GUIDED = ("price", "availability")
 
 
 def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Floats:
@@ -55,7 +62,9 @@ def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Flo
         mass = (size * (targets == 1)).sum() + 1500
         return np.asarray(page * emphasis * known * size * 50 / mass * (0.1 if example.copy == "bare" else 1))
     if task.name == "page_type":
-        return np.full(1, page * (1 if example.page.page_type else 0.5))
+        return np.full(1, page * (1 if example.generated else TYPE_WEIGHTS.get(example.page.page_type, 1.5)))
+    if task.name == "authors" and example.page_type == "paper":
+        page *= 3  # few, and unlike the articles that share this task
     answers = len({one.post for one in table.rows}) if task.ranks else np.nansum(targets)
     return np.asarray(page * known / np.sqrt(max(answers / 3, 1)))
 
@@ -67,7 +76,9 @@ def ranking_loss(logits: Floats, targets: Floats, contests: Ints) -> tuple[Float
     return share - wanted + ALONE * (alone - targets), share * (1 - share) + ALONE * alone * (1 - alone) + 1e-6
 
 
-def _boost(data: lightgbm.Dataset, rows: Ints, contests: Ints | None, recipe: Recipe, classes: int) -> lightgbm.Booster:
+def _boost(
+    data: lightgbm.Dataset, rows: Ints, contests: Ints | None, recipe: Recipe, classes: int, signs: list[int]
+) -> lightgbm.Booster:
     data = data.subset(rows.tolist()).construct()
     targets, weights = (
         np.asarray(data.get_label()),
@@ -86,6 +97,8 @@ def _boost(data: lightgbm.Dataset, rows: Ints, contests: Ints | None, recipe: Re
         "min_data_in_leaf": recipe.least_rows,
         "feature_fraction": 0.4,
         "lambda_l2": 3,
+        "monotone_constraints": signs,
+        "extra_trees": recipe.randomised,
         "force_col_wise": True,
         "deterministic": True,
         "verbose": -1,
@@ -155,17 +168,24 @@ def fit_judge(task: Task, examples: Sequence[Example], page_types: Sequence[str]
         params={"max_bin": 63, "feature_pre_filter": False, "verbose": -1},
         free_raw_data=False,
     ).construct()
+    signs = (
+        [bool(re.fullmatch(RISING, name)) - bool(re.fullmatch(FALLING, name)) for name in (*names, *lexicons)]
+        if task.name in GUIDED
+        else []
+    )
     contests = None
     if task.ranks:
         contests = numbered([(number, one.post) for number, (_, table) in enumerate(pairs) for one in table.rows])[
             taught
         ]
-    booster = _boost(data, np.arange(len(taught)), contests, recipe, classes)
+    booster = _boost(data, np.arange(len(taught)), contests, recipe, classes, signs)
     logits = np.zeros((len(targets), classes) if classes else len(targets))
     for fold in np.unique(folds):
         others = np.flatnonzero(folds[taught] != fold)
         unseen = (
-            _boost(data, others, contests, recipe, classes) if len(np.unique(targets[taught][others])) > 1 else booster
+            _boost(data, others, contests, recipe, classes, signs)
+            if len(np.unique(targets[taught][others])) > 1
+            else booster
         )
         logits[folds == fold] = unseen.predict(matrix[folds == fold], raw_score=True)
     ends = np.cumsum(lengths)[:-1]

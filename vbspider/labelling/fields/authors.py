@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from statistics import fmean
@@ -15,7 +16,7 @@ from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
-from vbspider.labelling.text import likeness, name_key, squash, words
+from vbspider.labelling.text import HAS_CJK, likeness, name_key, squash, words
 from vbspider.values.names import byline_cue, embedded_byline, read_names
 
 LONGEST_BYLINE = 200
@@ -89,6 +90,7 @@ def _lists(reading: Reading, credits: list[Credit]) -> Iterator[list[Credit]]:
             (element.tag, element.names.partition(" ")[0]),
             (element.tag, depth),
             (element.tag, outline.depth[outline.own[at]], None),
+            (len(credit.passage.text) < 60, credit.passage.font),
         ):
             for part, key in ((credit, "all"), (first, "first")):
                 runs = rows[setting, credit.way, key]
@@ -124,6 +126,27 @@ def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
     yield from found.values()
 
 
+def _whole_lists(candidates: list[Candidate]) -> list[Candidate]:
+    """A paper credits everyone, by full name: a part of a clean list is no answer."""
+    clean = [one for one in candidates if all(HAS_CJK.search(name) or re.search(r"[ .]\w", name) for name in one.value)]
+    keys = {one: frozenset(map(name_key, one.value)) for one in clean}
+    lists = sorted((one for one in clean if len(one.value) > 1), key=lambda one: -len(one.value))[:MOST_PASSAGES]
+
+    def is_part(one: Candidate) -> bool:
+        return any(
+            keys[one] < keys[other]
+            and (
+                other.at <= one.at < other.end
+                and (len(one.value) == 1 or one.at > other.at)
+                or len(one.value) == 1
+                and len(other.value) > 2
+            )
+            for other in lists
+        )
+
+    return [one for one in clean if not is_part(one)]
+
+
 def _declared(reading: Reading) -> Iterator[Candidate]:
     lists: dict[str, dict[str, str]] = defaultdict(dict)
     for claim in reading.declared.claims("author")[: 2 * MOST_AUTHORS]:
@@ -147,6 +170,8 @@ def _rows(reading: Reading) -> Table:
             Credit(passage, [piece.strip()], "pointed") for piece in pieces if len(piece) < 60 and squash(piece)
         ]
     on_page, declared = list(_shown(reading, credits)), list(_declared(reading))
+    if reading.page_type == "paper":
+        on_page = _whole_lists(on_page)
     if len(on_page) > 4 * MOST_PASSAGES:  # a long list of authors gives a candidate for each of them
         kept = set(
             sorted(on_page, key=lambda one: abs(one.at - reading.headline) / len(one.value))[: 4 * MOST_PASSAGES]

@@ -21,6 +21,7 @@ LOOKS = (
     "font_to_largest", "font_weight", "colourful", "lighter", "picture_before", "in_region", "styled", "heading",
     "in_li", "in_table", "in_figure", "in_nav", "in_aside", "in_footer", "in_header", "in_form", "in_article",
     "position", "peers", "up1_passages", "up1_links", "up2_passages", "up2_links", "up2_prose", "after_h1",
+    "named_comment_box", "named_caption_box", "named_bio_box", "named_related_box",
 )  # fmt: skip
 CONTEXT = 30  # characters on each side of a value whose words are evidence
 

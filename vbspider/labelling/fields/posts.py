@@ -22,6 +22,7 @@ from vbspider.labelling.fields.records import (
 )
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Ints, Table
+from vbspider.labelling.text import squash
 
 AVERAGED = ("link_share", "button_share", "digit_share", "ends_sentence", "hidden", "font_ratio", "lighter",
             "in_blockquote", "bold_share", "paragraph")  # fmt: skip
@@ -170,7 +171,12 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
         if not taken[row.first : row.last].any() and post_passages(reading, row):
             taken[row.first : row.last] = True
             chosen.append((row, float(scores[index])))
-    return sorted(chosen, key=lambda pair: pair[0].first)
+    # A page may hold its posts twice, once for readers without script.
+    texts = {row: squash("".join(one.text for one in post_passages(reading, row))) for row, _ in chosen}
+    best_slot = {text: row.slot for row, text in reversed(texts.items())}
+    return sorted(
+        (pair for pair in chosen if best_slot[texts[pair[0]]] == pair[0].slot), key=lambda pair: pair[0].first
+    )
 
 
 def post_passages(reading: Reading, post: Stretch) -> list[Passage]:

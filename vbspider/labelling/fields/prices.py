@@ -11,7 +11,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
@@ -19,6 +19,14 @@ from vbspider.values.counts import is_buy_button
 from vbspider.values.prices import Amount, find_prices, read_amount
 
 MOST = 60
+# Each cue is rare, so a judge learns more from their sum.
+CUES = {
+    **dict.fromkeys(["says_now", "named_current", "struck_beside", "named_price", "regular_beside"], 1),
+    **dict.fromkeys(
+        ["says_regular", "named_regular", "struck_somewhere", "is_difference", "current_beside", "net"], -2
+    ),
+    **dict.fromkeys(["says_instalment", "says_unit", "says_shipping", "says_saving"], -3),
+}
 BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*")
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
@@ -100,7 +108,8 @@ def _amounts(reading: Reading, passage: Passage) -> Iterator[Candidate]:
             struck=any(span.flags & STRUCK for span in spans), price_size=size, has_mark=amount.mark is not None,
             is_range=amount.upper is not None, amounts_in_line=len(amounts), named_price=priced,
             named_regular=named("regular", own), named_current=named("current", own),
-            seen=not passage.flags & INVISIBLE, **{f"says_{amount.cue}": 1},
+            seen=not passage.flags & INVISIBLE, net=len(amounts) == 1 and bool(pattern("text", "net").search(text)),
+            **{f"says_{amount.cue}": 1},
         )  # fmt: skip
 
 
@@ -116,7 +125,14 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
         "lower_beside": sum(ratio < 0 for ratio in ratios),
         "ratio_beside": min(ratios, key=abs, default=np.nan),
         "struck_beside": any(other.features["struck"] or other.features["named_regular"] for other in beside),
-        "is_difference": any(abs(a.value.value - b.value.value) == value for a in beside[:6] for b in beside[:6]),
+        "regular_beside": any(other.features.get("says_regular") and other.value.value > value for other in beside),
+        "current_beside": any(
+            (other.features.get("says_now") or other.features["named_current"]) and other.value.value < value
+            for other in beside
+        ),
+        "is_difference": any(
+            a.value.value - b.value.value == value and a.at <= b.at <= one.at for a in beside[:6] for b in beside[:6]
+        ),
         "struck_somewhere": any(twin.features["struck"] for twin in twins),
         "seen_somewhere": any(twin.features["seen"] for twin in twins),
         "size_to_largest": one.features.get("price_size", np.nan) / max([1, *sizes]),
@@ -141,6 +157,7 @@ def _price_rows(reading: Reading) -> Table:
     ]
     for one in on_page + declared:
         one.features |= _compare(on_page, one)
+        one.features["sounds_current"] = sum(weight * bool(one.features.get(cue)) for cue, weight in CUES.items())
     return with_button_distance(reading, tabulate(reading, on_page + declared))
 
 

@@ -30,18 +30,18 @@ def _availability_rows(reading: Reading) -> Table:
     evidence: dict[str, list[tuple[str, Passage]]] = {state: [] for state in STATES}
     for passage in _short(reading):
         if state := read_availability(passage.text):
-            evidence[state].append(("words", passage))
+            evidence[state].append(("words" if len(passage.text) < 60 else "sentence", passage))
     for button in (reading.passages[at] for at in buy_buttons(reading)):
         disabled = re.search(
             r"(?<!\S)disabled\b(?!:)", " ".join([button.element.names, *(span.names for span in button.spans)])
         )
-        evidence["OutOfStock" if disabled else "InStock"].append(("button", button))
+        evidence["InStock"].append(("disabled" if disabled else "button", button))
     claims = Counter(claim.value for claim in reading.declared.claims("availability"))
     offers = Counter(variant["availability"] for variant in reading.declared.variants)
 
     def weigh(state: str) -> dict[str, float]:
         row: dict[str, float] = {"declared": claims[state], "offers": offers[state] / (offers.total() or 1)}
-        for kind in ("words", "button"):
+        for kind in ("words", "sentence", "button", "disabled"):
             found = [passage for other, passage in evidence[state] if other == kind]
             seen = [one.index - reading.headline for one in found if not one.flags & INVISIBLE]
             row[kind + "_hidden"] = len(found) - len(seen)
