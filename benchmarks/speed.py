@@ -1,6 +1,6 @@
 """Pages a second of `scrapy crawl news_vb` against scrapy-playwright feeding trafilatura, in one run.
 
-    python benchmarks/speed.py SHARED [--copies 20] [--spider auto_vb]
+    python benchmarks/speed.py SHARED [--copies 20] [--spider auto_vb] [--render scripted]
 
 SHARED holds corpus/ and tools/. Needs the `benchmarks` extra, and Linux for PSS. Each side is timed as a whole
 process, start-up included, with no download delay, throttle or robots.txt. Exits with 1 if a page gave no item.
@@ -19,18 +19,21 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import psutil
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 IMPOLITE = ["-s", "AUTOTHROTTLE_ENABLED=False", "-s", "DOWNLOAD_DELAY=0", "-s", "ROBOTSTXT_OBEY=False"]
+MODES = ("auto", "static", "scripted")
 SAMPLE_SECONDS = 1.0  # reading PSS walks each process's page tables, which takes time from the crawl
 
 
 @dataclass
 class Run:
     seconds: float
+    cpu: float  # seconds of the whole process tree, as last sampled
     peak_pss: int
     urls: list[str]  # of its items
 
@@ -69,8 +72,16 @@ def tree_pss(root: psutil.Process) -> int:
     return total
 
 
+def note_cpu(root: psutil.Process, spent: dict[int, float]) -> None:
+    with suppress(psutil.Error):
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.Error):
+                spent[process.pid] = sum(process.cpu_times()[:2])
+
+
 def measure(command: list[str | Path], feed: Path) -> Run:
     started, peak = time.perf_counter(), 0
+    spent: dict[int, float] = {}
     process = subprocess.Popen(command, cwd=CHECKOUT)
     root = psutil.Process(process.pid)
     while process.returncode is None:
@@ -78,11 +89,12 @@ def measure(command: list[str | Path], feed: Path) -> Run:
             process.wait(SAMPLE_SECONDS)
         except subprocess.TimeoutExpired:
             peak = max(peak, tree_pss(root))
+            note_cpu(root, spent)
     seconds = time.perf_counter() - started
     if process.returncode:
         sys.exit(f"{' '.join(map(str, command))} exited with {process.returncode}")
     with feed.open("rb") as lines:
-        return Run(seconds, peak, [json.loads(line)["url"] for line in lines])
+        return Run(seconds, sum(spent.values()), peak, [json.loads(line)["url"] for line in lines])
 
 
 def main() -> int:
@@ -92,30 +104,32 @@ def main() -> int:
     parser.add_argument("--limit", type=int, default=30, help="distinct pages")
     parser.add_argument("--latency-ms", type=float, default=50)
     parser.add_argument("--spider", action="append", help="repeatable; default: news_vb")
+    parser.add_argument("--render", action="append", choices=MODES, help="VB_RENDER; repeatable; default: auto")
     parser.add_argument("--no-baseline", action="store_true")
     args = parser.parse_args()
-    spiders = args.spider or ["news_vb"]
+    ways = list(product(args.spider or ["news_vb"], args.render or ["auto"]))
     runs = {}
     with tempfile.TemporaryDirectory() as folder, served(args.shared, args.limit, args.copies, args.latency_ms) as text:
         urls, feed = Path(folder, "urls.txt"), Path(folder, "items.jsonl")
         urls.write_text(text)
-        for spider in spiders:
+        for spider, mode in ways:
             crawl = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"urls={urls}", "-O", feed, "-L", "WARNING"]
-            runs[spider] = measure([*crawl, *IMPOLITE], feed)
+            runs[f"{spider} {mode}"] = measure([*crawl, *IMPOLITE, "-s", f"VB_RENDER={mode}"], feed)
         if not args.no_baseline:
             stock = [sys.executable, args.shared / "tools/stock_crawl.py", urls, feed, "--tuned"]
             runs["baseline"] = measure(stock, feed)
 
     pages = text.split()
     print(f"{len(pages)} pages, {psutil.cpu_count()} cores")
-    print(f"{'':10} {'seconds':>8} {'pages/s':>8} {'items':>6} {'peak PSS':>9} {'ratio':>6}")
+    print(f"{'':20} {'seconds':>8} {'CPU s':>6} {'pages/s':>8} {'items':>6} {'peak PSS':>9} {'ratio':>6}")
     for name, run in runs.items():
         ratio = f"{runs['baseline'].seconds / run.seconds:5.2f}x" if "baseline" in runs else ""
         rate = len(pages) / run.seconds
-        print(f"{name:10} {run.seconds:8.1f} {rate:8.1f} {len(run.urls):6} {run.peak_pss / 1e6:6.0f} MB {ratio}")
-    incomplete = [spider for spider in spiders if sorted(runs[spider].urls) != sorted(pages)]
-    for spider in incomplete:
-        print(f"{spider} did not give exactly one item for each page", file=sys.stderr)
+        times = f"{run.seconds:8.1f} {run.cpu:6.1f}"
+        print(f"{name:20} {times} {rate:8.1f} {len(run.urls):6} {run.peak_pss / 1e6:6.0f} MB {ratio}")
+    incomplete = [name for name, run in runs.items() if name != "baseline" and sorted(run.urls) != sorted(pages)]
+    for name in incomplete:
+        print(f"{name} did not give exactly one item for each page", file=sys.stderr)
     return 1 if incomplete else 0
 
 

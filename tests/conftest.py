@@ -19,6 +19,7 @@ from vbspider.render.styles import NoStyles
 
 CHECKOUT = Path(__file__).parents[1]
 FETCHED_AT = datetime(2026, 6, 1, 12, tzinfo=UTC)
+TYPES = {".css": "text/css", ".txt": "text/plain", ".json": "application/json", ".js": "text/javascript"}
 PATIENCE = 240  # seconds, on a busy machine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -33,7 +34,9 @@ class Reply:
 
 
 class Site(ThreadingHTTPServer):
-    """Serves `pages`: path -> text, bytes, or a Reply. `requests` notes each path with its headers."""
+    """Serves `pages`: path -> text, bytes, a Reply, or a function of the request that gives one.
+
+    A path is looked up with its query, and then without. `requests` notes each path with its headers."""
 
     request_queue_size = 64
 
@@ -60,10 +63,17 @@ class Site(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers))
-        reply = self.server.pages.get(self.path, Reply(status=404))
+        path = self.path.partition("?")[0]
+        reply = self.server.pages.get(self.path, self.server.pages.get(path, Reply(status=404)))
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.send(reply(self) if callable(reply) else reply, Path(path).suffix)
+
+    do_POST = do_GET
+
+    def send(self, reply, suffix=""):
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
-        kind = {".css": "text/css", ".txt": "text/plain", ".json": "application/json"}.get(Path(self.path).suffix)
+        kind = TYPES.get(suffix)
         self.send_response(reply.status)
         for name, value in {"Content-Type": kind or "text/html", "Content-Length": len(body), **reply.headers}.items():
             self.send_header(name, str(value))

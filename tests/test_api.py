@@ -10,7 +10,7 @@ from stories import CSS, headline, story
 
 import vbspider
 from vbspider.serialise import json_line
-from vbspider.workers import Workers
+from vbspider.workers import Job, Workers
 
 
 def workers():
@@ -68,13 +68,13 @@ def test_a_killed_or_stuck_worker_is_replaced(render):
     async def main():
         pool = Workers(1, None, None, deadline=5)
         try:
-            await pool.analyse(snapshot, "news", False)
+            await pool.analyse(Job(snapshot, "news"))
             (workers() - others).pop().kill()
-            await pool.analyse(snapshot, "news", False)
+            await pool.analyse(Job(snapshot, "news"))
             (workers() - others).pop().send_signal(signal.SIGSTOP)
             with pytest.raises(vbspider.PageError, match="more than 5 seconds"):
-                await pool.analyse(snapshot, "news", False)
-            return await pool.analyse(snapshot, "news", False)
+                await pool.analyse(Job(snapshot, "news"))
+            return await pool.analyse(Job(snapshot, "news"))
         finally:
             pool.close()
 

@@ -163,10 +163,10 @@ def test_the_sheet_cache_fetches_once_within_its_budget_and_only_from_the_web():
 
     async def main():
         cache = SheetCache(budget=8000)
-        assert all(await asyncio.gather(*(cache.get(f"{URL}/{name}", fetch) for name in "aabb")))
+        assert all(await asyncio.gather(*(cache.download(f"{URL}/{name}", fetch) for name in "aabb")))
         for name in "xxacab":
-            await cache.get(f"{URL}/{name}", fetch)
-        assert await cache.get("file:///site.css", fetch) is None
+            await cache.download(f"{URL}/{name}", fetch)
+        assert await cache.download("file:///site.css", fetch) is None
 
     asyncio.run(main())
     assert "".join(fetched) == "abxcb"

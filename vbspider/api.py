@@ -16,6 +16,7 @@ from vbspider.engine import Engine, rejection
 from vbspider.errors import InputError, PageError, VbspiderError
 from vbspider.items import Item
 from vbspider.page_types import checked
+from vbspider.render.modes import checked_mode
 from vbspider.render.styles import NoStyles
 from vbspider.saved import SavedPage, decode
 from vbspider.urls import SCHEME, keep_url, web_url
@@ -50,10 +51,14 @@ class _Session:
 
     async def _extract(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Item:
         self.engine.warm_up(1)
-        page = await self._online().page(source) if isinstance(source, str) else source
-        styles = self._online() if fetch_styles else page.styles
-        snapshot = await self.engine.render(page.html, page.url, styles, page.fetched_at)
-        analysis = await self.engine.analyse(snapshot, page_type)
+        if isinstance(source, str):
+            live = await self._online().page(source, self.engine.mode)
+            analysis = (await self.engine.read(live, await self.engine.lay_out(live), page_type)).analysis
+        else:
+            styles = self._online().network(source.url) if fetch_styles else source.styles
+            snapshot = source.snapshot or await self.engine.render(source.html, source.url, styles, source.fetched_at)
+            page_type = checked(source.note.page_type) if source.note and page_type == "auto" else page_type
+            analysis = await self.engine.analyse(snapshot, page_type)
         if error := rejection(analysis):
             raise error
         if isinstance(source, str):
@@ -78,7 +83,8 @@ class _Session:
 class Extractor:
     """A warm browser and workers for many pages. Use it in `with` or `async with`, or call `close`.
 
-    Any thread or event loop may call it, and calls made at the same time run in parallel.
+    Any thread or event loop may call it, and calls made at the same time run in parallel. `render` is the
+    path for URLs given to `extract_all`: HTML and saved pages never have their scripts run.
     """
 
     def __init__(
@@ -90,6 +96,7 @@ class Extractor:
         tabs: int | None = None,
         workers: int | None = None,
         timeout: float | None = None,
+        render: str = "auto",
     ) -> None:
         engine = Engine(
             model_dir=os.fspath(model_dir) if model_dir else None,
@@ -98,6 +105,7 @@ class Extractor:
             tabs=tabs,
             workers=workers,
             timeout=timeout,
+            mode=checked_mode(render, "render"),
         )
         self._session = _Session(engine)
         self._close = weakref.finalize(self, self._session.close)

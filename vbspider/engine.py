@@ -4,19 +4,31 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import BrowserError, InputError, PageError
+from vbspider.items import Item, ProductItem
+from vbspider.overrides import Override
+from vbspider.paths import Chooser, Reading
+from vbspider.render.browser import Remote
+from vbspider.render.network import Network
+from vbspider.render.reading import Rendering
+from vbspider.render.relay import Document
+from vbspider.render.scripted import ScriptedRenderer, Waiting
 from vbspider.render.static import DEADLINE, StaticRenderer
 from vbspider.render.styles import Styles
-from vbspider.workers import Workers
+from vbspider.workers import Job, Workers
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
 
+SCRIPTED_TABS = 3  # for each static one: a scripted tab spends most of its time waiting
+PRICES = ("price", "regular_price", "price_max")
 REJECTIONS = {
     "bot_check": "it is a bot check",
     "login_wall": "it is a login wall",
@@ -31,6 +43,18 @@ def rejection(analysis: Analysis) -> PageError | None:
     return PageError(REJECTIONS.get(reason, "it is not content"), reason) if reason else None
 
 
+@dataclass
+class LivePage:
+    """A downloaded page, with the means to load what it asks for."""
+
+    document: Document
+    network: Network
+    fetched_at: datetime
+    mode: str = "auto"
+    waiting: Waiting = field(default_factory=Waiting)
+    override: Override = field(default_factory=Override)
+
+
 class Engine:
     """Belongs to one event loop. No process starts until a page or `warm_up` calls for it."""
 
@@ -39,45 +63,100 @@ class Engine:
         *,
         model_dir: str | None = None,
         locale: str | None = None,
-        browser_path: str | None = None,
+        browser_path: str | Remote | None = None,
         tabs: int | None = None,
         workers: int | None = None,
         timeout: float | None = None,
+        mode: str = "auto",
     ) -> None:
+        self.mode = mode  # of the live pages that name none of their own
         for name, value in {"tabs": tabs, "workers": workers, "timeout": timeout}.items():
             if value and value < 0:
                 raise InputError(f"{name} is {value}: give a number above 0")
         self.renderer = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
         self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE)
+        self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, browser_path, timeout or DEADLINE)
+        self._counts: Counter[str] = Counter()
+        self._chooser = Chooser(self._counts)
         self._rendering = 0
         self._starting: asyncio.Task[None] | None = None
 
     @property
     def counts(self) -> Counter[str]:
-        return self.renderer.counts + self.workers.counts
+        return self.renderer.counts + self.scripted.counts + self.workers.counts + self._counts
 
     def warm_up(self, pages: int) -> None:
         """Start the browser, and the workers for that many pages, while the first page is still on its way."""
         self.workers.expect(pages)
-        self._starting = self._starting or asyncio.create_task(self._start_browser())
+        if self.mode != "scripted":
+            self._starting = self._starting or asyncio.create_task(self._start_browser())
 
-    async def render(self, html: str, url: str, styles: Styles, fetched_at: datetime) -> Snapshot:
+    async def render(
+        self, html: str, url: str, styles: Styles, fetched_at: datetime, ignore: Sequence[str] = ()
+    ) -> Snapshot:
         self._rendering += 1
         try:
             self.workers.expect(self._rendering)  # they load the model while the browser starts
             await self.workers.room()
-            return await self.renderer.render(html, url, styles, fetched_at)
+            return await self.renderer.render(html, url, styles, fetched_at, ignore)
         finally:
             self._rendering -= 1
 
     async def analyse(self, snapshot: Snapshot, page_type: str = "auto", *, links: bool = False) -> Analysis:
-        return await self.workers.analyse(snapshot, page_type, links)
+        return await self.workers.analyse(Job(snapshot, page_type, links))
+
+    async def lay_out(self, page: LivePage) -> Rendering:
+        """A live page's first rendering, which `read` may yet replace."""
+        document = page.document
+        if page.mode == "scripted":
+            return await self._run_scripts(page)
+        snapshot = await self.render(document.html, document.url, page.network, page.fetched_at, page.override.ignore)
+        self._counts["rendered/static"] += 1
+        return Rendering(snapshot, "static", document.html if page.override.fields else "")
+
+    async def read(self, page: LivePage, first: Rendering, page_type: str = "auto", *, links: bool = False) -> Reading:
+        """The page's analysis by the path that its mode calls for, with the rendering that gave it."""
+
+        async def reading(rendering: Rendering) -> Reading:
+            job = Job(rendering.snapshot, page_type, links, page.override, rendering.html)
+            analysis = await self.workers.analyse(job)
+            if any("pric" in url.lower() for url in rendering.missed):
+                self._forget_prices(analysis.item)
+            return Reading(analysis, rendering)
+
+        async def scripted() -> Reading:
+            return await reading(await self._run_scripts(page))
+
+        result = await reading(first)
+        if page.mode == "auto" and first.path == "static" and not first.final:
+            result = await self._chooser.choose(page.document, page.network, result, scripted)
+        self._counts[f"path/{result.rendering.path}"] += 1
+        return result
 
     async def close(self) -> None:
         self.workers.close()
         if self._starting:
             await self._starting
-        await self.renderer.close()
+        await asyncio.gather(self.renderer.close(), self.scripted.close())
+
+    async def _run_scripts(self, page: LivePage) -> Rendering:
+        self.workers.expect(1)
+        await self.workers.room()
+        ignore, markup = page.override.ignore, bool(page.override.fields)
+        rendering = await self.scripted.render(
+            page.document, page.network, page.fetched_at, page.waiting, ignore, markup
+        )
+        self._counts["rendered/scripted"] += 1
+        return rendering
+
+    def _forget_prices(self, item: Item) -> None:
+        """The page asked for its price and got no answer, so what it shows is what script was meant to replace."""
+        if isinstance(item, ProductItem):
+            self._counts["prices_withheld"] += 1
+            for name in PRICES:
+                setattr(item, name, None)
+                item.confidence.pop(name, None)
+                item.raw.pop(name, None)
 
     async def _start_browser(self) -> None:
         with suppress(BrowserError):  # the first page meets it again, and reports it

@@ -1,59 +1,155 @@
-"""Downloads outside a crawl: the pages that a user names one by one, and their stylesheets."""
+"""Downloads outside a crawl: the pages that a user names one by one, and what those pages load."""
 
 from __future__ import annotations
 
+import socket
+from collections import Counter
 from datetime import UTC, datetime
+from http.client import HTTPMessage
+from http.cookiejar import CookieJar
+from types import SimpleNamespace
+from typing import Any
+from urllib.parse import urljoin
+from urllib.request import Request
 
 import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
 from w3lib.encoding import html_to_unicode
 
+from vbspider.engine import LivePage
 from vbspider.errors import PageError
-from vbspider.render.sheet_cache import DOWNLOAD_SECONDS, PER_HOST, Download, SheetCache
-from vbspider.render.styles import MAX_SHEET_BYTES, Sheet
+from vbspider.render.addresses import Guard, Resolve, system_resolve
+from vbspider.render.cookies import cookies_for, keep_cookies
+from vbspider.render.network import (
+    MAX_REDIRECTS,
+    REDIRECTS,
+    Answer,
+    Ask,
+    Cookie,
+    Network,
+    Refused,
+    Shared,
+    environment_proxy,
+    origin,
+)
+from vbspider.render.relay import Document
+from vbspider.render.sheet_cache import DOWNLOAD_SECONDS, PER_HOST
+from vbspider.render.styles import MAX_SHEET_BYTES
 from vbspider.saved.page import HTML_TYPES, SavedPage
 from vbspider.urls import USER_AGENT
 
 MAX_PAGE_BYTES = 32 * 2**20
 PAGE_SECONDS = 60
+HEADERS = {"user-agent": USER_AGENT}
+
+
+class _Pinned(AbstractResolver):
+    """Connects to the very addresses that the guard has judged."""
+
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    async def resolve(self, host: str, port: int = 0, family: int = socket.AF_INET) -> list[ResolveResult]:
+        if not (addresses := await self._guard.addresses(host)):
+            raise OSError(None, "the name has no address")
+        families = [socket.AF_INET6 if ":" in address else socket.AF_INET for address in addresses]
+        return [
+            ResolveResult(hostname=host, host=address, port=port, family=kind, proto=0, flags=socket.AI_NUMERICHOST)
+            for address, kind in zip(addresses, families, strict=True)
+        ]
+
+    async def close(self) -> None:
+        pass
 
 
 class Web:
-    """An HTTP session, which is also the `Styles` of the pages that it serves."""
+    """An HTTP session with a cookie jar. It takes its proxies from the environment."""
 
-    scope = "web"
-
-    def __init__(self) -> None:
-        self._sheets = SheetCache()
+    def __init__(self, resolve: Resolve = system_resolve) -> None:
+        self.shared = Shared(Guard(resolve), Counter())
+        self.jar = CookieJar()
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit_per_host=PER_HOST),
-            headers={"User-Agent": USER_AGENT},
-            trust_env=True,  # the proxy variables
+            connector=aiohttp.TCPConnector(limit_per_host=PER_HOST, resolver=_Pinned(self.shared.guard)),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            trust_env=True,
         )
 
-    async def page(self, url: str) -> SavedPage:
+    def network(self, url: str) -> Network:
+        return _WebNetwork(self, url)
+
+    async def page(self, url: str, mode: str) -> LivePage:
         try:
-            final, body, content_type = await self._download(url, MAX_PAGE_BYTES, PAGE_SECONDS)
+            url, answer = await self._follow(url)
+        except Refused as error:
+            raise PageError(f"it redirects to {error}, which a page there may not lead to", "not_allowed") from None
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             raise PageError(f"the download failed: {str(error) or 'it timed out'}", "download") from error
+        if answer.status >= 300:
+            raise PageError(f"the server answered {answer.status}", "error_page")
+        content_type = answer.header("content-type")
         if content_type and not content_type.lower().startswith(HTML_TYPES):
             raise PageError(f"it is {content_type}, not HTML", "not_html")
-        html = html_to_unicode(content_type, body, url=final)[1]
-        return SavedPage(final, html, self, datetime.now(UTC).replace(microsecond=0))
+        encoding, html = html_to_unicode(content_type, answer.body, url=url)
+        now = datetime.now(UTC).replace(microsecond=0)
+        return LivePage(Document(url, html, answer.headers, encoding), self.network(url), now, mode)
 
-    async def get(self, url: str) -> Sheet | None:
-        return await self._sheets.get(url, lambda url: self._download(url, MAX_SHEET_BYTES, DOWNLOAD_SECONDS))
+    async def saved(self, url: str) -> SavedPage:
+        """The page as it is sent, for the static path alone."""
+        page = await self.page(url, "static")
+        return SavedPage(page.document.url, page.document.html, page.network, page.fetched_at)
 
     async def close(self) -> None:
-        self._sheets.close()
+        self.shared.cache.close()
         await self._session.close()
 
-    async def _download(self, url: str, limit: int, seconds: float) -> Download:
-        async with self._session.get(url, timeout=aiohttp.ClientTimeout(total=seconds)) as response:
-            if response.status >= 300:
-                raise PageError(f"the server answered {response.status}", "error_page")
+    async def send(self, ask: Ask, limit: int, seconds: float, *, with_jar: bool) -> tuple[str, Answer]:
+        """The address as it was sent, and its answer."""
+        request = Request(ask.url, headers=ask.headers)
+        if with_jar:
+            self.jar.add_cookie_header(request)
+        async with self._session.request(
+            ask.method,
+            ask.url,
+            headers=dict(request.header_items()),
+            data=ask.body or None,
+            allow_redirects=False,
+            timeout=aiohttp.ClientTimeout(total=seconds),
+        ) as response:
             body = bytearray()
             async for chunk in response.content.iter_any():
                 body += chunk
                 if len(body) > limit:
                     raise PageError(f"it is larger than {limit >> 20} MB", "too_large")
-            return Download(str(response.url), bytes(body), response.headers.get("Content-Type", ""))
+        if with_jar:
+            message = HTTPMessage()
+            for value in response.headers.getall("Set-Cookie", ()):
+                message["Set-Cookie"] = value
+            received: Any = SimpleNamespace(info=lambda: message)
+            self.jar.extract_cookies(received, request)
+        return str(response.url), Answer(response.status, list(response.headers.items()), bytes(body))
+
+    async def _follow(self, given: str) -> tuple[str, Answer]:
+        url = given
+        for _ in range(MAX_REDIRECTS):
+            url, answer = await self.send(Ask(url, "document", HEADERS), MAX_PAGE_BYTES, PAGE_SECONDS, with_jar=True)
+            if answer.status not in REDIRECTS or not answer.header("location"):
+                return url, answer
+            source, url = url, urljoin(url, answer.header("location"))
+            if origin(url) != origin(given) and not await self.shared.guard.allows(source, url, environment_proxy(url)):
+                raise Refused(url)
+        raise ValueError(f"it redirects more than {MAX_REDIRECTS} times")
+
+
+class _WebNetwork(Network):
+    def __init__(self, web: Web, url: str) -> None:
+        super().__init__(url, HEADERS, web.shared)
+        self._web = web
+
+    async def send(self, ask: Ask) -> Answer:
+        return (await self._web.send(ask, MAX_SHEET_BYTES, DOWNLOAD_SECONDS, with_jar=ask.shared))[1]
+
+    def cookies(self) -> list[Cookie]:
+        return cookies_for(self._web.jar, self.url)
+
+    def keep_cookies(self, changed: list[Cookie], removed: list[Cookie]) -> None:
+        keep_cookies(self._web.jar, changed, removed)

@@ -13,7 +13,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
@@ -22,6 +22,7 @@ from vbspider.errors import PageError, VbspiderError
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
+    from vbspider.overrides import Override
 
 T = TypeVar("T")
 
@@ -50,10 +51,21 @@ def _warm_up(options: dict[str, Any]) -> None:
     gc.enable()
 
 
-def _analyse(snapshot: Snapshot, options: dict[str, Any], links: bool) -> Analysis:
-    from vbspider import analysis
+class Job(NamedTuple):
+    snapshot: Snapshot
+    page_type: str = "auto"
+    links: bool = False
+    override: Override | None = None
+    html: str = ""  # for the override to select from
 
-    return analysis.analyse(snapshot, analysis.Options(**options), links=links)
+
+def _analyse(job: Job, options: dict[str, Any]) -> Analysis:
+    from vbspider import analysis, overrides
+
+    result = analysis.analyse(job.snapshot, analysis.Options(job.page_type, **options), links=job.links)
+    if job.override and job.override.fields:
+        overrides.apply(job.override, result.item, job.html, job.snapshot.fetched_at, options["locale"])
+    return result
 
 
 class _Worker:
@@ -99,14 +111,14 @@ class Workers:
             self._finished.clear()
             await self._finished.wait()
 
-    async def analyse(self, snapshot: Snapshot, page_type: str, links: bool) -> Analysis:
+    async def analyse(self, job: Job) -> Analysis:
         """Raises PageError for this page's faults, and ModelError if the model cannot be loaded."""
         self._waiting += 1
         try:
             async with self._free:
                 for _ in range(ATTEMPTS):
                     try:
-                        return await self._run(snapshot, self._options | {"page_type": page_type}, links)
+                        return await self._run(job)
                     except BrokenProcessPool:
                         self.counts["retries"] += 1
             raise PageError(f"the worker process died on this page {ATTEMPTS} times", "crash")
@@ -119,15 +131,13 @@ class Workers:
         while self._all:
             self._all.pop().kill()
 
-    async def _run(self, snapshot: Snapshot, options: dict[str, Any], links: bool) -> Analysis:
+    async def _run(self, job: Job) -> Analysis:
         if not self._idle:
             self.expect(len(self._all) + 1)
         worker = self._idle.pop()
         try:
             await asyncio.shield(worker.ready)
-            return await asyncio.wait_for(
-                asyncio.shield(worker.run(_analyse, snapshot, options, links)), self._deadline
-            )
+            return await asyncio.wait_for(asyncio.shield(worker.run(_analyse, job, self._options)), self._deadline)
         except (BrokenProcessPool, TimeoutError, asyncio.CancelledError) as error:
             self._all.discard(worker)
             worker.kill()

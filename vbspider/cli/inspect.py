@@ -53,7 +53,7 @@ async def _inspect(args: argparse.Namespace) -> None:
         if SCHEME.match(args.input):
             web = Web()
             stack.push_async_callback(web.close)
-            page = await web.page(web_url(args.input))
+            page = await web.saved(web_url(args.input))
         else:
             page = _saved_page(args)
         await save_report(args.output, await stack.enter_async_context(Stage()), page, options)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
@@ -41,6 +42,15 @@ START_SECONDS = 60
 CLOSE_SECONDS = 5
 
 
+@dataclass(frozen=True)
+class Remote:
+    """A browser that runs elsewhere: behind a DevTools (CDP) address, or else a Playwright server's."""
+
+    url: str = field(repr=False)  # it often holds a token
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    cdp: bool = True
+
+
 def candidates(path: str | None = None) -> list[str | None]:
     """The programs to try, in order. None stands for Playwright's own download."""
     if path := path or os.environ.get("VB_BROWSER_PATH"):
@@ -59,10 +69,12 @@ class Chromium:
         self.process = process
 
     @classmethod
-    async def start(cls, path: str | None, arguments: Sequence[str]) -> Chromium:
-        programs = candidates(path)
+    async def start(cls, path: str | Remote | None, arguments: Sequence[str]) -> Chromium:
+        programs = [] if isinstance(path, Remote) else candidates(path)
         driver = await _start_driver()
         try:
+            if isinstance(path, Remote):
+                return cls(driver, await _connect(driver, path), None)
             browser = await _launch(driver, programs, arguments)
             return cls(driver, browser, await _process(browser))
         except BaseException:
@@ -70,7 +82,7 @@ class Chromium:
             raise
 
     async def close(self) -> None:
-        """End the browser and its driver, whatever state they are in."""
+        """End the browser and its driver, whatever state they are in. A remote browser only loses our tabs."""
         family = []
         with suppress(psutil.Error):
             family = [self.process, *self.process.children(recursive=True)] if self.process else []
@@ -93,6 +105,19 @@ async def _start_driver() -> Playwright:
     finally:
         if options == DRIVER_OPTIONS:
             os.environ.pop("NODE_OPTIONS", None)
+
+
+async def _connect(driver: Playwright, remote: Remote) -> Browser:
+    from playwright.async_api import Error
+
+    try:
+        if remote.cdp:
+            return await driver.chromium.connect_over_cdp(remote.url, **remote.options)
+        return await driver.chromium.connect(remote.url, **remote.options)
+    except Error as error:
+        setting = "PLAYWRIGHT_CDP_URL" if remote.cdp else "PLAYWRIGHT_CONNECT_URL"
+        cause = error.message.splitlines()[0].replace(remote.url, "that address")
+        raise BrowserError(f"No browser answers at {setting} ({cause}). Start it, or unset the setting.") from None
 
 
 async def _launch(driver: Playwright, programs: list[str | None], arguments: Sequence[str]) -> Browser:

@@ -1,4 +1,4 @@
-"""Downloaded stylesheets: each is fetched once, however many pages ask at a time, and kept as bytes within a budget."""
+"""Downloaded stylesheets and scripts: each is fetched once, however many pages ask, and kept within a budget."""
 
 from __future__ import annotations
 
@@ -9,8 +9,6 @@ from time import monotonic
 from typing import NamedTuple
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
-
-from vbspider.render.styles import Sheet
 
 BUDGET = 64 * 2**20
 ENTRY_BYTES = 500  # so that failures count too
@@ -23,6 +21,7 @@ class Download(NamedTuple):
     url: str  # after redirects
     body: bytes
     content_type: str
+    fleeting: bool = False  # its server forbids keeping it
 
 
 Fetch = Callable[[str], Awaitable[Download | None]]
@@ -35,36 +34,46 @@ class SheetCache:
         self._running: dict[str, asyncio.Task[Download | None]] = {}
         self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
-    async def get(self, url: str, fetch: Fetch) -> Sheet | None:
+    async def download(self, url: str, fetch: Fetch, scope: str = "", *, keep_faults: bool = True) -> Download | None:
+        """`fetch` gives None for what is not there, and raises at a fault that may pass."""
         if not url.startswith(("http://", "https://")):  # a page must not make us read files
             return None
-        kept = self._kept.get(url)
+        key = f"{scope} {url}"
+        kept = self._kept.get(key)
         if isinstance(kept, Download):
-            self._kept.move_to_end(url)
-            download: Download | None = kept
-        elif kept is not None and monotonic() - kept < RETRY_SECONDS:
+            self._kept.move_to_end(key)
+            return kept
+        if kept is not None and monotonic() - kept < RETRY_SECONDS:
             return None
-        else:
-            if url not in self._running:
-                self._running[url] = asyncio.create_task(self._download(url, fetch))
-            download = await asyncio.shield(self._running[url])  # other pages want it even if this one gives up
-        return Sheet.decode(*download) if download else None
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(self._download(key, url, fetch, keep_faults))
+        return await asyncio.shield(self._running[key])  # other pages want it even if this one gives up
+
+    def lacks(self, url: str, scope: str) -> bool:
+        return isinstance(self._kept.get(f"{scope} {url}"), float)
+
+    def turn(self, url: str) -> asyncio.Semaphore:
+        """Hold it while downloading from that host."""
+        return self._hosts.setdefault(urlsplit(url).netloc, asyncio.Semaphore(PER_HOST))
 
     def close(self) -> None:
         for task in self._running.values():
             task.cancel()
 
-    async def _download(self, url: str, fetch: Fetch) -> Download | None:
+    async def _download(self, key: str, url: str, fetch: Fetch, keep_faults: bool) -> Download | None:
         try:
-            async with self._hosts.setdefault(urlsplit(url).netloc, asyncio.Semaphore(PER_HOST)):
+            async with self.turn(url):
                 download = await fetch(url)
-        except Exception:  # whatever went wrong, the page is laid out without this sheet
+        except Exception:  # whatever went wrong, the page is laid out without it
+            if not keep_faults:
+                return None
             download = None
         finally:
-            del self._running[url]
+            del self._running[key]
         if download and download.content_type.lower().startswith("text/html") and download.body.lstrip()[:1] == b"<":
             download = None  # an error page under status 200
-        self._keep(url, download or monotonic())
+        if not (download and download.fleeting):
+            self._keep(key, download or monotonic())
         return download
 
     def _keep(self, url: str, entry: Download | float) -> None:

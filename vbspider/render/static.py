@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,24 +17,43 @@ import orjson
 from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.errors import PageError, VbspiderError
+from vbspider.errors import PageError
+from vbspider.render.browser import Remote
 from vbspider.render.styles import DataStyles, Sheet, Styles
-from vbspider.render.tabs import TabPool
+from vbspider.render.tabs import VIEWPORT, TabPool
 
 if TYPE_CHECKING:
-    from playwright.async_api import Page
+    from playwright.async_api import Browser, Page
 
 LIMITS = {"elements": 300_000, "depth": 600, "stylesheets": 200, "cached_css": 16_000_000}
 MAX_HTML_CHARACTERS = 32_000_000
 MAX_TABS = 8  # by default: one Python process cannot feed more
 DEADLINE = 30.0
-ATTEMPTS = 3  # a page may go down with a browser that another page killed
 AT_HAND_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, and the tab has better things to do
 
 
+RENDER = "job => (globalThis.ignored = job.ignore, render(job))"
+
+
+@cache
+def source(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
 def _script(wrapper: str) -> str:
-    static, layout = (files(__package__).joinpath(name).read_text("utf-8") for name in ("static.js", "layout.js"))
-    return f"void (globalThis.render = ({static})(({wrapper})({layout}), {orjson.dumps(LIMITS).decode()}))"
+    layout = f"({source('ignore.js')})(({wrapper})({source('layout.js')}), () => ignored)"
+    return f"void (globalThis.render = ({source('static.js')})({layout}, {orjson.dumps(LIMITS).decode()}))"
+
+
+def check_size(html: str) -> None:
+    if len(html) > MAX_HTML_CHARACTERS:
+        raise PageError(f"the page has more than {MAX_HTML_CHARACTERS:,} characters", "too_large")
+
+
+def layout_fault(message: str) -> PageError:
+    if limit := re.search("vb-limit: (.*)", message):
+        return PageError(f"the page has {limit[1]}", "too_large")
+    return PageError(f"the layout could not be read: {message}", "layout")
 
 
 @dataclass
@@ -40,6 +61,7 @@ class _Job:
     html: str
     url: str
     styles: Styles
+    ignore: list[str]
     tab_seconds: float  # what is left for laying out
     sheet_seconds: float  # and for waiting on stylesheets
     sheets: dict[str, asyncio.Task[Sheet | None]] = field(default_factory=dict)
@@ -71,10 +93,12 @@ class StaticRenderer:
 
     wrapper = "layout => layout"  # a subclass's JavaScript may do more around the layout script
 
-    def __init__(self, tabs: int | None = None, *, browser_path: str | None = None, deadline: float = DEADLINE) -> None:
+    def __init__(
+        self, tabs: int | None = None, *, browser_path: str | Remote | None = None, deadline: float = DEADLINE
+    ) -> None:
         self.tabs: int = tabs or min(cpu_count(), MAX_TABS)
         self._deadline = deadline
-        self._pool = TabPool(self.tabs, _script(self.wrapper), browser_path)
+        self._pool = TabPool(self.tabs, self._open, browser_path)
 
     @property
     def counts(self) -> Counter[str]:
@@ -96,11 +120,12 @@ class StaticRenderer:
     async def close(self) -> None:
         await self._pool.close()
 
-    async def render(self, html: str, url: str, styles: Styles, fetched_at: datetime) -> Snapshot:
-        """Raises PageError for this page's faults, and BrowserError if no browser starts."""
-        if len(html) > MAX_HTML_CHARACTERS:
-            raise PageError(f"the page has more than {MAX_HTML_CHARACTERS:,} characters", "too_large")
-        job = _Job(html, url, styles, self._deadline, self._deadline)
+    async def render(
+        self, html: str, url: str, styles: Styles, fetched_at: datetime, ignore: Sequence[str] = ()
+    ) -> Snapshot:
+        """Raises PageError for this page's faults, and BrowserError if no browser starts. `ignore` is XPaths."""
+        check_size(html)
+        job = _Job(html, url, styles, list(ignore), self._deadline, self._deadline)
         clock = asyncio.get_running_loop().time
         try:
             while (layout := await self._try(job)) is None:
@@ -112,24 +137,15 @@ class StaticRenderer:
                 task.cancel()
         return Snapshot(url, fetched_at, layout)
 
-    async def _try(self, job: _Job, attempt: int = 1) -> str | None:
-        try:
-            async with self._pool.tab() as tab:
-                answer = await self._lay_out(tab, job)
-        except TimeoutError:
-            raise PageError(f"the layout took more than {self._deadline:g} seconds", "timeout") from None
-        except VbspiderError:
-            raise
-        except Exception as error:  # a dead driver raises a bare Exception
-            if attempt == ATTEMPTS:
-                cause = str(error).partition("\n")[0]
-                raise PageError(f"the browser failed on this page {ATTEMPTS} times: {cause}", "crash") from error
-            self.counts["retries"] += 1
-            return await self._try(job, attempt + 1)
+    async def _open(self, browser: Browser) -> tuple[Page, Page]:
+        page = await browser.new_page(java_script_enabled=False, offline=True, viewport=VIEWPORT)
+        await page.evaluate(_script(self.wrapper))
+        return page, page
+
+    async def _try(self, job: _Job) -> str | None:
+        answer = await self._pool.retrying(lambda tab: self._lay_out(tab, job), self._deadline)
         if answer and answer.startswith("!"):
-            if limit := re.search("vb-limit: (.*)", answer):
-                raise PageError(f"the page has {limit[1]}", "too_large")
-            raise PageError(f"the layout could not be read: {answer[1:]}", "layout")
+            raise layout_fault(answer[1:])
         return answer
 
     async def _lay_out(self, tab: Page, job: _Job) -> str | None:
@@ -138,13 +154,13 @@ class StaticRenderer:
         started = clock()
         message: dict[str, Any] = {"html": job.html, "url": job.url, "scope": job.styles.scope, "sheets": []}
         async with asyncio.timeout(job.tab_seconds):
-            answer: str | None = await tab.evaluate("job => render(job)", message)
+            answer: str | None = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
             while answer and answer.startswith("["):
                 needed = orjson.loads(answer)
                 job.ask(needed)
                 if await job.wait(AT_HAND_SECONDS) or job.sheet_seconds <= 0:
                     message = {"sheets": [[url, job.sheet(url)] for url in needed]}
-                    answer = await tab.evaluate("job => render(job)", message)
+                    answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
                 else:
                     answer = None
         job.tab_seconds -= clock() - started

@@ -1,66 +1,105 @@
-"""Warm tabs without network or page scripts, opened on demand and replaced when they die, stick or grow old."""
+"""Warm tabs without network, opened on demand and replaced when they die, stick or grow old."""
 
 from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from vbspider.errors import BrowserError
-from vbspider.render.browser import CLOSE_SECONDS, Chromium
+from vbspider.errors import BrowserError, PageError, VbspiderError
+from vbspider.render.browser import CLOSE_SECONDS, Chromium, Remote
 
 if TYPE_CHECKING:
-    from playwright.async_api import Page, ViewportSize
+    from playwright.async_api import Browser, Page, ViewportSize
 
 VIEWPORT: ViewportSize = {"width": 1280, "height": 900}
 ARGUMENTS = [
     "--disable-gpu",
     "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--blink-settings=imagesEnabled=false",
     "--js-flags=--max-semi-space-size=4 --heap-growing-percent=100",  # V8 would let pages pile up fourfold
 ]
 OPEN_SECONDS = 30
+ATTEMPTS = 3  # a page may go down with a browser that another page killed
 TAB_USES = 1000  # a tab's heap only grows
 
 
+T = TypeVar("T")
+R = TypeVar("R")
+
+
 @dataclass
-class Tab:
+class Tab(Generic[T]):
     page: Page
+    handle: T
     chromium: Chromium
+    owner: Hashable
     uses: int = 0
 
 
-class TabPool:
-    """At most `size` tabs of one browser, each having run `script`."""
+class TabPool(Generic[T]):
+    """At most `size` tabs of one browser. `opener` makes a page in a context of its own, and the handle to lend."""
 
-    def __init__(self, size: int, script: str, browser_path: str | None) -> None:
+    def __init__(
+        self,
+        size: int,
+        opener: Callable[[Browser], Awaitable[tuple[Page, T]]],
+        browser_path: str | Remote | None,
+        uses: int = TAB_USES,
+    ) -> None:
         self.counts: Counter[str] = Counter()
-        self._script = script
+        self._size = size
+        self._opener = opener
         self._browser_path = browser_path
+        self._uses = uses
         self._free = asyncio.Semaphore(size)
-        self._idle: list[Tab] = []
+        self._lent = 0
+        self._idle: list[Tab[T]] = []
         self._changing = asyncio.Lock()
         self._chromium: Chromium | None = None
         self._failure: BrowserError | None = None
 
     @asynccontextmanager
-    async def tab(self) -> AsyncIterator[Page]:
-        """Lend a tab. An exception leaves it in an unknown state, so it is then closed."""
+    async def tab(self, owner: Hashable = None) -> AsyncIterator[T]:
+        """Lend a tab that no other owner has used. An exception leaves it in an unknown state, so it is then closed."""
         async with self._free:
-            tab = await self._take()
-            tab.uses += 1
+            self._lent += 1
             try:
-                yield tab.page
-            except BaseException:
-                await self._discard(tab)
+                tab = await self._take(owner)
+                tab.uses += 1
+                try:
+                    yield tab.handle
+                except BaseException:
+                    await self._discard(tab)
+                    raise
+                if tab.uses < self._uses:
+                    self._idle.append(tab)
+                else:
+                    await self._discard(tab)
+            finally:
+                self._lent -= 1
+
+    async def retrying(self, work: Callable[[T], Awaitable[R]], seconds: float, owner: Hashable = None) -> R:
+        """Do a page's work in a tab, and in another if that one dies. `work` keeps its own deadline of `seconds`."""
+        attempt = 0
+        while True:
+            attempt += 1
+            try:
+                async with self.tab(owner) as handle:
+                    return await work(handle)
+            except TimeoutError:
+                raise PageError(f"the layout took more than {seconds:g} seconds", "timeout") from None
+            except VbspiderError:
                 raise
-            if tab.uses < TAB_USES:
-                self._idle.append(tab)
-            else:
-                await self._discard(tab)
+            except Exception as error:  # a dead driver raises a bare Exception
+                if attempt == ATTEMPTS:
+                    cause = str(error).partition("\n")[0]
+                    raise PageError(f"the browser failed on this page {ATTEMPTS} times: {cause}", "crash") from error
+                self.counts["retries"] += 1
 
     async def close(self) -> None:
         self._failure = BrowserError("The renderer is closed.")
@@ -69,27 +108,27 @@ class TabPool:
                 chromium, self._chromium = self._chromium, None
                 await chromium.close()
 
-    async def _take(self) -> Tab:
-        while self._idle:
-            tab = self._idle.pop()
-            if tab.chromium is self._chromium and not tab.page.is_closed():
-                return tab
+    async def _take(self, owner: Hashable) -> Tab[T]:
+        self._idle = [tab for tab in self._idle if tab.chromium is self._chromium and not tab.page.is_closed()]
+        for at in reversed(range(len(self._idle))):
+            if self._idle[at].owner == owner:
+                return self._idle.pop(at)
+        if self._idle and self._lent + len(self._idle) > self._size:
+            await self._discard(self._idle.pop(0))
         with suppress(ConnectionError):  # the browser has died since it was last used
-            return await self._open()
-        return await self._open()
+            return await self._open(owner)
+        return await self._open(owner)
 
-    async def _open(self) -> Tab:
+    async def _open(self, owner: Hashable) -> Tab[T]:
         chromium = await self._running()
         try:
             async with asyncio.timeout(OPEN_SECONDS):
-                # The page gets a context of its own, which is closed with it.
-                page = await chromium.browser.new_page(java_script_enabled=False, offline=True, viewport=VIEWPORT)
-                await page.evaluate(self._script)
+                page, handle = await self._opener(chromium.browser)
         except Exception as error:  # a dead driver raises a bare Exception
             await self._retire(chromium)
             raise ConnectionError(f"no tab could be opened: {error}") from error
         self.counts["tabs_opened"] += 1
-        return Tab(page, chromium)
+        return Tab(page, handle, chromium, owner)
 
     async def _running(self) -> Chromium:
         async with self._changing:
@@ -104,7 +143,7 @@ class TabPool:
                 self.counts["browsers_started"] += 1
             return self._chromium
 
-    async def _discard(self, tab: Tab) -> None:
+    async def _discard(self, tab: Tab[T]) -> None:
         try:
             await asyncio.wait_for(tab.page.close(), CLOSE_SECONDS)
         except Exception:

@@ -6,8 +6,11 @@ from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from vbspider.render.network import origin
+from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.reader import Reader
 
@@ -25,14 +28,41 @@ class Component:
         return cls(crawler)
 
 
+class GuardMiddleware(Component):
+    """Stops a public page's redirect or link to a private address, for the requests that are rendered up front.
+
+    It comes before the robots.txt middleware, which would be the first to ask at that address.
+    """
+
+    async def process_request(self, request: Request) -> None:
+        hops, referer = request.meta.get("redirect_urls"), request.headers.get("Referer")
+        if not (hops or referer) or request.meta.get("vb_resource") or not request.url.startswith("http"):
+            return
+        if not (
+            request.meta.get("is_robotstxt_request")
+            or request.meta.get("vb_index")
+            or self.reader.options.asks(request)
+        ):
+            return
+        if hops and origin(request.url) == origin(hops[0]):  # back from a sign-in service
+            return
+        source = hops[-1] if hops else (referer or b"").decode("latin-1")
+        offline = self.crawler.settings.getbool("HTTPCACHE_ENABLED")
+        shared, proxy = self.reader.shared, proxy_of(request, request.url)
+        if not await shared.guard.allows(source, request.url, proxy, unresolved=offline):
+            shared.counts["blocked/address"] += 1
+            raise IgnoreRequest(f"{request.url} is at a private address or none: see VB_ALLOW_PRIVATE")
+
+
 class RenderMiddleware(Component):
-    """Lays out the responses whose requests have `meta["vb_render"]`, and leaves the response itself as it came.
+    """Lays out the pages that a request, spider or pattern asks for, and leaves the response itself as it came.
 
     Such a page counts towards CONCURRENT_REQUESTS until it is laid out, so downloads keep pace with the browser.
     """
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if request.meta.get("vb_render"):
+        # A project's own tab has been read already, or will be again when its callback has done with it.
+        if self.reader.options.asks(request) and "playwright" not in response.flags:
             await self.reader.render(request, response)
         return response
 
@@ -43,5 +73,8 @@ class SegmentMiddleware(Component):
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:
             if isinstance(output, Page):
+                request = output.response.request if output.response else None
+                if request and (tab := request.meta.get("playwright_page")) and not tab.is_closed():
+                    await self.reader.read_tab(request, tab)  # now, before the callback goes on to close it
                 self.reader.analysis(output)  # not awaited: the callback's other output need not wait for it
             yield output

@@ -13,6 +13,7 @@ from vbspider.page_types import checked
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
+    from vbspider.render.reading import Rendering
 
 
 class Page:
@@ -26,6 +27,10 @@ class Page:
         self.extra = dict(extra or {})
         # The reader takes the response out, because Scrapy holds downloads back while responses are alive.
         self.response: Response | None = response
+        self.path: str | None = None  # "static" or "scripted", once it is analysed
+        self.html = ""  # as downloaded; it and the rendering are kept only for a recording
+        self.rendering: Rendering | None = None
+        self.following: list[Page] = []  # the later pages that were joined to it
         self.result: asyncio.Task[Analysis | PageError] | None = None
 
     def __repr__(self) -> str:

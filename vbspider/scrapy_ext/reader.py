@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import re
+from collections import Counter
 from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from time import time
@@ -12,24 +16,32 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
+from scrapy.exceptions import CloseSpider
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.asyncio import is_asyncio_available
 
 from vbspider.errors import PageError, VbspiderError
+from vbspider.render.addresses import Guard
+from vbspider.render.network import Shared
+from vbspider.scrapy_ext.counting import PageCounts
+from vbspider.scrapy_ext.network import CrawlNetwork, header_list, resolve
+from vbspider.scrapy_ext.options import RenderOptions, browser_of
+from vbspider.scrapy_ext.own_playwright import TabReader
 from vbspider.scrapy_ext.page import Page
 
 if TYPE_CHECKING:
+    from playwright.async_api import Page as Tab
     from scrapy.crawler import Crawler
 
     from vbspider.analysis import Analysis
-    from vbspider.blocks.snapshot import Snapshot
-    from vbspider.engine import Engine
-    from vbspider.render.sheet_cache import SheetCache
+    from vbspider.engine import Engine, LivePage
+    from vbspider.render.reading import Rendering
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 STOPPED = "stopped"  # the reason of the pages that were under way when the crawl had to end
+NOT_MARKUP = re.compile(rb'\s*(?:%PDF-|\{\s*"|\[\s*[{"\d]|<\?xml[^>]*>\s*<(?:urlset|sitemapindex|rss|feed)\b)')
 
 
 class Reader:
@@ -47,9 +59,17 @@ class Reader:
         if not is_asyncio_available():
             raise VbspiderError("vbspider needs asyncio: remove the TWISTED_REACTOR setting to get Scrapy's default")
         self._crawler = crawler
-        self._snapshots: WeakKeyDictionary[Response, Snapshot | PageError] = WeakKeyDictionary()
+        self.shared = Shared(Guard(resolve, enabled=not crawler.settings.getbool("VB_ALLOW_PRIVATE")), Counter())
+        self._renderings: WeakKeyDictionary[Response, Rendering | PageError] = WeakKeyDictionary()
+        self._tab_renderings: WeakKeyDictionary[Request, Rendering] = WeakKeyDictionary()
         self._stopping: asyncio.Task[None] | None = None
+        self._listeners = PageCounts(crawler), TabReader(crawler, self.read_tab)  # signals do not keep them alive
+        crawler.signals.connect(self._check_settings, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
+
+    @cached_property
+    def options(self) -> RenderOptions:
+        return RenderOptions(self._crawler)
 
     @cached_property
     def engine(self) -> Engine:
@@ -59,22 +79,30 @@ class Reader:
         return Engine(
             model_dir=str(settings.get("VB_MODEL_DIR") or "") or None,
             locale=settings.get("VB_LOCALE"),
-            browser_path=settings.get("VB_BROWSER_PATH"),
+            browser_path=browser_of(settings),
             tabs=settings.getint("VB_TABS"),
             workers=settings.getint("VB_WORKERS"),
             timeout=settings.getfloat("VB_TIMEOUT"),
+            mode=self.options.mode,
         )
 
-    @cached_property
-    def _sheets(self) -> SheetCache:
-        from vbspider.render.sheet_cache import SheetCache
+    def network(self, request: Request, response: Response) -> CrawlNetwork:
+        return CrawlNetwork(self._crawler, self.shared, request, response.url)
 
-        return SheetCache()
+    async def render(self, request: Request, response: Response) -> Rendering | PageError:
+        if response not in self._renderings:
+            self._renderings[response] = await self._guarded(self._render(request, response))
+        return self._renderings[response]
 
-    async def render(self, request: Request, response: Response) -> Snapshot | PageError:
-        if response not in self._snapshots:
-            self._snapshots[response] = await self._guarded(self._render(request, response))
-        return self._snapshots[response]
+    async def read_tab(self, request: Request, tab: Tab) -> None:
+        """Note the layout of a project's own tab. If that fails, the HTML that it gave is laid out instead."""
+        from vbspider.render.reading import read_page
+        from vbspider.render.static import DEADLINE
+
+        with suppress(Exception):  # the project's own download must not fail for our sake
+            override = self.options.overrides.of(tab.url)
+            async with asyncio.timeout(self._crawler.settings.getfloat("VB_TIMEOUT") or DEADLINE):
+                self._tab_renderings[request] = await read_page(tab, _time(), override.ignore, bool(override.fields))
 
     def analysis(self, page: Page, *, links: bool = False) -> asyncio.Task[Analysis | PageError]:
         """The page's one result. The first call starts the work, and decides whether links are collected."""
@@ -82,29 +110,62 @@ class Reader:
             page.result = asyncio.create_task(self._guarded(self._analyse(page, links)))
         return page.result
 
-    async def _render(self, request: Request, response: Response) -> Snapshot:
-        from vbspider.scrapy_ext.stylesheets import CrawlStyles
+    def _live(self, request: Request, response: Response) -> LivePage:
+        from vbspider.engine import LivePage
+        from vbspider.render.relay import Document
+        from vbspider.render.scripted import Waiting
+
+        assert isinstance(response, HtmlResponse)
+        options = self.options
+        can_run = response.url.startswith(("http://", "https://")) and not _has_run(request, response)
+        return LivePage(
+            Document(response.url, response.text, header_list(response.headers), response.encoding),
+            self.network(request, response),
+            _time(request.meta.get("cache_timestamp") if "cached" in response.flags else None),
+            options.mode_of(request) if can_run else "static",
+            Waiting(options.seconds, options.scrolls, options.selector(request)),
+            options.overrides.of(response.url),
+        )
+
+    async def _render(self, request: Request, response: Response) -> Rendering:
+        from vbspider.scrapy_ext.snapshots import load, place_of
 
         if response.status >= 300:
             raise PageError(f"the server answered {response.status}", "error_page")
-        if not isinstance(response, HtmlResponse):
+        if not isinstance(response, HtmlResponse) or NOT_MARKUP.match(response.body):
             raise PageError("it is not HTML", "not_html")
         if self._stopping:
             raise PageError("the crawl is ending", STOPPED)
-        stored_at = request.meta.get("cache_timestamp") if "cached" in response.flags else None
-        fetched_at = datetime.fromtimestamp(int(stored_at or time()), UTC)
-        styles = CrawlStyles(self._crawler, self._sheets, request)
-        snapshot = await self.engine.render(response.text, response.url, styles, fetched_at)
-        self._crawler.stats.inc_value("vb/rendered/static")
-        return snapshot
+        live = self._live(request, response)
+        place = place_of(self._crawler, request, response, live) if "cached" in response.flags else None
+        if place and (stored := load(place)):
+            self.shared.counts["rendered/stored"] += 1
+            return stored
+        if request in self._tab_renderings:
+            self.shared.counts["rendered/own_tab"] += 1
+            return self._tab_renderings[request]
+        rendering = await self.engine.lay_out(live)
+        return replace(rendering, path="scripted") if _has_run(request, response) else rendering
 
     async def _analyse(self, page: Page, links: bool) -> Analysis:
-        assert page.response is not None
-        snapshot = await self.render(page.response.request or Request(page.url), page.response)
+        from vbspider.scrapy_ext.snapshots import place_of, store
+
+        response = page.response
+        assert response is not None
+        request = response.request or Request(page.url)
+        first = await self.render(request, response)
         page.response = None
-        if isinstance(snapshot, PageError):
-            raise snapshot
-        analysis = await self.engine.analyse(snapshot, page.page_type, links=links)
+        if isinstance(first, PageError):
+            raise first
+        live = self._live(request, response)
+        place = place_of(self._crawler, request, response, live)
+        del response  # Scrapy holds downloads back while responses are alive
+        analysis, rendering = await self.engine.read(live, first, page.page_type, links=links)
+        if place and not rendering.final:
+            await asyncio.to_thread(store, place, rendering)
+        page.path = request.meta["vb_path"] = rendering.path
+        if self._crawler.settings.get("VB_WARC_DIR"):
+            page.html, page.rendering = live.document.html, rendering
         stats = self._crawler.stats
         stats.inc_value("vb/pages")
         stats.inc_value(f"vb/detected/{analysis.detected}")
@@ -126,10 +187,28 @@ class Reader:
                 self._stopping = asyncio.create_task(closing)
             return PageError("the crawl is ending", STOPPED)
 
+    def _check_settings(self) -> None:
+        try:
+            _ = self.options
+        except VbspiderError as error:
+            logger.error("%s", error)
+            raise CloseSpider("vb_bad_input", error=True) from None
+
     async def _close(self) -> None:
         del self._readers[self._crawler]
+        self.shared.cache.close()
+        counts = self.shared.counts
         if "engine" in vars(self):
-            self._sheets.close()
             await self.engine.close()
-            for name, count in self.engine.counts.items():
-                self._crawler.stats.set_value(f"vb/{name}", count)
+            counts += self.engine.counts
+        for name, count in counts.items():
+            self._crawler.stats.set_value(f"vb/{name}", count)
+
+
+def _time(stamp: float | None = None) -> datetime:
+    return datetime.fromtimestamp(int(stamp or time()), UTC)
+
+
+def _has_run(request: Request, response: Response) -> bool:
+    """Whether the body is what the project's own browser made of the page, so that its scripts must not run again."""
+    return "playwright" in response.flags or bool(request.meta.get("playwright") and "cached" in response.flags)

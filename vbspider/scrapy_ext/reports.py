@@ -67,12 +67,11 @@ class Reports:
         from vbspider.analysis import Options
         from vbspider.report.inspection import report_name, save_report
         from vbspider.saved import SavedPage
-        from vbspider.scrapy_ext.stylesheets import CrawlStyles
 
         crawler, settings = self._crawler, self._crawler.settings
         if response.url in item.extra.get("joined_urls", ()):  # the crawl came to this item by one of its later pages
             response = await crawler.engine.download_async(Request(item.url))
-        styles = CrawlStyles(crawler, Reader.of(crawler)._sheets, response.request or Request(response.url))
+        styles = Reader.of(crawler).network(response.request or Request(response.url), response)
         fetched_at = datetime.fromisoformat(item.fetched_at) if item.fetched_at else datetime.now(UTC)
         options = Options(item.page_type, str(settings.get("VB_MODEL_DIR") or "") or None, settings.get("VB_LOCALE"))
         path = self._folder / report_name(item.url)

@@ -1,0 +1,198 @@
+"""Proxies, cookies, headers, robots.txt and the address guard, on both paths."""
+
+import asyncio
+from collections import Counter
+
+import pytest
+from conftest import Reply
+from network import Proxy
+from projects import by_path, run_spider, stat
+from stories import CSS, headline, story
+
+from vbspider.errors import PageError
+from vbspider.render.addresses import Guard
+from vbspider.web import Web
+
+
+@pytest.fixture
+def proxy():
+    proxies = []
+    yield lambda *arguments: proxies.append(Proxy(*arguments)) or proxies[-1]
+    for one in proxies:
+        one.shutdown()
+        one.server_close()
+
+
+def test_proxies_headers_and_robots(serve, proxy, run, tmp_path):
+    cdn = serve({"/static.css": CSS, "/scripted.css": CSS, "/lib.js": "", "/landed": "{}"})
+    site = serve({"/robots.txt": "User-agent: *\nDisallow: /private", "/data": "{}", "/own.css": CSS})
+    site.answer("/hop", status=302, Location=f"{cdn.url}/landed")
+    for mode in ("static", "scripted"):
+        site.pages[f"/{mode}"] = story(
+            mode,
+            head=f"""<link rel=stylesheet href="{cdn.url}/{mode}.css"><link rel=stylesheet href=/private.css>
+            <link rel=stylesheet href="/own.css?{mode}"><script src="{cdn.url}/lib.js"></script><script>
+            fetch("/data", {{method: "POST", body: "q"}}); fetch("/hop", {{mode: "no-cors"}}); fetch("/private");
+            new WebSocket("{cdn.url.replace("http", "ws")}/socket"); navigator.sendBeacon("/beacon");
+            fetch("/data?" + navigator.userAgent + "," + navigator.language)</script>""",
+        )
+
+    proxies = {
+        mode: proxy({site.server_port: site, cdn.server_port: cdn}, f"{mode}:secret") for mode in ("static", "scripted")
+    }
+    headers = {"Authorization": "Bearer token", "X-Key": "key", "User-Agent": "own/1", "Accept-Language": "cy"}
+    requests = [
+        {
+            "url": f"{site.url}/{mode}",
+            "headers": headers,
+            "meta": {"vb_render": mode, "proxy": one.url.replace("//", f"//{one.login}@")},
+        }
+        for mode, one in proxies.items()
+    ]
+    outcome = run_spider(run, tmp_path, requests, ROBOTSTXT_OBEY=True, CLOSESPIDER_PAGECOUNT=4)
+
+    assert sorted(by_path(outcome)) == ["/scripted", "/static"]
+    assert "'finish_reason': 'finished'" in outcome.err
+    assert stat(outcome, "response_received_count") == 3  # with robots.txt
+    assert sorted(cdn.paths) == ["/landed", "/lib.js", "/scripted.css", "/static.css"]
+    assert cdn.connections == 4
+    assert {"/data", "/data?own/1,cy"} <= set(site.paths)
+    assert not {"/private", "/private.css", "/beacon"} & set(site.paths)
+    for server in (site, cdn):
+        for path, sent in server.requests:
+            if path != "/robots.txt":  # which Scrapy itself asks for directly
+                assert sent["Via"] == proxies["static" if "static" in path else "scripted"].url, path
+                assert (sent["User-Agent"], sent["Accept-Language"]) == ("own/1", "cy")
+                assert (sent["Authorization"], sent["X-Key"]) == (
+                    ("Bearer token", "key") if server is site else (None,) * 2
+                )
+    assert "secret" not in outcome.err + outcome.out
+
+
+COOKIES = """
+import scrapy, vbspider
+
+class Own(scrapy.Spider):
+    name = "own"
+
+    async def start(self):
+        for user in ("ann", "bob", "cy", "dee"):  # more jars than tabs
+            yield scrapy.Request(f"URL/login?{user}", self.signed_in, meta={"cookiejar": user})
+
+    def signed_in(self, response):
+        meta = {"cookiejar": response.meta["cookiejar"], "vb_render": "scripted"}
+        yield scrapy.Request(f"URL/page?{meta['cookiejar']}", meta=meta)
+
+    def parse(self, response):
+        yield vbspider.Page(response)
+        user = response.meta["cookiejar"]
+        yield scrapy.Request(f"URL/after?{user}", lambda response: None, meta={"cookiejar": user})
+"""
+
+
+def test_cookies_go_both_ways_and_stay_in_their_jar(serve, run, tmp_path):
+    def setting(name, flags=""):
+        return lambda request: Reply("{}", headers={"Set-Cookie": f"{name}={request.path.partition('?')[2]}{flags}"})
+
+    script = """<script>const user = location.search.slice(1);
+        document.cookie = `saw=${document.cookie.replace("=", ":")}${localStorage.last ?? ""}`; localStorage.last = user;
+        document.cookie = "page=; max-age=0"; fetch("/api?" + user)</script>"""
+    site = serve({"/login": setting("session", "; HttpOnly"), "/api": setting("api"), "/after": ""})
+    site.pages["/page"] = lambda request: Reply(story("Alby", head=script), headers=setting("page")(request).headers)
+    outcome = run_spider(run, tmp_path, COOKIES.replace("URL", f"http://localhost:{site.server_port}"))
+
+    assert len(by_path(outcome)) == 4
+    sent = {path: set((headers["Cookie"] or "").split("; ")) for path, headers in site.requests}
+    for user in ("ann", "bob", "cy", "dee"):
+        assert sent[f"/api?{user}"] == {f"session={user}", f"saw=page:{user}"}
+        assert sent[f"/after?{user}"] == {f"session={user}", f"saw=page:{user}", f"api={user}"}
+
+
+def test_a_public_page_reaches_no_private_address(serve, proxy, run, tmp_path):
+    inside = serve({"/secret.css": CSS, "/secret.js": "", "/secret": story("Secret")})
+    (tmp_path / "secret.css").write_text("h1 { display: none }")
+    named = f"http://db.internal:{inside.server_port}"
+    head = f"""<link rel=stylesheet href="{(tmp_path / "secret.css").as_uri()}"><link rel=stylesheet href=/hop.css>
+        <link rel=stylesheet href="{inside.url}/secret.css"><style>@import "{named}/secret.css";</style>
+        <script src="{named}/secret.js"></script><script src="/hop.js"></script>
+        <script>fetch("{named}/secret"); fetch("/hop"); new WebSocket("{inside.url.replace("http", "ws")}");
+        new Worker(URL.createObjectURL(new Blob(['fetch("{inside.url}/secret")'])));
+        onload = () => (location = "/hop")</script>"""
+    page = story("Alby", head=head).replace(
+        "</main>", f'</main><iframe src="{named}/secret"></iframe><iframe src=/hop>'
+    )
+    public = serve({"/static": page, "/scripted": page})
+    for suffix in ("", ".css", ".js"):
+        public.answer(f"/hop{suffix}", status=302, Location=f"{named}/secret{suffix}")
+    intranet = serve(
+        {"/a.css": CSS, "/wiki": story("Wiki", head='<link rel=stylesheet href="//cdn.internal:PORT/a.css">')}
+    )
+    intranet.pages["/wiki"] = intranet.pages["/wiki"].replace("PORT", str(intranet.server_port))
+    through = proxy({"public.example": public, inside.server_port: inside})  # it would let them in
+    paths = {"static": "static", "scripted": "scripted", "hop": "auto"}
+    requests = [
+        {"url": f"http://public.example/{path}", "meta": {"proxy": through.url, "vb_render": mode}}
+        for path, mode in paths.items()
+    ]
+    outcome = run_spider(
+        run, tmp_path, [*requests, f"http://wiki.internal:{intranet.server_port}/wiki"], ROBOTSTXT_OBEY=True
+    )
+
+    titles = {path: item["title"] for path, item in by_path(outcome).items()}
+    assert titles == {"/static": headline("Alby"), "/scripted": headline("Alby"), "/wiki": headline("Wiki")}
+    assert inside.connections == 0
+    assert {"/hop.css", "/hop.js", "/hop"} <= set(public.paths)
+    assert stat(outcome, "vb/blocked/address") >= 8
+    assert "/a.css" in intranet.paths
+
+
+NAMES = {"public.example": ["93.184.216.34"], "wiki.internal": ["10.0.0.7"], "both.example": ["93.184.216.34", "::1"]}
+
+
+async def stand_in(name):
+    return NAMES.get(name, [])
+
+
+@pytest.mark.parametrize(
+    ("page", "url", "allowed"),
+    [
+        ("public.example", "https://public.example/a", True),
+        ("public.example", "http://wiki.internal/", False),
+        ("public.example", "http://both.example/", False),
+        ("both.example", "http://both.example/", False),
+        ("public.example", "http://[::ffff:10.0.0.1]/", False),
+        ("public.example", "http://[64:ff9b::a00:1]/", False),
+        ("public.example", "http://[fe80::1]/", False),
+        ("public.example", "http://100.64.0.1/", False),
+        ("public.example", "http://0.0.0.0/", False),
+        ("public.example", "http://unknown.example/", False),
+        ("wiki.internal", "http://192.168.0.1/", True),
+        ("wiki.internal", "http://public.example/", True),
+        ("wiki.internal", "http://169.254.0.9/", False),
+        ("wiki.internal", "file:///a.css", False),
+    ],
+)
+def test_the_guard_judges_resolved_addresses(page, url, allowed):
+    assert asyncio.run(Guard(stand_in).allows(f"http://{page}/", url)) is allowed  # it only judges: nothing is sent
+
+
+def test_the_guard_holds_outside_a_crawl(serve, proxy, monkeypatch):
+    inside, public = serve({"/a.css": CSS}), serve({"/a.css": CSS})
+    public.answer("/hop", status=302, Location=f"{inside.url}/a.css")
+    monkeypatch.setenv("http_proxy", proxy({"outside.example": public, inside.server_port: inside}).url)
+    monkeypatch.setenv("no_proxy", "")
+
+    async def main():
+        web = Web(stand_in)
+        try:
+            with pytest.raises(PageError, match="may not lead to"):
+                await web.page("http://outside.example/hop", "auto")
+            network = web.network("http://outside.example/")
+            sheets = [await network.get(f"http://outside.example/{path}") for path in ("a.css", "hop")]
+            return [bool(sheet) for sheet in sheets], web.shared.counts
+        finally:
+            await web.close()
+
+    found, counts = asyncio.run(main())
+    assert (found, inside.connections) == ([True, False], 0)
+    assert counts >= Counter({"blocked/address": 1})

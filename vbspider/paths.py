@@ -1,0 +1,157 @@
+"""The choice of path under "auto": static, unless the page's scripts would change its item.
+
+Three kinds of page, by what a mistake would cost and what a sample can tell:
+
+- One without a script that could act is static.
+- A product, or a page with next to nothing on it, is always run. A shop's script may touch one price in a hundred, so
+  no sample could vouch for the rest.
+- Any other is checked both ways until a few of its group have agreed. One difference makes the group scripted.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter, OrderedDict
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import urlsplit
+
+from vbspider.errors import PageError
+from vbspider.render.scripts import ACTS, LOADS, Scripts, find_scripts
+
+if TYPE_CHECKING:
+    from vbspider.analysis import Analysis
+    from vbspider.render.network import Network
+    from vbspider.render.reading import Rendering
+    from vbspider.render.relay import Document
+
+SAMPLE = 1  # pages of a group that must agree
+SAMPLE_WITH_DATA = 5  # if their scripts fetched data: that the first had no comments says little of the next
+RECHECK = 50  # every so many pages, in case the site has changed
+LITTLE_TEXT = 400
+CONFIDENT = 0.7
+MOST_READ = 30  # linked scripts
+KEPT_GROUPS = 20_000
+TELLING = ("title", "authors", "publication_date", "content", "comments", "posts", "abstract", "doi")
+
+
+class Reading(NamedTuple):
+    analysis: Analysis
+    rendering: Rendering
+
+
+@dataclass
+class _Group:
+    """A site's pages of one type, with the same scripts and the same fields filled."""
+
+    scripted: bool = False
+    agreed: int = 0
+    needed: int = SAMPLE
+    unchecked: int = 0
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Chooser:
+    def __init__(self, counts: Counter[str]) -> None:
+        self._counts = counts
+        self._signs: dict[tuple[str, bool], bool] = {}  # of linked scripts, which are large and on every page
+        self._groups: OrderedDict[Hashable, _Group] = OrderedDict()
+
+    async def choose(
+        self, document: Document, network: Network, static: Reading, run: Callable[[], Awaitable[Reading]]
+    ) -> Reading:
+        """`static`, or what `run` gives. Raises PageError if the page must be run and cannot be."""
+        analysis, scripts = static.analysis, find_scripts(document.html, document.url)
+        if not scripts or not await self._may_matter(scripts, analysis, network):
+            return self._count("no_script", static)
+        if "product" in (analysis.item.page_type, analysis.detected) or analysis.probabilities.get("product", 0) > 0.25:
+            return self._count("product", await run())
+        if analysis.rejection or (len(analysis.item.content or "") < LITTLE_TEXT and analysis.detected != "listing"):
+            return self._count("thin", _better(static, await _attempt(run, static)))
+        filled = tuple(bool(getattr(analysis.item, name, None)) for name in TELLING)
+        group = self._group((urlsplit(document.url).netloc, analysis.item.page_type, scripts.signature, filled))
+        async with group.turn:  # the others wait for the verdict: none may leave on the strength of no sample
+            if not group.scripted:
+                if group.agreed >= group.needed and group.unchecked < RECHECK:
+                    group.unchecked += 1
+                    return self._count("known_static", static)
+                return await self._check(group, static, run)
+        return self._count("known_scripted", _better(static, await run()))
+
+    async def _may_matter(self, scripts: Scripts, analysis: Analysis, network: Network) -> bool:
+        """By the scripts' own text. A whole article has little to gain from one that brings nothing new."""
+        whole = _is_whole(analysis)
+        sign = LOADS if whole else ACTS
+        if scripts.frames or len(scripts.linked) > MOST_READ or any(map(sign.search, scripts.inline)):
+            return True
+
+        async def has_sign(url: str) -> bool:
+            if (script := await network.asset(url, "script")) is None:
+                return not network.lacks_script(url)
+            if (url, whole) not in self._signs:
+                if len(self._signs) > KEPT_GROUPS:
+                    self._signs.clear()
+                self._signs[url, whole] = script.fleeting or bool(sign.search(script.body.decode("latin-1")))
+            return self._signs[url, whole]
+
+        known = any(self._signs.get((url, whole)) for url in scripts.linked)
+        return known or any(await asyncio.gather(*map(has_sign, scripts.linked)))  # a tab would need them too
+
+    async def _check(self, group: _Group, static: Reading, run: Callable[[], Awaitable[Reading]]) -> Reading:
+        scripted = _better(static, await _attempt(run, static))
+        group.unchecked = 0
+        if scripted is static or scripted.rendering.data:
+            group.needed = SAMPLE_WITH_DATA
+        if _substance(scripted.analysis) != _substance(static.analysis) or _has_new_links(scripted, static):
+            group.scripted = True
+            return self._count("checked_differs", scripted)
+        group.agreed += 1
+        return self._count("check_failed" if scripted is static else "checked_same", static)
+
+    def _group(self, key: Hashable) -> _Group:
+        group = self._groups.setdefault(key, _Group())
+        self._groups.move_to_end(key)
+        if len(self._groups) > KEPT_GROUPS:
+            self._groups.popitem(last=False)
+        return group
+
+    def _count(self, decision: str, reading: Reading) -> Reading:
+        self._counts[f"auto/{decision}"] += 1
+        return reading
+
+
+def _is_whole(analysis: Analysis) -> bool:
+    item = analysis.item
+    return (
+        analysis.detected == item.page_type == "news"
+        and not analysis.rejection
+        and len(item.content or "") > 2 * LITTLE_TEXT
+        and item.confidence.get("content", 0) > CONFIDENT
+        and all(name in item.confidence for name in ("title", "publication_date"))
+    )
+
+
+async def _attempt(run: Callable[[], Awaitable[Reading]], static: Reading) -> Reading:
+    """A page that script had to fill has nothing to fall back on."""
+    try:
+        return await run()
+    except PageError:
+        if static.analysis.rejection:
+            raise
+        return static
+
+
+def _better(static: Reading, scripted: Reading) -> Reading:
+    """Script may also take a page away, with a bot check or a crash of its own."""
+    return static if scripted.analysis.rejection and not static.analysis.rejection else scripted
+
+
+def _substance(analysis: Analysis) -> dict[str, Any]:
+    return vars(analysis.item) | {"confidence": None}
+
+
+def _has_new_links(scripted: Reading, static: Reading) -> bool:
+    """Links are what a listing is read for."""
+    before = {link.url for link in static.analysis.links}
+    return scripted.analysis.detected == "listing" and any(link.url not in before for link in scripted.analysis.links)

@@ -1,0 +1,54 @@
+// Runs in each document of a scripted tab, before the page's own scripts and among their globals. It notes what the
+// page is still waiting for, and tells settle.js through two events, which cross between worlds as variables do not.
+(() => {
+  const LONGEST_MS = 3000; // a later timer is a pop-up or a refresh, not the page's content
+  const DEEPEST = 2; // a timer that keeps setting the next one is a clock or a carousel
+  const timers = new Set();
+  let depth = 0, watchesScrolling = false;
+
+  const timer = (real) => new Proxy(real, {
+    apply(_, self, [callback, ms, ...rest]) {
+      if (typeof callback !== "function") return real(callback, ms);
+      const level = depth + 1;
+      const id = real(() => {
+        timers.delete(id);
+        depth = level;
+        try {
+          callback.apply(window, rest);
+        } finally {
+          depth = 0;
+        }
+      }, ms);
+      if (level <= DEEPEST && !(ms > LONGEST_MS)) timers.add(id);
+      return id;
+    },
+  });
+  const clearer = (real) => new Proxy(real, { apply: (_, self, [id]) => (timers.delete(id), real(id)) });
+  for (const name of ["setTimeout", "setInterval"]) window[name] = timer(window[name]);
+  for (const name of ["clearTimeout", "clearInterval"]) window[name] = clearer(window[name]);
+
+  addEventListener("vb-timers", (event) => timers.size && event.preventDefault());
+  addEventListener("vb-scrolling", (event) => {
+    if (watchesScrolling || window.onscroll || document.onscroll) event.preventDefault();
+  });
+
+  const notice = (owner, name, counts) => owner[name] = new Proxy(owner[name], {
+    apply(real, self, rest) {
+      watchesScrolling ||= counts(rest[0]);
+      return Reflect.apply(real, self, rest);
+    },
+  });
+  notice(EventTarget.prototype, "addEventListener", (type) => type === "scroll" || type === "scrollend");
+  notice(IntersectionObserver.prototype, "observe", () => true);
+
+  // The relay would refuse these too, but by then the parser would have dropped the rest of the page.
+  window.navigation?.addEventListener("navigate", (event) => {
+    const leaves = event.formData || new URL(event.destination.url).hostname !== location.hostname;
+    if (leaves && window === top && location.protocol !== "about:") event.preventDefault();
+  });
+
+  // WebRTC is the one way out of a tab that no proxy setting closes in a remote browser.
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
+  window.open = () => null;
+})();
