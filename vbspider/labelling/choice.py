@@ -50,13 +50,21 @@ def _one(reading: Reading, task: str) -> Choice | None:
         stated = {
             one.key
             for one in reading.tables[task].rows
-            if one.source != "modified" and not one.features.get("says_updated")
+            if one.source != "modified" and not (one.features.get("says_updated") or one.features.get("says_submitted"))
         }
-        ranked = [pair for pair in ranked if pair[0].key in stated]  # a day that is only ever called an update is one
+        ranked = [
+            pair for pair in ranked if pair[0].key in stated
+        ]  # a day that is only ever called an update or a submission is one
         # "2 days ago" is right only if the page is as fresh as its fetch: a full date goes first.
         exact = [pair for pair in ranked if not pair[0].value.relative]
         if exact and ranked[0][0].value.relative and exact[0][1] > ranked[0][1] / 5:
             ranked = [(exact[0][0], exact[0][1] + ranked[0][1]), *exact[1:]]
+    elif task == "title" and ranked:
+        # A declared title often wraps the headline in words for search engines.
+        seen = {one.key for one in reading.tables[task].rows if one.at >= 0}
+        inner = [pair for pair in ranked if pair[0].key in seen and str(pair[0].key) in str(ranked[0][0].key)]
+        if inner and ranked[0][0].key not in seen and inner[0][1] > LEAST_IN_VIEW:
+            ranked = [inner[0], ranked[0]]
     elif task == "price" and ranked:
         # What a page declares is often stale: a plausible price in view goes first.
         on_page = [one for one in reading.tables[task].rows if one.features.get("seen")]

@@ -29,5 +29,5 @@ def after_label(cue: str, text: str) -> str | None:
     >>> after_label("keywords", "【关键词】 土壤；水稻"), after_label("abstract", "Abstract"), after_label("abstract", "Abstraction")
     ('土壤；水稻', '', None)
     """
-    found = pattern("text", cue, r"[\s\[【〔]*{}(?:\s*[:：\]】〕.—–#-]+\s*|\s+|$)").match(text)
+    found = pattern("text", cue, r"[\s\[【〔]*{}(?:\s*[:：\]】〕.—–#-]+\s*|\s+|$|(?<=[词字要])(?=\w))").match(text)
     return text[found.end() :] if found else None

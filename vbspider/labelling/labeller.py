@@ -42,7 +42,8 @@ def settle(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
 
 def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
     scores = reading.scores["page_type"]
-    return dict(zip(model.page_types, scores[0].tolist() if scores.ndim > 1 else [1.0], strict=True))
+    odds = scores[0] ** model.calibrations.get("page_type", [1])[0] if scores.ndim > 1 else np.ones(1)
+    return dict(zip(model.page_types, (odds / odds.sum()).tolist(), strict=True))
 
 
 def label(model: Model, reading: Reading) -> None:

@@ -90,6 +90,23 @@ def fit_calibration(task: Task, examples: Sequence[Example]) -> list[float] | No
     return [round(float(weight), 4) for weight in (*curve.intercept_, *curve.coef_[0])]
 
 
+def fit_type_calibration(examples: Sequence[Example]) -> list[float] | None:
+    """The power that, applied to the types' probabilities, makes the labelled types of held-out pages likeliest."""
+    typed = [
+        one for one in examples if one.page.page_type and not one.generated and one.reading.scores["page_type"].ndim > 1
+    ]
+    if len(typed) < LEAST_PAGES:
+        return None
+    odds = np.vstack([one.reading.scores["page_type"] for one in typed])
+    right = odds[np.arange(len(typed)), [int(one.targets["page_type"][0]) for one in typed]]
+    return [
+        max(
+            (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2),
+            key=lambda power: np.log(right**power / (odds**power).sum(axis=1)).sum(),
+        )
+    ]
+
+
 def declared_confidence(examples: Sequence[Example]) -> float:
     """How often a declared value agrees with its label: the confidence of fields that no judge scores."""
     agreed = [

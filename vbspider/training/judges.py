@@ -43,7 +43,7 @@ GENERATED_WEIGHT = 0.4  # generated pages are simpler than real ones
 COPY_WEIGHT = 0.6
 ALONE = 0.15  # the weight of each row's own loss beside its contest's
 # Articles outnumber all else, and a page without a type is only mostly an article.
-TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 5, "paper": 5, "thread": 5}
+TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 4, "paper": 5, "thread": 3}
 # Features whose direction is known. Few pages could otherwise teach it backwards.
 RISING = r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current"
 FALLING = r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving|net)|struck(_somewhere)?|named_regular|is_difference|among_neighbours"

@@ -14,7 +14,7 @@ from vbspider.labelling.chain import Chain
 from vbspider.labelling.model import Model, judge_files
 from vbspider.labelling.reading import Task
 from vbspider.labelling.types import DETECTING, TYPES, typed_tasks
-from vbspider.training.calibration import declared_confidence, fit_calibration, fit_thresholds
+from vbspider.training.calibration import declared_confidence, fit_calibration, fit_thresholds, fit_type_calibration
 from vbspider.training.chains import fit_chain
 from vbspider.training.examples import Example
 from vbspider.training.judges import fit_judge
@@ -57,6 +57,7 @@ def train_from_scratch(examples: Sequence[Example]) -> Model:
             for example in own:
                 chain.revise(example.reading, TYPES[name].chain)
     curves = {task.name: fit_calibration(task, pupils(task, examples)) for task in (*DETECTING, *typed_tasks())}
+    curves["page_type"] = fit_type_calibration(examples)
     manifest = {
         "pages": sum(not one.copy for one in examples),
         "page_types": page_types,

@@ -13,6 +13,7 @@ _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(?<![\d.,])(?:([0-9]{1,3}(?:[ ,.][0-9]{3}){1,3})|([0-9]{1,10}(?:[.,][0-9]{1,2})?))(?!\d|[.,]\d)")
 _MORE = re.compile(r" ?[+余多]?\)? ?")
 _LINK = re.compile(r"[ :(>+]*(?:(?:over|more than|only|超过|超|约) ?)?")
+_NO_COUNT = (" out", " by", " separately", " in ")  # after "sold"
 _EDGES = " .!:()[]*+✓✔•>-"
 
 
@@ -79,7 +80,7 @@ def _count(text: str, kind: str) -> Count | None:
             ):
                 return Count(int(value), text[opening:end].strip())
         # In "评价 200 已售 5000" the phrase belongs to the number after it, so this one is only kept in reserve.
-        if after and not trailing and not folded.startswith((" out", " by", " separately", " in "), after.end):
+        if after and not trailing and not (kind == "sales" and folded.startswith(_NO_COUNT, after.end)):
             trailing = after.end, Count(int(value), text[start : after.end])
     return trailing[1] if trailing else None
 

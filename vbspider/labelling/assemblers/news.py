@@ -31,6 +31,13 @@ def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]
     return None, None
 
 
+def chosen_authors(answers: Answers) -> list[str]:
+    """The names as the page shows them, where it does: "Ann Lee" rather than a tag's "Lee, Ann"."""
+    for chosen in answers.rows(AUTHORS):
+        return list(next((one for one in answers.twins(AUTHORS, chosen) if one.at >= 0), chosen).value)
+    return []
+
+
 def _modified(answers: Answers, day: str | None) -> str | None:
     reading = answers.reading
     beside = [
@@ -71,7 +78,7 @@ def assemble_news(answers: Answers) -> NewsItem:
     return NewsItem(
         **common_fields(answers),
         title=answers.value(TITLE),
-        authors=answers.value(AUTHORS) or [],
+        authors=chosen_authors(answers),
         publication_date=day,
         published_at=published,
         modified_at=_modified(answers, day),

@@ -6,9 +6,8 @@ import re
 
 from vbspider.items import PaperItem
 from vbspider.labelling.assemblers.common import common_fields
-from vbspider.labelling.assemblers.news import publication
+from vbspider.labelling.assemblers.news import chosen_authors, publication
 from vbspider.labelling.choice import Answers
-from vbspider.labelling.fields.authors import AUTHORS
 from vbspider.labelling.fields.facts import DOI_TASK, JOURNAL
 from vbspider.labelling.fields.keywords import KEYWORDS
 from vbspider.labelling.fields.stretches import ABSTRACT
@@ -44,7 +43,7 @@ def assemble_paper(answers: Answers) -> PaperItem:
     return PaperItem(
         **common_fields(answers) | {"keywords": answers.value(KEYWORDS) or []},
         title=answers.value(TITLE),
-        authors=answers.value(AUTHORS) or [],
+        authors=chosen_authors(answers),
         abstract=answers.value(ABSTRACT),
         journal=answers.value(JOURNAL),
         doi=answers.value(DOI_TASK),

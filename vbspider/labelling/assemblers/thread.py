@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable
+
 import numpy as np
 
 from vbspider.items import Post, ThreadItem
@@ -16,8 +19,17 @@ from vbspider.labelling.reading import Reading, Task
 
 
 def _best_of_each_post(reading: Reading, task: Task) -> dict[int, Candidate]:
+    """Where posts repeat, each has an author and a time: a weak candidate that has no rival will do."""
     rows, scores = reading.tables[task.name].rows, reading.scores[task.name]
-    return {rows[at].post: rows[at] for at in np.argsort(scores, kind="stable").tolist() if scores[at] > task.least}
+    values: dict[int, dict[Hashable, tuple[Candidate, float]]] = defaultdict(dict)
+    for at in np.argsort(-scores, kind="stable").tolist():
+        values[rows[at].post].setdefault(rows[at].key, (rows[at], scores[at]))
+    best = {}
+    for post, ranked in values.items():
+        (one, score), *rest = ranked.values()
+        if score > task.least or (len(values) > 1 and score > max(task.least / 5, 2 * rest[0][1] if rest else 0)):
+            best[post] = one
+    return best
 
 
 def read_posts(answers: Answers, task: Task) -> list[tuple[Post, str]]:

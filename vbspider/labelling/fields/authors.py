@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from statistics import fmean
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -18,11 +18,13 @@ from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, name_key, squash, words
 from vbspider.values.names import byline_cue, embedded_byline, read_names
+from vbspider.values.unspaced_names import is_chinese_name
 
 LONGEST_BYLINE = 200
 MOST_PASSAGES = 50
 MOST_AUTHORS = 500
-WIDEST_GAP = 14  # passages between two names of one list: affiliations, roles, links
+DEEPEST_NAME = 3  # a name is among the first passages of its entry in a list
+CONJUNCTION = re.compile(r"^(?:,? ?and|&|und|et|y) ")
 
 
 class Credit(NamedTuple):
@@ -61,7 +63,7 @@ def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
     for span in passage.spans if is_line else ():
         if span.tag == "sup":  # an affiliation mark would be read as part of a name
             text = text[: span.start] + ",".ljust(span.end - span.start) + text[span.end :]
-    if whole := is_line and read_names(text):
+    if whole := is_line and read_names(CONJUNCTION.sub("", text)):
         yield Credit(passage, whole, "line")
     elif len(text) > 20 and (embedded := embedded_byline(text)):
         yield Credit(passage, embedded, "embedded")
@@ -75,34 +77,41 @@ def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
             yield Credit(passage, names, tag)
 
 
-def _lists(reading: Reading, credits: list[Credit]) -> Iterator[list[Credit]]:
-    """Each credit, its first name alone, and the credits that follow one another and are set alike."""
-    rows: dict[Hashable, list[list[Credit]]] = defaultdict(lambda: [[]])
+def _rows_of_names(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credit], float]]:
+    """For each box whose children are set alike and open with a name: those credits, and the share of children with one."""
     outline = reading.outline
+    opening: dict[tuple[int, str, bool], dict[int, Credit]] = defaultdict(dict)
     for credit in credits:
-        yield [credit]
-        first = credit._replace(names=credit.names[:1])
-        if len(credit.names) > 1:
-            yield [first._replace(way="first")]
-        at, element = credit.passage.index, credit.passage.element
-        depth = outline.depth[outline.around[0][at]]
-        for setting in (
-            (element.tag, element.names.partition(" ")[0]),
-            (element.tag, depth),
-            (element.tag, outline.depth[outline.own[at]], None),
-            (len(credit.passage.text) < 60, credit.passage.font),
-        ):
-            for part, key in ((credit, "all"), (first, "first")):
-                runs = rows[setting, credit.way, key]
-                if runs[-1] and at - runs[-1][-1].passage.index > WIDEST_GAP:
-                    runs.append([])
-                runs[-1].append(part)
-    yield from (run for runs in rows.values() for run in runs if run[0].passage is not run[-1].passage)
+        at = credit.passage.index
+        child = int(outline.own[at])
+        if outline.last[child] - outline.first[child] > 1:  # one of several lines of its own element
+            opening[child, "br", credit.way == "line"].setdefault(-at, credit)
+        while child and at - outline.first[child] < DEEPEST_NAME:
+            for linked in {credit.way == "line", False}:
+                opening[int(outline.parent[child]), outline.outermost[child].tag, linked].setdefault(child, credit)
+            child = int(outline.parent[child])
+    children = Counter(
+        (parent, element.tag) for parent, element in zip(outline.parent.tolist(), outline.outermost, strict=True)
+    )
+    for (group, tag, _), found in opening.items():
+        if len(found) > 1:
+            yield (
+                list(found.values()),
+                len(found) / (children[group, tag] or outline.last[group] - outline.first[group]),
+            )
+
+
+def _lists(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credit], float]]:
+    """Each credit and each row of credits: with all their names, and with the first of each, as a role may follow it."""
+    for run, coverage in (*(([credit], 0.0) for credit in credits), *_rows_of_names(reading, credits)):
+        yield run, coverage
+        if any(len(credit.names) > 1 for credit in run):
+            yield [credit._replace(names=credit.names[:1], way="first") for credit in run], coverage
 
 
 def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
     found: dict[tuple[int, frozenset[str]], Candidate] = {}
-    for run in _lists(reading, credits):
+    for run, coverage in _lists(reading, credits):
         passage, text = run[0].passage, run[0].passage.text
         names = {name_key(name): name for credit in run for name in credit.names}
         key = frozenset(names)
@@ -115,7 +124,7 @@ def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
                 reading, passage, start, end, list(names.values()), key,
                 named_author=named("author", names_around(passage, spans)),
                 links_to_author=any(named("author", span.href) or named("user", span.href) for span in spans),
-                lines=len(run), reach=run[-1].passage.index - passage.index,
+                lines=len(run), coverage=coverage, reach=run[-1].passage.index - passage.index,
                 read_share=sum(len(name) for credit in run for name in credit.names) / sum(len(credit.passage.text) for credit in run),
                 **{f"says_{byline_cue(text[:LONGEST_BYLINE])}": 1, f"follows_{byline_cue(label) if len(label) < 20 else None}": 1},
             )  # fmt: skip
@@ -127,35 +136,31 @@ def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
 
 
 def _whole_lists(candidates: list[Candidate]) -> list[Candidate]:
-    """A paper credits everyone, by full name: a part of a clean list is no answer."""
-    clean = [one for one in candidates if all(HAS_CJK.search(name) or re.search(r"[ .]\w", name) for name in one.value)]
-    keys = {one: frozenset(map(name_key, one.value)) for one in clean}
-    lists = sorted((one for one in clean if len(one.value) > 1), key=lambda one: -len(one.value))[:MOST_PASSAGES]
-
-    def is_part(one: Candidate) -> bool:
-        return any(
-            keys[one] < keys[other]
-            and (
-                other.at <= one.at < other.end
-                and (len(one.value) == 1 or one.at > other.at)
-                or len(one.value) == 1
-                and len(other.value) > 2
-            )
-            for other in lists
-        )
-
-    return [one for one in clean if not is_part(one)]
+    """A paper credits everyone, by full name: one name out of a clean list is no answer."""
+    clean = [
+        one
+        for one in candidates
+        if all(HAS_CJK.search(name) or re.search(r"\w[ .]+\w\w|\w\w,? \w", name) for name in one.value)
+    ]
+    listed = {name for one in clean if len(one.value) > 1 and one.features["coverage"] in (0, 1) for name in one.value}
+    return [one for one in clean if len(one.value) > 1 or one.value[0] not in listed]
 
 
 def _declared(reading: Reading) -> Iterator[Candidate]:
     lists: dict[str, dict[str, str]] = defaultdict(dict)
-    for claim in reading.declared.claims("author")[: 2 * MOST_AUTHORS]:
-        # A citation tag holds exactly one name, and a desk or a company may not look like a name at all.
-        names = [claim.value] if claim.source == "citation" and claim.value.count(",") == 1 else read_names(claim.value)
+    claims = reading.declared.claims("author")[: 2 * MOST_AUTHORS]
+    one_each = {claim.source for claim in claims if ";" not in claim.value}
+    for claim in (claim for claim in claims if ";" not in claim.value or claim.source not in one_each):
+        # Citation tags hold exact names, and a desk or a company may not look like a name at all.
+        cited = [name.strip() for name in claim.value.split(";") if squash(name)]
+        is_exact = claim.source in ("citation", "dc") and all(name.count(",") == 1 and len(name) < 40 for name in cited)
+        names = cited if is_exact else read_names(claim.value)
         lists[claim.source] |= {name_key(name): name for name in names}
         if not names and len(claim.value) < 40 and any(map(str.isalpha, claim.value)) and "@" not in claim.value:
             lists["unread"][name_key(claim.value)] = claim.value
-    for source, entries in lists.items():
+    for source, given in lists.items():
+        own = {key: name for key, name in given.items() if HAS_CJK.search(name)}
+        entries = own if 2 * len(own) == len(given) > 2 else given  # the same people again, in Latin letters
         if entries:
             yield Candidate(list(entries.values()), frozenset(entries), -1, source)
         if len(entries) > 1 and source != "citation":
@@ -205,6 +210,11 @@ def _rows(reading: Reading) -> Table:
             "fewest_words": min(map(len, parts)),
             "most_words": max(map(len, parts)),
             "capitalised": min(sum(word[0].isupper() for word in name) / len(name) for name in parts),
+            "with_initials": fmean(bool(re.search(r"\b[A-Z]\.", name)) for name in one.value),
+            "abbreviated": fmean(bool(re.search(r"[a-z],? [A-Z]{1,3}$", name)) for name in one.value),
+            "mixes_scripts": len({bool(HAS_CJK.search(name)) for name in one.value}) > 1,
+            "chinese_names": fmean(map(is_chinese_name, one.value)) if HAS_CJK.search(one.value[0]) else -1,
+            "chinese_page": (reading.language or "").startswith("zh"),
             "shouted": one.value[0].isupper(),
             "is_site": flat in host or flat in site,
             "like_site": any(name and (name in flat or flat in name) for name in site),

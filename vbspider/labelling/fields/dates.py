@@ -9,7 +9,7 @@ from datetime import date
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
@@ -17,6 +17,11 @@ from vbspider.values.dates import Moment, find_dates, read_date, url_date
 
 MOST = 80
 LONGEST = 300  # in a longer passage, only a dateline at its start counts
+
+
+def _is_submission(reading: Reading, passage: Passage, start: int) -> bool:
+    before = passage.text[:start] if start or not passage.index else reading.passages[passage.index - 1].text
+    return bool(pattern("text", "submitted", r"{}\D{{0,16}}$").search(before[-40:]))
 
 
 def dates_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
@@ -43,6 +48,7 @@ def dates_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
             yield shown(
                 reading, passage, start, end, moment, moment.day,
                 hinted=is_hint, timed="T" in moment.iso, says_published=cue == "published", says_updated=cue == "updated",
+                says_submitted=reading.page_type == "paper" and _is_submission(reading, passage, start),
                 named_published=named("published", names), named_updated=named("updated", names), dates_in_line=len(found),
             )  # fmt: skip
 

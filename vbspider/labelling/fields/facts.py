@@ -19,6 +19,7 @@ CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9._/-]{1,38}[A-Za-z0-9]")
 GTIN = re.compile(r"\d{12,14}(?!\d)|\d{8}(?!\d)")
 NAME = re.compile(r"[《\s]*([^|,，;；:：《》()（）]{2,90}?)\s*(?:$|[|,，;；《》()（）]|\s\S+[:：]|\s\d{4}|\s[Vv]ol)")
 DOI = re.compile(r"10\.\d{4,9}/[^\s\"?#，。；\u3400-\u9fff]*[^\s\"?#.,;)\]，。；\u3400-\u9fff]")
+CITATION = re.compile(r"[Vv]ol|\d ?\(\d+\)|[卷期]|(?:19|20)\d\d")
 MOST = 30
 
 Finder = Callable[[Reading], Iterator[Candidate]]
@@ -53,6 +54,26 @@ def _marked(cue: str, reading: Reading) -> Iterator[Candidate]:
                 yield shown(reading, passage, *value.span(1), value[1], key, marked=1)
 
 
+def _masthead(reading: Reading) -> Iterator[Candidate]:
+    """What opens the short lines, links and italics above and below the title, and the parts of the tab's title."""
+    for passage in reading.passages[max(reading.headline - 8, 0) : reading.headline + 8]:
+        pieces = [(span.start, span.end) for span in passage.spans[:6] if span.tag in ("a", "i", "em", "cite")]
+        for start, end in (
+            dict.fromkeys([(0, len(passage.text)), *pieces])
+            if len(passage.text) < 200 and passage.index != reading.headline
+            else ()
+        ):
+            if (value := NAME.match(passage.text[:end], start)) and (key := squash(value[1])) and not key[0].isdigit():
+                cites = bool(CITATION.search(passage.text, value.end(1)))
+                yield shown(reading, passage, *value.span(1), value[1], key, masthead=1, cites=cites)
+    for part in [
+        *re.split(r" [-–|] |_", reading.tree.head.get("title", ""))[1:],
+        reading.declared.first("site_name") or "",
+    ]:
+        if key := squash(part):
+            yield Candidate(part.strip(), key, -1, "site")
+
+
 def _dois(reading: Reading) -> Iterator[Candidate]:
     for passage in reading.passages:
         if "10." in passage.text:
@@ -74,7 +95,7 @@ def _dois(reading: Reading) -> Iterator[Candidate]:
 
 def _rows(name: str, finders: list[Finder], reading: Reading) -> Table:
     found = [one for finder in finders for one in finder(reading)]
-    candidates = sorted(found, key=lambda one: abs(one.at - reading.headline))[:MOST]
+    candidates = sorted(found, key=lambda one: one.at >= 0 and abs(one.at - reading.headline))[:MOST]
     for order, claim in enumerate(reading.declared.claims(name)[:6]):
         if key := squash(claim.value):
             candidates.append(Candidate(claim.value, key, -1, claim.source, {"order": order}))
@@ -87,6 +108,8 @@ def _rows(name: str, finders: list[Finder], reading: Reading) -> Table:
         key = str(one.key)
         one.context = {*one.context, *(words(one.value) if name == "journal" else ())}
         one.features |= {"length": len(key), "in_title": key in title, "in_url": key in url, "in_tab": key in tab}
+        if name == "journal":
+            one.features["mentions"] = sum(one.value in passage.text for passage in reading.passages[:500])
     return tabulate(reading, candidates)
 
 
@@ -96,7 +119,7 @@ def _task(name: str, *finders: Finder) -> Task:
 
 SKU = _task("sku", partial(_labelled, "sku", CODE))
 BRAND = _task("brand", partial(_labelled, "brand", NAME), partial(_marked, "brand"))
-JOURNAL = _task("journal", partial(_labelled, "journal", NAME), partial(_marked, "journal"))
+JOURNAL = _task("journal", partial(_labelled, "journal", NAME), partial(_marked, "journal"), _masthead)
 DOI_TASK = _task("doi", _dois)
 
 

@@ -40,44 +40,45 @@ def _split(passage: Passage, start: int) -> list[str]:
     return [keyword for part in parts if squash(keyword := part.strip(" .,;:，；。/"))]
 
 
-def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], bool]]:
+def _following(reading: Reading, start: int) -> Iterator[list[str]]:
+    """Ways to read a list that starts at this passage: its one line, or it and the short lines set like it."""
     passages, outline = reading.passages, reading.outline
-    taken = -1
+    yield _split(passages[start], 0)
+    stop = min(outline.last[outline.around[0][start]], start + MOST)
+    alike = takewhile(
+        lambda one: one.element.tag == passages[start].element.tag and len(one.text) < 100, passages[start:stop]
+    )
+    if len(entries := [one.text.strip(" .,;，；") for one in alike if squash(one.text)]) > 1:
+        yield entries
+
+
+def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str, float]]]:
+    passages, inside = reading.passages, False
     for at, passage in enumerate(passages):
-        rest = after_label("keywords", passage.text) if len(passage.text) < 800 else None
-        if rest:
-            taken = at
-            yield passage, len(passage.text) - len(rest), _split(passage, len(passage.text) - len(rest)), True
+        was_inside, inside = inside, named("keywords", " ".join(reading.bags["own"][at] | reading.bags["near"][at]))
+        if len(passage.text) > 800:
             continue
-        marked = at > taken and named("keywords", " ".join(reading.bags["own"][at] | reading.bags["near"][at]))
-        start = at + (rest == "")
-        if (rest == "" or marked) and start < len(passages) and len(passages[start].text) < 800:
-            end, stop = start + 1, min(outline.last[outline.around[0][start]], start + MOST)
-            while (
-                end < stop
-                and passages[end].element.tag == passages[start].element.tag != "p"
-                and len(passages[end].text) < 100
-            ):
-                if after_label("keywords", passages[end].text) is not None:
-                    break
-                end += 1
-            if re.search(r"[;；,，].+[;；,，]", passages[start].text):  # a whole list in one line
-                end = start + 1
-            taken = end - 1
-            entries = [one.text.strip(" .,;，；") for one in passages[start:end] if squash(one.text)]
-            yield passages[start], 0, entries if end - start > 1 else _split(passages[start], 0), rest == ""
+        for cue in ("keywords", "subjects"):
+            rest = after_label(cue, passage.text)
+            label = passage.text.removesuffix(rest or "")
+            features: dict[str, float] = {"follows_" + cue: 1, "colon": bool(re.search(r"[:：\]】—]", label))}
+            if rest:
+                yield passage, len(label), _split(passage, len(label)), features
+            elif rest == "" and at + 1 < len(passages) and len(passages[at + 1].text) < 800:
+                for lines, keywords in enumerate(_following(reading, at + 1)):
+                    yield passages[at + 1], 0, keywords, features | {"several_lines": lines}
+        if inside and not was_inside and after_label("keywords", passage.text) is None:
+            for lines, keywords in enumerate(_following(reading, at)):
+                yield passage, 0, keywords, {"named": 1, "several_lines": lines}
 
 
 def _rows(reading: Reading) -> Table:
     candidates = []
-    for passage, start, keywords, labelled in _lists(reading):
-        keywords = list(takewhile(lambda word: after_label("keywords", word) is None, keywords))
-        if keywords and len(candidates) < MOST:
-            key = frozenset(map(squash, keywords))
-            seen = not passage.flags & INVISIBLE
-            candidates.append(
-                shown(reading, passage, start, len(passage.text), keywords, key, labelled=labelled, seen=seen)
-            )
+    for passage, start, entries, features in _lists(reading):
+        keywords = list(takewhile(lambda word: after_label("keywords", word) is None, entries))
+        if len(candidates) < MOST and any(len(word) > 3 or not word.isascii() for word in keywords):
+            key, seen = frozenset(map(squash, keywords)), not passage.flags & INVISIBLE
+            candidates.append(shown(reading, passage, start, len(passage.text), keywords, key, seen=seen, **features))
     declared: dict[str, list[str]] = defaultdict(list)
     for claim in reading.declared.claims("keywords"):
         declared[claim.source].append(claim.value)
@@ -103,4 +104,4 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-KEYWORDS = Task("keywords", _rows, "keywords")
+KEYWORDS = Task("keywords", _rows, "keywords", least=0.3)

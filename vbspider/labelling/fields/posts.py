@@ -9,7 +9,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import HIDDEN
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.features import numbered
 from vbspider.labelling.fields.records import (
     STATE,
@@ -180,14 +180,19 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
 
 
 def post_passages(reading: Reading, post: Stretch) -> list[Passage]:
-    """A post's own text: without its buttons, signature and what is hidden in it."""
+    """A post's own text: without its buttons, signature, edit note and what is hidden in it."""
     passages = reading.passages[post.first : post.last]
     hidden = 0 if all(one.flags & HIDDEN for one in passages) else HIDDEN
+    edit_note = pattern("text", "edited", r"{}.*\d")
     buttons, own, near = reading.features["button_share"], reading.bags["own"], reading.bags["near"]
     return [
         one
         for one in passages
-        if not one.flags & hidden and buttons[one.index] < 0.8 and "signature" not in own[one.index] | near[one.index]
+        if not one.flags & hidden
+        and buttons[one.index] < 0.8
+        and "signature" not in own[one.index]
+        and "signature" not in near[one.index]
+        and not (len(one.text) < 120 and edit_note.match(one.text))
     ]
 
 
