@@ -49,6 +49,7 @@ class Item:
     extra: dict[str, Any] = field(default_factory=dict)
     fetched_at: str | None = None
     model_version: str | None = None
+    change: str | None = None  # in a crawl with a state: "new", "changed", "gone" or "unchanged"
 
 
 @dataclass(kw_only=True)
@@ -74,6 +75,7 @@ class ProductItem(Item):
     price: Decimal | None = None
     regular_price: Decimal | None = None
     price_max: Decimal | None = None
+    previous_price: Decimal | None = None  # of a changed or gone product, as last exported
     currency: str | None = None
     availability: str | None = None
     stock_count: int | None = None

@@ -19,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--urls", metavar="FILE", help="read exactly the pages listed in FILE instead")
     add_item_options(parser)
     parser.add_argument("--limit", type=int, metavar="N", help="stop after N items and those then under way")
+    parser.add_argument("--since", metavar="DATE", help="leave out what is older than YYYY-MM-DD, or than days: 7d")
+    parser.add_argument("--max-pages", type=int, metavar="N", help="fetch at most N pages of each site")
+    parser.add_argument("--state", metavar="DIR", help="remember pages in DIR, and write only what has changed")
+    parser.add_argument("--summary", metavar="FILE", help="write the summary of each site to FILE as JSON")
+    parser.add_argument("--record", metavar="DIR", help="record the items' pages as a WARC file in DIR")
     parser.add_argument(
         "-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a Scrapy or VB_ setting; repeatable"
     )
@@ -54,21 +59,23 @@ def run(args: argparse.Namespace) -> int:
 
         crawler.signals.connect(opened, signals.spider_opened)
         crawler.signals.connect(scraped, signals.item_scraped)
-        process.crawl(crawler, **arguments)
+        process.crawl(crawler, since=args.since, max_pages=args.max_pages, **arguments)
         process.start()
     if process.bootstrap_failed:
         return 1
     stats = crawler.stats.get_stats()
-    if stats.get("finish_reason_error") or any(key.startswith("feedexport/failed_count") for key in stats):
+    output = Path(args.output)
+    ran = stats.get("finish_reason") == "finished" or not stats.get("finish_reason_error")
+    if ran and not stats.get("item_scraped_count") and not args.append and args.output != "-" and output.is_file():
+        output.write_bytes(b"")  # an earlier run's items must not pass for this one's
+    if stats.get("finish_reason_error"):
         return 1
-    if not stats.get("item_scraped_count") and not args.append and args.output != "-" and Path(args.output).is_file():
-        Path(args.output).write_bytes(b"")  # an earlier run's items must not pass for this one's
     return 130 if stats.get("finish_reason") == "shutdown" else 0
 
 
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
     feed = {
-        "format": FORMATS.get(Path(args.output).suffix.lower(), "jsonlines"),
+        "format": FORMATS.get(Path(args.output.lower().removesuffix(".gz")).suffix, "jsonlines"),
         "mode": "append" if args.append or args.output == "-" else "overwrite",
         "store_empty": False,  # the file is opened with the first item, so a run that fails leaves the old one alone
     }
@@ -76,6 +83,9 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
         "FEEDS": {"stdout:" if args.output == "-" else args.output: feed},
         "VB_MODEL_DIR": args.model,
         "VB_LOCALE": args.locale,
+        "VB_STATE_DIR": args.state,
+        "VB_SUMMARY_FILE": args.summary,
+        "VB_WARC_DIR": args.record,
         "CLOSESPIDER_ITEMCOUNT": args.limit or 0,
         "STATS_DUMP": False,
         "LOGSTATS_INTERVAL": 0,

@@ -53,6 +53,7 @@ class _Report:
 
 def run(args: argparse.Namespace) -> int:
     from vbspider.api import Extractor
+    from vbspider.saved.recording import replay
     from vbspider.serialise import json_line
 
     _check(args)
@@ -62,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         stack.enter_context(report.bar)
         extractor = stack.enter_context(Extractor(model_dir=args.model, locale=args.locale))
         output = None
-        for url, result in extractor.extract_all(_pages(args, report), page_type=args.type):
+        for url, result in replay(extractor, _pages(args, report), args.type):
             report.bar.update()
             if isinstance(result, PageError):
                 report.fault(url, result)

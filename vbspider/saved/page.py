@@ -10,8 +10,10 @@ from datetime import datetime
 from w3lib.encoding import html_to_unicode, resolve_encoding, to_unicode
 from w3lib.url import canonicalize_url
 
+from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError
 from vbspider.render.styles import Styles
+from vbspider.saved.recording import Note
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 MAX_FILE_BYTES = 128 * 2**20  # of one page with its pictures, unpacked
@@ -23,6 +25,8 @@ class SavedPage:
     html: str = field(repr=False)
     styles: Styles = field(repr=False)
     fetched_at: datetime
+    note: Note | None = None  # these two only from a crawl's own recording
+    snapshot: Snapshot | None = field(default=None, repr=False)
 
 
 def decode(data: bytes, content_type: str | None = None, encoding: str | None = None) -> str:

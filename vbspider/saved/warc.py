@@ -18,9 +18,11 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeadersParserException
 
+from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
 from vbspider.render.styles import MAX_SHEET_BYTES, Sheet
 from vbspider.saved.page import HTML_TYPES, MAX_FILE_BYTES, SavedPage, decode, resource_key
+from vbspider.saved.recording import HEADER, SNAPSHOT_TYPE, Note
 
 MAX_REDIRECTS = 10
 # warcio raises AttributeError for a record that lacks its address.
@@ -35,6 +37,7 @@ class Capture(NamedTuple):
     location: str | None
     date: str
     body: bytes  # of the wanted kind only
+    note: str | None = None
 
 
 class SheetStore:
@@ -108,7 +111,7 @@ class _Reader:
 
 
 def _is_page(url: str, content_type: str) -> bool:
-    return content_type.lower().startswith(HTML_TYPES)
+    return content_type.lower().startswith((*HTML_TYPES, SNAPSHOT_TYPE))
 
 
 def _is_sheet(url: str, content_type: str) -> bool:
@@ -124,10 +127,12 @@ def _capture(number: int, record: ArcWarcRecord, wanted: Callable[[str, str], bo
     status = int(code) if http and (code := http.get_statuscode()).isdecimal() else 200
     content_type = (http.get_header("Content-Type") if http else record.content_type) or ""
     location = http.get_header("Location") if 300 <= status < 400 else None
-    if not location and not wanted(url, content_type):
+    marked = record.rec_headers.get_header("VB-Stylesheet")  # by our recorder, whatever type the server gave
+    if not location and not (wanted is _is_sheet if marked else wanted(url, content_type)):
         return None
     body = b"" if location else record.content_stream().read(limit + 1)
-    return Capture(number, url, status, content_type, location, record.rec_headers.get_header("WARC-Date", ""), body)
+    date, note = record.rec_headers.get_header("WARC-Date", ""), record.rec_headers.get_header(HEADER)
+    return Capture(number, url, status, content_type, location, date, body, note)
 
 
 def _captures(stream: BufferedIOBase, wanted: Callable[[str, str], bool], limit: int) -> Iterator[Capture]:
@@ -159,14 +164,20 @@ def read_warc(
         for capture in _captures(stream, _is_sheet, MAX_SHEET_BYTES):
             if capture.location or (capture.status == 200 and len(capture.body) <= MAX_SHEET_BYTES):
                 store.add(capture)
+    snapshot = None
     for capture in _captures(stream, _is_page, MAX_FILE_BYTES):
+        if capture.content_type == SNAPSHOT_TYPE:  # of the page that follows
+            snapshot = Snapshot.from_bytes(capture.body)
+            continue
         if capture.status >= 400:
             skip(capture.url, PageError(f"the server answered {capture.status}", "error_page"))
         elif len(capture.body) > MAX_FILE_BYTES:
             skip(capture.url, PageError(f"the page is larger than {MAX_FILE_BYTES >> 20} MB", "too_large"))
         elif capture.status < 300:
             html = decode(capture.body, capture.content_type, encoding)
-            yield SavedPage(capture.url, html, WarcStyles(store, capture.number), _date(capture.date) or saved_at)
+            styles, note = WarcStyles(store, capture.number), Note.loads(capture.note) if capture.note else None
+            yield SavedPage(capture.url, html, styles, _date(capture.date) or saved_at, note, snapshot)
+        snapshot = None
 
 
 def _date(text: str) -> datetime | None:

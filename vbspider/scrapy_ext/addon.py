@@ -19,10 +19,12 @@ class Addon:
 
     def update_settings(self, settings: BaseSettings) -> None:
         from vbspider.scrapy_ext.feeds import JsonLinesExporter
-        from vbspider.scrapy_ext.middlewares import RenderMiddleware, SegmentMiddleware
+        from vbspider.scrapy_ext.middlewares import GuardMiddleware, RenderMiddleware, SegmentMiddleware
         from vbspider.scrapy_ext.pipelines import FocusPipeline, LabelPipeline
         from vbspider.scrapy_ext.reports import Reports
+        from vbspider.scrapy_ext.scheduling import wire
 
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", GuardMiddleware, 60)
         # Below Retry (550), a middleware sees only final, unpacked responses.
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RenderMiddleware, 540)
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", SegmentMiddleware, 950)
@@ -30,6 +32,7 @@ class Addon:
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", FocusPipeline, -20)
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", LabelPipeline, -10)
         settings.setdefault_in_component_priority_dict("EXTENSIONS", Reports, 0)
+        wire(settings)
 
         # A page waits for its stylesheets, so they must not queue behind the site's download delay.
         _add_entries(settings, "DOWNLOAD_SLOTS", {STYLES_SLOT: {"concurrency": 32, "delay": 0}})

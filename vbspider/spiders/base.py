@@ -7,17 +7,23 @@ from collections.abc import AsyncIterator, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider, signals
-from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.exceptions import CloseSpider, DontCloseSpider, IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.spidermiddlewares.httperror import HttpError
 
+from vbspider.discovery.addresses import address_key, without_password
 from vbspider.errors import InputError, PageError
 from vbspider.scrapy_ext.addon import Addon
+from vbspider.scrapy_ext.outcomes import Skipped, drop, skip
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.reader import Reader
-from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS
+from vbspider.scrapy_ext.retry_after import AskedToWait, RetryAfterMiddleware
+from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, complete_feeds
+from vbspider.spiders.frontier import Frontier, Gate
+from vbspider.spiders.indexes import Indexes
 from vbspider.spiders.joiner import Joiner, Visit
-from vbspider.spiders.sites import Sites, same_site
+from vbspider.spiders.limits import date_of, is_before, read_max_pages, read_since
+from vbspider.spiders.sites import same_site
 from vbspider.urls import keep_url, read_url_list, split_urls, web_url
 
 if TYPE_CHECKING:
@@ -27,8 +33,14 @@ if TYPE_CHECKING:
 
     from vbspider.spiders.samples import FolderServer
 
-PRIORITIES = 10  # the scheduler keeps a queue for each
 START_BATCH = 10_000  # requests scheduled at a time: a request takes far more memory than its line in the list
+INDEX_TYPES = ("listing", "other")
+SURE = 0.9  # of a page's type, to leave the page alone in later runs
+SIGNS_OF_LIFE = (
+    "vb/pages",
+    "vb/changes/gone",
+    *(f"vb/skipped/{why}" for why in ("known", "not_modified", "too_old", "empty_index")),
+)
 
 
 class VbSpider(Spider):
@@ -36,6 +48,9 @@ class VbSpider(Spider):
 
     page_type: str
     samples: str  # which sample sites to crawl without either
+    since: str | None = None
+    max_pages: str | int | None = None  # for each site
+    vb_frontier: Frontier
     _joiner: Joiner
 
     def __init__(self, *args: Any, start: str | list[str] | None = None, urls: str | None = None, **kwargs: Any):
@@ -45,8 +60,7 @@ class VbSpider(Spider):
         self.follows = urls is None
         self._refusal: InputError | None = None
         self._servers: list[FolderServer] = []
-        self._sites = Sites()
-        self._linked: set[str] = set()
+        self._indexes = Indexes(self)
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -54,26 +68,37 @@ class VbSpider(Spider):
         super().update_settings(settings)
         if settings["LOG_LEVEL"] not in ("DEBUG", logging.DEBUG):
             settings.set("LOG_LEVELS", QUIET_LOGGERS, "addon")
-        settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         from vbspider.scrapy_ext.feeds import check_feeds
 
         spider = super().from_crawler(crawler, *args, **kwargs)
+        # Not in update_settings: Scrapy then puts the project's own values of these back.
+        add = crawler.settings.setdefault_in_component_priority_dict
+        add("ADDONS", Addon, 500)
+        add("DOWNLOADER_MIDDLEWARES", Gate, 46)  # before Offsite (50)
+        add("DOWNLOADER_MIDDLEWARES", RetryAfterMiddleware, 110)
+        since, max_pages = None, 0
         try:
+            complete_feeds(crawler.settings)
             check_feeds(crawler.settings)
+            since, max_pages = read_since(spider.since), read_max_pages(spider.max_pages)
             spider.urls = spider._read_arguments()
         except InputError as error:
             spider._refusal = error
             crawler.settings.set("FEEDS", {}, "cmdline")  # a crawl that never began must not empty a feed
             crawler.settings.set("STATS_DUMP", False, "cmdline")
+        spider.vb_frontier = frontier = Frontier(crawler, spider._request, since, max_pages)
         if spider.follows:
             for url in spider.urls:
-                spider._sites.add(url)
-            spider.allowed_domains = spider._sites.domains
+                frontier.sites.add(url)
+                frontier.requested.add(address_key(url))
+            spider.allowed_domains = frontier.sites.domains
         limit = crawler.settings.getint("VB_MAX_JOINED_PAGES")
         spider._joiner = Joiner(spider._fetch, limit, [] if spider.follows else spider.urls)
+        crawler.signals.connect(spider._resume, signals.spider_state_loaded)
+        crawler.signals.connect(spider._filtered, signals.request_dropped)
         return spider
 
     async def start(self) -> AsyncIterator[Request]:
@@ -88,38 +113,75 @@ class VbSpider(Spider):
         self.crawler.signals.connect(self._idle, signals.spider_idle)
         engine.warm_up(1 if self.follows else len(self.urls))
         for number, url in enumerate(self.urls, 1):
-            if self.follows:
-                self._linked.add(url)
-            if request := self._request(url, dont_filter=True, cb_kwargs={"given": url}):
+            if request := self._request(url, {"vb_always": self.follows}, dont_filter=True, cb_kwargs={"given": url}):
                 yield request
             if number % START_BATCH == 0:
                 await self.crawler.signals.wait_for(signals.scheduler_empty)
 
     async def parse(self, response: Response, given: str | None = None) -> AsyncIterator[Page | Request]:
         """`given` is the user's address that led here, perhaps through redirects."""
+        frontier = self.vb_frontier
         if self.follows and given:
-            self._sites.add(response.url)
-        elif self.follows and not (isinstance(response, HtmlResponse) and self._sites.has_page(response.url)):
-            self.crawler.stats.inc_value("vb/skipped/not_a_page")
+            frontier.sites.add(response.url)
+            if index := self._indexes.read(response):
+                if index.home:
+                    frontier.sites.add(index.home, response.url)
+                for request in self._indexes.of_index(index, response.url, follow=False):
+                    yield request
+                return
+            if isinstance(response, HtmlResponse):
+                for request in self._indexes.of_start_page(response, given):
+                    yield request
+        elif self.follows and not (isinstance(response, HtmlResponse) and frontier.sites.has_page(response.url)):
+            self._note_failure(_first_url(response.request or Request(response.url)), for_good=True)
+            skip(self.crawler, response.url, "not_a_page")
             return
         page = Page(response, self.page_type)
-        if not (visit := await self._visit(page, given)):
+        visit = await self._visit(page, given)
+        if self.follows and response.request:
+            frontier.redirected(response.request, to_item=bool(visit and visit.analysis.detected not in INDEX_TYPES))
+        if not visit:
+            self._note_failure(page.url, for_good=False)
             yield page  # for the pipelines to drop, with its reason
             return
         began = False
         async for first in self._joiner.first_pages(visit):
             began |= first is visit
-            if self._finish(first):
-                yield first.page
-            for read in (first, *first.following):
-                for request in self._links(read):
+            # The links go first: once the item is delivered, no later run may come back for them.
+            if self.follows and not response.meta.get("vb_leaf") and (given or not self._too_old(first)):
+                for request in self._links(first):
                     yield request
+            if self._finish(first, response.meta if first is visit else {}):
+                yield first.page
         if not began:
-            self.crawler.stats.inc_value("vb/skipped/already_read")
+            self._note_failure(page.url, for_good=False)
+            skip(self.crawler, page.url, "already_read")
+
+    def parse_index(
+        self, response: Response, robots: bool = False, guessed: bool = False, follow: bool = True, nesting: int = 0
+    ) -> Iterator[Request]:
+        if robots:
+            yield from self._indexes.of_robots(response.body, response.url)
+        elif index := self._indexes.read(response):
+            yield from self._indexes.of_index(index, response.url, follow=follow, nesting=nesting)
+
+    def index_failed(self, failure: Failure) -> Iterator[Request]:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        if request.cb_kwargs.get("robots"):
+            yield from self._indexes.of_robots(b"", request.url)
+        elif not request.cb_kwargs.get("guessed"):
+            self.crawler.stats.inc_value("vb/indexes/failed")
+            self.logger.info("Could not read %s: %s", request.url, _cause(failure.value))
 
     def failed(self, failure: Failure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]
-        self._report(request.cb_kwargs.get("given") or request.url, failure.value, "given" in request.cb_kwargs)
+        if not (isinstance(failure.value, Skipped) or request.meta.get("vb_gone")):
+            given = request.cb_kwargs.get("given")
+            expected = request.meta.get("vb_expected", not self.follows)
+            self._report(given or _first_url(request), failure.value, given=bool(given), expected=expected)
+
+    def vb_site_of(self, url: str) -> str:
+        return self.vb_frontier.sites.name_of(url)
 
     def closed(self, reason: str) -> None:
         for server in self._servers:
@@ -150,11 +212,13 @@ class VbSpider(Spider):
             raise InputError("nothing to crawl: add -a start=https://example.org/ or -a urls=FILE")
         return urls
 
-    def _request(self, url: str, **kwargs: Any) -> Request | None:
+    def _request(self, url: str, meta: dict[str, Any], **kwargs: Any) -> Request | None:
         try:
-            return Request(url, self.parse, errback=self.failed, meta={"vb_render": True}, **kwargs)
+            return Request(
+                url, self.parse, errback=self.failed, meta={"vb_render": True, "vb_gate": True} | meta, **kwargs
+            )
         except ValueError as error:
-            self._report(url, error, "cb_kwargs" in kwargs)
+            self._report(url, error, given="cb_kwargs" in kwargs, expected=False)
             return None
 
     async def _visit(self, page: Page, given: str | None) -> Visit | None:
@@ -167,7 +231,9 @@ class VbSpider(Spider):
     async def _fetch(self, url: str, page_type: str | None) -> Visit | None:
         """Read a page now, past the scheduler: the next page of an item, or what may be its first."""
         try:
-            response = await self.crawler.engine.download_async(Request(url, meta={"vb_render": True}))
+            response = await self.crawler.engine.download_async(
+                Request(url, meta={"vb_render": True, "vb_always": True})
+            )
         except Exception as error:
             visit, cause = None, _cause(error)
         else:
@@ -181,37 +247,85 @@ class VbSpider(Spider):
                 self.logger.info("An item ends before %s: %s", url, visit.analysis.rejection if visit else cause)
         return visit
 
-    def _finish(self, visit: Visit) -> bool:
+    def _too_old(self, visit: Visit) -> bool:
+        since = self.vb_frontier.since
+        is_item = not self.follows or visit.analysis.detected == visit.analysis.item.page_type
+        return bool(since) and is_item and is_before(date_of(visit.analysis.item), since)
+
+    def _finish(self, visit: Visit, meta: dict[str, Any]) -> bool:
         """Whether the page goes to the pipelines."""
-        if not visit.wanted and not visit.analysis.rejection:
-            self.crawler.stats.inc_value("vb/skipped/other_type")
+        analysis, frontier = visit.analysis, self.vb_frontier
+        ledger, follow = frontier.ledger, not meta.get("vb_leaf")
+        if analysis.rejection:
+            self._note_failure(visit.url, for_good=False)
+        elif not visit.wanted:
+            is_index = analysis.detected in INDEX_TYPES
+            if ledger:
+                foreign = not is_index and analysis.probabilities[analysis.detected] > SURE
+                ledger.enter(visit.url, "foreign" if foreign else "index", follow=follow)
+            skip(self.crawler, visit.url, "other_type", missed=is_index and meta.get("vb_expected", False))
             return False
-        keep_url(visit.analysis.item, visit.url)
+        elif self._too_old(visit):
+            if ledger:
+                ledger.enter(visit.url, "old", date=date_of(analysis.item), follow=follow)
+            skip(self.crawler, visit.url, "too_old")
+            return False
+        elif self.follows and frontier.is_duplicate(analysis.item):
+            skip(self.crawler, visit.url, "duplicate")
+            return False
+        keep_url(analysis.item, visit.url)
         if visit.following:
             visit.page.extra["joined_urls"] = [following.url for following in visit.following]
+            visit.page.following = [following.page for following in visit.following]
         return True
 
     def _links(self, visit: Visit) -> Iterator[Request]:
-        for link in sorted(visit.analysis.links, key=lambda link: -link.score):
-            # Most links are on every page, and this set is far cheaper than a request for Scrapy to filter.
-            if link.url in self._linked or not self._sites.has_page(link.url) or self._joiner.has_read(link.url):
-                continue
-            if not self.settings.getint("DEPTH_LIMIT"):  # or else a link that is too deep here may be allowed elsewhere
-                self._linked.add(link.url)
-            if request := self._request(link.url, priority=round(link.score * PRIORITIES) - PRIORITIES):
-                yield request
+        is_index = visit.analysis.detected in INDEX_TYPES
+        if not is_index:
+            self.vb_frontier.traps.saw_item(visit.url)
+        for read in (visit, *visit.following):
+            links = (link for link in read.analysis.links if not self._joiner.has_read(link.url))
+            yield from self.vb_frontier.links(links, read.url, is_index and read is visit)
 
-    def _report(self, url: str, error: BaseException | None, given: bool) -> None:
-        refused = isinstance(error, IgnoreRequest) and not isinstance(error, HttpError)
+    def _report(self, url: str, error: BaseException | None, *, given: bool, expected: bool) -> None:
+        refused = isinstance(error, IgnoreRequest) and not isinstance(error, HttpError | AskedToWait)
         reason = "not_allowed" if refused else "error_page" if isinstance(error, HttpError) else "download"
-        self.crawler.stats.inc_value(f"vb/dropped/{reason}")
+        for_good = refused or (isinstance(error, HttpError) and error.response.status in (404, 410))
+        self._note_failure(url, for_good=for_good)
+        drop(self.crawler, url, reason, missed=expected and not for_good)
         level = logging.WARNING if given else logging.DEBUG if refused else logging.INFO
-        self.logger.log(level, "Dropped %s: %s (%s)", url, _cause(error), reason)
+        self.logger.log(level, "Dropped %s: %s (%s)", without_password(url), _cause(error), reason)
+
+    def _note_failure(self, url: str, *, for_good: bool) -> None:
+        if self.vb_frontier.ledger:
+            self.vb_frontier.ledger.failed(url, for_good=for_good)
+
+    def _filtered(self, request: Request) -> None:
+        if self.follows:  # a redirect to a page that was requested already
+            self.vb_frontier.redirected(request)
+
+    def _resume(self, state: dict[str, Any]) -> None:
+        self._joiner.keep_in(state)
+        self.vb_frontier.spent = state.setdefault("vb_spent/1", self.vb_frontier.spent)
 
     def _idle(self) -> None:
-        if not self.crawler.stats.get_value("vb/pages"):
-            self.logger.error("No page could be read")
-            raise CloseSpider("vb_nothing_read", error=True)
+        while self.follows and self.vb_frontier.has_more:
+            if requests := self.vb_frontier.again():
+                for request in requests:
+                    self.crawler.engine.crawl(request)
+                raise DontCloseSpider
+        stats = self.crawler.stats.get_stats()
+        if any(map(stats.get, SIGNS_OF_LIFE)):
+            return
+        if self.settings.get("VB_REDIS_URL") and not any(key.startswith("vb/dropped/") for key in stats):
+            return  # the other workers did it all
+        self.logger.error("No page could be read")
+        raise CloseSpider("vb_nothing_read", error=True)
+
+
+def _first_url(request: Request) -> str:
+    url: str = request.meta.get("redirect_urls", [request.url])[0]
+    return url
 
 
 def _cause(error: BaseException | None) -> str:

@@ -1,6 +1,13 @@
 """The settings of our spiders. They yield to a project's own, and to the command line."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vbspider.urls import USER_AGENT
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
 
 DEFAULTS = {
     "USER_AGENT": USER_AGENT,
@@ -34,3 +41,15 @@ QUIET_LOGGERS = {
     "scrapy.downloadermiddlewares.retry": "CRITICAL",
     "scrapy.downloadermiddlewares.robotstxt": "CRITICAL",
 }
+
+
+def complete_feeds(settings: BaseSettings) -> None:
+    """A feed named .gz is packed, and one on S3, which cannot append, does not get our default mode."""
+    feeds = {uri: dict(options) for uri, options in settings.getdict("FEEDS").items()}
+    for uri, options in feeds.items():
+        if str(uri).lower().endswith(".gz"):
+            options.setdefault("postprocessing", ["scrapy.extensions.postprocessing.GzipPlugin"])
+            options.setdefault("gzip_filename", "")
+        if str(uri).startswith("s3:") and settings["FEED_MODE"] == "append" and "overwrite" not in options:
+            options.setdefault("mode", "create")
+    settings.set("FEEDS", feeds, "cmdline")

@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from vbspider.joining import can_continue, join
 from vbspider.scrapy_ext.page import Page
-from vbspider.spiders.page_numbers import page_key, page_numbers
+from vbspider.spiders.page_numbers import likely_first, page_key, page_numbers
 from vbspider.spiders.sites import same_site
 
 if TYPE_CHECKING:
@@ -45,6 +45,11 @@ class Joiner:
         self._waiting: dict[str, Visit] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
+    def keep_in(self, state: dict[str, Any]) -> None:
+        """Share what was joined with the spider's state, which JOBDIR keeps over a pause."""
+        memory = state.setdefault("vb_joined/1", (self._begun, self._tried, self._joined, self._cut))
+        self._begun, self._tried, self._joined, self._cut = memory
+
     def has_read(self, url: str) -> bool:
         key = page_key(url)
         return key in self._begun or key in self._joined
@@ -66,10 +71,13 @@ class Joiner:
             yield visit
 
     def _possible_firsts(self, visit: Visit) -> list[str]:
-        """Those that the crawl would read anyway: listed, or linked from this page."""
+        """Those that the crawl would read anyway: listed, or linked from this page. Failing these, one guess."""
         keys = [key for number in page_numbers(visit.page.url) for key in number.firsts]
         known = self._listed or (keys and {page_key(link.url): link.url for link in visit.analysis.links}) or {}
-        return [known.get(key, key) for key in keys if key in known or key in self._tried]
+        firsts = [known.get(key, key) for key in keys if key in known or key in self._tried]
+        if firsts or self._listed or not (visit.wanted and can_continue(visit.analysis.item)):
+            return firsts
+        return [guess] if (guess := likely_first(visit.page.url, self._limit)) else []
 
     async def _read_first(self, url: str) -> Visit | None:
         key = page_key(url)

@@ -14,6 +14,8 @@ NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
 LEAD_INS = (re.compile(r"[-_/.,]$"), re.compile(r"[-_/.,][a-z]{1,6}[-_/=]?$", re.IGNORECASE))
 PARAMETER = re.compile(r"[?&][^?&=]*=$")
 PATH_START = re.compile(r"[^/]*//[^/?]*")
+END = re.compile(r"$|\.\w+$|[?&]")
+PAGE_WORD = re.compile(r"[\W_](page|paged|pg|pn|p)\W?$", re.IGNORECASE)
 MAX_NUMBERS = 4
 
 
@@ -27,6 +29,16 @@ def page_key(url: str) -> str:
     """The same for the usual spellings of one address. Much cheaper than canonicalising each link of each page."""
     path, _, query = unquote(url.partition("#")[0]).partition("?")
     return path.rstrip("/") + (f"?{query}" if query else "")
+
+
+def likely_first(url: str, limit: int) -> str | None:
+    """The address without its page number, if it ends in a small one. It is worth one request to find out."""
+    for number in page_numbers(url)[:1]:
+        before, _, after = number.pattern.partition("#")
+        if 2 <= number.value <= limit and END.match(after) and (bare := number.firsts[:-2]):
+            named = PAGE_WORD.search(before)
+            return None if PARAMETER.search(before) and not named else bare[-1 if named else 0]
+    return None
 
 
 def page_numbers(url: str) -> list[PageNumber]:

@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
+from vbspider.discovery.addresses import site_name
+
 NOT_PAGES = frozenset([*IGNORED_EXTENSIONS, "gz", "json", "xml", "txt", "csv", "ris", "bib", "epub", "avif", "atom"])
 
 
@@ -14,35 +16,32 @@ class Sites:
 
     def __init__(self) -> None:
         self.domains: list[str] = []  # for Scrapy's `allowed_domains`, which also stops redirects
-        self._sites: set[tuple[str, int | None]] = set()
+        self.names: dict[str, str] = {}  # each with the address that vouches for it
 
-    def add(self, url: str) -> None:
-        host, port = _site(url)
-        self._sites.add((host, port))
-        if host not in self.domains:
-            self.domains.append(host)
+    def add(self, url: str, source: str | None = None) -> None:
+        if (name := site_name(url)) and name not in self.names:
+            self.names[name] = source or url
+            self.domains.append(name.rpartition(":")[0] if urlsplit(url).port not in (None, 80, 443) else name)
 
     def has_page(self, url: str) -> bool:
         """Whether `url` is on one of the sites, and not plainly a picture, a download or the like."""
         try:
             parts = urlsplit(url)
-            host, port = _site(url)
         except ValueError:
             return False
         if parts.scheme not in ("http", "https") or parts.path.rpartition(".")[2].lower() in NOT_PAGES:
             return False
-        while host and (host, port) not in self._sites:
-            host = host.partition(".")[2]
-        return bool(host)
+        return self.name_of(url) in self.names
+
+    def name_of(self, url: str) -> str:
+        """The name of the site that `url` is on, or else its own."""
+        name = own = site_name(url)
+        while name and name not in self.names:
+            name = name.partition(".")[2]
+        return name or own
 
 
 def same_site(url: str, other: str) -> bool:
     sites = Sites()
     sites.add(url)
     return sites.has_page(other)
-
-
-def _site(url: str) -> tuple[str, int | None]:
-    parts = urlsplit(url)
-    host = (parts.hostname or "").removeprefix("www.")
-    return host if host.isascii() else host.encode("idna").decode(), None if parts.port in (80, 443) else parts.port

@@ -1,0 +1,1 @@
+"""Finding a site's pages, and each of them once. Nothing here knows of Scrapy."""

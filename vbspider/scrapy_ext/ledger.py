@@ -1,0 +1,216 @@
+"""A crawl's hold on its state. A page enters it as delivered only once the feeds have stored its item."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+from pathlib import Path
+from time import time
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import signals
+from scrapy.exceptions import CloseSpider
+from scrapy.utils.asyncio import create_looping_call
+
+from vbspider.discovery.addresses import address_key, without_password
+from vbspider.errors import InputError
+from vbspider.scrapy_ext.outcomes import site_of
+from vbspider.state.records import ALWAYS, Record, StateError, Store
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from vbspider.scrapy_ext.delivery import Delivery
+
+logger = logging.getLogger(__name__)
+
+COMMIT_SECONDS = 1.0
+FOREIGN_SECONDS = 30 * 86400  # after which a page of another type gets a second look
+Action = Callable[[], object]
+
+# What to enter in the state for the item that is now in the pipelines. A project's pipeline may replace the item,
+# but it runs in the same task, as do the signals that follow it.
+receipt: ContextVar[Action | None] = ContextVar("receipt", default=None)
+
+
+class Ledger:
+    """A fault of the store or of a feed ends the crawl, and nothing more is entered as delivered."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, settings = crawler, crawler.settings
+        self.started = time()
+        self.failure: str | None = None
+        self.delivery: Delivery | None = None
+        self.validators: OrderedDict[str, tuple[str | None, str | None]] = OrderedDict()  # of the latest responses
+        self.exported = 0  # items so far
+        self._outbox: deque[tuple[int, Action]] = deque()
+        self._closing: asyncio.Task[None] | None = None
+        self._timer = create_looping_call(self.commit)
+        self._store: Store | None = None
+        try:
+            self.everything = settings.getbool("VB_EXPORT_UNCHANGED")
+            self._recent = 0 if self.everything else self.started - settings.getfloat("VB_RECHECK_DAYS", 3) * 86400
+        except ValueError:
+            self.failure = "VB_RECHECK_DAYS must be a number, and VB_EXPORT_UNCHANGED True or False"
+        try:
+            self._store = None if self.failure else _open_store(crawler)
+        except InputError as error:
+            self.failure = str(error)
+        if self.failure:  # a crawl that never began must not touch a feed
+            settings.set("FEEDS", {}, "cmdline")
+            settings.set("STATS_DUMP", False, "cmdline")
+            settings.set("SCHEDULER", "scrapy.core.scheduler.Scheduler", "cmdline")
+        crawler.signals.connect(self._opened, signals.spider_opened)
+        crawler.signals.connect(self._scraped, signals.item_scraped)
+        crawler.signals.connect(self._close, signals.engine_stopped)
+
+    def get(self, url: str) -> Record | None:
+        with self._using() as store:
+            return store.get(address_key(url))
+        return None
+
+    def put(self, record: Record, *, replace: bool = True, key: str | None = None) -> None:
+        record.url = without_password(record.url)
+        record.target = record.target and without_password(record.target)
+        with self._using() as store:
+            store.put(key or address_key(record.url), record, replace=replace)
+
+    def queue(self, url: str, *, follow: bool) -> None:
+        """Note a page that was found. A later run may not read the page that led to it."""
+        self.put(Record(url, self.site(url), "queued", follow), replace=False)
+
+    def enter(self, url: str, status: Any, **fields: Any) -> None:
+        """Note a page that has no item of its own. What is known of a delivered page stays."""
+        known = self.get(url)
+        if status == "alias" or not known or known.status != "item":
+            self.put(Record(url, self.site(url), status, checked=time(), **fields))
+
+    def forget(self, record: Record) -> None:
+        with self._using() as store:
+            store.forget(address_key(record.url), record.site)
+
+    def failed(self, url: str, *, for_good: bool) -> None:
+        """A page gave nothing. Unless that is for good, the next run tries it again."""
+        record = self.get(url) or Record(url, self.site(url), "queued")
+        if record.status in ("queued", "index"):
+            record.vain += 1
+            if for_good:
+                self.forget(record)
+            else:
+                self.put(record)
+
+    def twin(self, name: str, url: str) -> str:
+        """The first address that claimed `name`, in any run, if that page is still known."""
+        with self._using() as store:
+            first = store.get(f"={name}")
+            if first and self.get(first.url):
+                return first.url
+            self.put(Record(url, self.site(url), "alias"), key=f"={name}")
+        return url
+
+    def settled(self, record: Record) -> bool:
+        """Whether the page need not be fetched."""
+        if record.status == "alias":
+            target = self.get(record.target) if record.target else None
+            return target is not None and target.status != "alias"
+        if record.status == "foreign":
+            return record.checked > self.started - FOREIGN_SECONDS
+        return record.settles and record.first_seen < self._recent
+
+    def due(self, site: str) -> Iterator[Record]:
+        """The site's pages that must be fetched in this run, and have not been."""
+        with self._using() as store:
+            for record in store.ranked(site, self._recent, ALWAYS + self.started):
+                if record.checked < self.started:
+                    yield record
+
+    def site(self, url: str) -> str:
+        return site_of(self._crawler, url)
+
+    def notes(self, topic: str) -> dict[str, Any]:
+        with self._using() as store:
+            return store.notes(topic)
+        return {}
+
+    def note(self, topic: str, name: str, value: Any) -> None:
+        with self._using() as store:
+            store.note(topic, name, value)
+            store.commit()
+
+    def after_delivery(self, action: Action | None) -> None:
+        """Do this once every item so far is stored."""
+        if action:
+            self._outbox.append((self.exported, action))
+
+    def commit(self) -> None:
+        unsafe = self.delivery.first_unsafe() if self.delivery else inf
+        while self._outbox and self._outbox[0][0] < unsafe and not self.failure:
+            self._outbox.popleft()[1]()
+        with self._using() as store:
+            store.commit()
+
+    def fail(self, message: str) -> None:
+        if not self.failure:
+            self.failure = message
+            logger.error("%s", message)
+            closing = self._crawler.engine.close_spider_async(reason="vb_cannot_store", error=True)
+            self._closing = asyncio.ensure_future(closing)
+
+    @contextmanager
+    def _using(self) -> Iterator[Store]:
+        assert self._store
+        try:
+            yield self._store
+        except StateError as error:
+            self.fail(str(error))
+
+    def _opened(self) -> None:
+        from vbspider.scrapy_ext.storages import tidy_feeds
+
+        if not self.failure and self._crawler.settings.getdict("FEEDS"):
+            from vbspider.scrapy_ext.delivery import Delivery
+
+            self.delivery = self._crawler.get_extension(Delivery)
+            if not self.delivery:
+                self.failure = "the feeds cannot be written, so no page could count as delivered: correct FEEDS"
+        if self.failure:
+            logger.error("%s", self.failure)
+            raise CloseSpider("vb_bad_state", error=True)
+        tidy_feeds(self)
+        self._timer.start(COMMIT_SECONDS, now=False)
+
+    def _scraped(self) -> None:
+        if not self.delivery:  # the project's pipelines have stored it
+            self.after_delivery(receipt.get())
+
+    def _close(self) -> None:
+        if self._timer.running:
+            self._timer.stop()
+        if self._store:
+            self.commit()
+            self._store.close()
+        if self.failure:
+            self._crawler.stats.set_value("finish_reason_error", True)
+
+
+def _open_store(crawler: Crawler) -> Store:
+    assert crawler.spider
+    if not crawler.settings.get("VB_REDIS_URL"):
+        from vbspider.state.sqlite import SqliteStore
+
+        return SqliteStore(Path(crawler.settings["VB_STATE_DIR"]).expanduser() / f"{crawler.spider.name}.sqlite")
+    try:
+        from vbspider.scrapy_ext.sharing import connect, prefix
+        from vbspider.state.redis import RedisStore
+    except ImportError as error:
+        raise InputError("VB_REDIS_URL needs scrapy-redis: pip install 'vbspider[redis]'") from error
+    return RedisStore(connect(crawler), prefix(crawler))

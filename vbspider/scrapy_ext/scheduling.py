@@ -1,0 +1,50 @@
+"""Wires in the components of unattended crawls. Those that no setting calls for are not even imported."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+    from scrapy.settings import BaseSettings
+
+    from vbspider.scrapy_ext.ledger import Ledger
+
+OURS = "vbspider.scrapy_ext."
+STORAGES = {"": "LocalStorage", "file": "LocalStorage", "ftp": "FtpStorage", "ftps": "FtpStorage"}
+
+
+def has_state(settings: BaseSettings) -> bool:
+    return bool(settings.get("VB_STATE_DIR") or settings.get("VB_REDIS_URL"))
+
+
+def ledger_of(crawler: Crawler) -> Ledger | None:
+    if not has_state(crawler.settings):
+        return None
+    from vbspider.scrapy_ext.ledger import Ledger
+
+    return crawler.get_extension(Ledger)
+
+
+def wire(settings: BaseSettings) -> None:
+    def add(name: str, component: str, order: int) -> None:
+        from scrapy.utils.misc import load_object
+
+        settings.setdefault_in_component_priority_dict(name, load_object(OURS + component), order)
+
+    add("EXTENSIONS", "summary.Summary", -20)  # it reports before the ledger closes
+    if settings.get("VB_WARC_DIR"):
+        add("ITEM_PIPELINES", "recording.Recorder", -12)
+    if not has_state(settings):
+        return
+    add("EXTENSIONS", "ledger.Ledger", -10)  # it takes the lock before a feed is opened
+    add("DOWNLOADER_MIDDLEWARES", "changes.ChangeMiddleware", 45)
+    add("ITEM_PIPELINES", "changes.ChangePipeline", -15)
+    from scrapy.extensions.feedexport import FeedExporter
+
+    settings.set_in_component_priority_dict("EXTENSIONS", FeedExporter, None)
+    add("EXTENSIONS", "delivery.Delivery", 0)
+    storages = {scheme: f"{OURS}storages.{name}" for scheme, name in STORAGES.items()}
+    settings.set("FEED_STORAGES", storages | settings.getdict("FEED_STORAGES"), "cmdline")
+    if settings.get("VB_REDIS_URL"):
+        settings.set("SCHEDULER", OURS + "sharing.SharedScheduler", "addon")

@@ -1,0 +1,174 @@
+"""The closing summary of each site, and the exit code."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import defaultdict
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import Request, signals
+from scrapy.http import HtmlResponse, Response
+
+from vbspider.items import Item
+from vbspider.scrapy_ext.outcomes import page_passed, site_of
+from vbspider.scrapy_ext.page import Page
+from vbspider.scrapy_ext.scheduling import ledger_of
+from vbspider.state.health import CORE, Tally
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from vbspider.scrapy_ext.ledger import Ledger
+
+logger = logging.getLogger(__name__)
+
+FORMAT = 1
+MAX_LINES = 1000  # a list of URLs may name any number of sites
+PAST = "past"
+REASON = re.compile(r"\((\w+)\)$")
+
+
+class Summary:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._sites: defaultdict[str, Tally] = defaultdict(Tally)
+        self._started = datetime.now(UTC)
+        self._used = False  # a project's spiders that yield no Page get no summary
+        crawler.signals.connect(self._received, signals.response_received)
+        crawler.signals.connect(self._scraped, signals.item_scraped)
+        crawler.signals.connect(self._dropped, signals.item_dropped)
+        crawler.signals.connect(self._passed, page_passed)
+        crawler.signals.connect(self._report, signals.engine_stopped)  # by now the feeds are stored
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _tally(self, url: str) -> Tally:
+        return self._sites[site_of(self._crawler, url)]
+
+    def _received(self, response: Response, request: Request) -> None:
+        aside = any(
+            request.meta.get(key) for key in ("vb_stylesheet", "vb_resource", "vb_index", "dont_obey_robotstxt")
+        )
+        if not aside:
+            self._tally(response.url).pages += response.status == 200 and isinstance(response, HtmlResponse)
+
+    def _scraped(self, item: Any, response: object) -> None:
+        if isinstance(item, Item):
+            self._used, tally = True, self._tally(item.url)
+            tally.items[item.change or ""] += 1
+            if item.change == "gone":
+                tally.misses += 1
+            else:
+                tally.read(item)
+        elif isinstance(response, Response):  # the project's own, or one that its pipeline has converted
+            self._tally(response.url).items[""] += 1
+            self._tally(response.url).hits += 1
+
+    def _dropped(self, item: Any, exception: BaseException) -> None:
+        if not isinstance(item, Page | Item):
+            return
+        self._used, tally = True, self._tally(item.url)
+        found = REASON.search(str(exception)) if isinstance(item, Page) else None
+        reason = found[1] if found else "pipeline"
+        (tally.skipped if reason == "unchanged" else tally.dropped)[reason] += 1
+        if isinstance(item, Item):
+            tally.read(item)
+        elif reason == "unchanged" and item.result:
+            tally.read(item.result.result().item)  # type: ignore[union-attr]
+        else:
+            tally.misses += reason not in ("not_html", "stopped") and not self._failed_before(item.url)
+
+    def _passed(self, url: str, reason: str, dropped: bool, missed: bool) -> None:
+        self._used, tally = True, self._tally(url)
+        (tally.dropped if dropped else tally.skipped)[reason] += 1
+        tally.misses += missed and not self._failed_before(url)
+        tally.hits += reason == "not_modified"
+
+    def _failed_before(self, url: str) -> bool:
+        """A few links that fail every night are all that a quiet night has."""
+        record = self._ledger.get(url) if self._ledger else None
+        return record is not None and record.status != "item" and record.vain > 1
+
+    @cached_property
+    def _ledger(self) -> Ledger | None:
+        return ledger_of(self._crawler)
+
+    def _report(self) -> None:
+        stats, path = self._crawler.stats, self._crawler.settings.get("VB_SUMMARY_FILE")
+        errors = self._judge()
+        if not (self._used or path or errors):
+            return
+        if any(key.startswith(("feedexport/failed_count/", "feedexport/conflicts/")) for key in stats.get_stats()):
+            errors.append("a feed could not be stored")
+        if stats.get_value("vb/recording/failed"):
+            errors.append("the recording could not be written")
+        if stats.get_value("finish_reason_error"):
+            errors.append(f"the crawl failed ({stats.get_value('finish_reason')})")
+        for number, (site, tally) in enumerate(sorted(self._sites.items())):
+            logger.log(logging.INFO if number < MAX_LINES else logging.DEBUG, "%s: %s", site, _line(tally))
+            for alert in tally.alerts:
+                logger.error("%s: %s", site, alert)
+        ok = not errors and not any(tally.alerts for tally in self._sites.values())
+        if path:
+            try:
+                self._write(str(path), ok, errors)
+            except OSError as error:
+                logger.error("Cannot write VB_SUMMARY_FILE: %s", error)
+                ok = False
+        if not ok:
+            stats.set_value("finish_reason_error", True)  # which makes `scrapy crawl` exit with 1
+
+    def _judge(self) -> list[str]:
+        """Compare each site with its past, which only healthy runs add to. Gives the state's own fault."""
+        settings = self._crawler.settings
+        if not (ledger := self._ledger):
+            return []
+        if not ledger.failure:
+            pasts = {} if settings.getbool("VB_FORGET_PAST") else ledger.notes(PAST)
+            whole = self._crawler.stats.get_value("finish_reason") in ("finished", "vb_nothing_read")
+            for site, tally in self._sites.items():
+                tally.judge(pasts.get(site, {}), whole=whole and not settings.get("VB_REDIS_URL"))
+                if not tally.alerts:
+                    ledger.note(PAST, site, tally.added_to(pasts.get(site, {})))
+        return [ledger.failure] if ledger.failure else []
+
+    def _write(self, template: str, ok: bool, errors: list[str]) -> None:
+        import orjson
+
+        assert self._crawler.spider
+        name = self._crawler.spider.name
+        summary = {
+            "format": FORMAT,
+            "spider": name,
+            "ok": ok,
+            "errors": errors,
+            "finish_reason": self._crawler.stats.get_value("finish_reason"),
+            "started_at": self._started.isoformat(timespec="seconds"),
+            "ended_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "sites": {site: tally.as_json() for site, tally in sorted(self._sites.items())},
+        }
+        path = Path(template.replace("%(name)s", name).replace("%(time)s", f"{self._started:%Y-%m-%dT%H-%M-%S+00-00}"))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        whole = path.with_name(f".{path.name}.part")
+        whole.write_bytes(orjson.dumps(summary, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+        whole.replace(path)
+
+
+def _line(tally: Tally) -> str:
+    def counted(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count} {name}" for name, count in sorted(counts.items()) if name and count)
+
+    changes = counted(tally.items)
+    parts = [f"{tally.pages} pages", f"{tally.items.total()} items" + (f" ({changes})" if changes else "")]
+    for kind, shares in tally.coverage.items():
+        parts.append(f"{kind} with " + ", ".join(f"{name} {shares[name]:.0%}" for name in CORE if name in shares))
+    parts += [f"{tally.low_confidence} of low confidence"] * bool(tally.low_confidence)
+    for verb, counts in (("skipped", tally.skipped), ("dropped", tally.dropped)):
+        parts += [f"{verb} {counted(counts)}"] * bool(counted(counts))
+    return "; ".join(parts)

@@ -1,0 +1,40 @@
+"""The arguments that bound a crawl: `since` and `max_pages`."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, date, datetime, timedelta
+
+from vbspider.errors import InputError
+from vbspider.items import Item, ThreadItem
+
+
+def read_since(text: str | None) -> str | None:
+    """As YYYY-MM-DD. A command that runs each night can give a number of days."""
+    if not text:
+        return None
+    try:
+        if days := re.fullmatch(r"(\d+) *d(?:ays?)?", text.strip(), re.IGNORECASE):
+            return (datetime.now(UTC).date() - timedelta(int(days[1]))).isoformat()
+        return datetime.fromisoformat(text.strip()).date().isoformat()
+    except (ValueError, OverflowError):
+        raise InputError(f"since is {text!r}: give a date such as {date.today()}, or days such as 7d") from None
+
+
+def read_max_pages(text: str | int | None) -> int:
+    if text is not None and not (str(text).strip().isdecimal() and int(text)):
+        raise InputError(f"max_pages is {text!r}: give a whole number above 0")
+    return int(text or 0)
+
+
+def date_of(item: Item) -> str | None:
+    """The day that `since` is held against: a thread's last post's, or else the publication's."""
+    if isinstance(item, ThreadItem):
+        return None if item.next_url or not item.posts else item.posts[-1].publication_date
+    day: str | None = getattr(item, "publication_date", None)
+    return day
+
+
+def is_before(day: str | None, since: str | None) -> bool:
+    """`day` may be a month or a year, which is early only if all of it is."""
+    return bool(day and since and day < since[: len(day)])

@@ -1,0 +1,1 @@
+"""What one run of a crawl leaves for the next. Nothing here knows of Scrapy."""
