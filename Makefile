@@ -2,12 +2,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint setup samples
 
 demo: setup  ## Crawl the bundled news sites into items.jsonl
 	$(BIN)/scrapy crawl news_vb -O items.jsonl -s STATS_DUMP=False
 
-test: setup
+test: setup samples
 	$(BIN)/python -m pytest -q
 
 lint: $(VENV)/.installed
@@ -17,6 +17,11 @@ lint: $(VENV)/.installed
 
 setup: $(VENV)/.installed  ## The environment, the packages and a browser
 	@scripts/setup.sh browser $(VENV)
+
+samples: sample_sites/scripted/preact/node_modules  ## The framework of one sample site; without npm its test is skipped
+
+%/node_modules: %/package.json
+	-cd $* && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --silent && touch node_modules
 
 $(VENV)/.installed: pyproject.toml
 	@scripts/setup.sh packages $(VENV) $(PYTHON)

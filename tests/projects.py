@@ -5,8 +5,10 @@ import os
 import re
 from pathlib import Path
 
+from conftest import CHECKOUT, Reply
 from network import RESOLVER
 
+SAMPLES = CHECKOUT / "sample_sites/scripted"
 SPIDER = """
 import scrapy, vbspider
 
@@ -33,6 +35,14 @@ SETTINGS = RESOLVER | {
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")} | {
     "PYTHONPATH": str(Path(__file__).parent)
 }
+
+
+def samples(*names):
+    files = [path for name in names for path in (SAMPLES / name).rglob("*") if path.is_file()]
+    kinds = {".mjs": {"Content-Type": "text/javascript"}}
+    return {
+        f"/{path.relative_to(SAMPLES)}": Reply(path.read_bytes(), 200, kinds.get(path.suffix, {})) for path in files
+    }
 
 
 def run_spider(run, folder, source, **settings):

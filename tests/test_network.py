@@ -95,7 +95,8 @@ def test_cookies_go_both_ways_and_stay_in_their_jar(serve, run, tmp_path):
         return lambda request: Reply("{}", headers={"Set-Cookie": f"{name}={request.path.partition('?')[2]}{flags}"})
 
     script = """<script>const user = location.search.slice(1);
-        document.cookie = `saw=${document.cookie.replace("=", ":")}${localStorage.last ?? ""}`; localStorage.last = user;
+        document.cookie = `saw=${document.cookie.replace("=", ":")}${localStorage.last ?? ""}`;
+        localStorage.last = user;
         document.cookie = "page=; max-age=0"; fetch("/api?" + user)</script>"""
     site = serve({"/login": setting("session", "; HttpOnly"), "/api": setting("api"), "/after": ""})
     site.pages["/page"] = lambda request: Reply(story("Alby", head=script), headers=setting("page")(request).headers)

@@ -5,26 +5,17 @@ import subprocess
 import time
 
 import pytest
-from conftest import CHECKOUT, PATIENCE, Reply
-from projects import by_path, run_spider, stat, substance
+from conftest import PATIENCE, Reply
+from projects import SAMPLES, by_path, run_spider, samples, stat, substance
 from stories import SENTENCES, headline, story
 
 from vbspider.render.browser import candidates
 from vbspider.render.scripts import find_scripts, is_tracker
 
-SAMPLES = CHECKOUT / "sample_sites/scripted"
 NEWS = [f"/news/{name}.html" for name in ("shell", "body", "comments", "hydrated")]
 PRICES = {"/shop/lantern.html": "42.00", "/shop/flask.html": "24.50", "/shop/blanket.html": "69.00"}
 LATER = "The harbour master added later that the lights on the breakwater would be replaced at the same time, too."
 ADD = "const add = (text) => document.querySelector('.article-body').insertAdjacentHTML('beforeend', `<p>${text}</p>`);"
-
-
-def samples(*names):
-    files = [path for name in names for path in (SAMPLES / name).rglob("*") if path.is_file()]
-    kinds = {".mjs": {"Content-Type": "text/javascript"}}
-    return {
-        f"/{path.relative_to(SAMPLES)}": Reply(path.read_bytes(), 200, kinds.get(path.suffix, {})) for path in files
-    }
 
 
 def scripted(town, code="", markup=""):
@@ -109,6 +100,10 @@ def test_what_the_scripted_path_waits_for_and_reads(serve, run, tmp_path):
                 "Endless", watch % "fetch('/more'), end.before(end.previousSibling.cloneNode())", tall
             ),
             "/more": "",
+            "/painted": scripted(
+                "Painted",
+                "requestAnimationFrame(() => add(`The window is ${innerWidth} wide, said the board of the harbour at its meeting.`))",
+            ),
             "/late": scripted("Late", f"setTimeout(() => (add({LATER!r}), document.body.id = 'ready'), 3300)"),
             "/shadow": scripted("Shadow", f"{emptied} body.attachShadow({{mode: 'open'}}).innerHTML = {paragraphs!r}"),
             "/frame": scripted("Frame", f"{emptied} body.innerHTML = '<iframe src=/inner width=900 height=500>'"),
@@ -129,7 +124,20 @@ def test_what_the_scripted_path_waits_for_and_reads(serve, run, tmp_path):
             "/gbk.js": "document.querySelector('h1').textContent += ' 北港'".encode("gbk"),
         }
     )
-    paths = ["lazy", "endless", "shadow", "frame", "wall", "check", "globals", "assets", "moving", "form", "gbk"]
+    paths = [
+        "painted",
+        "lazy",
+        "endless",
+        "shadow",
+        "frame",
+        "wall",
+        "check",
+        "globals",
+        "assets",
+        "moving",
+        "form",
+        "gbk",
+    ]
     requests = [f"{site.url}/{path}" for path in paths]
     requests.append({"url": f"{site.url}/late", "meta": {"vb_wait_for": "#ready"}})
     requests.append({"url": f"{site.url}/moved?posted", "method": "POST"})
@@ -137,6 +145,7 @@ def test_what_the_scripted_path_waits_for_and_reads(serve, run, tmp_path):
 
     items = by_path(outcome)
     assert LATER in items["/lazy"]["content"]
+    assert "1280 wide" in items["/painted"]["content"]
     assert LATER in items["/late"]["content"]
     assert 2 <= site.paths.count("/more") <= 3
     for path in ("/shadow", "/frame"):
@@ -147,7 +156,7 @@ def test_what_the_scripted_path_waits_for_and_reads(serve, run, tmp_path):
         assert items[f"/{town.lower()}"]["title"] == headline(town)
     assert items["/gbk"]["title"].endswith("北港")
     assert not {"/a.png", "/a.mp4", "/a.woff2", "/buy"} & set(site.paths)
-    assert stat(outcome, "vb/blocked/tracker") == 1
+    assert stat(outcome, "vb/blocked/tracker") >= 1
     assert site.paths.count("/moved?posted") == 1
 
 

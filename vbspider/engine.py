@@ -6,7 +6,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -125,7 +125,7 @@ class Engine:
             return Reading(analysis, rendering)
 
         async def scripted() -> Reading:
-            return await reading(await self._run_scripts(page))
+            return await reading(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at)))
 
         result = await reading(first)
         if page.mode == "auto" and first.path == "static" and not first.final:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from vbspider.errors import PageError
-from vbspider.render.scripts import ACTS, LOADS, Scripts, find_scripts
+from vbspider.render.scripts import ACTS, DISCUSSION, LOADS, Scripts, find_scripts
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -83,7 +83,8 @@ class Chooser:
         """By the scripts' own text. A whole article has little to gain from one that brings nothing new."""
         whole = _is_whole(analysis)
         sign = LOADS if whole else ACTS
-        if scripts.frames or len(scripts.linked) > MOST_READ or any(map(sign.search, scripts.inline)):
+        frames = any(map(DISCUSSION.search, scripts.frames)) if whole else scripts.frames
+        if frames or len(scripts.linked) > MOST_READ or any(map(sign.search, scripts.inline)):
             return True
 
         async def has_sign(url: str) -> bool:

@@ -1,17 +1,9 @@
 // Reads the layout of a page whose scripts have run. A page of `ours` is first put in the state that static.js gives
 // its pages, so that the two paths differ only by what scripts did. A project's own page is left as it is.
 (layout, ignoring, limits, { ours, ignore, markup }) => {
-  const LIKE_STATIC = `@layer vbspider {
-    html, body { display: block !important; visibility: visible !important; opacity: 1 !important }
-    html { text-rendering: optimizeSpeed !important; font-kerning: none !important; font-variant-ligatures: none !important }
-    *, ::before, ::after { font-family: sans-serif !important; animation: none !important; transition: none !important;
-      content-visibility: visible !important }
-  }`;
   const html = markup ? document.documentElement.outerHTML : "", aside = new Map();
   if (ours) {
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(LIKE_STATIC);
-    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+    document.documentElement.toggleAttribute("vb-shown", true); // for watch.js's rule: a new sheet would restyle it all
     for (const el of document.querySelectorAll("img")) {
       aside.set(el, Object.fromEntries(["src", "srcset", "alt"].map((name) => [name, el.getAttribute(name)])));
       for (const name of ["src", "srcset", "alt"]) el.removeAttribute(name);

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -21,10 +21,27 @@ from vbspider.render.static import check_size, source
 from vbspider.render.tabs import VIEWPORT, TabPool
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, CDPSession, Page, ProxySettings
+    from playwright.async_api import Browser, CDPSession, Page, ProxySettings, ViewportSize
 
 # What the relay is not asked for, such as a WebSocket, goes to a proxy that cannot exist.
 NOWHERE: ProxySettings = {"server": "http://vbspider.invalid", "bypass": "<-loopback>"}
+ARGUMENTS = [
+    # A new process for each site costs more than the page, and a tab holds no frame of another origin to keep apart.
+    "--disable-site-isolation-trials",
+    # The first three make a frame or a process anew for each page. This list replaces Playwright's, hence the others.
+    "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,PaintHolding,MediaRouter,OptimizationHints",
+]
+# The page is laid out for the whole viewport, but only this corner of it is drawn. Nobody sees it.
+SURFACE: ViewportSize = {"width": 64, "height": 64}
+METRICS = {
+    **VIEWPORT,
+    "screenWidth": VIEWPORT["width"],
+    "screenHeight": VIEWPORT["height"],
+    "deviceScaleFactor": 1,
+    "mobile": False,
+    "dontSetVisibleSize": True,
+}
 TAB_USES = 200  # pages leave more behind than on the static path
 PATIENCE = 0.7  # of the deadline, after which a page is read as it is
 
@@ -43,7 +60,32 @@ class _Tab:
     session: CDPSession
     frame: str
     relay: Relay | None = None
+    address: str = "about:blank"
+    moved: asyncio.Event = field(default_factory=asyncio.Event)
     agent: tuple[str, str] | None = None
+
+    async def go(self, url: str) -> None:
+        """From the blank page's own script: a navigation by the browser would start a new process for each site."""
+        await self.session.send("Runtime.evaluate", {"expression": f"location.replace({orjson.dumps(url).decode()})"})
+        await self.arrival("http")
+
+    async def arrival(self, scheme: str) -> None:
+        while not self.address.startswith(scheme):
+            if self.address == "lost":
+                raise ConnectionError("the tab has died")
+            if self.address.startswith("chrome-error:") and scheme == "http":
+                raise PageError("the browser would not open the page's address", "layout")
+            self.moved.clear()
+            await self.moved.wait()
+
+    def navigated(self, event: dict[str, Any]) -> None:
+        if event["frame"]["id"] == self.frame:
+            self.address = event["frame"]["url"]
+            self.moved.set()
+
+    def lost(self, *_: object) -> None:
+        self.address = "lost"
+        self.moved.set()
 
     async def paused(self, event: dict[str, Any]) -> None:
         if self.relay:
@@ -57,7 +99,7 @@ class ScriptedRenderer:
 
     def __init__(self, tabs: int, browser_path: str | Remote | None, deadline: float) -> None:
         self._deadline = deadline
-        self._pool = TabPool(tabs, self._open, browser_path, TAB_USES)
+        self._pool = TabPool(tabs, self._open, browser_path, TAB_USES, ARGUMENTS)
 
     @property
     def counts(self) -> Counter[str]:
@@ -94,20 +136,23 @@ class ScriptedRenderer:
         return await self._pool.retrying(visit, self._deadline, await network.identity())
 
     async def _open(self, browser: Browser) -> tuple[Page, _Tab]:
-        page = await browser.new_page(viewport=VIEWPORT, proxy=NOWHERE, service_workers="block", accept_downloads=False)
+        page = await browser.new_page(viewport=SURFACE, proxy=NOWHERE, service_workers="block", accept_downloads=False)
         await page.add_init_script(source("watch.js"))
         session = await page.context.new_cdp_session(page)
         tab = _Tab(session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
         session.on("Fetch.requestPaused", tab.paused)
-        await session.send("Fetch.enable")
+        session.on("Page.frameNavigated", tab.navigated)
+        page.on("crash", tab.lost)
+        page.on("close", tab.lost)
+        await asyncio.gather(session.send("Fetch.enable"), session.send("Page.enable"))
+        await session.send("Emulation.setDeviceMetricsOverride", METRICS)
         return page, tab
 
     async def _load(self, tab: _Tab, relay: Relay, waiting: Waiting, read: str) -> list[str]:
         from playwright.async_api import Error
 
         end = monotonic() + self._deadline * PATIENCE
-        if fault := (await tab.session.send("Page.navigate", {"url": relay.url})).get("errorText"):
-            raise PageError(f"the browser would not open the page: {fault}", "layout")
+        await tab.go(relay.url)
         followed = 0
         while True:
             try:
@@ -176,6 +221,7 @@ async def _prepare(tab: _Tab, network: Network) -> dict[tuple[str, str, str], Co
 async def _leave(tab: _Tab, network: Network, given: dict[tuple[str, str, str], Cookie]) -> None:
     """End the page's scripts, and move its cookies to the jar."""
     await tab.session.send("Page.navigate", {"url": "about:blank"})
+    await tab.arrival("about:")
     now = await _cookies(tab)
     changed = [cookie for key, cookie in now.items() if key not in given or given[key]["value"] != cookie["value"]]
     network.keep_cookies(changed, [cookie for key, cookie in given.items() if key not in now])

@@ -20,6 +20,7 @@ CALL = re.compile(r"\.(\w{3,30})\s*[(=]")
 VERSION = re.compile(r"[\da-f]{8,}|\d+")
 # Signs in a script's text. The first: it has some way to reach the page, or hides what it does.
 _HIDING = r"\beval\b|\bFunction\(|\bimport\b|\b_0x[\da-f]{4}"
+DISCUSSION = re.compile(r"(?<!create)[cC]omment(?!\()|[dD]is[cq]us|pinglun")  # but not the DOM's comment nodes
 ACTS = re.compile(
     r"document|\$[(.]|jQuery|location|customElements|HTML|[tT]ext|[cC]lass|style|hidden|append|remove|replace|"
     rf"Attribute|Vue|React|fetch|{_HIDING}"
@@ -28,7 +29,7 @@ ACTS = re.compile(
 LOADS = re.compile(
     r"\bfetch\b|XMLHttpRequest|\.(?:ajax|getJSON|getScript|load)\(|\$\.(?:get|post)\(|axios|document\.write|"
     r"""createElement\(["'`](?:script|iframe)|location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)|JSON\.parse|"""
-    rf"[cC]omment|[hH]ydrat|<p[ >]|\.hidden\b|{_HIDING}"
+    rf"{DISCUSSION.pattern}|[hH]ydrat|<p[ >]|\.hidden\b|{_HIDING}"
 )
 SAMPLED = 4000  # characters of an inline script that tell it from another
 

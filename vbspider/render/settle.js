@@ -8,7 +8,7 @@
   let changed = began, reached = 0;
 
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-  const frame = () => Promise.race([new Promise(requestAnimationFrame).then(() => sleep(0)), sleep(200)]);
+  const frame = () => Promise.race([new Promise(requestAnimationFrame).then(() => sleep(0)), sleep(1000)]);
   const pageSays = (what) => !dispatchEvent(new Event(what, { cancelable: true }));
   const holds = (root, selector) => root.querySelector(selector) !== null ||
     [...root.querySelectorAll("*")].some((el) => el.shadowRoot && holds(el.shadowRoot, selector));
@@ -43,6 +43,7 @@
         scrollTo({ top: (top += stride), behavior: "instant" });
         await frame();
       }
+      await frame(); // observers report in a task after the frame that they measured
       reached = height;
       return true;
     },

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -50,12 +50,14 @@ class TabPool(Generic[T]):
         opener: Callable[[Browser], Awaitable[tuple[Page, T]]],
         browser_path: str | Remote | None,
         uses: int = TAB_USES,
+        arguments: Sequence[str] = (),
     ) -> None:
         self.counts: Counter[str] = Counter()
         self._size = size
         self._opener = opener
         self._browser_path = browser_path
         self._uses = uses
+        self._arguments = [*ARGUMENTS, *arguments]
         self._free = asyncio.Semaphore(size)
         self._lent = 0
         self._idle: list[Tab[T]] = []
@@ -136,7 +138,7 @@ class TabPool(Generic[T]):
                 raise self._failure
             if not self._chromium:
                 try:
-                    self._chromium = await Chromium.start(self._browser_path, ARGUMENTS)
+                    self._chromium = await Chromium.start(self._browser_path, self._arguments)
                 except BrowserError as error:
                     self._failure = error  # every waiting page would try again, to the same end
                     raise

@@ -1,10 +1,23 @@
 // Runs in each document of a scripted tab, before the page's own scripts and among their globals. It notes what the
 // page is still waiting for, and tells settle.js through two events, which cross between worlds as variables do not.
 (() => {
+  if (window === top && location.protocol === "about:") return; // between two pages
   const LONGEST_MS = 3000; // a later timer is a pop-up or a refresh, not the page's content
   const DEEPEST = 2; // a timer that keeps setting the next one is a clock or a carousel
   const timers = new Set();
   let depth = 0, watchesScrolling = false;
+
+  // The fonts of the static path, so that both lay text out alike. What is transparent is not painted, which would
+  // cost more than the layout; read.js shows the page again.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`@layer vbspider {
+    html { text-rendering: optimizeSpeed !important; font-kerning: none !important; font-variant-ligatures: none !important;
+      opacity: ${window === top ? 0 : 1} !important }
+    [vb-shown], [vb-shown] > body { display: block !important; visibility: visible !important; opacity: 1 !important }
+    *, ::before, ::after { font-family: sans-serif !important; animation-duration: 0s !important;
+      animation-delay: 0s !important; transition: none !important; content-visibility: visible !important }
+  }`);
+  document.adoptedStyleSheets = [sheet];
 
   const timer = (real) => new Proxy(real, {
     apply(_, self, [callback, ms, ...rest]) {
@@ -27,7 +40,23 @@
   for (const name of ["setTimeout", "setInterval"]) window[name] = timer(window[name]);
   for (const name of ["clearTimeout", "clearInterval"]) window[name] = clearer(window[name]);
 
-  addEventListener("vb-timers", (event) => timers.size && event.preventDefault());
+  // Work put off to the next frame is waited for too, unless each frame asks for another.
+  let frameDue = false, inFrame = false;
+  window.requestAnimationFrame = new Proxy(requestAnimationFrame, {
+    apply(real, _, [callback]) {
+      if (!inFrame && !frameDue) (frameDue = true), real(() => (frameDue = false));
+      return real((time) => {
+        inFrame = true;
+        try {
+          callback(time);
+        } finally {
+          inFrame = false;
+        }
+      });
+    },
+  });
+
+  addEventListener("vb-timers", (event) => (timers.size || frameDue) && event.preventDefault());
   addEventListener("vb-scrolling", (event) => {
     if (watchesScrolling || window.onscroll || document.onscroll) event.preventDefault();
   });
@@ -44,7 +73,7 @@
   // The relay would refuse these too, but by then the parser would have dropped the rest of the page.
   window.navigation?.addEventListener("navigate", (event) => {
     const leaves = event.formData || new URL(event.destination.url).hostname !== location.hostname;
-    if (leaves && window === top && location.protocol !== "about:") event.preventDefault();
+    if (leaves && window === top) event.preventDefault();
   });
 
   // WebRTC is the one way out of a tab that no proxy setting closes in a remote browser.
