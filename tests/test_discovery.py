@@ -102,9 +102,7 @@ def test_finding_pages(serve, crawl):
     home = '<link rel=canonical href="/">'  # as on sites that get it wrong
     site.pages = Endless(
         {
-            "/": index(
-                ["/linked?utm_source=home", "/linked", "/print/linked", "/undated", "/2019/05/01/early", "/busy"]
-            )
+            "/": index(["/linked?utm_source=home", "/linked", "/print/linked", "/undated", "/2019/05/01/early"])
             .replace("<h1>", '<link rel=alternate type="application/atom+xml" href=/feed><h1>')
             .replace("<ul>", "<nav><a href=/calendar/100>Events</a> <a href=/find>Find</a></nav><ul>"),
             "/robots.txt": f"User-agent: *\nsitemap: {site.url}/maps.xml",
@@ -122,10 +120,9 @@ def test_finding_pages(serve, crawl):
             "/fed": story("Fedwick", head=home),
         }
     )
-    site.answer("/busy", status=429, **{"Retry-After": 9999})
     fed.pages = {"/rss": RSS.format(site=fed.url, path="/a", encoding="utf-8"), "/a": story("Alby", links=["/b"])}
     mapped.pages = {"/map.xml": sitemap("url", {f"{mapped.url}/c": "2025-03-12"}), "/c": story("Corran")}
-    small.pages = {"/": index(["/busy"]), "/busy": site.pages.pop("/busy")}
+    small.pages = {"/": index(["/busy"]), "/busy": Reply("", 429, {"Retry-After": 9999})}
     starts = f"start={site.url}/,{fed.url}/rss,{mapped.url}/map.xml,{small.url}/"
     outcome = crawl("news_vb", "-a", starts, "-a", "since=2025-01-01")
 
@@ -163,3 +160,12 @@ def test_the_budget_goes_to_items_and_the_rest_waits_for_the_next_run(serve, cra
     assert times[1] - times[0] >= 2
     site.pages["/news"] = index(towns[:1])
     assert sorted(item["url"] for item in first.items + crawl(*command).items) == [site.url + town for town in towns]
+
+
+def test_a_parameter_that_makes_duplicates_is_dropped(serve, crawl):
+    site = serve()
+    links = [f"/story?from={letter}{other}" for letter in "abcdefgh" for other in "abcdefgh"]
+    site.pages = {"/news": index(links), "/story": story("Alby", head=f'<link rel=canonical href="{site.url}/story">')}
+    outcome = crawl("news_vb", "-a", f"start={site.url}/news", "-s", "CONCURRENT_REQUESTS=1", "-s", "VB_WORKERS=1")
+    assert len(outcome.items) == 1
+    assert len(site.paths) < len(links) / 2

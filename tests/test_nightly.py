@@ -175,6 +175,10 @@ def test_the_state_in_a_spider_of_ones_own(serve, run, tmp_path):
     site.pages["/c"] = story("Corran")
     del site.pages["/b"]
     assert changes(run(*command), site) == [("/b", "gone"), ("/c", "new")]
+    site.pages["/"] = "<p>A new design, in which the spider finds no link.</p>"
+    outcome = run(*command)
+    assert outcome.code == 1
+    assert "no item was found" in outcome.err
 
 
 def test_a_second_run_says_so_and_leaves_the_feed_alone(crawl, tmp_path):

@@ -65,7 +65,7 @@ def replay(
             if first:
                 yield first.url, first
                 first = None
-            if note and isinstance(result, Item):
+            if note and not note.continues and isinstance(result, Item):
                 first = _as_noted(result, note)
             else:
                 yield url, result

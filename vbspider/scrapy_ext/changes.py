@@ -144,7 +144,7 @@ class ChangePipeline(_Component):
 
 
 def _is_page(request: Request) -> bool:
-    others = ("vb_stylesheet", "vb_index", "vb_resource", "is_robotstxt_request")
+    others = ("vb_index", "vb_resource", "is_robotstxt_request")
     return request.method == "GET" and not any(request.meta.get(key) for key in others)
 
 

@@ -49,6 +49,9 @@ class Delivery(FeedExporter):
                 await super().item_scraped(item, spider)
             except OSError as error:
                 self.ledger.fail(f"cannot write to the feed: {error}. {NEXT_RUN}")
+            except Exception:  # this item's own fault: the others go on, and the next run tries it again
+                self.crawler.stats.inc_value("vb/export_errors")
+                raise
             else:
                 self._mark()  # a batch may have begun
                 self.ledger.after_delivery(receipt.get())

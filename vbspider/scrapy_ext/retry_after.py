@@ -42,7 +42,7 @@ class RetryAfterMiddleware:
             raise AskedToWait(f"the server asked for a pause of {left:.0f} more seconds")
 
     def _downloaded(self, response: Response, request: Request) -> None:
-        if response.status not in (429, 503) or request.meta.get("vb_stylesheet"):
+        if response.status not in (429, 503) or request.meta.get("vb_resource"):  # these share one slot
             return
         if (seconds := _seconds((response.headers.get("Retry-After") or b"").decode("latin-1").strip())) <= 0:
             return

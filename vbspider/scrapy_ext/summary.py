@@ -38,6 +38,7 @@ class Summary:
         self._sites: defaultdict[str, Tally] = defaultdict(Tally)
         self._started = datetime.now(UTC)
         self._used = False  # a project's spiders that yield no Page get no summary
+        crawler.signals.connect(self._requested, signals.request_scheduled)
         crawler.signals.connect(self._received, signals.response_received)
         crawler.signals.connect(self._scraped, signals.item_scraped)
         crawler.signals.connect(self._dropped, signals.item_dropped)
@@ -51,11 +52,13 @@ class Summary:
     def _tally(self, url: str) -> Tally:
         return self._sites[site_of(self._crawler, url)]
 
+    def _requested(self, request: Request) -> None:
+        """A site that never answers has to be judged too."""
+        if _is_for_page(request):
+            self._tally(request.url)
+
     def _received(self, response: Response, request: Request) -> None:
-        aside = any(
-            request.meta.get(key) for key in ("vb_stylesheet", "vb_resource", "vb_index", "dont_obey_robotstxt")
-        )
-        if not aside:
+        if _is_for_page(request):
             self._tally(response.url).pages += response.status == 200 and isinstance(response, HtmlResponse)
 
     def _scraped(self, item: Any, response: object) -> None:
@@ -102,10 +105,12 @@ class Summary:
     def _report(self) -> None:
         stats, path = self._crawler.stats, self._crawler.settings.get("VB_SUMMARY_FILE")
         errors = self._judge()
-        if not (self._used or path or errors):
+        if not (self._used or path or self._ledger):
             return
         if any(key.startswith(("feedexport/failed_count/", "feedexport/conflicts/")) for key in stats.get_stats()):
             errors.append("a feed could not be stored")
+        if count := stats.get_value("vb/export_errors"):
+            errors.append(f"{count} items could not be written")
         if stats.get_value("vb/recording/failed"):
             errors.append("the recording could not be written")
         if stats.get_value("finish_reason_error"):
@@ -158,6 +163,10 @@ class Summary:
         whole = path.with_name(f".{path.name}.part")
         whole.write_bytes(orjson.dumps(summary, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
         whole.replace(path)
+
+
+def _is_for_page(request: Request) -> bool:
+    return not any(map(request.meta.get, ("vb_resource", "vb_index", "is_robotstxt_request")))
 
 
 def _line(tally: Tally) -> str:

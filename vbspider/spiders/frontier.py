@@ -76,8 +76,9 @@ class Frontier:
                 self._linked.add(url)
                 skip(self._crawler, url, "too_old")
                 continue
+            changed = date.timestamp() if date else None
             meta = {"vb_listed": True, "vb_expected": is_feed, "vb_leaf": not follow}
-            if request := self._found(url, FEED_SCORE if is_feed else SITEMAP_SCORE, meta, date and date.timestamp()):
+            if request := self._found(url, FEED_SCORE if is_feed else SITEMAP_SCORE, meta, changed):
                 yield request
 
     def again(self) -> list[Request]:
@@ -188,8 +189,8 @@ class Frontier:
         return 0 < self._max_pages <= self.spent[site]
 
     def _ignored(self, url: str) -> set[str]:
-        proofs = self._idle_parameters.get(site_name(url), {}) if "?" in url else {}
-        return {name for name, count in proofs.items() if count >= PROOFS}
+        proofs = self._idle_parameters.get(site_name(url)) if "?" in url else None
+        return {name for name, count in proofs.items() if count >= PROOFS} if proofs else set()
 
     def _seen(self, url: str) -> bool:
         """Whether the page was requested without its idle parameters. If not, this request stands for it."""
