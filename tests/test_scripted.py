@@ -102,7 +102,7 @@ def test_what_the_scripted_path_waits_for_and_reads(serve, run, tmp_path):
             "/more": "",
             "/painted": scripted(
                 "Painted",
-                "requestAnimationFrame(() => add(`The window is ${innerWidth} wide, said the board of the harbour at its meeting.`))",
+                "requestAnimationFrame(() => add(`It is ${innerWidth} wide, said the board of the harbour later.`))",
             ),
             "/late": scripted("Late", f"setTimeout(() => (add({LATER!r}), document.body.id = 'ready'), 3300)"),
             "/shadow": scripted("Shadow", f"{emptied} body.attachShadow({{mode: 'open'}}).innerHTML = {paragraphs!r}"),
@@ -171,6 +171,32 @@ def test_a_page_that_never_rests_is_read_and_one_that_never_yields_costs_only_it
     outcome = run_spider(run, tmp_path, urls, VB_RENDER="scripted", VB_WAIT=1, VB_TIMEOUT=10)
     assert list(by_path(outcome)) == ["/restless"]
     assert stat(outcome, "vb/never_quiet") == stat(outcome, "vb/dropped/timeout") == 1
+
+
+OWN_TAB = """
+import scrapy, vbspider
+
+class Own(scrapy.Spider):
+    name = "own"
+
+    async def start(self):
+        yield scrapy.Request("URL", meta={"playwright": True, "playwright_include_page": True})
+
+    async def parse(self, response):
+        tab = response.meta["playwright_page"]
+        await tab.click("button")
+        yield vbspider.Page(response, extra={"methods": "playwright_page_methods" in response.meta})
+        await tab.close()
+"""
+
+
+def test_a_projects_own_tab_is_read_as_its_callback_leaves_it(serve, run, tmp_path):
+    site = serve({"/a": scripted("Alby", markup=f'<button onclick="add({LATER!r})">More</button>')})
+    handlers = {"http": "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"}
+    settings = {"DOWNLOAD_HANDLERS": handlers, "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": candidates()[0]}}
+    item = by_path(run_spider(run, tmp_path, OWN_TAB.replace("URL", f"{site.url}/a"), **settings))["/a"]
+    assert LATER in item["content"]
+    assert item["extra"] == {"methods": False}
 
 
 def test_a_remote_browser(serve, run, tmp_path):

@@ -3,8 +3,8 @@
 Three kinds of page, by what a mistake would cost and what a sample can tell:
 
 - One without a script that could act is static.
-- A product, or a page with next to nothing on it, is always run. A shop's script may touch one price in a hundred, so
-  no sample could vouch for the rest.
+- A product, an empty shell or a wall is always run. A shop's script may touch one price in a hundred, so no
+  sample could vouch for the rest.
 - Any other is checked both ways until a few of its group have agreed. One difference makes the group scripted.
 """
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from vbspider.render.relay import Document
 
 SAMPLE = 1  # pages of a group that must agree
-SAMPLE_WITH_DATA = 5  # if their scripts fetched data: that the first had no comments says little of the next
+WIDE_SAMPLE = 5  # if they are thin, or fetch data: that the first had no comments says little of the next
 RECHECK = 50  # every so many pages, in case the site has changed
 LITTLE_TEXT = 400
 CONFIDENT = 0.7
@@ -67,10 +67,12 @@ class Chooser:
             return self._count("no_script", static)
         if "product" in (analysis.item.page_type, analysis.detected) or analysis.probabilities.get("product", 0) > 0.25:
             return self._count("product", await run())
-        if analysis.rejection or (len(analysis.item.content or "") < LITTLE_TEXT and analysis.detected != "listing"):
-            return self._count("thin", _better(static, await _attempt(run, static)))
+        if analysis.rejection:
+            return self._count("wall", _better(static, await _attempt(run, static)))
         filled = tuple(bool(getattr(analysis.item, name, None)) for name in TELLING)
-        group = self._group((urlsplit(document.url).netloc, analysis.item.page_type, scripts.signature, filled))
+        group = self._group(
+            (urlsplit(document.url).netloc, analysis.item.page_type, scripts.signature, filled, _is_thin(analysis))
+        )
         async with group.turn:  # the others wait for the verdict: none may leave on the strength of no sample
             if not group.scripted:
                 if group.agreed >= group.needed and group.unchecked < RECHECK:
@@ -102,8 +104,11 @@ class Chooser:
     async def _check(self, group: _Group, static: Reading, run: Callable[[], Awaitable[Reading]]) -> Reading:
         scripted = _better(static, await _attempt(run, static))
         group.unchecked = 0
-        if scripted is static or scripted.rendering.data:
-            group.needed = SAMPLE_WITH_DATA
+        thin = _is_thin(static.analysis)
+        if scripted is static or scripted.rendering.data or thin:
+            group.needed = WIDE_SAMPLE
+        # Thin pages that fetch data may be one shell for anything, a product included.
+        group.scripted = thin and scripted.rendering.data
         if _substance(scripted.analysis) != _substance(static.analysis) or _has_new_links(scripted, static):
             group.scripted = True
             return self._count("checked_differs", scripted)
@@ -120,6 +125,10 @@ class Chooser:
     def _count(self, decision: str, reading: Reading) -> Reading:
         self._counts[f"auto/{decision}"] += 1
         return reading
+
+
+def _is_thin(analysis: Analysis) -> bool:
+    return len(analysis.item.content or "") < LITTLE_TEXT and analysis.detected != "listing"
 
 
 def _is_whole(analysis: Analysis) -> bool:
