@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint setup samples
+.PHONY: model demo test lint setup samples
 
 demo: setup  ## Crawl the bundled news sites into items.jsonl
 	$(BIN)/scrapy crawl news_vb -O items.jsonl -s STATS_DUMP=False
@@ -26,3 +26,10 @@ samples: sample_sites/scripted/preact/node_modules  ## The framework of one samp
 $(VENV)/.installed: pyproject.toml
 	@scripts/setup.sh packages $(VENV) $(PYTHON)
 	@touch $@
+
+CORPUS ?= ../shared/corpus/labels.jsonl
+
+model: setup  ## Rebuild the shipped model from the corpus
+	$(BIN)/python -m training_data.generate .cache/generated
+	$(BIN)/vbspider train $(CORPUS) .cache/generated/labels.jsonl --overlay training_data/overlay.jsonl \
+		--from-scratch -o vbspider/models

@@ -8,11 +8,9 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from parsel import Selector
 
+from training_data.generate import pages
+
 ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT))  # training_data is not installed with the package
-
-from training_data.generate import pages  # noqa: E402
-
 TEXTS = ("title", "content", "main_text", "description", "abstract", "journal", "doi")
 LISTS = ("authors", "keywords", "sku", "brand")
 

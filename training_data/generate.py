@@ -23,8 +23,8 @@ PLAN = (
     (paper, ("journal",), {"zh": 21, "en": 9}),
     (thread, ("forum",), {"zh": 18, "en": 12}),
     (news, ("portal",), {"zh": 18, "en": 7}),
-    (listing, KINDS, {"zh": 13, "en": 2}),
-    (other, KINDS, {"zh": 9, "en": 1}),
+    (listing, KINDS, {"zh": 32, "en": 12}),
+    (other, KINDS, {"zh": 24, "en": 8}),
 )
 
 

@@ -172,14 +172,13 @@ def _read(name: str, texts: list[str], base: str, now: datetime, locale: str | N
 
 
 def _amount(name: str, text: str, locale: str | None) -> dict[str, Any]:
-    from vbspider.labelling.assemblers.product import _money
     from vbspider.values.currencies import marks
-    from vbspider.values.prices import find_prices
+    from vbspider.values.prices import find_prices, in_cents
 
     for amount in find_prices(text, locale) or find_prices(text, locale, bare=True):
-        values: dict[str, Any] = {name: _money(amount.value)}
+        values: dict[str, Any] = {name: in_cents(amount.value)}
         if name == "price":
-            values["price_max"] = _money(amount.upper)
+            values["price_max"] = in_cents(amount.upper)
             if len(meant := marks().get((amount.mark or "").lower(), [])) == 1:  # "$" is left to the model
                 values["currency"] = meant[0]
         return values

@@ -98,9 +98,10 @@ def _remove(tree: BlockTree, walls: list[Element]) -> None:
     tree.links = [(href, None if at and at.element in gone else at) for href, at in tree.links]
     for picture in tree.pictures:
         picture.position = kept_before[picture.position]
-    for parts in (tree.elements, tree.passages):
-        for index, part in enumerate(parts):
-            part.index = index
+    for index, element in enumerate(tree.elements):
+        element.index = index
+    for index, passage in enumerate(tree.passages):
+        passage.index = index
 
 
 def _measure(tree: BlockTree, least: float) -> None:

@@ -9,7 +9,7 @@ from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.features import Columns, commonest, shifted
 from vbspider.labelling.judge import logit
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Features, Floats, Table
+from vbspider.labelling.table import Bags, Features, Floats, Table
 from vbspider.labelling.text import likeness, tokens, words
 from vbspider.values.dates import find_dates
 
@@ -104,8 +104,7 @@ def _neighbourhood(reading: Reading, score: Floats) -> Columns:
         columns[f"up{level}_main"] = (group_mass[groups] - mass + 0.5) / (group_size[groups] - size + 1)
         columns[f"up{level}_mass"] = group_mass[groups] / total
     for share in (60, 90):
-        core = np.flatnonzero(group_mass >= total * share / 100 - 1)[-1:]
-        core = core[0] if len(core) else 0
+        core = max(np.flatnonzero(group_mass >= total * share / 100 - 1), default=0)
         inside = (outline.first[core] <= index) & (index < outline.last[core])
         columns[f"core{share}_depth"] = np.where(inside, outline.depth[outline.own] - outline.depth[core], -1)
     for name in ("font_size", "lightness", "indent", "width", "depth"):
@@ -140,7 +139,7 @@ def _second_pass(reading: Reading) -> Table:
     }
     features = reading.features | word_features(reading) | Features.from_columns(len(score), columns)
     said = reading.bags["text"]
-    bags = {
+    bags: Bags = {
         "section": [said[heading] for heading in section[at].tolist()],
         "prose": [
             set(words(passages[one].text[:260])) if 130 <= len(passages[one].text) < 500 else said[one]

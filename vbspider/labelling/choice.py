@@ -10,13 +10,11 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED
-from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.fields.candidates import Candidate, Ranked
 from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.judge import logit, probabilities
 from vbspider.labelling.reading import Reading, Task
 
-LEAST_IN_VIEW = 0.1
-NEAR = 25  # passages from the headline
 Calibration = Sequence[float]  # an intercept, and the weights of a choice's support and doubt
 
 
@@ -35,7 +33,7 @@ class Choice:
         return float(probabilities(np.array([np.dot(calibration, self.evidence())]))[0])
 
 
-def best_of_each_value(reading: Reading, task: str) -> list[tuple[Candidate, float]]:
+def best_of_each_value(reading: Reading, task: str) -> Ranked:
     """Each distinct value's best candidate with its score, the best first."""
     rows, scores = reading.tables[task].rows, reading.scores[task]
     best: dict[Hashable, tuple[Candidate, float]] = {}
@@ -44,40 +42,10 @@ def best_of_each_value(reading: Reading, task: str) -> list[tuple[Candidate, flo
     return list(best.values())
 
 
-def _one(reading: Reading, task: str) -> Choice | None:
-    ranked = best_of_each_value(reading, task)
-    if task == "publication_date":
-        stated = {
-            one.key
-            for one in reading.tables[task].rows
-            if one.source != "modified" and not (one.features.get("says_updated") or one.features.get("says_submitted"))
-        }
-        ranked = [
-            pair for pair in ranked if pair[0].key in stated
-        ]  # a day that is only ever called an update or a submission is one
-        # "2 days ago" is right only if the page is as fresh as its fetch: a full date goes first.
-        exact = [pair for pair in ranked if not pair[0].value.relative]
-        if exact and ranked[0][0].value.relative and exact[0][1] > ranked[0][1] / 5:
-            ranked = [(exact[0][0], exact[0][1] + ranked[0][1]), *exact[1:]]
-    elif task == "title" and ranked:
-        # A declared title often wraps the headline in words for search engines.
-        seen = {one.key for one in reading.tables[task].rows if one.at >= 0}
-        inner = [pair for pair in ranked if pair[0].key in seen and str(pair[0].key) in str(ranked[0][0].key)]
-        if inner and ranked[0][0].key not in seen and inner[0][1] > LEAST_IN_VIEW:
-            ranked = [inner[0], ranked[0]]
-    elif task == "price" and ranked:
-        # What a page declares is often stale: a plausible price in view goes first.
-        on_page = [one for one in reading.tables[task].rows if one.features.get("seen")]
-        seen = {one.key for one in on_page if not one.features["struck"]}
-        struck = {one.key for one in on_page} - seen
-        ranked = [
-            (one, score / (1 - sum(odds for other, odds in ranked if other.key in struck) * 0.99))
-            for one, score in ranked
-            if one.key not in struck
-        ]
-        in_view = [pair for pair in ranked if pair[0].key in seen and abs(pair[0].at - reading.headline) < NEAR]
-        if in_view and ranked[0][0].key not in seen and in_view[0][1] > LEAST_IN_VIEW:
-            ranked = [(in_view[0][0], in_view[0][1] + ranked[0][1]), *in_view[1:]]
+def _one(reading: Reading, task: Task) -> Choice | None:
+    ranked = best_of_each_value(reading, task.name)
+    if ranked and task.review:
+        ranked = task.review(reading, ranked)
     return Choice([ranked[0][0]], ranked[0][1], ranked[1][1] if len(ranked) > 1 else 0) if ranked else None
 
 
@@ -115,7 +83,7 @@ def choose(reading: Reading, task: Task) -> Choice | None:
         return _body(reading)
     if task.name in ("posts", "comments"):
         return _posts(reading)
-    return _one(reading, task.name)
+    return _one(reading, task)
 
 
 class Answers:

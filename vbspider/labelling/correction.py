@@ -61,9 +61,8 @@ def row_marks(reading: Reading, table: Table) -> list[set[str]]:
                 if value and name.startswith(("way_", "says_", "is_", "cut_", "struck"))
             )
             own |= {f"source={row.source}", *(f"flag={flag}" for flag in flags), f"kind={row.source}{flags}"}
-            own.add(
-                f"kind={row.source}{flags}{place_of(reading.passages[row.at]) if row.at >= 0 else ''}{row.features.get('offset') == 0}"
-            )
+            place = place_of(reading.passages[row.at]) if row.at >= 0 else ""
+            own.add(f"kind={row.source}{flags}{place}{row.features.get('offset') == 0}")
         else:
             own.add(f"group={_signature(reading.outline.outermost[row.group])}")
     return marks

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 _CUES = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
 PARTS = {part: frozenset(words) for part, words in _CUES["parts"].items()}
-WALLS = tuple(_CUES["walls"])
+WALLS: tuple[str, ...] = tuple(_CUES["walls"])
 
 
 @cache
@@ -26,8 +26,8 @@ def named(cue: str, names: str) -> bool:
 def after_label(cue: str, text: str) -> str | None:
     """What follows the cue where it opens the text as a label; "" where the text is the label alone.
 
-    >>> after_label("keywords", "【关键词】 土壤；水稻"), after_label("abstract", "Abstract"), after_label("abstract", "Abstraction")
-    ('土壤；水稻', '', None)
+    >>> [after_label("abstract", text) for text in ("【摘要】 土壤", "Abstract", "Abstraction")]
+    ['土壤', '', None]
     """
     found = pattern("text", cue, r"[\s\[【〔]*{}(?:\s*[:：\]】〕.—–#-]+\s*|\s+|$|(?<=[词字要])(?=\w))").match(text)
     return text[found.end() :] if found else None

@@ -1,4 +1,4 @@
-"""LightGBM prediction through its C API. Its Python package imports scikit-learn, which costs each worker two seconds."""
+"""LightGBM prediction through its C API. Its Python package imports scikit-learn: two seconds for each worker."""
 
 from __future__ import annotations
 

@@ -42,7 +42,7 @@ def shares(logits: Floats, contests: Ints) -> Floats:
 
 
 def value_probabilities(logits: Floats, rows: Sequence[Any]) -> Floats:
-    """Candidates with one value add up their shares. The best of them on the page, and the best declared, get the sum."""
+    """Candidates with one value add up their shares. The best on the page and the best declared get the sum."""
     own = shares(logits, np.array([one.post for one in rows], np.intp))
     values = numbered([(one.post, one.key) for one in rows])
     sides = 2 * values + [one.at < 0 for one in rows]

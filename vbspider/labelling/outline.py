@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from vbspider.blocks.model import BlockTree
+from vbspider.blocks.model import BlockTree, Element
 from vbspider.labelling.table import Floats, Ints
 from vbspider.labelling.text import name_words
 
@@ -16,11 +16,12 @@ class Outline:
     """Each element holds one stretch of passages. A group is a stretch; wrappers of the same stretch are one group."""
 
     def __init__(self, tree: BlockTree) -> None:
-        first, last, parents, depths = [], [], [], []
+        parents: list[int] = []
+        depths: list[int] = []
         self.names: list[frozenset[str]] = []  # of each group's own elements
         self.far_names: list[frozenset[str]] = []  # of its ancestors
         self.group_of: list[int] = []  # for each element
-        self.outermost = []
+        self.outermost: list[Element] = []  # of each group
         inherited: dict[int, frozenset[str]] = {}
         for element in tree.elements:
             parent = element.parent
@@ -35,14 +36,13 @@ class Outline:
             if parent and above not in inherited:
                 far = self.far_names[above]
                 inherited[above] = (far if len(far) < FAR_NAMES else frozenset()) | self.names[above]
-            self.group_of.append(len(first))
+            self.group_of.append(len(parents))
             self.outermost.append(element)
-            first.append(element.first)
-            last.append(element.last)
             parents.append(above)
             depths.append(depths[above] + 1 if parent else 0)
             self.names.append(own)
             self.far_names.append(inherited[above] if parent else frozenset())
+        first, last = [one.first for one in self.outermost], [one.last for one in self.outermost]
         self.first, self.last, self.parent, self.depth = (
             np.array(one, np.intp) for one in (first, last, parents, depths)
         )
@@ -55,7 +55,7 @@ class Outline:
     def totals(self, values: Floats) -> Floats:
         """For each group, the sum of a value of its passages."""
         running = np.concatenate([[0.0], np.cumsum(values, dtype=np.float64)])
-        return running[self.last] - running[self.first]
+        return np.asarray(running[self.last] - running[self.first])
 
     def holders(self, passage: int) -> Ints:
         """The groups that hold a passage, from the outside in."""

@@ -19,11 +19,12 @@ MOST_PASSAGES = 600  # the words of a longer page's start say as much as all of 
 MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
 TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
-            "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links", "peers")  # fmt: skip
+            "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links",
+            "peers")  # fmt: skip
 
 
 def _records(reading: Reading, mass: Floats) -> dict[str, float]:
-    """The repeated boxes that hold the most main text, and the most text: posts, teasers or products, by what each carries."""
+    """The repeated boxes that hold the most text: posts, teasers or products, by what each carries."""
     outline, features, passages = reading.outline, reading.features, reading.passages
     size = features["size"]
     short = np.flatnonzero((size < 90) & (features["digit_share"] > 0))[:MOST_PASSAGES].tolist()

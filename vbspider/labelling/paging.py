@@ -37,7 +37,7 @@ def _follows(url: str, link: str, says_page: bool) -> bool:
         return False
     number, word = int(new[at]), theirs[places[at] - 1]
     if kept[at:] == new[at + 1 :]:
-        return number in (1, 2) and (number == 2 or says_page) or (number > 2 and word in OFFSET_WORDS)
+        return (number in (1, 2) and (number == 2 or says_page)) or (number > 2 and word in OFFSET_WORDS)
     if kept[at + 1 :] != new[at + 1 :] or at >= len(kept) or not kept[at].isdecimal():
         return False
     step = number - int(kept[at])

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 import numpy as np
@@ -21,6 +22,9 @@ from vbspider.labelling.table import Features, Floats, Ints, Table
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
 
+if TYPE_CHECKING:
+    from vbspider.labelling.fields.candidates import Ranked
+
 ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
 PLAIN_LINK = re.compile(r"(https?://[\w.:-]+)?((?:/[^\s/.][^\s/]*)+/?)")
 
@@ -34,6 +38,7 @@ class Task:
     label: str | None = None  # the field that it finds; its rows are then candidates for that field
     least: float = 0.4  # below this confidence the field stays empty
     ranks: bool = True  # its rows compete for one answer; otherwise each is judged by itself
+    review: Callable[[Reading, Ranked], Ranked] | None = None  # rules that the ranking must not break
 
 
 def _joined(base: str, link: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Numbers = NDArray[Any]
+Bags = Mapping[str, Sequence[Set[str]]]
 
 
 class Features:
@@ -63,6 +65,6 @@ class Features:
 @dataclass(slots=True)
 class Table:
     features: Features
-    bags: dict[str, Sequence[Collection[str]]]  # for each lexicon, each row's words
+    bags: Bags  # for each lexicon, each row's words
     at: Ints  # each row's passage, or -1
     rows: Sequence[Any] = field(default=())  # what the rows stand for, where they are not passages

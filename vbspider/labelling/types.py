@@ -18,6 +18,7 @@ from vbspider.labelling.fields.authors import AUTHORS
 from vbspider.labelling.fields.dates import DATE
 from vbspider.labelling.fields.facts import BRAND, DOI_TASK, JOURNAL, SKU
 from vbspider.labelling.fields.keywords import KEYWORDS
+from vbspider.labelling.fields.name import NAME
 from vbspider.labelling.fields.pictures import IMAGE
 from vbspider.labelling.fields.post_heads import POST_AUTHOR, POST_DATE
 from vbspider.labelling.fields.posts import COMMENTS, POSTS
@@ -38,7 +39,7 @@ class PageType:
 
 
 DETECTING = (MAIN, TITLE, PAGE_TYPE)  # what every page goes through before its type is known
-PRODUCT_TASKS = (PRICE, REGULAR_PRICE, AVAILABILITY, DESCRIPTION, IMAGE, SKU, BRAND, SALES_COUNT, STOCK_COUNT)
+PRODUCT_TASKS = (PRICE, NAME, REGULAR_PRICE, AVAILABILITY, DESCRIPTION, IMAGE, SKU, BRAND, SALES_COUNT, STOCK_COUNT)
 
 TYPES = {
     "news": PageType(

@@ -67,7 +67,7 @@ def _is_right(example: Example, task: Task, choice: Choice) -> bool | None:
 
 
 def fit_calibration(task: Task, examples: Sequence[Example]) -> list[float] | None:
-    """A logistic curve from a choice's support and doubt to how often such choices were right on real, held-out pages."""
+    """A logistic curve from a choice's support and doubt to how often such choices were right on held-out pages."""
     evidence, outcomes = [], []
     for example in examples:
         choice = (

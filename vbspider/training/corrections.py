@@ -123,7 +123,11 @@ def unfound(example: Example) -> Iterator[str]:
         if labels.get(name) and not np.nansum(passage_targets(example)):
             yield name
     for task in (*DETECTING, *TYPES[example.reading.page_type].tasks):
-        if task.name != "body" and labels.get(str(task.label)) and not np.nansum(example.targets[task.name]):
+        if (
+            task.name not in ("body", "name")
+            and labels.get(str(task.label))
+            and not np.nansum(example.targets[task.name])
+        ):
             yield str(task.label)
 
 

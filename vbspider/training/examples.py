@@ -66,7 +66,7 @@ def make_bare(layout: Layout) -> None:
 
 
 def make_nameless(layout: Layout) -> None:
-    """Turn class names and ids into digits, as a build tool's hashes are: equal where they were, and without meaning."""
+    """Turn class names and ids into digits, like a build tool's hashes: equal where they were, and meaningless."""
     _rename(layout, lambda names: re.sub(r"(?<!\S)[^\s@]+", lambda found: f"{zlib.crc32(found[0].encode())}_", names))
 
 

@@ -1,4 +1,4 @@
-"""Fit one task's judge. Each page is left with scores from folds that never saw its site, as later tasks will meet them."""
+"""Fit one task's judge. Each page is left with scores from folds that never saw its site, for later tasks."""
 
 from __future__ import annotations
 
@@ -45,8 +45,14 @@ ALONE = 0.15  # the weight of each row's own loss beside its contest's
 # Articles outnumber all else, and a page without a type is only mostly an article.
 TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 4, "paper": 5, "thread": 3}
 # Features whose direction is known. Few pages could otherwise teach it backwards.
-RISING = r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current"
-FALLING = r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving|net)|struck(_somewhere)?|named_regular|is_difference|among_neighbours"
+RISING = (
+    r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now"
+    r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current"
+)
+FALLING = (
+    r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving)"
+    r"|struck(_somewhere)?|named_regular|is_difference|among_neighbours"
+)
 GUIDED = ("price", "availability")
 
 
@@ -62,7 +68,7 @@ def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Flo
         mass = (size * (targets == 1)).sum() + 1500
         return np.asarray(page * emphasis * known * size * 50 / mass * (0.1 if example.copy == "bare" else 1))
     if task.name == "page_type":
-        return np.full(1, page * (1 if example.generated else TYPE_WEIGHTS.get(example.page.page_type, 1.5)))
+        return np.full(1, page * (2.5 if example.generated else TYPE_WEIGHTS.get(example.page.page_type, 1.5)))
     if task.name == "authors" and example.page_type == "paper":
         page *= 3  # few, and unlike the articles that share this task
     answers = len({one.post for one in table.rows}) if task.ranks else np.nansum(targets)
@@ -70,7 +76,7 @@ def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Flo
 
 
 def ranking_loss(logits: Floats, targets: Floats, contests: Ints) -> tuple[Floats, Floats]:
-    """The gradient and curvature of a contest's right rows' summed share, with a little of each row's own logistic loss."""
+    """Gradient and curvature for the summed share of a contest's right rows, plus some of each row's own loss."""
     share, alone = shares(logits, contests), probabilities(logits)
     wanted = share * targets / (np.bincount(contests, share * targets)[contests] + 1e-30)
     return share - wanted + ALONE * (alone - targets), share * (1 - share) + ALONE * alone * (1 - alone) + 1e-6

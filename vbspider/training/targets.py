@@ -81,7 +81,7 @@ def _posts_label(example: Example) -> Sequence[dict[str, Any]] | None:
 
 
 def _inferred_posts(example: Example, rows: Sequence[Stretch]) -> Floats:
-    """Weak labels for a thread whose text is labelled as a whole: its posts are the tightest slot that holds that text."""
+    """Weak labels for a thread labelled as one text: its posts are the tightest slot that holds that text."""
     unknown = np.full(len(rows), np.nan)
     if example.page_type != "thread" or "main_text" not in example.page.labels:
         return unknown

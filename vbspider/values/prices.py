@@ -198,3 +198,10 @@ def read_amount(value: str) -> Decimal | None:
         return Decimal(value) if len(fraction) <= 3 else Decimal(f"{Decimal(value):.2f}" if int(whole) else value[:8])
     amounts = find_prices(value) or find_prices(value, bare=True)
     return amounts[0].value if amounts and not value.startswith("-") else None
+
+
+def in_cents(value: Decimal | None) -> Decimal | None:
+    """Two decimals, unless the page gives more."""
+    if value is None or value.adjusted() > 15:
+        return None
+    return cents if (cents := value.quantize(Decimal("0.01"))) == value else value

@@ -60,16 +60,13 @@ def _source(reading: Reading) -> str | None:
     """The outlet credited between the headline and the text, or right under the text. A photo's credit is not it."""
     passages, (first, last) = reading.passages, reading.body_bounds()
     above = range(max(reading.headline - 2, 0), min(max(first, reading.headline + 3), reading.headline + 12))
-    for at in (*above, *range(last, last + 4)):
-        if (
-            at + 1 < len(passages)
-            and len(text := passages[at].text) < 150
-            and not (reading.features["in_figure"][at] or (at > first and reading.features["picture_before"][at]))
-        ):
-            if source := read_source(
-                text + " " + passages[at + 1].text if text.endswith((":", "：")) and len(text) < 9 else text
-            ):
-                return source
+    for at in (at for at in (*above, *range(last, last + 4)) if at < len(passages) and len(passages[at].text) < 150):
+        text = passages[at].text
+        if text.endswith((":", "：")) and len(text) < 9:  # the label in a box of its own
+            text = " ".join(one.text for one in passages[at : at + 2])
+        is_caption = reading.features["in_figure"][at] or (at > first and reading.features["picture_before"][at])
+        if not is_caption and (source := read_source(text)):
+            return source
     return reading.declared.first("source")
 
 

@@ -40,8 +40,10 @@ def _pdf_url(reading: Reading) -> str | None:
 
 
 def assemble_paper(answers: Answers) -> PaperItem:
+    common = common_fields(answers)
+    common["keywords"] = answers.value(KEYWORDS) or []
     return PaperItem(
-        **common_fields(answers) | {"keywords": answers.value(KEYWORDS) or []},
+        **common,
         title=answers.value(TITLE),
         authors=chosen_authors(answers),
         abstract=answers.value(ABSTRACT),

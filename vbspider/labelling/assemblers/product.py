@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
-
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.items import ProductItem, Variant
 from vbspider.labelling.assemblers.common import common_fields
 from vbspider.labelling.choice import Answers, best_of_each_value
 from vbspider.labelling.fields.facts import BRAND, SKU, find_gtin
+from vbspider.labelling.fields.name import NAME
 from vbspider.labelling.fields.pictures import IMAGE
 from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE
 from vbspider.labelling.fields.stock import AVAILABILITY, SALES_COUNT, STOCK_COUNT
 from vbspider.labelling.fields.stretches import DESCRIPTION
-from vbspider.labelling.fields.title import TITLE
 from vbspider.labelling.reading import Reading, Task
 from vbspider.values.currencies import currency_of, marks
-from vbspider.values.prices import read_amount
+from vbspider.values.prices import in_cents, read_amount
 
-CENT = Decimal("0.01")
 MOST_IMAGES = 20
-
-
-def _money(value: Decimal | None) -> Decimal | None:
-    """Two decimals, unless the page gives more."""
-    if value is None or value.adjusted() > 15:
-        return None
-    return cents if (cents := value.quantize(CENT)) == value else value
 
 
 def _currency(reading: Reading, mark: str | None) -> str | None:
@@ -45,7 +35,7 @@ def _price(answers: Answers, item: ProductItem) -> None:
             (one for one in twins if one.value.mark and not reading.passages[one.at].flags & INVISIBLE),
             twins[0] if twins else chosen,
         )
-        item.price, answers.raw["price"] = _money(chosen.value.value), shown.value.raw
+        item.price, answers.raw["price"] = in_cents(chosen.value.value), shown.value.raw
         item.currency = _currency(reading, shown.value.mark)
         upper = shown.value.upper
         if (
@@ -54,10 +44,10 @@ def _price(answers: Answers, item: ProductItem) -> None:
             and (not twins or shown.value.cue == "from")
         ):
             upper = read_amount(reading.declared.first("price_max") or "")
-        item.price_max = _money(upper) if upper and upper > chosen.value.value else None
+        item.price_max = in_cents(upper) if upper and upper > chosen.value.value else None
         for regular in answers.rows(REGULAR_PRICE):
             if regular.value.value > chosen.value.value:
-                item.regular_price, answers.raw["regular_price"] = _money(regular.value.value), regular.value.raw
+                item.regular_price, answers.raw["regular_price"] = in_cents(regular.value.value), regular.value.raw
 
 
 def _count(answers: Answers, task: Task) -> int | None:
@@ -87,7 +77,7 @@ def assemble_product(answers: Answers) -> ProductItem:
     image = answers.value(IMAGE, "image", "images")
     item = ProductItem(
         **common_fields(answers) | {"description": answers.value(DESCRIPTION), "image": image},
-        name=answers.value(TITLE, "name"),
+        name=answers.value(NAME),
         availability=answers.value(AVAILABILITY),
         stock_count=_count(answers, STOCK_COUNT),
         sales_count=_count(answers, SALES_COUNT),
@@ -100,7 +90,7 @@ def assemble_product(answers: Answers) -> ProductItem:
                 name=one["name"],
                 sku=one["sku"],
                 gtin=one["gtin"],
-                price=_money(read_amount(one["price"] or "")),
+                price=in_cents(read_amount(one["price"] or "")),
                 currency=one["currency"],
                 availability=one["availability"],
             )

@@ -67,7 +67,7 @@ def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
         yield Credit(passage, whole, "line")
     elif len(text) > 20 and (embedded := embedded_byline(text)):
         yield Credit(passage, embedded, "embedded")
-    marked = defaultdict(list)
+    marked: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
     for span in passage.spans[: 6 * MOST_AUTHORS if listed else 12]:
         if span.end - span.start < min(len(text), 80) and (is_line or named("author", span.names + span.href)):
             kind = (span.tag, span.names.partition(" ")[0], named("author", span.href))
@@ -78,7 +78,7 @@ def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
 
 
 def _rows_of_names(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credit], float]]:
-    """For each box whose children are set alike and open with a name: those credits, and the share of children with one."""
+    """For each box whose like children open with a name: those credits, and the share of children with one."""
     outline = reading.outline
     opening: dict[tuple[int, str, bool], dict[int, Credit]] = defaultdict(dict)
     for credit in credits:
@@ -102,7 +102,7 @@ def _rows_of_names(reading: Reading, credits: list[Credit]) -> Iterator[tuple[li
 
 
 def _lists(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credit], float]]:
-    """Each credit and each row of credits: with all their names, and with the first of each, as a role may follow it."""
+    """Each credit and each row of credits: with all their names, and with the first of each (a role may follow)."""
     for run, coverage in (*(([credit], 0.0) for credit in credits), *_rows_of_names(reading, credits)):
         yield run, coverage
         if any(len(credit.names) > 1 for credit in run):
@@ -120,14 +120,18 @@ def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
             end = min(max(text.find(run[0].names[-1], start), start) + len(run[0].names[-1]), len(text))
             spans = covering(passage, start, min(start + len(run[0].names[0]), end))
             label = reading.passages[passage.index - 1].text if passage.index else ""
-            one = found[passage.index, key] = shown(
-                reading, passage, start, end, list(names.values()), key,
-                named_author=named("author", names_around(passage, spans)),
-                links_to_author=any(named("author", span.href) or named("user", span.href) for span in spans),
-                lines=len(run), coverage=coverage, reach=run[-1].passage.index - passage.index,
-                read_share=sum(len(name) for credit in run for name in credit.names) / sum(len(credit.passage.text) for credit in run),
-                **{f"says_{byline_cue(text[:LONGEST_BYLINE])}": 1, f"follows_{byline_cue(label) if len(label) < 20 else None}": 1},
-            )  # fmt: skip
+            read = sum(len(name) for credit in run for name in credit.names)
+            features = {
+                "named_author": named("author", names_around(passage, spans)),
+                "links_to_author": any(named("author", span.href) or named("user", span.href) for span in spans),
+                "lines": len(run),
+                "coverage": coverage,
+                "reach": run[-1].passage.index - passage.index,
+                "read_share": read / sum(len(credit.passage.text) for credit in run),
+                f"says_{byline_cue(text[:LONGEST_BYLINE])}": 1,
+                f"follows_{byline_cue(label) if len(label) < 20 else None}": 1,
+            }
+            one = found[passage.index, key] = shown(reading, passage, start, end, [*names.values()], key, **features)
             one.end = run[-1].passage.index + 1
         found[passage.index, key].features[
             "way_" + (run[0].way if run[0].way in ("line", "embedded", "first", "pointed", "a") else "span")

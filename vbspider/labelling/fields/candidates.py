@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.body import word_features
 from vbspider.labelling.reading import Reading
-from vbspider.labelling.table import Features, Table
+from vbspider.labelling.table import Bags, Features, Table
 from vbspider.labelling.text import name_words, words
 
 LOOKS = (
@@ -29,15 +29,19 @@ CONTEXT = 30  # characters on each side of a value whose words are evidence
 @dataclass(slots=True, eq=False)
 class Candidate:
     value: Any
-    key: Hashable  # equal for candidates that mean the same
+    key: Any  # equal for candidates that mean the same
     at: int = -1  # its passage; -1 when it is only declared
     source: str = "page"  # or where it is declared
     features: dict[str, float] = field(default_factory=dict)
-    markup: Collection[str] = ()  # words of the inline elements around it
-    context: Collection[str] = ()
+    markup: Set[str] = frozenset()  # words of the inline elements around it
+    context: Set[str] = frozenset()
     raw: str | None = None
     end: int = 0  # the passage after its last, where it spans several
     post: int = 0  # the number of the post that it belongs to, for a post's author and date
+
+
+Ranked = list[tuple[Candidate, float]]  # each value's best candidate with its probability, the best first
+LEAST_IN_VIEW = 0.1  # from this probability, a value on the page goes before one that is only declared
 
 
 def covering(passage: Passage, start: int, end: int) -> list[Span]:
@@ -128,9 +132,9 @@ def tabulate(reading: Reading, candidates: list[Candidate], *, headline: bool = 
     ]
     at = np.array([one.at for one in candidates], np.intp)
     own, near, far = (reading.bags[name] for name in ("own", "near", "far"))
-    bags = {
+    bags: Bags = {
         "markup": [{*one.markup, *own[one.at]} if one.at >= 0 else one.markup for one in candidates],
-        "around": [{*near[one.at], *far[one.at]} if one.at >= 0 else () for one in candidates],
+        "around": [{*near[one.at], *far[one.at]} if one.at >= 0 else set() for one in candidates],
         "context": [one.context for one in candidates],
     }
-    return Table(Features.from_rows(rows) | placement(reading, headline=headline).take(at), dict(bags), at, candidates)
+    return Table(Features.from_rows(rows) | placement(reading, headline=headline).take(at), bags, at, candidates)

@@ -10,10 +10,10 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
+from vbspider.labelling.fields.candidates import Candidate, Ranked, covering, names_around, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
-from vbspider.values.dates import Moment, find_dates, read_date, url_date
+from vbspider.values.dates import find_dates, read_date, url_date
 
 MOST = 80
 LONGEST = 300  # in a longer passage, only a dateline at its start counts
@@ -27,30 +27,33 @@ def _is_submission(reading: Reading, passage: Passage, start: int) -> bool:
 def dates_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
     """The dates of one passage. A date that an element spells out for machines stands in for the text that it holds."""
     text = passage.text if len(passage.text) < LONGEST else passage.text[:60]
-    found: list[tuple[int, int, Moment, bool]] = []
-    for span in passage.spans:
-        if (
-            span.hint
-            and any(map(str.isdigit, span.hint))
-            and (moment := read_date(span.hint, reading.now, reading.locale))
-        ):
-            found.append((span.start, span.end, moment, True))
-    hinted = [(start, end, moment) for start, end, moment, _ in found if moment.day]
-    for moment in find_dates(text, reading.now, reading.locale):
+    written = find_dates(text, reading.now, reading.locale)
+    hinted = [
+        (span.start, span.end, moment)
+        for span in passage.spans[:MOST]
+        if span.hint and any(map(str.isdigit, span.hint))
+        if (moment := read_date(span.hint, reading.now, reading.locale)) and moment.day
+    ]
+    found = [(start, end, moment, True) for start, end, moment in hinted]
+    for moment in written:
         twin = next((other for start, end, other in hinted if start < moment.end and moment.start < end), None)
         if twin is None or not (moment.relative or moment.yearless or moment.ambiguous or moment.day == twin.day):
             found.append((moment.start, moment.end, moment, False))
-    cues = [(one.start, one.end, one.cue) for one in find_dates(text, reading.now, reading.locale)] if hinted else []
     for start, end, moment, is_hint in found:
         if moment.day and not moment.ambiguous:
             names = names_around(passage, covering(passage, start, end))
-            cue = next((cue for low, high, cue in cues if low < end and start < high), moment.cue)
-            yield shown(
-                reading, passage, start, end, moment, moment.day,
-                hinted=is_hint, timed="T" in moment.iso, says_published=cue == "published", says_updated=cue == "updated",
-                says_submitted=reading.page_type == "paper" and _is_submission(reading, passage, start),
-                named_published=named("published", names), named_updated=named("updated", names), dates_in_line=len(found),
-            )  # fmt: skip
+            cue = next((one.cue for one in written if one.start < end and start < one.end), moment.cue)
+            features = {
+                "hinted": is_hint,
+                "timed": "T" in moment.iso,
+                "says_published": cue == "published",
+                "says_updated": cue == "updated",
+                "says_submitted": reading.page_type == "paper" and _is_submission(reading, passage, start),
+                "named_published": named("published", names),
+                "named_updated": named("updated", names),
+                "dates_in_line": len(found),
+            }
+            yield shown(reading, passage, start, end, moment, moment.day, **features)
 
 
 def may_hold_date(reading: Reading) -> np.typing.NDArray[np.bool_]:
@@ -120,4 +123,18 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-DATE = Task("publication_date", _rows, "publication_date")
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
+    """A day that is only ever called an update or a submission is one. A full date goes before "2 days ago"."""
+    stated = {
+        one.key
+        for one in reading.tables[DATE.name].rows
+        if not (one.source == "modified" or one.features.get("says_updated") or one.features.get("says_submitted"))
+    }
+    ranked = [pair for pair in ranked if pair[0].key in stated]
+    exact = [pair for pair in ranked if not pair[0].value.relative]
+    if exact and ranked[0][0].value.relative and exact[0][1] > ranked[0][1] / 5:
+        return [(exact[0][0], exact[0][1] + ranked[0][1]), *exact[1:]]
+    return ranked
+
+
+DATE = Task("publication_date", _rows, "publication_date", review=_review)

@@ -73,7 +73,7 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str
 
 
 def _rows(reading: Reading) -> Table:
-    candidates = []
+    candidates: list[Candidate] = []
     for passage, start, entries, features in _lists(reading):
         keywords = list(takewhile(lambda word: after_label("keywords", word) is None, entries))
         if len(candidates) < MOST and any(len(word) > 3 or not word.isascii() for word in keywords):

@@ -14,7 +14,7 @@ from vbspider.labelling.fields.candidates import Candidate, covering, names_arou
 from vbspider.labelling.fields.dates import dates_in
 from vbspider.labelling.fields.posts import Stretch, find_posts
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Features, Table
+from vbspider.labelling.table import Bags, Features, Table
 from vbspider.labelling.text import name_words, squash, words
 from vbspider.values.dates import find_dates
 
@@ -123,12 +123,12 @@ def _rows(find: Callable[[Reading, Passage], Iterator[Candidate]], reading: Read
         }
     at = np.array([one.at for one in candidates], np.intp)
     looks = Features(LOOKS, reading.features.take(at).arranged(LOOKS))
-    bags = {
+    bags: Bags = {
         "markup": [{*one.markup, *reading.bags["own"][one.at]} for one in candidates],
         "around": [reading.bags["near"][one.at] for one in candidates],
         "context": [one.context for one in candidates],
     }
-    return Table(Features.from_rows([one.features for one in candidates]) | looks, dict(bags), at, candidates)
+    return Table(Features.from_rows([one.features for one in candidates]) | looks, bags, at, candidates)
 
 
 POST_AUTHOR = Task("post_author", partial(_rows, _names), "post_author", least=0.25)

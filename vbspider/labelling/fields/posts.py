@@ -10,7 +10,7 @@ import numpy as np
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.features import numbered
+from vbspider.labelling.features import Columns, numbered
 from vbspider.labelling.fields.records import (
     STATE,
     WHOLE,
@@ -21,7 +21,7 @@ from vbspider.labelling.fields.records import (
     previous_in_slot,
 )
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Features, Floats, Ints, Table
+from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table
 from vbspider.labelling.text import squash
 
 AVERAGED = ("link_share", "button_share", "digit_share", "ends_sentence", "hidden", "font_ratio", "lighter",
@@ -40,12 +40,12 @@ class Stretch:
     slot: int  # the same for stretches that are set alike
 
 
-def _between(values: Floats, first: Ints, last: Ints) -> Floats:
+def _between(values: Numbers, first: Ints, last: Ints) -> Floats:
     running = np.concatenate([[0], np.cumsum(np.nan_to_num(values), dtype=np.float64)])
     return np.asarray(running[np.clip(last, 0, len(values))] - running[np.clip(first, 0, len(values))])
 
 
-def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_body: bool) -> dict[str, Floats | Ints]:
+def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_body: bool) -> dict[str, Numbers]:
     """What a stretch holds, and what stands next to it."""
     features, outline, (first, last, groups, shapes, _) = reading.features, reading.outline, records
     size, total = features["size"], partial(_between, first=first, last=last)
@@ -55,7 +55,7 @@ def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_bo
         [any(named("user", span.href) for span in one.spans) and len(one.text) < 60 for one in reading.passages],
         np.float32,
     )
-    own: dict[str, Floats | Ints] = {
+    own: dict[str, Numbers] = {
         "size": np.log1p(sizes),
         "passages": np.log1p(last - first),
         "repeated": total((features["repeats"] > 1) * size) / sizes,
@@ -85,17 +85,15 @@ def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_bo
     return own
 
 
-def _slot_features(
-    reading: Reading, records: Records, stamps: Floats, own: dict[str, Floats | Ints]
-) -> dict[str, Floats | Ints]:
+def _slot_features(reading: Reading, records: Records, stamps: Floats, own: dict[str, Numbers]) -> dict[str, Numbers]:
     """How a slot's stretches repeat. Between two posts stand a name and a time, and little prose."""
     slots, features = records.slots, reading.features
     members, previous = np.bincount(slots)[slots], previous_in_slot(records)
 
-    def mean(values: Floats | Ints) -> Floats:
+    def mean(values: Numbers) -> Floats:
         return np.asarray(np.bincount(slots, values)[slots] / members)
 
-    def mean_gap(values: Floats | Ints) -> Floats:
+    def mean_gap(values: Numbers) -> Floats:
         return np.where(members > 1, mean(values * (previous >= 0)) * members / np.maximum(members - 1, 1), np.nan)
 
     gap = partial(_between, first=records.last[previous], last=records.first)
@@ -133,7 +131,7 @@ def _rows(as_comments: bool, reading: Reading) -> Table:
     ]
     named_post = np.array([named("post", one) for one in names], np.float32)
     own = _own_features(reading, records, stamps, with_body=not as_comments)
-    columns = {
+    columns: Columns = {
         **own,
         **_slot_features(reading, records, stamps, own),
         "shape": records.shapes,
@@ -148,12 +146,12 @@ def _rows(as_comments: bool, reading: Reading) -> Table:
         "aside": (features["in_aside"] + features["in_footer"] + features["in_nav"])[records.first],
     }
     looks = [names - STATE for names in outline.names]
-    bags = {
+    bags: Bags = {
         "markup": [looks[row.group] for row in rows],
         "near": [looks[parent] for parent in outline.parent[records.groups].tolist()],
         "far": [outline.far_names[row.group] for row in rows],
     }
-    return Table(Features.from_columns(len(rows), columns), dict(bags), records.first, rows)
+    return Table(Features.from_columns(len(rows), columns), bags, records.first, rows)
 
 
 def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
@@ -165,7 +163,7 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
     slots = np.array([row.slot for row in rows])
     scores = (1 - SLOT_WEIGHT) * scores + SLOT_WEIGHT * (np.bincount(slots, scores) / np.bincount(slots))[slots]
     taken, chosen = np.zeros(len(reading.passages), bool), []
-    least = 0.5 if task == "comments" else min(LEAST, scores.max() * 0.4)
+    least = LEAST if task == "comments" else min(LEAST, scores.max() * 0.4)
     for index in np.argsort(-scores, kind="stable")[: (scores > least).sum()].tolist():
         row = rows[index]
         if not taken[row.first : row.last].any() and post_passages(reading, row):

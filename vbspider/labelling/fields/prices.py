@@ -12,13 +12,23 @@ import numpy as np
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
+from vbspider.labelling.features import Columns
+from vbspider.labelling.fields.candidates import (
+    LEAST_IN_VIEW,
+    Candidate,
+    Ranked,
+    covering,
+    names_around,
+    shown,
+    tabulate,
+)
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.values.counts import is_buy_button
 from vbspider.values.prices import Amount, find_prices, read_amount
 
 MOST = 60
+NEAR = 25  # passages from the headline
 # Each cue is rare, so a judge learns more from their sum.
 CUES = {
     **dict.fromkeys(["says_now", "named_current", "struck_beside", "named_price", "regular_beside"], 1),
@@ -170,16 +180,27 @@ def _regular_rows(reading: Reading) -> Table:
     places = [one.at for one in table.rows if one.key == price.key and one.at >= 0]
     keep = np.array([row for row, one in enumerate(table.rows) if one.value.value > price.value.value], np.intp)
     rows = [table.rows[row] for row in keep]
-    columns = {
+    columns: Columns = {
         "as_price": scores[keep],
         "over_price": [float(one.value.value / price.value.value) for one in rows],
         "from_price": [min((abs(one.at - at) for at in places if one.at >= 0), default=np.nan) for one in rows],
     }
     bags = {name: [bags[row] for row in keep] for name, bags in table.bags.items()}
-    return Table(
-        table.features.take(keep) | Features.from_columns(len(rows), columns), dict(bags), table.at[keep], rows
-    )
+    return Table(table.features.take(keep) | Features.from_columns(len(rows), columns), bags, table.at[keep], rows)
 
 
-PRICE = Task("price", _price_rows, "price", least=0.3)
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
+    """A struck price is never the one to pay, and a plausible price in view goes before a declared one."""
+    on_page = [one for one in reading.tables[PRICE.name].rows if one.features.get("seen")]
+    seen = {one.key for one in on_page if not one.features["struck"]}
+    struck = {one.key for one in on_page} - seen
+    rest = max(1 - sum(score for one, score in ranked if one.key in struck), 0.01)
+    ranked = [(one, min(score / rest, 1)) for one, score in ranked if one.key not in struck]
+    in_view = [pair for pair in ranked if pair[0].key in seen and abs(pair[0].at - reading.headline) < NEAR]
+    if in_view and ranked[0][0].key not in seen and in_view[0][1] > LEAST_IN_VIEW:
+        return [(in_view[0][0], in_view[0][1] + ranked[0][1]), *in_view[1:]]
+    return ranked
+
+
+PRICE = Task("price", _price_rows, "price", least=0.3, review=_review)
 REGULAR_PRICE = Task("regular_price", _regular_rows, "regular_price", least=0.5)

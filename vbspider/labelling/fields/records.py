@@ -1,4 +1,4 @@
-"""Repeated visual records: the stretches of a page that could each be one post's text, sorted into slots that are set alike."""
+"""Repeated visual records: the stretches that could each be a post's text, in slots of those that are set alike."""
 
 from __future__ import annotations
 

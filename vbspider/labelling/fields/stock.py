@@ -29,8 +29,8 @@ def _availability_rows(reading: Reading) -> Table:
     """One row for each state, with all the evidence for it and against it."""
     evidence: dict[str, list[tuple[str, Passage]]] = {state: [] for state in STATES}
     for passage in _short(reading):
-        if state := read_availability(passage.text):
-            evidence[state].append(("words" if len(passage.text) < 60 else "sentence", passage))
+        if said := read_availability(passage.text):
+            evidence[said].append(("words" if len(passage.text) < 60 else "sentence", passage))
     for button in (reading.passages[at] for at in buy_buttons(reading)):
         disabled = re.search(
             r"(?<!\S)disabled\b(?!:)", " ".join([button.element.names, *(span.names for span in button.spans)])
@@ -52,7 +52,9 @@ def _availability_rows(reading: Reading) -> Table:
     weights = {state: weigh(state) for state in STATES}
     candidates = []
     for state, other in (STATES, STATES[::-1]):
-        if not evidence[state] and not claims[state] and not (state == "InStock" and len(reading.scores["price"])):
+        # A price with nothing said against it is an offer.
+        offered = state == "InStock" and len(reading.scores["price"]) and not claims[other]
+        if not (evidence[state] or claims[state] or offered):
             continue
         order = sorted(
             evidence[state],

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 
 from vbspider.labelling.cues import named
-from vbspider.labelling.fields.candidates import Candidate, shown, tabulate
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import likeness, squash, tokens
@@ -142,4 +142,11 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates, headline=False)
 
 
-TITLE = Task("title", _rows, "title", least=0.1)
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
+    """A declared title often wraps the headline in words for search engines."""
+    seen, best = {one.key for one in reading.tables[TITLE.name].rows if one.at >= 0}, ranked[0][0].key
+    inner = next((pair for pair in ranked if pair[0].key in seen and pair[0].key in best), None)
+    return [inner, ranked[0]] if inner and best not in seen and inner[1] > LEAST_IN_VIEW else ranked
+
+
+TITLE = Task("title", _rows, "title", least=0.1, review=_review)

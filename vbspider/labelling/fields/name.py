@@ -1,0 +1,36 @@
+"""A product's name: the likely titles again, now beside the price and the buy button."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from vbspider.labelling.features import Columns
+from vbspider.labelling.fields.prices import with_button_distance
+from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.judge import logit
+from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.table import Features, Table
+from vbspider.labelling.text import squash
+
+
+def _rows(reading: Reading) -> Table:
+    titles, prices = reading.tables[TITLE.name], reading.per_passage("price")
+    price, brand = int(prices.argmax()), squash(reading.declared.first("brand") or "")
+    seen = [one.key for one in titles.rows if one.at >= 0]
+    on_page = np.where(titles.at >= 0, 1, np.nan)
+    depth = reading.outline.depth[reading.outline.own] + 1 - reading.outline.shared_depth(price)
+    columns: Columns = {
+        "as_title": logit(reading.scores[TITLE.name]),
+        "before_price": (price - titles.at) * on_page,
+        "apart_from_price": depth[titles.at] * on_page,
+        "holds_brand": [bool(brand) and brand in one.key for one in titles.rows],
+        "is_brand": [brand == one.key for one in titles.rows],
+        "wraps_shown": [
+            max((len(key) / len(one.key) for key in seen if key in one.key), default=0) for one in titles.rows
+        ],
+    }
+    features = titles.features | Features.from_columns(len(titles.at), columns)
+    return with_button_distance(reading, Table(features, titles.bags, titles.at, titles.rows))
+
+
+NAME = Task("name", _rows, "title", least=0.1, review=TITLE.review)
