@@ -29,6 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
     parser.add_argument("--url", help="the address of a saved HTML or MHTML file")
     parser.add_argument("--encoding", help="read a saved page in this encoding, whatever it declares")
+    parser.add_argument(
+        "--pixels", action="store_true", help="class the blocks by their pixels too (an optional extra)"
+    )
+    parser.add_argument(
+        "--pixel-weight",
+        type=float,
+        metavar="W",
+        help="--pixels, and give that verdict a share of 0 to 1 in title and text",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,6 +45,14 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.output} is a folder: give -o a file")
     if not SCHEME.match(args.input) and args.output.exists() and args.output.resolve() == Path(args.input).resolve():
         raise InputError(f"{args.output} is the input too: give -o another file")
+    if args.pixels and args.pixel_weight is None:
+        args.pixel_weight = 0.0
+    if args.pixel_weight is not None:
+        if not 0 <= args.pixel_weight <= 1:
+            raise InputError(f"--pixel-weight is {args.pixel_weight:g}: give a share from 0 to 1")
+        from vbspider.pixels.classifier import load_classifier
+
+        load_classifier()  # a missing extra is named before the page is fetched
     asyncio.run(_inspect(args))
     print(f"vbspider: wrote {args.output}", file=sys.stderr)
     return 0
@@ -56,7 +73,8 @@ async def _inspect(args: argparse.Namespace) -> None:
             page = await web.saved(web_url(args.input))
         else:
             page = _saved_page(args)
-        await save_report(args.output, await stack.enter_async_context(Stage()), page, options)
+        stage = await stack.enter_async_context(Stage())
+        await save_report(args.output, stage, page, options, args.pixel_weight)
 
 
 def _saved_page(args: argparse.Namespace) -> SavedPage:

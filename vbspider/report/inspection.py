@@ -11,7 +11,7 @@ from vbspider.analysis import Options, trace
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.report.document import document, replace_file
 from vbspider.report.stage import Screenshot, Stage
-from vbspider.report.view import describe
+from vbspider.report.view import describe, describe_verdict
 from vbspider.saved import SavedPage
 
 
@@ -21,11 +21,24 @@ def report_name(url: str) -> str:
     return f"{words[:80] or 'page'}-{hashlib.sha256(url.encode()).hexdigest()[:8]}.html"
 
 
-def write_report(path: Path, snapshot: Snapshot, screenshot: Screenshot, options: Options) -> None:
-    view = describe(trace(snapshot, options), screenshot, options)
+def write_report(
+    path: Path, snapshot: Snapshot, screenshot: Screenshot, options: Options, pixel_weight: float | None = None
+) -> None:
+    """With a `pixel_weight`, the report shows the pixel path's verdicts, which have that share in title and text."""
+    traced, verdicts = trace(snapshot, options), None
+    if pixel_weight is not None:
+        from vbspider.pixels.verdicts import classify, feed  # an optional extra
+
+        verdicts = classify(traced.tree, screenshot)
+        traced = feed(traced, verdicts, options, pixel_weight)
+    view = describe(traced, screenshot, options)
+    if verdicts is not None:
+        view["pixels"] = {"weight": pixel_weight, "verdicts": list(map(describe_verdict, verdicts))}
     replace_file(path, document("view.html", ["view.js", "inspect.js"], view).encode())
 
 
-async def save_report(path: Path, stage: Stage, page: SavedPage, options: Options) -> None:
+async def save_report(
+    path: Path, stage: Stage, page: SavedPage, options: Options, pixel_weight: float | None = None
+) -> None:
     """A page that is not content gets its report too, which says so."""
-    await asyncio.to_thread(write_report, path, *await stage.photograph(page), options)
+    await asyncio.to_thread(write_report, path, *await stage.photograph(page), options, pixel_weight)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, is_dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vbspider.analysis import Options, Trace
 from vbspider.blocks.model import BlockTree, Element, Passage
@@ -18,6 +18,9 @@ from vbspider.labelling.model import load_model
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.types import DETECTING, TYPES
 from vbspider.report.stage import TILE, Screenshot
+
+if TYPE_CHECKING:
+    from vbspider.pixels.verdicts import Verdict
 
 View = dict[str, Any]
 RIVALS = 5  # candidates shown for a field
@@ -135,6 +138,16 @@ def _removed(tree: BlockTree) -> list[View]:
         }
         for rule, element in tree.removed
     ]
+
+
+def describe_verdict(verdict: Verdict) -> View:
+    part, kind = verdict.part, verdict.kind
+    return {
+        "passage": part.index if isinstance(part, Passage) else None,
+        "box": part.box,
+        "kind": kind,
+        "score": round(verdict.probabilities[kind], 2),
+    }
 
 
 def describe(trace: Trace, screenshot: Screenshot, options: Options) -> View:

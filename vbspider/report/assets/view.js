@@ -9,6 +9,7 @@ const RULES = {
 };
 const HUES = { title: 350, name: 350, authors: 275, publication_date: 28, price: 28, regular_price: 55, content: 150,
   posts: 150, comments: 195, abstract: 195, description: 195, availability: 275 };
+const KINDS = { title: 350, body: 150, image: 28, link: 220, other: 290 }; // the pixel path's, with their hues
 const SAME_PLACE = new Set(["published_at", "currency", "price_max", "images"]); // drawn by the field that they follow
 
 let view, height, layers, treeNodes, fieldRows = [], pointedAt = null;
@@ -26,6 +27,7 @@ function placed(el, [left, top, right, bottom]) {
   return el;
 }
 const drawn = (box, className = "", ...children) => placed(make("div", `box ${className}`, children), box);
+const tinted = (el, kind) => (el.style.setProperty("--hue", KINDS[kind]), el);
 const light = (boxes) => fill(layers.light, boxes.map((box) => drawn(box)));
 
 // A flag stands beside its box, or inside where the page ends there.
@@ -65,6 +67,7 @@ function drawPage() {
       ...unpainted.map((one) => drawn(one.box, "unpainted", one.text))],
     blocks: view.blocks.slice(1).filter((block) => area(block.box)).map((block) => drawn(block.box)),
     region: [drawn(view.region.box, "", make("span", "flag", "main region"))],
+    pixels: (view.pixels?.verdicts ?? []).map((one) => tinted(drawn(one.box), one.kind)),
     fields: [], selection: [], light: [],
   };
   for (const name in layers) layers[name] = make("div", `layer ${name}`, layers[name]);
@@ -124,6 +127,22 @@ function drawRemoved() {
   }));
 }
 
+function drawPixels() {
+  for (const el of document.querySelectorAll(".if-pixels")) el.hidden = !view.pixels;
+  if (!view.pixels) return;
+  const { verdicts, weight } = view.pixels;
+  for (const one of verdicts) if (one.passage !== null) view.passages[one.passage].looks = `looks like ${one.kind} ${one.score.toFixed(2)}`;
+  const groups = Object.keys(KINDS).map((kind) => {
+    const own = verdicts.filter((one) => one.kind === kind);
+    const summary = make("summary", "node", tinted(make("strong", "kind", kind), kind), make("span", "", `${own.length}`));
+    const rows = own.map((one) => linked(make("div", "node", make("code", "", one.score.toFixed(2)),
+      make("span", "", view.passages[one.passage]?.text.slice(0, 90) ?? "picture")), [one.box]));
+    return make("details", "", linked(summary, own.map((one) => one.box)), rows);
+  });
+  const effect = weight ? `It makes up ${weight} of the scores for title and main text.` : "It did not change the fields.";
+  fill($("pixels"), [...groups, make("p", "note", `What each block looks like in the screenshot alone. ${effect}`)]);
+}
+
 function showPage(data) {
   view = data;
   pointedAt = null;
@@ -142,6 +161,7 @@ function showPage(data) {
   treeNodes.get(view.region.block).open();
   drawRegion();
   drawRemoved();
+  drawPixels();
 }
 
 // `rowOf` builds a field's row: the labelling page has its own.
@@ -200,7 +220,8 @@ function point(target) {
     row.scrollIntoView({ block: "nearest" });
   }
   $("status").textContent = [block.name, `${right - left} × ${bottom - top} at ${left}, ${top}`,
-    ...(passage ? [passage.font, `main text ${passage.body.toFixed(2)}`, passage.text.slice(0, 200)] : [])].join("  ·  ");
+    ...(passage ? [passage.font, `main text ${passage.body.toFixed(2)}`, passage.looks, passage.text.slice(0, 200)] : [])]
+    .filter(Boolean).join("  ·  ");
 }
 
 function showTab(name) {
