@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 import pycrfsuite
@@ -57,9 +58,7 @@ class Chain:
             self._tagger.set(items)
             marginal, places = self._tagger.marginal, range(len(items))
             marginals = {
-                label: np.array([marginal(label, place) for place in places])
-                for label in self._labels
-                if label != OTHER
+                label: np.array(list(map(marginal, repeat(label), places))) for label in self._labels if label != OTHER
             }
         for task in tasks:
             own = [values for label, values in marginals.items() if task in label.split("+")]

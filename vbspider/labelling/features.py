@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
@@ -73,9 +73,11 @@ def _tone(colour: str) -> tuple[float, float]:
 
 def commonest(values: Floats, weights: Floats) -> float:
     """The value with the most weight; unknown values do not count."""
-    known = values == values
-    distinct, index = np.unique(values[known], return_inverse=True)
-    return float(distinct[np.bincount(index, weights[known]).argmax()]) if len(distinct) else np.nan
+    totals: dict[float, float] = defaultdict(float)
+    for value, weight in zip(values.tolist(), weights.tolist(), strict=True):
+        if value == value:
+            totals[value] += weight
+    return max(sorted(totals), key=totals.__getitem__, default=np.nan)
 
 
 def shifted(values: Floats, by: int, fill: float = 0) -> Floats:

@@ -19,13 +19,10 @@ Lexicon = dict[str, float]
 
 
 def weigh(lexicon: Lexicon, bags: Sequence[Collection[str]]) -> list[float]:
-    """The sum of each bag's word weights. Neighbouring rows often share a bag, which is then summed once."""
-    sums, get, last, total = [], lexicon.get, None, 0.0
-    for bag in bags:
-        if bag is not last:
-            last, total = bag, sum(map(get, bag, repeat(0.0)))
-        sums.append(total)
-    return sums
+    """The sum of each bag's word weights. Rows often share a bag, which is then summed once."""
+    get, zeros = lexicon.get, repeat(0.0)
+    sums = {key: sum(map(get, bag, zeros)) for key, bag in dict(zip(map(id, bags), bags, strict=True)).items()}
+    return list(map(sums.__getitem__, map(id, bags)))
 
 
 def probabilities(logits: Floats) -> Floats:

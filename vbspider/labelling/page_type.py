@@ -21,6 +21,7 @@ TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|v
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
             "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links",
             "peers")  # fmt: skip
+MEANS = ["mean_" + name for name in AVERAGED]
 
 
 def _records(reading: Reading, mass: Floats) -> dict[str, float]:
@@ -143,7 +144,7 @@ def _rows(reading: Reading) -> Table:
         "path_depth": path.count("/") + bool(path),
         "slug_words": len(words(slug)),
         "path_digits": sum(map(str.isdigit, path)),
-        **{"mean_" + name: np.average(np.nan_to_num(features[name]), weights=mass) for name in AVERAGED},
+        **dict(zip(MEANS, mass @ np.nan_to_num(features.arranged(AVERAGED)) / mass.sum(), strict=True)),
         **{
             "declares_" + name: bool(reading.declared.claims(name))
             for name in ("price", "doi", "journal", "author", "published")

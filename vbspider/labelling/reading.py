@@ -70,6 +70,7 @@ class Reading:
         self.weighed: dict[str, Floats] = {}  # for each task, its lexicons' sums
         self.shared: dict[str, Features] = {}  # features that several tasks use
         self.body_scores: Floats  # for each passage, the best estimate so far that it is main text
+        self._bounds: tuple[Floats | None, tuple[int, int]] = None, (0, 0)
 
     def conclude(self, task: Task, table: Table, logits: Floats, weighed: Floats) -> None:
         """Record a judge's verdicts as probabilities."""
@@ -100,6 +101,11 @@ class Reading:
 
     def body_bounds(self) -> tuple[int, int]:
         """The first and last passage of the main text, a stray one aside."""
+        if self._bounds[0] is not self.body_scores:
+            self._bounds = self.body_scores, self._find_bounds()
+        return self._bounds[1]
+
+    def _find_bounds(self) -> tuple[int, int]:
         mass = np.cumsum(np.where(self.body_scores > 0.5, 1, 0.001) * self.body_scores * self.features["size"])
         first, last = np.searchsorted(mass, [min(mass[-1] * 0.05, 60), max(mass[-1] * 0.95, mass[-1] - 60)])
         return int(first), int(last)

@@ -41,8 +41,8 @@ class Stretch:
 
 
 def _between(values: Numbers, first: Ints, last: Ints) -> Floats:
-    running = np.concatenate([[0], np.cumsum(np.nan_to_num(values), dtype=np.float64)])
-    return np.asarray(running[np.clip(last, 0, len(values))] - running[np.clip(first, 0, len(values))])
+    running = np.concatenate([[0], np.nancumsum(values, dtype=np.float64)])
+    return np.asarray(running.take(last, mode="clip") - running.take(first, mode="clip"))
 
 
 def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_body: bool) -> dict[str, Numbers]:
