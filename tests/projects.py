@@ -45,14 +45,14 @@ def samples(*names):
     }
 
 
-def run_spider(run, folder, source, **settings):
+def run_spider(run, folder, source, *arguments, **settings):
     """`source` is a spider's code, or the requests for one that yields a Page of each: URLs or Request arguments."""
     if not isinstance(source, str):
         source = SPIDER.format(requests=[{"url": one} if isinstance(one, str) else one for one in source])
     (folder / "own.py").write_text(source)
     pairs = (SETTINGS | settings).items()
     options = [f"-s{name}={value if isinstance(value, str) else json.dumps(value)}" for name, value in pairs]
-    return run("scrapy", "runspider", "own.py", "-o", "-:jsonl", *options, env=ENVIRONMENT)
+    return run("scrapy", "runspider", "own.py", "-o", "-:jsonl", *arguments, *options, env=ENVIRONMENT)
 
 
 def stat(outcome, name):

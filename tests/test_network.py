@@ -1,6 +1,9 @@
 """Proxies, cookies, headers, robots.txt and the address guard, on both paths."""
 
 import asyncio
+import gzip
+import socket
+from base64 import b64encode
 from collections import Counter
 
 import pytest
@@ -49,24 +52,60 @@ def test_proxies_headers_and_robots(serve, proxy, run, tmp_path):
         }
         for mode, one in proxies.items()
     ]
-    outcome = run_spider(run, tmp_path, requests, ROBOTSTXT_OBEY=True, CLOSESPIDER_PAGECOUNT=4)
+    outcome = run_spider(run, tmp_path, requests, ROBOTSTXT_OBEY=True, CLOSESPIDER_PAGECOUNT=5)
 
     assert sorted(by_path(outcome)) == ["/scripted", "/static"]
     assert "'finish_reason': 'finished'" in outcome.err
-    assert stat(outcome, "response_received_count") == 3  # with robots.txt
-    assert sorted(cdn.paths) == ["/landed", "/lib.js", "/scripted.css", "/static.css"]
-    assert cdn.connections == 4
+    assert stat(outcome, "response_received_count") == 4  # with two robots.txt
+    assert sorted(cdn.paths) == ["/landed", "/lib.js", "/robots.txt", "/scripted.css", "/static.css"]
+    assert cdn.connections == 5
     assert {"/data", "/data?own/1,cy"} <= set(site.paths)
     assert not {"/private", "/private.css", "/beacon"} & set(site.paths)
     for server in (site, cdn):
         for path, sent in server.requests:
-            if path != "/robots.txt":  # which Scrapy itself asks for directly
+            assert sent["Via"], path
+            if path != "/robots.txt":  # which both pages share
                 assert sent["Via"] == proxies["static" if "static" in path else "scripted"].url, path
                 assert (sent["User-Agent"], sent["Accept-Language"]) == ("own/1", "cy")
                 assert (sent["Authorization"], sent["X-Key"]) == (
                     ("Bearer token", "key") if server is site else (None,) * 2
                 )
     assert "secret" not in outcome.err + outcome.out
+
+
+def test_what_a_page_loads_is_retried_unless_it_is_posted(serve, run, tmp_path):
+    def second_time(body):
+        return lambda request: body if site.paths.count(request.path) > 1 else Reply(status=503)
+
+    head = '<link rel=stylesheet href=/a.css><script src="/a.js"></script>'
+    script = 'fetch("/got"); fetch("/posted", {method: "POST"})'
+    site = serve({"/page": story("Alby", head=head), "/a.css": second_time(CSS), "/a.js": second_time(script)})
+    site.pages |= {"/got": second_time("{}"), "/posted": second_time("{}")}
+    outcome = run_spider(run, tmp_path, [f"{site.url}/page"], VB_RENDER="scripted")
+    assert list(by_path(outcome)) == ["/page"]
+    assert Counter(site.paths) == {"/page": 1, "/a.css": 2, "/a.js": 2, "/got": 2, "/posted": 1}
+
+
+def test_secrets_stay_out_of_logs_items_and_recordings(serve, proxy, run, tmp_path):
+    baked = {"Set-Cookie": "session=hush-cookie"}
+    site = serve({"/a.css": Reply(CSS, headers=baked)})
+    site.answer("/page", story("Alby", head="<link rel=stylesheet href=/a.css>"), **baked)
+    through = proxy({site.server_port: site}, "me:hush-proxy")
+    logins = {"page": through.login, "refused": "me:hush-wrong"}
+    requests = [
+        {"url": f"{site.url}/{path}", "meta": {"proxy": through.url.replace("//", f"//{login}@"), "vb_render": mode}}
+        for path, login in logins.items()
+        for mode in ("static", "scripted")
+    ]
+    with socket.socket() as closed:  # bound and not listening, so the upload fails
+        closed.bind(("127.0.0.1", 0))
+        feed = f"ftp://me:hush-ftp@127.0.0.1:{closed.getsockname()[1]}/items.jsonl"
+        outcome = run_spider(run, tmp_path, requests, "-o", feed, VB_WARC_DIR="warc", LOG_LEVEL="DEBUG")
+    recorded = gzip.decompress(next((tmp_path / "warc").iterdir()).read_bytes()).decode(errors="replace")
+    assert len(outcome.items) == 2
+    assert "ftp://127.0.0.1" in outcome.err
+    for secret in ("hush", b64encode(through.login.encode()).decode()):
+        assert secret not in outcome.out + outcome.err + recorded
 
 
 COOKIES = """
@@ -145,6 +184,33 @@ def test_a_public_page_reaches_no_private_address(serve, proxy, run, tmp_path):
     assert {"/hop.css", "/hop.js", "/hop"} <= set(public.paths)
     assert stat(outcome, "vb/blocked/address") >= 8
     assert "/a.css" in intranet.paths
+
+
+LINKING = """
+import scrapy, vbspider
+
+class Own(scrapy.Spider):
+    name = "own"
+
+    async def start(self):
+        for path in ("hop", "links"):
+            yield scrapy.Request(f"http://public.example/{path}", meta={"proxy": "PROXY"})
+
+    def parse(self, response):
+        yield vbspider.Page(response)
+        yield from response.follow_all(css="nav a", meta={"vb_render": True})
+"""
+
+
+def test_the_guard_needs_no_referer_and_gives_no_item_of_a_plain_requests_redirect(serve, proxy, run, tmp_path):
+    inside, public = serve({"/landed": story("Secret"), "/linked": story("Secret")}), serve()
+    public.answer("/hop", status=302, Location=f"{inside.url}/landed")
+    public.answer("/links", story("Alby", links=[f"{inside.url}/linked"]), **{"Referrer-Policy": "no-referrer"})
+    through = proxy({"public.example": public, inside.server_port: inside})
+    outcome = run_spider(run, tmp_path, LINKING.replace("PROXY", through.url))
+    assert list(by_path(outcome)) == ["/links"]
+    assert inside.paths == ["/landed"]  # the project's own request is not ours to stop
+    assert (stat(outcome, "vb/blocked/address"), stat(outcome, "vb/dropped/not_allowed")) == (2, 1)
 
 
 NAMES = {"public.example": ["93.184.216.34"], "wiki.internal": ["10.0.0.7"], "both.example": ["93.184.216.34", "::1"]}

@@ -9,7 +9,7 @@ import pytest
 
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.errors import BrowserError, PageError
-from vbspider.render import static
+from vbspider.render import limits
 from vbspider.render.sheet_cache import Download, SheetCache
 from vbspider.render.static import StaticRenderer
 from vbspider.render.styles import NoStyles, Sheet
@@ -91,7 +91,7 @@ def test_no_script_runs_and_nothing_is_requested(render, serve):
 def test_a_page_past_a_limit_is_refused(render, monkeypatch):
     with pytest.raises(PageError, match="more than 300000 elements"):
         render("<div hidden>" + "<i></i>" * 300_001)
-    monkeypatch.setattr(static, "MAX_HTML_CHARACTERS", 100)
+    monkeypatch.setattr(limits, "MAX_HTML_CHARACTERS", 100)
     with pytest.raises(PageError, match="more than 100 characters"):
         render("<p>" * 50)
     assert shown(render("<p>next")) == ["next"]
@@ -120,7 +120,7 @@ def test_a_late_stylesheet_is_left_out_and_a_stuck_tab_replaced():
         assert caught.value.reason == "timeout"
         assert shown(await render("<p>next")) == ["next"]
 
-    with_renderer(test, deadline=4)
+    with_renderer(test, deadline=6)
 
 
 def test_a_killed_tab_browser_or_driver_is_replaced():

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.errors import BrowserError, InputError, PageError
+from vbspider.errors import InputError, PageError
 from vbspider.items import Item, ProductItem
 from vbspider.overrides import Override
 from vbspider.paths import Chooser, Reading
@@ -20,7 +20,7 @@ from vbspider.render.network import Network
 from vbspider.render.reading import Rendering
 from vbspider.render.relay import Document
 from vbspider.render.scripted import ScriptedRenderer, Waiting
-from vbspider.render.static import DEADLINE, StaticRenderer
+from vbspider.render.static import DEADLINE, SHEET_SHARE, StaticRenderer
 from vbspider.render.styles import Styles
 from vbspider.workers import Job, Workers
 
@@ -77,7 +77,7 @@ class Engine:
         self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE)
         self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, browser_path, timeout or DEADLINE)
         self._counts: Counter[str] = Counter()
-        self._chooser = Chooser(self._counts)
+        self._chooser = Chooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
         self._rendering = 0
         self._starting: asyncio.Task[None] | None = None
 
@@ -159,5 +159,5 @@ class Engine:
                 item.raw.pop(name, None)
 
     async def _start_browser(self) -> None:
-        with suppress(BrowserError):  # the first page meets it again, and reports it
+        with suppress(Exception):  # the first page meets it again, and reports it
             await self.renderer.start()

@@ -53,7 +53,8 @@ class _Group:
 
 
 class Chooser:
-    def __init__(self, counts: Counter[str]) -> None:
+    def __init__(self, counts: Counter[str], patience: float) -> None:
+        self._patience = patience  # seconds for a page's linked scripts to arrive
         self._counts = counts
         self._signs: dict[tuple[str, bool], bool] = {}  # of linked scripts, which are large and on every page
         self._groups: OrderedDict[Hashable, _Group] = OrderedDict()
@@ -98,8 +99,13 @@ class Chooser:
                 self._signs[url, whole] = script.fleeting or bool(sign.search(script.body.decode("latin-1")))
             return self._signs[url, whole]
 
-        known = any(self._signs.get((url, whole)) for url in scripts.linked)
-        return known or any(await asyncio.gather(*map(has_sign, scripts.linked)))  # a tab would need them too
+        if any(self._signs.get((url, whole)) for url in scripts.linked):
+            return True
+        try:
+            async with asyncio.timeout(self._patience):
+                return any(await asyncio.gather(*map(has_sign, scripts.linked)))  # a tab would need them too
+        except TimeoutError:
+            return True
 
     async def _check(self, group: _Group, static: Reading, run: Callable[[], Awaitable[Reading]]) -> Reading:
         scripted = _better(static, await _attempt(run, static))

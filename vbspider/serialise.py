@@ -7,9 +7,13 @@ import orjson
 
 from vbspider.items import Item
 
-OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
+
+def to_json(data: object, fallback: Callable[[object], object] = str) -> bytes:
+    """UTF-8, with prices as strings. `fallback` converts whatever else a user has put into `extra`."""
+    return orjson.dumps(
+        data, lambda value: f"{value:f}" if isinstance(value, Decimal) else fallback(value), orjson.OPT_NON_STR_KEYS
+    )
 
 
 def json_line(item: Item, fallback: Callable[[object], object] = str) -> bytes:
-    """UTF-8, with prices as strings. `fallback` converts whatever else a user has put into `extra`."""
-    return orjson.dumps(item, lambda value: f"{value:f}" if isinstance(value, Decimal) else fallback(value), OPTIONS)
+    return to_json(item, fallback) + b"\n"

@@ -35,7 +35,7 @@ from vbspider.render.network import (
 from vbspider.render.relay import Document
 from vbspider.render.sheet_cache import DOWNLOAD_SECONDS, PER_HOST
 from vbspider.render.styles import MAX_SHEET_BYTES
-from vbspider.saved.page import HTML_TYPES, SavedPage
+from vbspider.saved.page import HTML_TYPES, NOT_MARKUP, SavedPage
 from vbspider.urls import USER_AGENT
 
 MAX_PAGE_BYTES = 32 * 2**20
@@ -89,6 +89,8 @@ class Web:
         content_type = answer.header("content-type")
         if content_type and not content_type.lower().startswith(HTML_TYPES):
             raise PageError(f"it is {content_type}, not HTML", "not_html")
+        if NOT_MARKUP.match(answer.body):
+            raise PageError("it is not HTML", "not_html")
         encoding, html = html_to_unicode(content_type, answer.body, url=url)
         now = datetime.now(UTC).replace(microsecond=0)
         return LivePage(Document(url, html, answer.headers, encoding), self.network(url), now, mode)

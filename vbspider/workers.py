@@ -13,12 +13,15 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import PageError, VbspiderError
+from vbspider.render.browser import own_memory
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -29,6 +32,8 @@ T = TypeVar("T")
 # The workers are the parallelism: threads of their own would only compete with each other.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 ATTEMPTS = 2
+START_SECONDS = 120
+WORKER_BYTES = 2**30  # Python keeps much of what a huge page made it take
 BACKLOG = 4  # snapshots a worker that may wait before rendering is held back
 
 
@@ -42,13 +47,14 @@ def _prepare(parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _warm_up(options: dict[str, Any]) -> None:
+def _warm_up(options: dict[str, Any]) -> int:
     from vbspider import analysis  # only workers load the model and its libraries
 
     gc.disable()  # nothing that is loaded here will ever be garbage
     analysis.warm_up(analysis.Options(**options))
     gc.freeze()
     gc.enable()
+    return os.getpid()
 
 
 class Job(NamedTuple):
@@ -78,6 +84,16 @@ class _Worker:
         future: asyncio.Future[T] = asyncio.wrap_future(self._executor.submit(function, *arguments))
         future.add_done_callback(lambda done: done.cancelled() or done.exception())  # nobody may be waiting any more
         return future
+
+    def is_spent(self) -> bool:
+        """Whether it has died or grown too large since it was last used."""
+        if not self.ready.done() or self.ready.cancelled():
+            return False
+        if error := self.ready.exception():
+            return isinstance(error, BrokenProcessPool)
+        with suppress(psutil.Error):
+            return not 0 < own_memory(psutil.Process(self.ready.result())) <= WORKER_BYTES
+        return True
 
     def kill(self) -> None:
         self._executor.shutdown(kill_workers=True)
@@ -131,16 +147,21 @@ class Workers:
         while self._all:
             self._all.pop().kill()
 
+    def _end(self, worker: _Worker) -> None:
+        self._all.discard(worker)
+        worker.kill()
+
     async def _run(self, job: Job) -> Analysis:
+        while self._idle and self._idle[-1].is_spent():  # which must not count against this page
+            self._end(self._idle.pop())
         if not self._idle:
             self.expect(len(self._all) + 1)
         worker = self._idle.pop()
         try:
-            await asyncio.shield(worker.ready)
+            await asyncio.wait_for(asyncio.shield(worker.ready), START_SECONDS)
             return await asyncio.wait_for(asyncio.shield(worker.run(_analyse, job, self._options)), self._deadline)
         except (BrokenProcessPool, TimeoutError, asyncio.CancelledError) as error:
-            self._all.discard(worker)
-            worker.kill()
+            self._end(worker)
             if isinstance(error, TimeoutError):
                 raise PageError(f"the analysis took more than {self._deadline:g} seconds", "timeout") from None
             raise

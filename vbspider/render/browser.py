@@ -5,11 +5,13 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
 
 import psutil
 
@@ -17,6 +19,8 @@ from vbspider.errors import BrowserError
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Playwright
+
+T = TypeVar("T")
 
 # The headless shell comes first: it starts faster and takes less memory than a whole browser.
 INSTALLED = (
@@ -67,6 +71,9 @@ class Chromium:
         self._driver = driver
         self.browser = browser
         self.process = process
+        arguments = process.cmdline() if process else []
+        self.sandboxed = "--no-sandbox" not in arguments
+        self._profiles = [one.partition("=")[2] for one in arguments if one.startswith("--user-data-dir=")]
 
     @classmethod
     async def start(cls, path: str | Remote | None, arguments: Sequence[str]) -> Chromium:
@@ -76,23 +83,61 @@ class Chromium:
             if isinstance(path, Remote):
                 return cls(driver, await _connect(driver, path), None)
             browser = await _launch(driver, programs, arguments)
-            return cls(driver, browser, await _process(browser))
+            return cls(driver, browser, await while_alive(browser, _process(browser), START_SECONDS))
         except BaseException:
-            await driver.stop()
+            await _stop(driver)
             raise
+
+    def family(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            return [self.process, *self.process.children(recursive=True)] if self.process else []
+        return []
+
+    def memory(self) -> dict[psutil.Process, int]:
+        """The bytes that each of the browser's processes has to itself. A remote browser gives none."""
+        sizes = {}
+        for process in self.family():
+            with suppress(psutil.Error):
+                sizes[process] = own_memory(process)
+        return sizes
 
     async def close(self) -> None:
         """End the browser and its driver, whatever state they are in. A remote browser only loses our tabs."""
-        family = []
-        with suppress(psutil.Error):
-            family = [self.process, *self.process.children(recursive=True)] if self.process else []
+        family = self.family()
         with suppress(Exception):
             await asyncio.wait_for(self.browser.close(), CLOSE_SECONDS)
         for process in family:
             with suppress(psutil.Error):
                 process.kill()
-        with suppress(Exception):
-            await asyncio.wait_for(self._driver.stop(), CLOSE_SECONDS)
+        await _stop(self._driver)
+        for folder in self._profiles:  # a driver that was killed has left it behind
+            if Path(folder).name.startswith("playwright_"):  # and it is no profile that a wrapper script has named
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+async def while_alive(browser: Browser, work: Awaitable[T], seconds: float) -> T:
+    """Raises TimeoutError as soon as the browser dies, since Playwright then leaves DevTools calls unanswered."""
+
+    def died(_: Browser) -> None:
+        if not deadline.expired():
+            deadline.reschedule(0)
+
+    async with asyncio.timeout(seconds) as deadline:
+        browser.on("disconnected", died)
+        try:
+            return await work
+        finally:
+            browser.remove_listener("disconnected", died)
+
+
+def own_memory(process: psutil.Process) -> int:
+    memory = process.memory_info()
+    return int(memory.rss - getattr(memory, "shared", 0))
+
+
+async def _stop(driver: Playwright) -> None:
+    with suppress(Exception):
+        await asyncio.wait_for(driver.stop(), CLOSE_SECONDS)
 
 
 async def _start_driver() -> Playwright:
@@ -134,6 +179,8 @@ async def _launch(driver: Playwright, programs: list[str | None], arguments: Seq
                     args=list(arguments),
                     chromium_sandbox=sandbox,
                     handle_sigint=False,  # after Ctrl-C the pages in flight are still finished
+                    # Nothing is saved, so it is never made. The driver's own would outlive a killed driver.
+                    artifacts_dir=Path(tempfile.gettempdir(), f"vbspider-{uuid4().hex}"),
                     timeout=START_SECONDS * 1000,
                 )
             except Error as error:

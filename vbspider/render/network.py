@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from vbspider.render.sheet_cache import Download, SheetCache
+from vbspider.render.sheet_cache import PER_PAGE, Download, SheetCache
 from vbspider.render.styles import Sheet
 
 if TYPE_CHECKING:
@@ -88,6 +89,7 @@ class Network(ABC):
         self.headers = {name.lower(): value for name, value in headers.items()}
         self.shared = shared
         self.scope = urlsplit(url).hostname or ""  # or a public page could read what an intranet's had fetched
+        self._shares: dict[str, asyncio.Semaphore] = {}
 
     @abstractmethod
     async def send(self, ask: Ask) -> Answer:
@@ -103,6 +105,10 @@ class Network(ABC):
 
     def proxy_for(self, url: str) -> str | None:
         return environment_proxy(url)
+
+    def share(self, url: str) -> asyncio.Semaphore:
+        """This page's part of the downloads that may go to that host at a time."""
+        return self._shares.setdefault(url.partition("//")[2].partition("/")[0], asyncio.Semaphore(PER_PAGE))
 
     async def identity(self) -> Hashable:
         return self.jar, await self.shared.guard.reach(self.url, self.proxy_for(self.url))
@@ -125,7 +131,11 @@ class Network(ABC):
     async def asset(self, url: str, kind: str) -> Download | None:
         """A stylesheet or script, downloaded once for all the site's pages."""
         return await self.shared.cache.download(
-            url, lambda url: self._follow(url, kind), self._scope(kind), keep_faults=kind == "stylesheet"
+            url,
+            lambda url: self._follow(url, kind),
+            self._scope(kind),
+            keep_faults=kind == "stylesheet",
+            share=self.share(url),
         )
 
     def lacks_script(self, url: str) -> bool:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.render.static import LIMITS, layout_fault, source
+from vbspider.render.limits import LIMITS, layout_fault
+from vbspider.render.static import source
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page

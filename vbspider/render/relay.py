@@ -115,7 +115,7 @@ class Relay:
         return STAY
 
     async def _fetch(self, ask: Ask) -> Answer:
-        async with self._network.shared.cache.turn(ask.url):
+        async with self._network.share(ask.url), self._network.shared.cache.turn(ask.url):
             answer = await self._network.fetch(ask)
         # The tab's own cache must not hand it to the next page.
         kept = [(name, value) for name, value in answer.headers if name.lower() != "cache-control"]

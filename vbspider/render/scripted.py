@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from time import monotonic
@@ -14,14 +15,15 @@ import orjson
 
 from vbspider.errors import PageError
 from vbspider.render.browser import Remote
+from vbspider.render.limits import check_size
 from vbspider.render.network import Cookie, Network
 from vbspider.render.reading import Rendering, ScriptFailed, World, reading, rendering
 from vbspider.render.relay import Document, Relay, fail
-from vbspider.render.static import check_size, source
+from vbspider.render.static import source
 from vbspider.render.tabs import VIEWPORT, TabPool
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, CDPSession, Page, ProxySettings, ViewportSize
+    from playwright.async_api import Browser, CDPSession, Dialog, Page, ProxySettings, ViewportSize
 
 # What the relay is not asked for, such as a WebSocket, goes to a proxy that cannot exist.
 NOWHERE: ProxySettings = {"server": "http://vbspider.invalid", "bypass": "<-loopback>"}
@@ -63,6 +65,20 @@ class _Tab:
     address: str = "about:blank"
     moved: asyncio.Event = field(default_factory=asyncio.Event)
     agent: tuple[str, str] | None = None
+    deadline: asyncio.Timeout | None = None
+
+    @asynccontextmanager
+    async def within(self, seconds: float) -> AsyncIterator[None]:
+        """A deadline that also ends when the tab dies, since Playwright then leaves DevTools calls unanswered."""
+        try:
+            async with asyncio.timeout(0 if self.address == "lost" else seconds) as self.deadline:
+                yield
+        except TimeoutError:
+            if self.address == "lost":
+                raise ConnectionError("the tab has died") from None
+            raise
+        finally:
+            self.deadline = None
 
     async def go(self, url: str) -> None:
         """From the blank page's own script: a navigation by the browser would start a new process for each site."""
@@ -71,8 +87,6 @@ class _Tab:
 
     async def arrival(self, scheme: str) -> None:
         while not self.address.startswith(scheme):
-            if self.address == "lost":
-                raise ConnectionError("the tab has died")
             if self.address.startswith("chrome-error:") and scheme == "http":
                 raise PageError("the browser would not open the page's address", "layout")
             self.moved.clear()
@@ -85,7 +99,8 @@ class _Tab:
 
     def lost(self, *_: object) -> None:
         self.address = "lost"
-        self.moved.set()
+        if self.deadline and not self.deadline.expired():
+            self.deadline.reschedule(0)
 
     async def paused(self, event: dict[str, Any]) -> None:
         if self.relay:
@@ -121,7 +136,7 @@ class ScriptedRenderer:
         check_size(document.html)
 
         async def visit(tab: _Tab) -> Rendering:
-            async with asyncio.timeout(self._deadline):
+            async with tab.within(self._deadline):
                 given = await _prepare(tab, network)
                 relay = tab.relay = Relay(tab.session, tab.frame, document, network)
                 try:
@@ -144,9 +159,22 @@ class ScriptedRenderer:
         session.on("Page.frameNavigated", tab.navigated)
         page.on("crash", tab.lost)
         page.on("close", tab.lost)
+        page.on("dialog", self._dialog)
+        page.context.on("page", self._pop_up)
         await asyncio.gather(session.send("Fetch.enable"), session.send("Page.enable"))
         await session.send("Emulation.setDeviceMetricsOverride", METRICS)
         return page, tab
+
+    async def _dialog(self, dialog: Dialog) -> None:
+        self.counts["blocked/dialog"] += 1
+        with suppress(Exception):  # the tab may be gone
+            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
+
+    async def _pop_up(self, page: Page) -> None:
+        """watch.js disables `window.open`, but a link can still be clicked. Its tab would outlive the page."""
+        self.counts["blocked/pop_up"] += 1
+        with suppress(Exception):
+            await page.close()
 
     async def _load(self, tab: _Tab, relay: Relay, waiting: Waiting, read: str) -> list[str]:
         from playwright.async_api import Error

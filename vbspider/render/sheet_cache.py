@@ -14,6 +14,7 @@ BUDGET = 64 * 2**20
 ENTRY_BYTES = 500  # so that failures count too
 RETRY_SECONDS = 300  # after which a sheet that failed is tried again
 PER_HOST = 6  # downloads at a time, as in a browser
+PER_PAGE = PER_HOST - 1  # so that one page's endless downloads leave the host's other pages a way through
 DOWNLOAD_SECONDS = 15
 
 
@@ -34,8 +35,19 @@ class SheetCache:
         self._running: dict[str, asyncio.Task[Download | None]] = {}
         self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
-    async def download(self, url: str, fetch: Fetch, scope: str = "", *, keep_faults: bool = True) -> Download | None:
-        """`fetch` gives None for what is not there, and raises at a fault that may pass."""
+    async def download(
+        self,
+        url: str,
+        fetch: Fetch,
+        scope: str = "",
+        *,
+        keep_faults: bool = True,
+        share: asyncio.Semaphore | None = None,
+    ) -> Download | None:
+        """`fetch` gives None for what is not there, and raises at a fault that may pass.
+
+        A new download waits for its page's `share`, and so never starts if the page gives up before then.
+        """
         if not url.startswith(("http://", "https://")):  # a page must not make us read files
             return None
         key = f"{scope} {url}"
@@ -46,6 +58,9 @@ class SheetCache:
         if kept is not None and monotonic() - kept < RETRY_SECONDS:
             return None
         if key not in self._running:
+            if share:
+                async with share:
+                    return await self.download(url, fetch, scope, keep_faults=keep_faults)
             self._running[key] = asyncio.create_task(self._download(key, url, fetch, keep_faults))
         return await asyncio.shield(self._running[key])  # other pages want it even if this one gives up
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,18 +16,17 @@ import orjson
 from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.errors import PageError
 from vbspider.render.browser import Remote
+from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
 from vbspider.render.styles import DataStyles, Sheet, Styles
 from vbspider.render.tabs import VIEWPORT, TabPool
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page
 
-LIMITS = {"elements": 300_000, "depth": 600, "stylesheets": 200, "cached_css": 16_000_000}
-MAX_HTML_CHARACTERS = 32_000_000
 MAX_TABS = 8  # by default: one Python process cannot feed more
 DEADLINE = 30.0
+SHEET_SHARE = 0.5  # of the deadline, after which a page is laid out without its late stylesheets
 AT_HAND_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, and the tab has better things to do
 
 
@@ -45,33 +43,26 @@ def _script(wrapper: str) -> str:
     return f"void (globalThis.render = ({source('static.js')})({layout}, {orjson.dumps(LIMITS).decode()}))"
 
 
-def check_size(html: str) -> None:
-    if len(html) > MAX_HTML_CHARACTERS:
-        raise PageError(f"the page has more than {MAX_HTML_CHARACTERS:,} characters", "too_large")
-
-
-def layout_fault(message: str) -> PageError:
-    if limit := re.search("vb-limit: (.*)", message):
-        return PageError(f"the page has {limit[1]}", "too_large")
-    return PageError(f"the layout could not be read: {message}", "layout")
-
-
 @dataclass
 class _Job:
     html: str
     url: str
     styles: Styles
     ignore: list[str]
-    tab_seconds: float  # what is left for laying out
-    sheet_seconds: float  # and for waiting on stylesheets
+    seconds: float  # what is left of the deadline
+    reserve: float  # the end of it, which is not spent on waiting for stylesheets
+    css_room: int
     sheets: dict[str, asyncio.Task[Sheet | None]] = field(default_factory=dict)
 
     def ask(self, urls: list[str]) -> None:
         for url in urls:
             if url not in self.sheets:
-                self.sheets[url] = asyncio.create_task(
-                    (DataStyles() if url.startswith("data:") else self.styles).get(url)
-                )
+                self.sheets[url] = asyncio.create_task(self._get(url))
+
+    async def _get(self, url: str) -> Sheet | None:
+        sheet = await (DataStyles() if url.startswith("data:") else self.styles).get(url)
+        self.css_room -= len(sheet.text) if sheet else 0
+        return sheet if self.css_room >= 0 else None
 
     async def wait(self, seconds: float) -> bool:
         """Whether every sheet has arrived within that time."""
@@ -87,8 +78,7 @@ class _Job:
 class StaticRenderer:
     """Turns HTML into snapshots. The browser starts with the first page.
 
-    A page has `deadline` seconds in a tab; waiting for a free one does not count. Its stylesheets have as long again,
-    after which it is laid out without the late ones.
+    A page has `deadline` seconds, of which its stylesheets may take half. Waiting for a free tab does not count.
     """
 
     wrapper = "layout => layout"  # a subclass's JavaScript may do more around the layout script
@@ -125,16 +115,21 @@ class StaticRenderer:
     ) -> Snapshot:
         """Raises PageError for this page's faults, and BrowserError if no browser starts. `ignore` is XPaths."""
         check_size(html)
-        job = _Job(html, url, styles, list(ignore), self._deadline, self._deadline)
+        job = _Job(
+            html, url, styles, list(ignore), self._deadline, self._deadline * (1 - SHEET_SHARE), MAX_CSS_CHARACTERS
+        )
         clock = asyncio.get_running_loop().time
         try:
             while (layout := await self._try(job)) is None:
                 started = clock()
-                await job.wait(job.sheet_seconds)
-                job.sheet_seconds -= clock() - started
+                await job.wait(job.seconds - job.reserve)
+                job.seconds -= clock() - started
         finally:
             for task in job.sheets.values():
-                task.cancel()
+                if task.cancel():
+                    self.counts["stylesheets/late"] += 1
+        if job.css_room < 0:
+            self.counts["stylesheets/over_budget"] += 1
         return Snapshot(url, fetched_at, layout)
 
     async def _open(self, browser: Browser) -> tuple[Page, Page]:
@@ -153,15 +148,15 @@ class StaticRenderer:
         clock = asyncio.get_running_loop().time
         started = clock()
         message: dict[str, Any] = {"html": job.html, "url": job.url, "scope": job.styles.scope, "sheets": []}
-        async with asyncio.timeout(job.tab_seconds):
+        async with asyncio.timeout(job.seconds):
             answer: str | None = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
             while answer and answer.startswith("["):
                 needed = orjson.loads(answer)
                 job.ask(needed)
-                if await job.wait(AT_HAND_SECONDS) or job.sheet_seconds <= 0:
+                if await job.wait(AT_HAND_SECONDS) or job.seconds <= job.reserve:
                     message = {"sheets": [[url, job.sheet(url)] for url in needed]}
                     answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
                 else:
                     answer = None
-        job.tab_seconds -= clock() - started
+        job.seconds -= clock() - started
         return answer

@@ -56,7 +56,26 @@
     },
   });
 
-  addEventListener("vb-timers", (event) => (timers.size || frameDue) && event.preventDefault());
+  // On a busy machine a request may take longer to reach the relay than the DOM takes to look quiet.
+  let requests = 0;
+  const answered = () => requests--;
+  window.fetch = new Proxy(fetch, {
+    apply(real, _, rest) {
+      const answer = real(...rest);
+      requests++;
+      return answer.finally(answered);
+    },
+  });
+  XMLHttpRequest.prototype.send = new Proxy(XMLHttpRequest.prototype.send, {
+    apply(real, self, rest) {
+      Reflect.apply(real, self, rest);
+      if (self.readyState !== self.OPENED) return; // it was synchronous
+      requests++;
+      self.addEventListener("loadend", answered, { once: true });
+    },
+  });
+
+  addEventListener("vb-timers", (event) => (timers.size || frameDue || requests > 0) && event.preventDefault());
   addEventListener("vb-scrolling", (event) => {
     if (watchesScrolling || window.onscroll || document.onscroll) event.preventDefault();
   });

@@ -8,13 +8,16 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.message import Message
+from itertools import islice
 from typing import cast
 from uuid import uuid4
 
 from vbspider.errors import InputError
-from vbspider.render.styles import Sheet
+from vbspider.render.styles import MAX_SHEET_BYTES, Sheet
 from vbspider.saved.page import HTML_TYPES, SavedPage, decode, resource_key
 
+MAX_PARTS = 20_000
+BOUNDARY = re.compile(rb"\n--[^\n:]*\n")  # without a colon, to tell it from a CSS variable
 START = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?content-type:\s*multipart/related", re.IGNORECASE)
 
 
@@ -30,7 +33,9 @@ class PartStyles:
 
     async def get(self, url: str) -> Sheet | None:
         part = self._parts.get(resource_key(url))
-        return None if part is None else Sheet.decode(url, _body(part), _header(part, "Content-Type"))
+        if part is None or len(body := _body(part)) > MAX_SHEET_BYTES:
+            return None
+        return Sheet.decode(url, body, _header(part, "Content-Type"))
 
 
 def _header(part: Message, name: str) -> str:
@@ -42,8 +47,13 @@ def _body(part: Message) -> bytes:
 
 
 def read_mhtml(data: bytes, url: str | None, own_url: str, saved_at: datetime, encoding: str | None) -> SavedPage:
-    message = email.message_from_bytes(data)
-    parts = [part for part in message.walk() if not part.is_multipart()]
+    if next(islice(BOUNDARY.finditer(data), MAX_PARTS, None), None):
+        raise InputError(f"the MHTML file has more than {MAX_PARTS:,} parts")
+    try:
+        message = email.message_from_bytes(data)
+        parts = [part for part in message.walk() if not part.is_multipart()]
+    except RecursionError:
+        raise InputError("the MHTML file has parts nested hundreds deep") from None
     document = next((part for part in parts if part.get_content_type() in HTML_TYPES), None)
     if document is None:
         raise InputError("the MHTML file holds no HTML page")

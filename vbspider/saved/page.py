@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +17,8 @@ from vbspider.render.styles import Styles
 from vbspider.saved.recording import Note
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+# Servers send these as HTML too.
+NOT_MARKUP = re.compile(rb'\s*(?:%PDF-|\{\s*"|\[\s*[{"\d]|<\?xml[^>]*>\s*<(?:urlset|sitemapindex|rss|feed)\b)')
 MAX_FILE_BYTES = 128 * 2**20  # of one page with its pictures, unpacked
 
 

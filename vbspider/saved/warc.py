@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import gzip
 import sqlite3
 import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 from uuid import uuid4
@@ -25,6 +26,8 @@ from vbspider.saved.page import HTML_TYPES, MAX_FILE_BYTES, SavedPage, decode, r
 from vbspider.saved.recording import HEADER, SNAPSHOT_TYPE, Note
 
 MAX_REDIRECTS = 10
+MAX_HEADER_BYTES = 2**20
+MAX_EXPANSION = 200  # of a gzipped file, once it is past the size of one page. HTML packs about tenfold.
 # warcio raises AttributeError for a record that lacks its address.
 DAMAGE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, OSError, zlib.error)
 
@@ -99,6 +102,8 @@ class _Reader:
         self._stream = stream
         self.cut = False
         self.last = b""
+        self.header_room: int | None = MAX_HEADER_BYTES  # None within a body
+        self._size = 0
 
     def read(self, size: int = -1) -> bytes:
         try:
@@ -107,7 +112,20 @@ class _Reader:
             self.cut = True
             return b""
         self.last = data[-1:] or self.last
+        self._check(len(data))
         return data
+
+    def _check(self, size: int) -> None:
+        self._size += size
+        if self.header_room is not None:
+            self.header_room -= size
+            if self.header_room < 0:
+                raise InputError(f"the WARC file has a record with more than {MAX_HEADER_BYTES >> 20} MB of headers")
+        packed = getattr(self._stream, "fileobj", None)
+        if packed and self._size > MAX_FILE_BYTES and self._size > MAX_EXPANSION * packed.tell():
+            raise InputError(
+                f"the WARC file unpacks to more than {MAX_EXPANSION} times its size: gunzip it if you trust it"
+            )
 
 
 def _is_page(url: str, content_type: str) -> bool:
@@ -141,6 +159,7 @@ def _captures(stream: BufferedIOBase, wanted: Callable[[str, str], bool], limit:
     try:
         records = WARCIterator(reader)
         for record in records:
+            reader.header_room = None
             capture = _capture(whole + 1, record, wanted, limit)
             while record.raw_stream.read(2**16):
                 pass
@@ -148,6 +167,7 @@ def _captures(stream: BufferedIOBase, wanted: Callable[[str, str], bool], limit:
                 reader.cut = True
                 break
             whole += 1
+            reader.header_room = MAX_HEADER_BYTES
             if capture:
                 yield capture
     except DAMAGE as error:
@@ -167,7 +187,7 @@ def read_warc(
     snapshot = None
     for capture in _captures(stream, _is_page, MAX_FILE_BYTES):
         if capture.content_type == SNAPSHOT_TYPE:  # of the page that follows
-            snapshot = Snapshot.from_bytes(capture.body)
+            snapshot = _snapshot(capture.body)
             continue
         if capture.status >= 400:
             skip(capture.url, PageError(f"the server answered {capture.status}", "error_page"))
@@ -178,6 +198,13 @@ def read_warc(
             styles, note = WarcStyles(store, capture.number), Note.loads(capture.note) if capture.note else None
             yield SavedPage(capture.url, html, styles, _date(capture.date) or saved_at, note, snapshot)
         snapshot = None
+
+
+def _snapshot(data: bytes) -> Snapshot:
+    with suppress(OSError, EOFError, zlib.error):  # Snapshot names the damage
+        if gzip.GzipFile(fileobj=BytesIO(data)).seek(MAX_FILE_BYTES + 1) > MAX_FILE_BYTES:
+            raise InputError(f"a recorded layout is larger than {MAX_FILE_BYTES >> 20} MB")
+    return Snapshot.from_bytes(data)
 
 
 def _date(text: str) -> datetime | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ class Addon:
         settings.add_to_list("SPIDER_MODULES", "vbspider.spiders")
 
     def update_settings(self, settings: BaseSettings) -> None:
-        from vbspider.scrapy_ext.feeds import JsonLinesExporter
+        from vbspider.scrapy_ext.feeds import CsvExporter, JsonLinesExporter, hide_logins
         from vbspider.scrapy_ext.middlewares import GuardMiddleware, RenderMiddleware, SegmentMiddleware
         from vbspider.scrapy_ext.pipelines import FocusPipeline, LabelPipeline
         from vbspider.scrapy_ext.reports import Reports
@@ -37,6 +38,8 @@ class Addon:
         # A page waits for its stylesheets, so they must not queue behind the site's download delay.
         _add_entries(settings, "DOWNLOAD_SLOTS", {STYLES_SLOT: {"concurrency": 32, "delay": 0}})
         _add_entries(settings, "FEED_EXPORTERS", dict.fromkeys(("jsonlines", "jsonl", "jl"), JsonLinesExporter))
+        _add_entries(settings, "FEED_EXPORTERS", {"csv": CsvExporter})
+        logging.getLogger("scrapy.extensions.feedexport").addFilter(hide_logins)
         if not settings.getpriority("SCRAPER_SLOT_MAX_ACTIVE_SIZE"):  # the older name of the same limit
             # Scrapy's 5 MB is a few pages of today's size, too few to keep the tabs and workers busy.
             settings.set("RESPONSE_MAX_ACTIVE_SIZE", 64_000_000, "addon")

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import logging
 import os
+import re
+from dataclasses import fields
+from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
 
-from scrapy.exporters import JsonLinesItemExporter
+from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
 from w3lib.url import file_uri_to_path
 
 from vbspider.errors import InputError
 from vbspider.items import Item
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
 WHOLE_FILE_FORMATS = ("json", "xml")  # a second run's items after the closing bracket would spoil the file
+FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")  # how a cell begins that a spreadsheet would run
+LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
 
 class JsonLinesExporter(JsonLinesItemExporter):
@@ -30,6 +37,47 @@ class JsonLinesExporter(JsonLinesItemExporter):
             self.file.write(json_line(item, self.encoder.default))
         else:
             super().export_item(item)
+
+
+class CsvExporter(CsvItemExporter):
+    """In our items, text never starts a formula, and what is nested is JSON. Other items are left to Scrapy."""
+
+    _mixed = True  # the feed may get items of several types
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        from vbspider.spiders.base import VbSpider
+
+        exporter = cls(*args, **kwargs)
+        exporter._mixed = not isinstance(crawler.spider, VbSpider) or crawler.spider.page_type == "auto"
+        return exporter
+
+    def export_item(self, item: Any) -> None:
+        self._ours = isinstance(item, Item)
+        if self._mixed and not self.fields_to_export and type(item).__module__ == Item.__module__:
+            # Scrapy takes the columns from the first item, and a later product would lose its price.
+            kinds = [kind for kind in Item.__subclasses__() if kind.__module__ == Item.__module__]
+            self.fields_to_export = list(dict.fromkeys(field.name for kind in kinds for field in fields(kind)))
+        super().export_item(item)
+
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        from vbspider.serialise import to_json
+
+        if not self._ours:
+            return super().serialize_field(field, name, value)
+        if isinstance(value, Decimal):
+            return f"{value:f}"
+        if isinstance(value, dict) or (isinstance(value, list) and not all(isinstance(one, str) for one in value)):
+            return to_json(value).decode()
+        cell = super().serialize_field(field, name, value)
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def hide_logins(record: logging.LogRecord) -> bool:
+    """A log filter: Scrapy names a feed by its whole address, an FTP password or an S3 key included."""
+    if LOGIN.search(message := record.getMessage()):
+        record.msg, record.args = LOGIN.sub("", message), ()
+    return True
 
 
 def check_feeds(settings: BaseSettings) -> None:

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
 
+from vbspider.discovery.addresses import without_password
 from vbspider.render.network import origin
+from vbspider.scrapy_ext.backlog import Backlog
 from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.reader import Reader
@@ -31,11 +34,34 @@ class Component:
 class GuardMiddleware(Component):
     """Stops a public page's redirect or link to a private address, for the requests that are rendered up front.
 
-    It comes before the robots.txt middleware, which would be the first to ask at that address.
+    It comes before the robots.txt middleware, which would be the first to ask at that address, and past any proxy.
     """
 
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
+        self._proxies: dict[str, tuple[dict[str, Any], bytes | None]] = {}
+
     async def process_request(self, request: Request) -> None:
-        hops, referer = request.meta.get("redirect_urls"), request.headers.get("Referer")
+        if self._obeys:
+            self._lend_proxy(request)
+        await self._guard(request)
+
+    def _lend_proxy(self, request: Request) -> None:
+        """Send a host's robots.txt the way of the request that calls for it."""
+        meta, host = request.meta, urlparse_cached(request).netloc
+        if "proxy" in meta and not meta.get("_scheme_proxy"):
+            keys: dict[str, Any] = {key: meta[key] for key in ("proxy", "_auth_proxy") if key in meta}
+            self._proxies[host] = keys, request.headers.get("Proxy-Authorization")
+        elif meta.get("is_robotstxt_request") and "redirect_urls" not in meta and host in self._proxies:
+            keys, login = self._proxies[host]
+            meta.update(keys)
+            if login:
+                request.headers["Proxy-Authorization"] = login
+
+    async def _guard(self, request: Request) -> None:
+        hops = request.meta.get("redirect_urls")
+        referer = request.meta.get("vb_source") or (request.headers.get("Referer") or b"").decode("latin-1")
         if not (hops or referer) or request.meta.get("vb_resource") or not request.url.startswith("http"):
             return
         if not (
@@ -46,7 +72,7 @@ class GuardMiddleware(Component):
             return
         if hops and origin(request.url) == origin(hops[0]):  # back from a sign-in service
             return
-        source = hops[-1] if hops else (referer or b"").decode("latin-1")
+        source = hops[-1] if hops else referer
         offline = self.crawler.settings.getbool("HTTPCACHE_ENABLED")
         shared, proxy = self.reader.shared, proxy_of(request, request.url)
         if not await shared.guard.allows(source, request.url, proxy, unresolved=offline):
@@ -70,6 +96,10 @@ class RenderMiddleware(Component):
 class SegmentMiddleware(Component):
     """Sends each `Page` that a callback yields to be segmented, rendering it first if that is still to do."""
 
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._backlog = Backlog(crawler)
+
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:
             if isinstance(output, Page):
@@ -77,4 +107,11 @@ class SegmentMiddleware(Component):
                 if request and (tab := request.meta.get("playwright_page")) and not tab.is_closed():
                     await self.reader.read_tab(request, tab)  # now, before the callback goes on to close it
                 self.reader.analysis(output)  # not awaited: the callback's other output need not wait for it
+                self._backlog.check()
+            elif isinstance(output, Request) and response and self._is_guarded(output, response):
+                # A page can have its Referer left out, and with it the guard's knowledge of who asks.
+                output.meta["vb_source"] = without_password(response.url)
             yield output
+
+    def _is_guarded(self, request: Request, source: Response) -> bool:
+        return source.url.startswith("http") and bool(request.meta.get("vb_index") or self.reader.options.asks(request))

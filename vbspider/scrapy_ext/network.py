@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from http.cookiejar import CookieJar
+from math import inf
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
@@ -30,7 +30,6 @@ META = {
     "download_slot": STYLES_SLOT,
     "autothrottle_dont_adjust_delay": True,
     "download_maxsize": MAX_SHEET_BYTES,
-    "download_timeout": DOWNLOAD_SECONDS,
     "max_retry_times": 1,
 }
 
@@ -115,13 +114,12 @@ class CrawlNetwork(Network):
         page, headers = self._page, dict(ask.headers)
         keys = ["cookiejar", "bindaddress", "dont_cache", "dont_obey_robotstxt"]
         meta: dict[str, Any] = META | {"vb_resource": ask.kind, "vb_stylesheet": ask.kind == "stylesheet"}
+        meta["download_timeout"] = min(DOWNLOAD_SECONDS, self._crawler.settings.getfloat("VB_TIMEOUT") or inf)
         if not page.meta.get("_scheme_proxy"):
             # Scrapy has moved the proxy's password into the header, which it keeps only beside this key.
             keys += ["proxy", "_auth_proxy"]
             if "proxy-authorization" in self.headers:
                 headers["proxy-authorization"] = self.headers["proxy-authorization"]
-            if page.meta.get("proxy") and urlsplit(ask.url).netloc != urlsplit(page.url).netloc:
-                meta["dont_obey_robotstxt"] = True  # Scrapy would fetch that host's robots.txt past the proxy
         meta |= {key: page.meta[key] for key in keys if key in page.meta}
         if not ask.shared or self._jar() is None:
             meta["dont_merge_cookies"] = True

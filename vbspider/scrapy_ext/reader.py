@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import re
 from collections import Counter
 from collections.abc import Awaitable
 from contextlib import suppress
@@ -22,9 +21,9 @@ from scrapy.utils.asyncio import is_asyncio_available
 
 from vbspider.errors import PageError, VbspiderError
 from vbspider.render.addresses import Guard
-from vbspider.render.network import Shared
+from vbspider.render.network import Shared, origin
 from vbspider.scrapy_ext.counting import PageCounts
-from vbspider.scrapy_ext.network import CrawlNetwork, header_list, resolve
+from vbspider.scrapy_ext.network import CrawlNetwork, header_list, proxy_of, resolve
 from vbspider.scrapy_ext.options import RenderOptions, browser_of
 from vbspider.scrapy_ext.own_playwright import TabReader
 from vbspider.scrapy_ext.page import Page
@@ -41,7 +40,6 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 STOPPED = "stopped"  # the reason of the pages that were under way when the crawl had to end
-NOT_MARKUP = re.compile(rb'\s*(?:%PDF-|\{\s*"|\[\s*[{"\d]|<\?xml[^>]*>\s*<(?:urlset|sitemapindex|rss|feed)\b)')
 
 
 class Reader:
@@ -128,6 +126,7 @@ class Reader:
         )
 
     async def _render(self, request: Request, response: Response) -> Rendering:
+        from vbspider.saved.page import NOT_MARKUP
         from vbspider.scrapy_ext.snapshots import load, place_of
 
         if response.status >= 300:
@@ -136,6 +135,7 @@ class Reader:
             raise PageError("it is not HTML", "not_html")
         if self._stopping:
             raise PageError("the crawl is ending", STOPPED)
+        await self._check_redirects(request, response.url)
         live = self._live(request, response)
         place = place_of(self._crawler, request, response, live) if "cached" in response.flags else None
         if place and (stored := load(place)):
@@ -146,6 +146,15 @@ class Reader:
             return self._tab_renderings[request]
         rendering = await self.engine.lay_out(live)
         return replace(rendering, path="scripted") if _has_run(request, response) else rendering
+
+    async def _check_redirects(self, request: Request, url: str) -> None:
+        """A project's plain request goes wherever Scrapy takes it, but what it finds there need not become an item."""
+        hops = request.meta.get("redirect_urls")
+        if hops and origin(url) != origin(hops[0]):
+            for hop in hops:
+                if not await self.shared.guard.allows(hop, url, proxy_of(request, url), unresolved=True):
+                    self.shared.counts["blocked/address"] += 1
+                    raise PageError("a redirect led to this private address: see VB_ALLOW_PRIVATE", "not_allowed")
 
     async def _analyse(self, page: Page, links: bool) -> Analysis:
         from vbspider.scrapy_ext.snapshots import place_of, store

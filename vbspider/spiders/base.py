@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import AsyncIterator, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -228,11 +229,11 @@ class VbSpider(Spider):
         wanted = not self.follows or self.page_type in ("auto", analysis.detected)
         return Visit(page.url if self.follows else given or page.url, page, analysis, wanted)
 
-    async def _fetch(self, url: str, page_type: str | None) -> Visit | None:
+    async def _fetch(self, url: str, page_type: str | None, source: str) -> Visit | None:
         """Read a page now, past the scheduler: the next page of an item, or what may be its first."""
         try:
             response = await self.crawler.engine.download_async(
-                Request(url, meta={"vb_render": True, "vb_always": True})
+                Request(url, meta={"vb_render": True, "vb_always": True, "vb_source": source})
             )
         except Exception as error:
             visit, cause = None, _cause(error)
@@ -288,8 +289,8 @@ class VbSpider(Spider):
             yield from self.vb_frontier.links(links, read.url, is_index and read is visit)
 
     def _report(self, url: str, error: BaseException | None, *, given: bool, expected: bool) -> None:
-        refused = isinstance(error, IgnoreRequest) and not isinstance(error, HttpError | AskedToWait)
-        reason = "not_allowed" if refused else "error_page" if isinstance(error, HttpError) else "download"
+        reason = _reason(error)
+        refused = reason == "not_allowed"
         for_good = refused or (isinstance(error, HttpError) and error.response.status in (404, 410))
         self._note_failure(url, for_good=for_good)
         drop(self.crawler, url, reason, missed=expected and not for_good)
@@ -326,6 +327,16 @@ class VbSpider(Spider):
 def _first_url(request: Request) -> str:
     url: str = request.meta.get("redirect_urls", [request.url])[0]
     return url
+
+
+def _reason(error: BaseException | None) -> str:
+    """Scrapy raises IgnoreRequest for many things, and only its message tells them apart."""
+    if isinstance(error, HttpError):
+        return "error_page"
+    if re.search("DOWNLOAD_MAXSIZE|download max size", str(error)):
+        return "too_large"
+    failed = isinstance(error, AskedToWait) or "max redirections" in str(error)
+    return "not_allowed" if isinstance(error, IgnoreRequest) and not failed else "download"
 
 
 def _cause(error: BaseException | None) -> str:

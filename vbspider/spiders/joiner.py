@@ -28,7 +28,7 @@ class Visit:
     following: list[Visit] = field(default_factory=list)  # the pages that were joined to it
 
 
-Fetch = Callable[[str, str | None], Awaitable[Visit | None]]  # from a URL, and the type to take it as
+Fetch = Callable[[str, str | None, str], Awaitable[Visit | None]]  # a URL, the type to take it as, and who led to it
 
 
 class Joiner:
@@ -63,7 +63,7 @@ class Joiner:
                 for url in self._possible_firsts(visit):
                     if self._continues(visit):
                         break
-                    if first := await self._read_first(url):
+                    if first := await self._read_first(url, visit.page.url):
                         yield first
             finally:
                 self._waiting.pop(key, None)
@@ -79,12 +79,12 @@ class Joiner:
             return firsts
         return [guess] if (guess := likely_first(visit.page.url, self._limit)) else []
 
-    async def _read_first(self, url: str) -> Visit | None:
+    async def _read_first(self, url: str, source: str) -> Visit | None:
         key = page_key(url)
         async with self._lock(f"fetch {key}"):
             if key not in self._tried:
                 self._tried.add(key)
-                first = await self._fetch(url, None)
+                first = await self._fetch(url, None, source)
                 if first and await self._begin(first):
                     return first
         async with self._lock(key):  # the crawl may be joining that page's following ones just now
@@ -120,7 +120,7 @@ class Joiner:
             if len(first.following) + 1 < self._limit:
                 visit = self._waiting.get(key)
                 if not visit or visit.analysis.item.page_type != item.page_type:
-                    visit = await self._fetch(url, item.page_type)
+                    visit = await self._fetch(url, item.page_type, first.page.url)
             if not visit or visit.analysis.rejection:
                 if self._limit > 1:
                     self._cut |= {n.pattern: n.value for n in page_numbers(url) if first_key in n.firsts}
