@@ -69,7 +69,7 @@ def test_where_a_first_page_may_be(later, first):
 def exported(pages, order, *, limit=9, listed=False, together=False):
     """The text of each item, when a crawl meets `pages` (path -> next path) in that order."""
 
-    async def fetch(url, page_type=None):
+    async def fetch(url, page_type=None, source=None):
         await asyncio.sleep(0)
         path = url.removeprefix(SITE)
         if path not in pages:
