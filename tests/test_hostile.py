@@ -22,7 +22,9 @@ from soak import is_alive, kill_browsers
 import vbspider
 from vbspider import workers
 from vbspider.errors import PageError
+from vbspider.render import keeper as keeping
 from vbspider.render import static, tabs
+from vbspider.render.keeper import Keeper
 from vbspider.render.static import StaticRenderer
 from vbspider.render.styles import NoStyles, Sheet
 from vbspider.render.tabs import TabPool
@@ -87,11 +89,12 @@ async def open_tab(browser):
 
 
 def test_a_page_that_kills_the_browser_takes_no_neighbour_along():
-    pool = TabPool(3, open_tab, None)
+    keeper = Keeper()
+    pool = TabPool(3, open_tab, keeper)
 
     async def killer(page):
         await asyncio.sleep(0.1)
-        kill_browsers([pool._chromium.process])
+        kill_browsers([keeper.chromium.process])
         await page.evaluate("new Promise(() => {})")
 
     async def neighbour(page):
@@ -102,7 +105,7 @@ def test_a_page_that_kills_the_browser_takes_no_neighbour_along():
             pages = (pool.retrying(work, PATIENCE) for work in (neighbour, killer, neighbour, neighbour))
             return await asyncio.gather(*pages, return_exceptions=True)
         finally:
-            await pool.close()
+            await keeper.close()
 
     assert [getattr(result, "reason", result) for result in asyncio.run(main())] == ["read", "crash", "read", "read"]
 
@@ -131,16 +134,17 @@ def test_a_frozen_browser_costs_no_page(monkeypatch):
     async def main():
         async with StaticRenderer(1, deadline=3) as renderer:
             await renderer.start()
-            renderer._pool._chromium.process.suspend()
+            renderer.keeper.chromium.process.suspend()
             return await renderer.render("<p>thawed", "about:blank", NoStyles(), NOW)
 
     assert "thawed" in asyncio.run(main()).layout
 
 
 def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
-    monkeypatch.setattr(tabs, "BROWSER_USES", 4)
-    monkeypatch.setattr(tabs, "WATCH_SECONDS", 0.1)
-    pool = TabPool(2, open_tab, None)
+    monkeypatch.setattr(keeping, "BROWSER_USES", 4)
+    monkeypatch.setattr(keeping, "WATCH_SECONDS", 0.1)
+    keeper = Keeper()
+    pool = TabPool(2, open_tab, keeper)
 
     def run(script):
         return pool.retrying(lambda page: page.evaluate(script), PATIENCE)
@@ -151,17 +155,17 @@ def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
     async def main():
         try:
             assert await asyncio.gather(*(run("1") for _ in range(6))) == [1] * 6
-            assert (pool.counts["browsers_started"], pool.counts["browsers_retired/pages"]) == (2, 1)
-            monkeypatch.setattr(tabs, "TAB_BYTES", 0)
-            monkeypatch.setattr(tabs, "BROWSER_BYTES", sum(pool._chromium.memory().values()) + 100 * 2**20)
+            assert (keeper.counts["browsers_started"], keeper.counts["browsers_retired/pages"]) == (2, 1)
+            monkeypatch.setattr(keeping, "TAB_BYTES", 0)
+            monkeypatch.setattr(keeping, "BROWSER_BYTES", sum(keeper.chromium.memory().values()) + 100 * 2**20)
             assert await run(hoard(200, 500)) == await run("1")
-            assert (pool.counts["browsers_retired/memory"], pool.counts["retries"]) == (1, 0)
-            monkeypatch.setattr(tabs, "PROCESS_BYTES", 180 * 2**20)
+            assert (keeper.counts["browsers_retired/memory"], keeper.counts["retries"]) == (1, 0)
+            monkeypatch.setattr(keeping, "PROCESS_BYTES", 180 * 2**20)
             with pytest.raises(PageError, match="failed on this page"):
                 await run(hoard(200, PATIENCE * 1000))
             assert await run("1") == 1
         finally:
-            await pool.close()
+            await keeper.close()
 
     asyncio.run(main())
 
@@ -195,7 +199,7 @@ def test_a_killed_driver_leaves_no_folder(tmp_path, monkeypatch):
         async with StaticRenderer(1, deadline=PATIENCE) as renderer:
             await renderer.start()
             assert list(tmp_path.iterdir())
-            next(one for one in renderer._pool._chromium.process.parents() if "run-driver" in one.cmdline()).kill()
+            next(one for one in renderer.keeper.chromium.process.parents() if "run-driver" in one.cmdline()).kill()
             await renderer.render("<p>again", "about:blank", NoStyles(), NOW)
 
     asyncio.run(main())

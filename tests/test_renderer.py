@@ -44,7 +44,7 @@ def with_renderer(test, **options):
 
 
 def browser_of(renderer):
-    return renderer._pool._chromium.process
+    return renderer.keeper.chromium.process
 
 
 def tabs_of(renderer):

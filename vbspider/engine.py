@@ -75,7 +75,7 @@ class Engine:
                 raise InputError(f"{name} is {value}: give a number above 0")
         self.renderer = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
         self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE)
-        self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, browser_path, timeout or DEADLINE)
+        self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, self.renderer.keeper, timeout or DEADLINE)
         self._counts: Counter[str] = Counter()
         self._chooser = Chooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
         self._rendering = 0
@@ -83,7 +83,7 @@ class Engine:
 
     @property
     def counts(self) -> Counter[str]:
-        return self.renderer.counts + self.scripted.counts + self.workers.counts + self._counts
+        return self.renderer.counts + self.workers.counts + self._counts
 
     def warm_up(self, pages: int) -> None:
         """Start the browser, and the workers for that many pages, while the first page is still on its way."""
@@ -137,7 +137,7 @@ class Engine:
         self.workers.close()
         if self._starting:
             await self._starting
-        await asyncio.gather(self.renderer.close(), self.scripted.close())
+        await self.renderer.close()
 
     async def _run_scripts(self, page: LivePage) -> Rendering:
         self.workers.expect(1)

@@ -17,6 +17,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
+import orjson
+
+from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.errors import PageError
 from vbspider.render.scripts import ACTS, DISCUSSION, LOADS, Scripts, find_scripts
 
@@ -115,7 +118,7 @@ class Chooser:
             group.needed = WIDE_SAMPLE
         # Thin pages that fetch data may be one shell for anything, a product included.
         group.scripted = thin and scripted.rendering.data
-        if _substance(scripted.analysis) != _substance(static.analysis) or _has_new_links(scripted, static):
+        if _item_differs(scripted, static) or _has_new_links(scripted, static):
             group.scripted = True
             return self._count("checked_differs", scripted)
         group.agreed += 1
@@ -165,6 +168,18 @@ def _better(static: Reading, scripted: Reading) -> Reading:
 
 def _substance(analysis: Analysis) -> dict[str, Any]:
     return vars(analysis.item) | {"confidence": None}
+
+
+def _shown(reading: Reading) -> tuple[Any, list[str]]:
+    layout = orjson.loads(reading.rendering.snapshot.layout)
+    return layout["head"], [text for _, text, *_, flags in layout["passages"] if not flags & INVISIBLE]
+
+
+def _item_differs(scripted: Reading, static: Reading) -> bool:
+    """Where scripts fetched nothing and changed no word, a difference is the model's doubt and not their work."""
+    if _substance(scripted.analysis) == _substance(static.analysis):
+        return False
+    return scripted.rendering.data or _shown(scripted) != _shown(static)
 
 
 def _has_new_links(scripted: Reading, static: Reading) -> bool:

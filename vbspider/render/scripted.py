@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from vbspider.errors import PageError
-from vbspider.render.browser import Remote
+from vbspider.render.keeper import Keeper
 from vbspider.render.limits import check_size
 from vbspider.render.network import Cookie, Network
 from vbspider.render.reading import Rendering, ScriptFailed, World, reading, rendering
@@ -27,13 +26,6 @@ if TYPE_CHECKING:
 
 # What the relay is not asked for, such as a WebSocket, goes to a proxy that cannot exist.
 NOWHERE: ProxySettings = {"server": "http://vbspider.invalid", "bypass": "<-loopback>"}
-ARGUMENTS = [
-    # A new process for each site costs more than the page, and a tab holds no frame of another origin to keep apart.
-    "--disable-site-isolation-trials",
-    # The first three make a frame or a process anew for each page. This list replaces Playwright's, hence the others.
-    "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,HttpsUpgrades,"
-    "HttpsFirstBalancedModeAutoEnable,PaintHolding,MediaRouter,OptimizationHints",
-]
 # The page is laid out for the whole viewport, but only this corner of it is drawn. Nobody sees it.
 SURFACE: ViewportSize = {"width": 64, "height": 64}
 METRICS = {
@@ -110,18 +102,12 @@ class _Tab:
 
 
 class ScriptedRenderer:
-    """It has a browser of its own, started with its first page: no page's script can harm the static tabs."""
+    """Its tabs open as pages call for them, and end with the keeper's browser."""
 
-    def __init__(self, tabs: int, browser_path: str | Remote | None, deadline: float) -> None:
+    def __init__(self, tabs: int, keeper: Keeper, deadline: float) -> None:
+        self.counts = keeper.counts
         self._deadline = deadline
-        self._pool = TabPool(tabs, self._open, browser_path, TAB_USES, ARGUMENTS)
-
-    @property
-    def counts(self) -> Counter[str]:
-        return self._pool.counts
-
-    async def close(self) -> None:
-        await self._pool.close()
+        self._pool = TabPool(tabs, self._open, keeper, TAB_USES)
 
     async def render(
         self,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.render.browser import Remote
+from vbspider.render.keeper import Keeper
 from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
 from vbspider.render.styles import DataStyles, Sheet, Styles
 from vbspider.render.tabs import VIEWPORT, TabPool
@@ -88,12 +88,9 @@ class StaticRenderer:
     ) -> None:
         self.tabs: int = tabs or min(cpu_count(), MAX_TABS)
         self._deadline = deadline
-        self._pool = TabPool(self.tabs, self._open, browser_path)
-
-    @property
-    def counts(self) -> Counter[str]:
-        """Browsers started, tabs opened and pages tried again."""
-        return self._pool.counts
+        self.keeper = Keeper(browser_path)
+        self.counts = self.keeper.counts
+        self._pool = TabPool(self.tabs, self._open, self.keeper)
 
     async def __aenter__(self) -> Self:
         return self
@@ -108,7 +105,7 @@ class StaticRenderer:
                 pass
 
     async def close(self) -> None:
-        await self._pool.close()
+        await self.keeper.close()
 
     async def render(
         self, html: str, url: str, styles: Styles, fetched_at: datetime, ignore: Sequence[str] = ()

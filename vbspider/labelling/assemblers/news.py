@@ -21,10 +21,15 @@ def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]
         shown = next((one for one in twins if one.at >= 0), chosen)
         answers.raw["publication_date"] = shown.raw or shown.value.raw
         near = [one for one in twins if not is_update(one) and (one.at < 0 or abs(one.at - shown.at) < 3)]
-        # Midnight is how a machine pads a day that has no time.
+        # Midnight is how a machine pads a day that has no time, and UTC how it hides the page's own zone.
         exact = max(
             near,
-            key=lambda one: ("T00:00" not in one.value.iso, not one.value.relative, len(one.value.iso)),
+            key=lambda one: (
+                "T00:00" not in one.value.iso,
+                not one.value.relative,
+                len(one.value.iso),
+                not one.value.iso.endswith("+00:00"),
+            ),
             default=None,
         )
         return chosen.value.day, exact.value.iso if exact else chosen.value.day
