@@ -12,10 +12,12 @@
     "summary table tbody td tfoot th thead tr ul");
   const NEVER_INLINE = set("li p h1 h2 h3 h4 h5 h6 td th tr dt dd pre");
   const KEPT_EMPTY = set("slot td th"); // an empty cell holds its column
-  const SPACE = /[\s\u200b]+/g, INK = /[^\s\u200b]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
+  const SPACE = /[\s\u200b]+/g, ODD_SPACE = /[^\S ]|\u200b|  /;
+  const INK = /[^\s\u200b]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
   const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, LOWER_END = /[\p{Ll}\d]/u, CAPITAL = /^\p{Lu}/u;
   const SCRIPT_DATE = /["'](?:date_?published|(?:first_?)?publish(?:ed)?_?(?:at|date|time|on)|publication_?date|pub_?(?:date|time))\\?["']\s*:\s*\\?["']?([^"'\\}]{8,40})/i;
   const SEEN = { opacityProperty: true, visibilityProperty: true };
+  const NAMING = ["id", "role", "rel", "data-testid"];
   const LAZY = ["data-src", "data-original", "data-lazy-src", "data-lazyload", "data-lazy", "data-url", "src"];
 
   const boxes = [], passages = [], spans = [], links = [], images = [], fonts = [], fontIndex = new Map();
@@ -27,15 +29,16 @@
 
   const attribute = (el, name) => aside.get(el)?.[name] ?? el.getAttribute(name);
   const names = (el) => {
-    if (!el.hasAttributes()) return "";
-    let text = el.getAttribute("class") || "";
-    if (text.length > 160) text = text.slice(0, 160);
-    for (const name of ["id", "role", "rel", "data-testid"]) {
-      const value = el.getAttribute(name);
+    const given = el.getAttributeNames();
+    if (!given.length) return "";
+    let text = given.includes("class") ? el.getAttribute("class").slice(0, 160) : "";
+    if (text && given.length === 1) return text;
+    for (const name of NAMING) {
+      const value = given.includes(name) && el.getAttribute(name);
       if (value) text += " " + value.slice(0, 60);
     }
-    if (el.disabled === true) text += " disabled";
-    const property = el.getAttribute("itemprop");
+    if (given.includes("disabled") && el.disabled === true) text += " disabled";
+    const property = given.includes("itemprop") && el.getAttribute("itemprop");
     return property ? text + " @" + property.replace(SPACE, " @") : text;
   };
   const place = (row, at, rect) => {
@@ -57,7 +60,7 @@
 
   function addText(text, node, el, style, box, hidden, pre) {
     if (!pre) {
-      text = text.replace(SPACE, " ");
+      if (ODD_SPACE.test(text)) text = text.replace(SPACE, " ");
       if (text[0] === " " && (!run || run.space)) text = text.slice(1);
       if (!text) return;
     }
@@ -147,25 +150,26 @@
     images.push(row);
   }
 
-  function children(el, tag, style, box, hidden, pre, depth) {
-    const row = style !== null && el.firstElementChild !== null && /flex|grid/.test(style.display);
-    const assigned = tag === "slot" ? el.assignedNodes() : null;
-    const visit = (node) => {
-      const type = node.nodeType;
-      if (type === 1) element(node, box, hidden, pre, row, depth + 1);
-      else if (type === 3) {
-        const text = node.data;
-        if (!run && !INK.test(text)) return;
-        if (!pre && style && INNER_NEWLINE.test(text) && style.whiteSpaceCollapse !== "collapse") {
-          text.split("\n").forEach((line, number) => {
-            if (number) lineBreak();
-            addText(line, node, el, style, box, hidden, false);
-          });
-        } else addText(text, node, el, style, box, hidden, pre);
-      }
-    };
-    if (assigned?.length) assigned.forEach(visit);
-    else for (let node = (el.shadowRoot || el).firstChild; node; node = node.nextSibling) visit(node);
+  function child(node, el, style, box, hidden, pre, row, folded, depth) {
+    const type = node.nodeType;
+    if (type === 1) element(node, box, hidden, pre, row, folded, depth + 1);
+    else if (type === 3) {
+      const text = node.data;
+      if (!run && !INK.test(text)) return;
+      if (!pre && style && text.includes("\n") && INNER_NEWLINE.test(text) && style.whiteSpaceCollapse !== "collapse") {
+        text.split("\n").forEach((line, number) => {
+          if (number) lineBreak();
+          addText(line, node, el, style, box, hidden, false);
+        });
+      } else addText(text, node, el, style, box, hidden, pre);
+    }
+  }
+
+  function children(el, first, tag, style, display, box, hidden, pre, depth) {
+    const row = style !== null && (display.includes("flex") || display.includes("grid"));
+    const folded = tag === "details" && !el.open, assigned = tag === "slot" ? el.assignedNodes() : null;
+    if (assigned?.length) for (const node of assigned) child(node, el, style, box, hidden, pre, row, folded, depth);
+    else for (let node = first; node; node = node.nextSibling) child(node, el, style, box, hidden, pre, row, folded, depth);
   }
 
   function lineBreak() {
@@ -178,11 +182,11 @@
     if (!body || !el.checkVisibility()) return;
     const rect = el.getBoundingClientRect();
     dx += rect.left, dy += rect.top;
-    element(body, box, false, false, false, depth + 1);
+    element(body, box, false, false, false, false, depth + 1);
     dx -= rect.left, dy -= rect.top;
   }
 
-  function element(el, box, hidden, pre, inRow, depth) {
+  function element(el, box, hidden, pre, inRow, folded, depth) {
     if (++elements > limits.elements) throw new RangeError(`vb-limit: more than ${limits.elements} elements`);
     const tag = el.localName;
     if (SKIPPED.has(tag)) return;
@@ -198,14 +202,14 @@
       addSpan(span);
       return addGap();
     }
-    if (!el.firstChild && !el.shadowRoot && !KEPT_EMPTY.has(tag)) return BLOCKS.has(tag) && !pre ? endRun() : undefined;
+    const shadow = el.shadowRoot, first = (shadow || el).firstChild;
+    if (!first && !shadow && !KEPT_EMPTY.has(tag)) return BLOCKS.has(tag) && !pre ? endRun() : undefined;
     if (depth > limits.depth) throw new RangeError(`vb-limit: elements nested deeper than ${limits.depth}`);
 
     // Inside a hidden element the browser has no styles ready, and tags say enough.
     let style = hidden ? null : getComputedStyle(el);
     const display = style ? style.display : BLOCKS.has(tag) ? "block" : "inline";
-    const hides = display === "none" ||
-      (style !== null && tag !== "summary" && el.parentNode.localName === "details" && !el.parentNode.open);
+    const hides = display === "none" || (folded && style !== null && tag !== "summary");
     if (hides) {
       if (pre) return;
       style = null;
@@ -233,19 +237,19 @@
       if (spaced || tag === "button" || (!pre && tag !== "sup" && tag !== "sub" && standsApart(el, style))) addGap();
       const span = { el, tag, style, start: run ? run.text.length : 0 };
       open.push(span);
-      children(el, tag, style, box, hidden, pre, depth);
+      children(el, first, tag, style, display, box, hidden, pre, depth);
       if (pre && BLOCKS.has(tag) && run && !run.text.endsWith("\n")) run.text += "\n";
       open.pop();
       addSpan(span);
       if (spaced || tag === "button") addGap();
-    } else block(el, tag, style, box, hidden, hides, placed, depth);
+    } else block(el, first, tag, style, display, box, hidden, hides, placed, depth);
     if (href) {
       inLink--;
       if (href[0] !== "#") links.push([href, passages.length > before ? before : -1]);
     }
   }
 
-  function block(el, tag, style, parent, hidden, hides, placed, depth) {
+  function block(el, first, tag, style, display, parent, hidden, hides, placed, depth) {
     // What is hidden or out of the flow does not break the line that it stands in.
     const apart = hides || placed;
     if (!apart) endRun();
@@ -257,9 +261,9 @@
     if (tag === "a" || tag === "time" || tag === "button") open.push({ el, tag, style, start: 0 });
     const row = [parent, tag, "", 0, 0, 0, 0, placed | (hidden ? HIDDEN : 0), ""];
     const index = boxes.push(row) - 1;
-    children(el, tag, style, index, hidden, tag === "pre", depth);
+    children(el, first, tag, style, display, index, hidden, tag === "pre", depth);
     const empty = passages.length === start[1] && images.length === start[3];
-    const rect = style && !empty && style.display !== "contents" ? el.getBoundingClientRect() : null;
+    const rect = style && !empty && display !== "contents" ? el.getBoundingClientRect() : null;
     endRun(passages.length === start[1] + 1 && images.length === start[3] && rect);
     run = outer;
     open = outerOpen;
@@ -274,7 +278,7 @@
     row[2] = names(el);
     if (!rect) return;
     place(row, 3, rect);
-    if (style.overflowY !== "visible" && /hidden|clip/.test(style.overflowY)) row[7] |= CLIPS;
+    if (/hidden|clip/.test(style.overflowY)) row[7] |= CLIPS;
     if (placed && (style.clip !== "auto" || style.clipPath === "inset(50%)") && rect.width <= 2) row[7] |= CLIPS;
     const background = style.backgroundColor;
     if (background !== "rgba(0, 0, 0, 0)") row[8] = background;
@@ -321,7 +325,7 @@
   }
 
   const root = document.documentElement;
-  element(root, -1, false, false, false, 0);
+  element(root, -1, false, false, false, false, 0);
   const page = {
     width: innerWidth,
     viewport_height: innerHeight,
