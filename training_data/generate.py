@@ -22,13 +22,13 @@ PLAN = (
     (product, ("shop",), {"zh": 42, "en": 11, "de": 4, "fr": 3, "es": 3, "ja": 3, "ru": 2, "pt": 2}),
     (paper, ("journal",), {"zh": 21, "en": 9}),
     (thread, ("forum",), {"zh": 18, "en": 12}),
-    (news, ("portal",), {"zh": 18, "en": 7}),
+    (news, ("portal",), {"zh": 28, "en": 14}),
     (listing, KINDS, {"zh": 32, "en": 12}),
     (other, KINDS, {"zh": 24, "en": 8}),
 )
 
 
-def pages(seed: int = 0) -> Iterator[tuple[dict[str, Any], str]]:
+def pages(seed: int = 0, per_site: int = PAGES_PER_SITE) -> Iterator[tuple[dict[str, Any], str]]:
     """Each page's line for labels.jsonl, and its HTML."""
     posted: set[str] = set()
     for write, kinds, sites in PLAN:
@@ -37,7 +37,7 @@ def pages(seed: int = 0) -> Iterator[tuple[dict[str, Any], str]]:
             for index in range(number):
                 name = f"{page_type}-{language}-{index}"
                 site = Site(f"{seed}/{name}", language, kinds[index % len(kinds)], posted)
-                for copy in range(PAGES_PER_SITE):
+                for copy in range(per_site):
                     page = write(site)
                     path = site.pick("path", *pools("paths")[page_type]).format(site.rng.randrange(10**7))
                     line = {"url": site.origin + path, "page": f"pages/{name}-{copy}.html", "source": "generated"}
@@ -45,10 +45,10 @@ def pages(seed: int = 0) -> Iterator[tuple[dict[str, Any], str]]:
                     yield line | {"styled": True, "labels": page.labels, "model_labelled": []}, document(site, page)
 
 
-def generate(folder: Path, seed: int = 0) -> int:
+def generate(folder: Path, seed: int = 0, per_site: int = PAGES_PER_SITE) -> int:
     (folder / "pages").mkdir(parents=True, exist_ok=True)
     lines = []
-    for line, html in pages(seed):
+    for line, html in pages(seed, per_site):
         (folder / line["page"]).write_bytes(html.encode())
         lines.append(json.dumps(line, ensure_ascii=False) + "\n")
     (folder / "labels.jsonl").write_bytes("".join(lines).encode())

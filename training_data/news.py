@@ -1,5 +1,6 @@
 """A news article, most often with readers' comments."""
 
+import re
 from datetime import timedelta
 from typing import Any
 
@@ -18,10 +19,15 @@ def story(s: Site, dateline: str) -> tuple[str, str]:
         part = s.el("", dateline * (not index), s.prose("report", 1, 4), tag="p", css=css)
         if index and s.maybe(0.12):
             part = s.el("", f"<strong>{s.say('subhead')}</strong>", tag=s.pick("subhead", "p", "h2"), css=css) + part
+        if index and s.maybe(0.08):  # a numbered list, typed line by line
+            lines = (f"{number}{'、' if s.zh else '. '}{s.say('subhead')}" for number in s.times(4, 30))
+            part += s.el("", "<br>".join(lines), tag="p", css=css)
         html, text = html + part, text + part
         if s.maybe(0.14):
             caption = s.el("caption", s.say("caption"), tag="p", css=s.small)
             html += s.el("figure", s.picture(600, 380), caption, css="text-align:center")
+    if s.has("old style", 0.25 * s.zh):
+        html = "<table><tr><td>" + re.sub("<p[^>]*>", "", html).replace("</p>", "<br><br>") + "</td></tr></table>"
     return html, text_of(text)
 
 
@@ -31,9 +37,14 @@ def news(s: Site) -> Page:
         "byline", *(("meta", "meta", "meta", "dateline", "end", "", "") if s.zh else ("meta", "line", "line", ""))
     )
     authors = list(dict.fromkeys(s.say("person") for _ in range(s.rng.choice([1, 1, 1, 2, 3])))) if place else []
+    is_blog = place == "meta" and s.has("blog", 0.3)
+    if is_blog:
+        authors = [s.say("user")]
     gap = s.pick("name gap", " ", "、") if s.zh else " and "
     names = gap.join(s.link(name, folder="author") if s.has("author links", 0.25) else name for name in authors)
     byline = s.span("author", s.word("by", names))
+    if is_blog and s.has("bare handle"):
+        byline = s.link(authors[0], "user", folder="user")
     editor = s.word("editor", s.say("person"))
     editor_above = s.has("editor above", 0.25 * s.zh)
     dates = [s.span("date", s.word("news_time", s.date(moment)))]

@@ -27,14 +27,21 @@ def message(s: Site, earlier: list[Post], comment: bool) -> str:
     return html
 
 
-def record(s: Site, layout: str, number: int, post: Post, body: str, when: str) -> str:
+def record(s: Site, layout: str, number: int, post: Post, body: str, when: str, comment: bool) -> str:
     bold = s.pick("user", "font-weight:700", "font-weight:700", f"color:{s.accent}", "")
     user = (
         s.link(post["author"], "user", bold, "user")
-        if s.has("user link", 0.8)
-        else s.span("user", post["author"], css=bold)
+        if s.has("user link", 0.35 if comment else 0.8)
+        else s.el(
+            s.pick("user role", "user", ""),
+            post["author"],
+            tag=s.pick("user tag", "span", "b", "strong", "cite"),
+            css=bold,
+        )
     )
-    stamp = s.el("post_time", s.word("posted", when), tag=s.pick("time tag", "span", "em", "time"), css=s.small)
+    stamp = s.el(
+        "post_time", s.word("posted", when), tag=s.pick("time tag", "span", "em", "time", "small"), css=s.small
+    )
     floor = s.span("floor", s.word("floor", number + 1), css=s.small) * s.has("floors", 0.6)
     rank = s.span("rank", s.say("rank"), css=s.small) * s.has("ranks", 0.45)
     text = s.el("post_text", body, css=f"font-size:{max(s.size, 14)}px;margin:8px 0")
@@ -76,6 +83,8 @@ def record(s: Site, layout: str, number: int, post: Post, body: str, when: str) 
         return s.columns("post", (votes, 8), (text + actions + byline, 92), css=frame)
     if s.has("time below", 0.45):
         inner = s.row("post_head", [user, rank]) + text + s.row("post_foot", [stamp, floor, *tools], s.small)
+    elif s.has("one line", 0.4):
+        inner = s.el("", " ".join([user, stamp])) + text + actions
     else:
         inner = s.row("post_head", [user, rank, stamp, floor]) + text + actions
     if s.has("avatars", 0.7):
@@ -94,7 +103,7 @@ def posts(s: Site, number: int, start: datetime, layout: str, comment: bool = Fa
             when = s.say("ago")
         else:
             when, post["publication_date"] = s.date(start), [f"{start:%Y-%m-%d}"]
-        one = record(s, layout, index, post, body, when)
+        one = record(s, layout, index, post, body, when, comment)
         if layout == "nested" and index > 1 and s.maybe(0.45):
             html[-1] = s.el("branch", html[-1], s.el("replies", one, css="margin-left:48px"))
         else:

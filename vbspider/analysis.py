@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import starmap
@@ -53,7 +54,13 @@ class Trace:
 
 
 def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Analysis:
-    return trace(snapshot, options, links=links).analysis
+    collecting = gc.isenabled()
+    gc.disable()  # nothing of a page is garbage until its end, and each collection would walk it all
+    try:
+        return trace(snapshot, options, links=links).analysis
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace:

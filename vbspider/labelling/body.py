@@ -25,9 +25,12 @@ def _first_pass(reading: Reading) -> Table:
 def _window(values: Floats, weights: Floats, start: int, end: int) -> Floats:
     """The weighted mean over the passages from `start` to `end` places on."""
     index = np.arange(len(values))
-    low, high = np.clip(index + start, 0, len(values)), np.clip(index + end + 1, 0, len(values))
+    low, high = index + start, index + end + 1
     total, weight = (np.concatenate([[0], np.cumsum(one)]) for one in (values * weights, weights))
-    return np.asarray((total[high] - total[low]) / (weight[high] - weight[low] + 1))
+    return np.asarray(
+        (total.take(high, mode="clip") - total.take(low, mode="clip"))
+        / (weight.take(high, mode="clip") - weight.take(low, mode="clip") + 1)
+    )
 
 
 def word_features(reading: Reading) -> Features:

@@ -13,12 +13,14 @@ from itertools import repeat
 import numpy as np
 import pycrfsuite
 
+from vbspider.labelling.features import shifted
 from vbspider.labelling.judge import logit
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Ints
 
 OTHER = "other"  # a passage's label is this, or the tasks that it answers joined by "+"
 IN_PLAY = 0.02  # passages that score less in every task are gaps in the sequence
+SURE = 0.9
 WEIGHT = 0.15  # of the marginals in the mix
 
 
@@ -27,6 +29,10 @@ def sequence(reading: Reading, tasks: Sequence[str]) -> tuple[Ints, list[dict[st
     scores = np.array([reading.per_passage(task) for task in tasks])
     at = np.flatnonzero(scores.max(axis=0) > IN_PLAY)
     features, gaps = reading.features, np.diff(at, prepend=-99)
+    # Order has nothing to tell of a sure passage between two others.
+    sure = scores[0, at] > SURE
+    open_ = ~(sure & (shifted(sure, -1) * shifted(sure, 1) > 0))
+    at, gaps = at[open_], gaps[open_]
     sizes = np.digitize(features["size"][at], [30, 100]).tolist()
     rows = zip(
         (logit(scores[:, at]) / 4).T.tolist(),

@@ -17,10 +17,20 @@ def pattern(section: str, cue: str, form: str = "{}") -> re.Pattern[str]:
     return re.compile(form.format(f"(?:{'|'.join(_CUES[section][cue])})"), re.IGNORECASE)
 
 
+@cache
+def _in_lower_case(cue: str) -> re.Pattern[str]:
+    return re.compile("|".join(_CUES["names"][cue]))  # a case-blind search is several times slower
+
+
 @lru_cache(maxsize=50_000)
 def named(cue: str, names: str) -> bool:
     """Whether class names, an id or an address carry the cue."""
-    return bool(names) and pattern("names", cue).search(names) is not None
+    return _in_lower_case(cue).search(names.lower()) is not None
+
+
+@lru_cache(maxsize=20_000)
+def any_named(cue: str, words: frozenset[str]) -> bool:
+    return named(cue, " ".join(words))
 
 
 def after_label(cue: str, text: str) -> str | None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +17,7 @@ from vbspider.focus import Region
 from vbspider.labelling.cues import PARTS
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.table import Bags, Features, Floats, Ints
-from vbspider.labelling.text import name_words, words
+from vbspider.labelling.text import joined, name_words, words
 
 Columns = dict[str, ArrayLike]
 
@@ -73,11 +74,12 @@ def _tone(colour: str) -> tuple[float, float]:
 
 def commonest(values: Floats, weights: Floats) -> float:
     """The value with the most weight; unknown values do not count."""
-    totals: dict[float, float] = defaultdict(float)
-    for value, weight in zip(values.tolist(), weights.tolist(), strict=True):
-        if value == value:
-            totals[value] += weight
-    return max(sorted(totals), key=totals.__getitem__, default=np.nan)
+    order = values.argsort(kind="stable")[: (values == values).sum()]
+    if not len(order):
+        return np.nan
+    ordered = values[order]
+    starts = np.concatenate([[True], ordered[1:] != ordered[:-1]]).nonzero()[0]
+    return float(ordered[starts[np.add.reduceat(weights[order], starts, dtype=np.float64).argmax()]])
 
 
 def shifted(values: Floats, by: int, fill: float = 0) -> Floats:
@@ -96,6 +98,10 @@ def numbered(keys: Sequence[object]) -> Ints:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
 
 
+def _numbers(rows: Sequence[tuple[int, ...]]) -> Ints:
+    return np.fromiter(chain.from_iterable(rows), np.intp).reshape(len(rows), -1)
+
+
 def _text(tree: BlockTree) -> dict[str, Floats]:
     texts = [passage.text for passage in tree.passages]
     lengths = np.array([len(text) for text in texts], np.intp)
@@ -105,13 +111,17 @@ def _text(tree: BlockTree) -> dict[str, Floats]:
     counts = np.bincount(owners + kinds, minlength=len(texts) * (CLOSER + 1)).reshape(-1, CLOSER + 1).T
     ends = np.cumsum(lengths) - 1
     last, before_last = kinds[ends], kinds[ends - (lengths > 1)]
-    covered = [[0] * 6 for _ in texts]
-    for passage, row in zip(tree.passages, covered, strict=True):
-        for span in passage.spans:
-            if (kind := SPAN_KINDS.get(span.tag)) is not None:
-                row[kind] += span.end - span.start
-                row[5] += not kind
-    spanned = np.array(covered, np.float32).T
+    covered = [
+        (passage.index * len(SPAN_KINDS) + kind, span.end - span.start)
+        for passage in tree.passages
+        for span in passage.spans
+        if (kind := SPAN_KINDS.get(span.tag)) is not None
+    ]
+    cells, widths = np.fromiter(chain.from_iterable(covered), np.intp).reshape(-1, 2).T
+    spanned, spans = (
+        np.bincount(cells, weights, len(texts) * len(SPAN_KINDS)).reshape(len(texts), -1).T.astype(np.float32)
+        for weights in (widths, None)
+    )
     repeats = Counter(texts)
     size = lengths + counts[IDEOGRAPH] * (IDEOGRAPH_WIDTH - 1.0)
     linked = np.minimum(spanned[0] / lengths, 1)
@@ -121,7 +131,7 @@ def _text(tree: BlockTree) -> dict[str, Floats]:
         "size": size,
         "prose": size * (1 - linked) * np.where(ends_sentence, 1, 0.5) * (size > 60),
         "link_share": linked,
-        "links": spanned[5],
+        "links": spans[0],
         "bold_share": spanned[1] / lengths,
         "italic_share": spanned[2] / lengths,
         "button_share": spanned[3] / lengths,
@@ -145,20 +155,13 @@ def _text(tree: BlockTree) -> dict[str, Floats]:
 
 def _looks(tree: BlockTree, prose: Floats, region: Region) -> Columns:
     passages, width = tree.passages, tree.root.box[2]
-    fonts = [passage.font or NO_FONT for passage in passages]
-    rows = [
-        (
-            *passage.box,
-            passage.flags,
-            font.size,
-            font.weight,
-            font.italic,
-            "center" in font.alignment,
-            *_tone(font.colour),
-        )
-        for passage, font in zip(passages, fonts, strict=True)
+    fonts = {font: number for number, font in enumerate(dict.fromkeys([passage.font for passage in passages]))}
+    styles = [
+        (font.size, font.weight, font.italic, "center" in font.alignment, *_tone(font.colour))
+        for font in (font or NO_FONT for font in fonts)
     ]
-    table = np.array(rows, np.float32)
+    placed = _numbers([(*passage.box, passage.flags, fonts[passage.font]) for passage in passages])
+    table = np.hstack([placed[:, :5].astype(np.float32), np.array(styles, np.float32)[placed[:, 5]]])
     table[np.isnan(table[:, 5]), :4] = np.nan
     left, top, right, bottom, flag_bits, font_size, weight, italic, centred, lightness, colourful = table.T
     flags, usual = flag_bits.astype(np.intp), prose + 0.01
@@ -166,7 +169,7 @@ def _looks(tree: BlockTree, prose: Floats, region: Region) -> Columns:
     for picture in tree.pictures:
         pictures[picture.position] = max(pictures[picture.position], picture.box[2] - picture.box[0], 1)
     in_region = tree.blocks[region.block].element
-    index = np.arange(len(passages))
+    index, usual_left = np.arange(len(passages)), commonest(left, usual)
     return {
         **{name.lower(): flags & getattr(snapshot, name) > 0 for name in FLAGS},
         "left": left / width,
@@ -186,14 +189,14 @@ def _looks(tree: BlockTree, prose: Floats, region: Region) -> Columns:
         "lightness": lightness,
         "lighter": lightness - commonest(lightness, usual),
         "colourful": colourful,
-        "indent": left - commonest(left, usual),
+        "indent": left - usual_left,
         "wider": (right - left) / max(commonest(right - left, usual), 1),
         "picture_before": pictures[:-1],
         "picture_after": pictures[1:],
         "in_region": (in_region.first <= index) & (index < in_region.last),
         "region_text": region.vp3,
         # Without its stylesheets a page's prose starts at the left edge, and the geometry says less.
-        "styled": commonest(left, usual) > 60,
+        "styled": usual_left > 60,
     }
 
 
@@ -205,7 +208,7 @@ def _structure(tree: BlockTree, outline: Outline, text: dict[str, Floats], peers
             shaded = element.length
         inside.append((bits | CONTAINER_BITS.get(element.tag, 0), HEADINGS.get(element.tag, heading), shaded))
     rows = [(*inside[passage.element.index], passage.element.tag == "p") for passage in tree.passages]
-    containers, headings, shades, paragraph = np.array(rows, np.intp).T
+    containers, headings, shades, paragraph = _numbers(rows).T
     size, prose, count = text["size"], text["prose"], len(rows)
     index, all_prose = np.arange(count), prose.sum() + 1
     group_size, group_prose = outline.totals(size) + 1, outline.totals(prose)
@@ -243,16 +246,15 @@ def _structure(tree: BlockTree, outline: Outline, text: dict[str, Floats], peers
 def _parts(outline: Outline, prose: Floats) -> Columns:
     """For each part such as "comment": the share of the page's prose in the nearest box so named, or 2 outside any."""
     shares, parents = (outline.totals(prose) / (prose.sum() + 1)).tolist(), outline.parent.tolist()
-    rows = [[2.0] * len(PARTS)]
+    rows, row_of = [[2.0] * len(PARTS)], [0]
     for group, names in enumerate(outline.names[1:], 1):
-        above = rows[parents[group]]
+        row_of.append(row_of[parents[group]])
         if not names.isdisjoint(PART_WORDS):
-            above = [
-                share if names.isdisjoint(part) else shares[group]
-                for share, part in zip(above, PARTS.values(), strict=True)
-            ]
-        rows.append(above)
-    return {"named_" + part + "_box": column for part, column in zip(PARTS, np.array(rows)[outline.own].T, strict=True)}
+            above = zip(rows[row_of[group]], PARTS.values(), strict=True)
+            row_of[group] = len(rows)
+            rows.append([share if names.isdisjoint(part) else shares[group] for share, part in above])
+    columns = np.array(rows)[np.array(row_of)[outline.own]].T
+    return {"named_" + part + "_box": column for part, column in zip(PARTS, columns, strict=True)}
 
 
 def find_peers(tree: BlockTree, outline: Outline) -> Ints:
@@ -276,7 +278,7 @@ def passage_bags(tree: BlockTree, outline: Outline) -> Bags:
         names, text = outline.names[group], passage.text
         for span in passage.spans:
             if 2 * (span.end - span.start) > len(text):
-                names = names | name_words(span.tag, span.names)
+                names = joined(names, name_words(span.tag, span.names))
         own.append(names)
         found = words(text if len(text) < 130 else text[:90] + " " + text[-30:])
         said.append({"^" + found[0], *found} if found else set())

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -27,14 +27,14 @@ def weigh(lexicon: Lexicon, bags: Sequence[Collection[str]]) -> list[float]:
 
 def probabilities(logits: Floats) -> Floats:
     if logits.ndim == 1:
-        return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))
+        return np.asarray(1 / (1 + np.exp(-np.maximum(logits, -30))))
     odds = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def shares(logits: Floats, contests: Ints) -> Floats:
     """Each row's probability of being its contest's answer. A contest may also have none, which has a logit of zero."""
-    odds = np.exp(np.clip(logits, -30, 30))
+    odds = np.exp(np.minimum(np.maximum(logits, -30), 30))
     return np.asarray(odds / (1 + np.bincount(contests, odds))[contests])
 
 
@@ -49,7 +49,7 @@ def value_probabilities(logits: Floats, rows: Sequence[Any]) -> Floats:
 
 
 def logit(probability: Floats) -> Floats:
-    clipped = np.clip(probability, 1e-4, 1 - 1e-4)
+    clipped = np.minimum(np.maximum(probability, 1e-4), 1 - 1e-4)
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 
@@ -60,20 +60,28 @@ class Judge:
     forest: Forest
 
     @cached_property
-    def _sieves(self) -> dict[str, set[str]]:
-        sieves: dict[str, set[str]] = defaultdict(set)
+    def _by_class(self) -> dict[str, tuple[dict[str, int], Floats]]:
+        """A bag's lexicons for all classes as one matrix, so that each word is looked up once."""
+        kinds = defaultdict(list)
         for name, lexicon in self.lexicons.items():
-            if "/" in name:
-                sieves[name.partition("/")[0]].update(lexicon)
-        return sieves
+            kinds[name.partition("/")[0]].append(lexicon)
+        tables: dict[str, tuple[dict[str, int], Floats]] = {}
+        for kind, lexicons in kinds.items():
+            rows = {word: row for row, word in enumerate(dict.fromkeys(chain(*lexicons)), 1)}
+            tables[kind] = rows, np.zeros((len(rows) + 1, len(lexicons)))
+            for column, lexicon in enumerate(lexicons):
+                tables[kind][1][list(map(rows.__getitem__, lexicon)), column] = list(lexicon.values())
+        return tables
 
     def judge(self, table: Table) -> tuple[Floats, Floats]:
         """The rows' logits, and the lexicons' sums (a column each), which later tasks reuse."""
-        # Most words of a page are in no lexicon: a task with one for each class sifts them out once.
-        bags = {kind: [known.intersection(bag) for bag in table.bags[kind]] for kind, known in self._sieves.items()}
-        sums = [
-            weigh(lexicon, bags.get(kind := name.partition("/")[0]) or table.bags[kind])
-            for name, lexicon in self.lexicons.items()
-        ]
-        weighed = np.array(sums, np.float32).reshape(len(sums), len(table.at)).T
-        return self.forest.logits(np.hstack([table.features.arranged(self.features), weighed])), weighed
+        if len(self.lexicons) > len(table.bags):
+            sums = [
+                [weights[list(map(rows.get, bag, repeat(0)))].sum(axis=0) for bag in table.bags[kind]]
+                for kind, (rows, weights) in self._by_class.items()
+            ]
+            weighed = np.concatenate(sums, axis=1, dtype=np.float32)
+        else:
+            columns = [weigh(lexicon, table.bags[kind]) for kind, lexicon in self.lexicons.items()]
+            weighed = np.array(columns, np.float32).T
+        return self.forest.logits(np.concatenate([table.features.arranged(self.features), weighed], axis=1)), weighed

@@ -6,7 +6,7 @@ import numpy as np
 
 from vbspider.blocks.model import BlockTree, Element
 from vbspider.labelling.table import Floats, Ints
-from vbspider.labelling.text import name_words
+from vbspider.labelling.text import joined, name_words
 
 LEVELS = 4
 FAR_NAMES = 60  # words kept of all ancestors' names, which bounds the cost under deep nesting
@@ -31,11 +31,11 @@ class Outline:
             if parent and (not element.last or (element.first == parent.first and element.last == parent.last)):
                 self.group_of.append(above)
                 if element.last:
-                    self.names[above] |= own
+                    self.names[above] = joined(self.names[above], own)
                 continue
             if parent and above not in inherited:
                 far = self.far_names[above]
-                inherited[above] = (far if len(far) < FAR_NAMES else frozenset()) | self.names[above]
+                inherited[above] = joined(far, self.names[above]) if len(far) < FAR_NAMES else self.names[above]
             self.group_of.append(len(parents))
             self.outermost.append(element)
             parents.append(above)
@@ -54,8 +54,9 @@ class Outline:
 
     def totals(self, values: Floats) -> Floats:
         """For each group, the sum of a value of its passages."""
-        running = np.concatenate([[0.0], np.cumsum(values, dtype=np.float64)])
-        return np.asarray(running[self.last] - running[self.first])
+        running = np.zeros(len(values) + 1)
+        values.cumsum(dtype=np.float64, out=running[1:])
+        return running.take(self.last) - running.take(self.first)
 
     def holders(self, passage: int) -> Ints:
         """The groups that hold a passage, from the outside in."""
@@ -63,8 +64,6 @@ class Outline:
 
     def shared_depth(self, passage: int) -> Ints:
         """For each passage, how many groups hold both it and this one."""
-        steps = np.zeros(len(self.own) + 1, np.intp)
-        holders = self.holders(passage)
-        np.add.at(steps, self.first[holders], 1)
-        np.add.at(steps, self.last[holders], -1)
-        return np.cumsum(steps[:-1])
+        holders, count = self.holders(passage), len(self.own)
+        opened, closed = (np.bincount(edge[holders], minlength=count + 1) for edge in (self.first, self.last))
+        return (opened - closed)[:count].cumsum()

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from itertools import chain
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.cues import pattern
 from vbspider.labelling.features import numbered
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
@@ -18,6 +17,7 @@ from vbspider.values.counts import is_buy_button
 MOST_PASSAGES = 600  # the words of a longer page's start say as much as all of them
 MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
 TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
+LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
             "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links",
             "peers")  # fmt: skip
@@ -40,7 +40,8 @@ def _records(reading: Reading, mass: Floats) -> dict[str, float]:
         "headed": features["heading"] < 7,
         "labelled": (features["repeats"] > 1) & (size < 30),
     }
-    totals = {name: outline.totals(values * 1.0) > 0 for name, values in carried.items()}
+    totals = np.array([outline.totals(values) > 0 for values in carried.values()])
+    group_mass, group_size = outline.totals(mass), outline.totals(size)
     several = outline.last - outline.first > 1
     slots = numbered(
         [
@@ -56,23 +57,26 @@ def _records(reading: Reading, mass: Floats) -> dict[str, float]:
     }
     first = reading.body_bounds()[0]
     for kind, weights in (
-        ("main", outline.totals(mass)),
-        ("dated", outline.totals(mass + size / 20) * totals["timed"]),
-        ("any", outline.totals(size)),
+        ("main", group_mass),
+        ("dated", (group_mass + group_size / 20) * totals[0]),
+        ("any", group_size),
     ):
         held = np.bincount(slots, weights * several)
         own = several & (slots == (held * np.log(np.clip(members, 1, 12))).argmax())
         if own.sum() > 1:
-            sizes = outline.totals(size)[own]
+            sizes = np.sort(group_size[own])
             row |= {
                 f"{kind}_records": own.sum(),
-                f"{kind}_records_mass": outline.totals(mass)[own].sum() / mass.sum(),
+                f"{kind}_records_mass": group_mass[own].sum() / mass.sum(),
                 f"{kind}_records_text": sizes.sum() / size.sum(),
-                f"{kind}_records_size": np.median(sizes),
+                f"{kind}_records_size": (sizes[len(sizes) // 2] + sizes[~(len(sizes) // 2)]) / 2,
                 f"{kind}_records_spread": sizes.std() / sizes.mean(),
                 f"{kind}_records_open": (own & (outline.first <= first) & (first < outline.last)).any(),
                 f"{kind}_records_after": outline.first[own][0] - reading.headline,
-                **{f"{kind}_records_{name}": values[own].mean() for name, values in totals.items()},
+                **{
+                    f"{kind}_records_{name}": share
+                    for name, share in zip(carried, totals[:, own].mean(axis=1), strict=True)
+                },
             }
     return row
 
@@ -81,9 +85,10 @@ def _labels(reading: Reading) -> dict[str, float]:
     """The labels that papers and products carry near their title."""
     texts = [one.text[:60] for one in reading.passages[max(reading.headline - 10, 0) : reading.headline + 90]]
     near = "\n".join(texts)
+    openings = "\n".join(dict.fromkeys(LABEL.findall(near)))
     return {
         **{
-            "labels_" + cue: bool(pattern("text", cue, r"(?m)^[\[【]?{}\s*(?:[:：\]】]|$)").search(near))
+            "labels_" + cue: bool(pattern("text", cue, r"(?m)^{}\s*$").search(openings))
             for cue in ("abstract", "keywords", "description", "sku", "brand")
         },
         "doi_near": bool(re.search(r"10\.\d{4,}/", near)),
@@ -105,15 +110,12 @@ def _rows(reading: Reading) -> Table:
     short_peers = np.bincount(reading.peers[within], (size[within] < 60) & (features["digit_share"][within] > 0.15))
     opening = outline.around[0][first]
     alike = np.array([names == outline.names[opening] for names in outline.names]) & (outline.totals(mass) > 10)
-    users = [
-        any(named("user", span.href) for span in one.spans)
-        for one in reading.passages[headline : headline + MOST_PASSAGES]
-    ]
+    users = reading.user_links[headline : headline + MOST_PASSAGES]
     row = {
         "like_opening": alike.sum(),
         "opening_share": outline.totals(mass)[opening] / mass.sum(),
-        "user_links": sum(users),
-        "user_links_within": sum(users[: max(last - headline, 0)]),
+        "user_links": users.sum(),
+        "user_links_within": users[: max(last - headline, 0)].sum(),
         "repeated_labels": ((features["repeats"] > 2) & (size < 30))[within].sum(),
         **_records(reading, mass),
         **_labels(reading),
@@ -150,17 +152,19 @@ def _rows(reading: Reading) -> Table:
             for name in ("price", "doi", "journal", "author", "published")
         },
     }
-    short = [index for index in range(min(len(score), MOST_PASSAGES)) if size[index] < 60]
+    short = np.flatnonzero(size[:MOST_PASSAGES] < 60).tolist()
     near = range(within.start, min(within.stop + 10, within.start + MOST_PASSAGES, len(score)))
     markup = {
-        outline.names[group] for groups in (outline.own, outline.around[0]) for group in groups[near.start : near.stop]
+        outline.names[group]
+        for groups in (outline.own, outline.around[0])
+        for group in groups[near.start : near.stop].tolist()
     }
     bags = {
         "address": {*words(reading.url.partition("//")[2]), *("#" + word for word in said[headline])},
         "declared": {*reading.declared.types, *(key for key, _ in reading.tree.head.get("meta", ()))},
-        "markup": set(chain(*markup, reading.bags["far"][headline], reading.bags["far"][first])),
-        "near": set(chain.from_iterable(said[index] for index in around)),
-        "labels": set(chain.from_iterable(said[index] for index in short if index in near or index > headline)),
+        "markup": set[str]().union(*markup, reading.bags["far"][headline], reading.bags["far"][first]),
+        "near": set[str]().union(*said[around.start : around.stop]),
+        "labels": set[str]().union(*[said[index] for index in short if index > headline or index in near]),
     }
     return Table(Features.from_rows([row]), {name: [bag] for name, bag in bags.items()}, np.array([-1]))
 

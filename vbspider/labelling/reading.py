@@ -15,6 +15,7 @@ import numpy as np
 from vbspider.blocks.model import BlockTree
 from vbspider.focus import Thresholds, find_region
 from vbspider.labelling.correction import Correction, place_of
+from vbspider.labelling.cues import named
 from vbspider.labelling.features import find_peers, passage_bags, passage_features
 from vbspider.labelling.judge import probabilities, value_probabilities
 from vbspider.labelling.outline import Outline
@@ -86,7 +87,8 @@ class Reading:
     def per_passage(self, task: str) -> Floats:
         """For each passage, the best score of the task's rows in it."""
         at, best = self.tables[task].at, np.zeros(len(self.passages) + 1)
-        np.maximum.at(best, at, self.scores[task])
+        order = self.scores[task].argsort()
+        best[at[order]] = self.scores[task][order]  # the last to be set is the best
         return best[:-1]
 
     def focus(self, page_type: str, thresholds: Thresholds) -> None:
@@ -98,6 +100,17 @@ class Reading:
         """The passage that is likeliest the page's title, else the start of its text."""
         scores = self.per_passage("title")
         return int(scores.argmax()) if scores.max() > 0.005 else self.body_bounds()[0]
+
+    @cached_property
+    def user_links(self) -> Floats:
+        """1 for each short passage that links to someone's profile."""
+        found = np.zeros(len(self.passages), np.float32)
+        possible = (self.features["links"] > 0) & (self.features["size"] < 100) & (self.features["in_nav"] == 0)
+        for at in np.flatnonzero(possible).tolist():
+            for span in self.passages[at].spans:
+                if named("user", span.href):
+                    found[at] = 1
+        return found
 
     def body_bounds(self) -> tuple[int, int]:
         """The first and last passage of the main text, a stray one aside."""

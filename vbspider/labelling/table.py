@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -15,13 +17,19 @@ Numbers = NDArray[Any]
 Bags = Mapping[str, Sequence[Set[str]]]
 
 
+@lru_cache(maxsize=256)
+def _index(names: tuple[str, ...]) -> Mapping[str, int]:
+    return dict(zip(names, range(len(names)), strict=True))
+
+
 class Features:
     """A matrix with named columns. Models find their features by name, so new ones do not break old models."""
 
-    __slots__ = ("index", "matrix")
+    __slots__ = ("index", "matrix", "names")
 
-    def __init__(self, names: Sequence[str], matrix: Floats) -> None:
-        self.index = {name: column for column, name in enumerate(names)}
+    def __init__(self, names: Iterable[str], matrix: Floats) -> None:
+        self.names = tuple(names)
+        self.index = _index(self.names)
         self.matrix = matrix
 
     @classmethod
@@ -29,13 +37,13 @@ class Features:
         matrix = np.empty((len(columns), length), np.float32)
         for row, values in enumerate(columns.values()):
             matrix[row] = values
-        return cls(list(columns), matrix.T)
+        return cls(columns, matrix.T)
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, float]]) -> Features:
-        names = list(dict.fromkeys(name for row in rows for name in row))
-        values = [[row.get(name, 0) for name in names] for row in rows]
-        return cls(names, np.array(values, np.float32).reshape(len(rows), len(names)))
+        names = tuple(dict.fromkeys(chain.from_iterable(rows)))
+        values = chain.from_iterable([map(row.get, names, repeat(0)) for row in rows])
+        return cls(names, np.fromiter(values, np.float32).reshape(len(rows), len(names)))
 
     def __getitem__(self, name: str) -> Floats:
         return self.matrix[:, self.index[name]]
@@ -44,17 +52,17 @@ class Features:
         return len(self.matrix)
 
     def __or__(self, other: Features) -> Features:
-        return Features([*self.index, *other.index], np.hstack([self.matrix, other.matrix]))
+        return Features(self.names + other.names, np.concatenate([self.matrix, other.matrix], axis=1))
 
     def take(self, rows: Ints) -> Features:
         """Those rows; -1 gives a row of unknowns."""
         matrix = self.matrix[rows] if len(self) else np.empty((len(rows), len(self.index)), np.float32)
         matrix[rows < 0] = np.nan
-        return Features(list(self.index), matrix)
+        return Features(self.names, matrix)
 
     def arranged(self, names: Sequence[str]) -> Floats:
         """The matrix with just these columns, in this order; one that is absent is zero."""
-        columns = np.array([self.index.get(name, -1) for name in names], np.intp)
+        columns = np.fromiter(map(self.index.get, names, repeat(-1)), np.intp)
         if not self.index:
             return np.zeros((len(self), len(names)), np.float32)
         matrix = self.matrix[:, columns]

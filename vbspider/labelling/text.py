@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from collections.abc import Set
 from functools import lru_cache
@@ -14,11 +15,16 @@ NOT_TOKEN = re.compile(f"[^\\w{CJK}{VOWEL_SIGNS}]+")
 HAS_CJK = re.compile(f"[{CJK}]")
 CJK_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
 WORD = re.compile(f"[^\\W\\d{CJK}]+|[:：©@|»›→/%$€£¥￥?…]")
+# Most text is ASCII, where translating and splitting gives the patterns' results in a third of the time.
+ASCII = list(map(chr, range(128)))
+TOKEN_BYTES = "".join(one.lower() if TOKEN.match(one) else " " for one in ASCII).encode().ljust(256)
+WORD_BYTES = "".join(one.lower() if WORD.match(one) else " " for one in ASCII).encode().ljust(256)
+MARKS = re.compile("[:@|/%$?]")
 NAME_WORD = re.compile(r"@\w+|[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 
 
 def _fold(text: str) -> str:
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).replace("\xad", "").casefold()
+    return unicodedata.normalize("NFKC", text).replace("\xad", "").casefold()
 
 
 def tokens(text: str) -> list[str]:
@@ -26,14 +32,15 @@ def tokens(text: str) -> list[str]:
     >>> tokens("Café 咖啡, 2 cups")
     ['café', '咖', '啡', '2', 'cups']
     """
-    return TOKEN.findall(_fold(text))
+    return text.encode().translate(TOKEN_BYTES).decode().split() if text.isascii() else TOKEN.findall(_fold(text))
 
 
 def squash(text: str) -> str:
     """The text without case, spaces or punctuation: equal for two spellings of one value."""
-    return NOT_TOKEN.sub("", _fold(text))
+    return "".join(tokens(text)) if text.isascii() else NOT_TOKEN.sub("", _fold(text))
 
 
+@lru_cache(maxsize=2000)
 def name_key(name: str) -> str:
     """
     >>> name_key("Lee, Ann") == name_key("Ann Lee")
@@ -44,8 +51,9 @@ def name_key(name: str) -> str:
 
 def words(text: str) -> list[str]:
     """Words and telling marks for a lexicon; pairs of characters stand in for Chinese and Japanese words."""
-    found = WORD.findall(text.lower())
-    return found if text.isascii() else found + CJK_PAIR.findall(text)
+    if not text.isascii():
+        return WORD.findall(text.lower()) + (CJK_PAIR.findall(text) if HAS_CJK.search(text) else [])
+    return WORD.findall(text.lower()) if MARKS.search(text) else text.encode().translate(WORD_BYTES).decode().split()
 
 
 @lru_cache(maxsize=20_000)
@@ -54,7 +62,13 @@ def name_words(tag: str, names: str) -> frozenset[str]:
     >>> sorted(name_words("div", "postMeta entry-date_2"))
     ['<div', 'date', 'entry', 'meta', 'post']
     """
-    return frozenset(["<" + tag, *map(str.lower, NAME_WORD.findall(names))])
+    return frozenset(map(sys.intern, ["<" + tag, *map(str.lower, NAME_WORD.findall(names))]))
+
+
+@lru_cache(maxsize=5000)
+def joined(a: frozenset[str], b: frozenset[str]) -> frozenset[str]:
+    """Their union, as one object for all the boxes that are named alike: a lexicon then weighs it once."""
+    return a | b
 
 
 def likeness(a: Set[str], b: Set[str]) -> float:

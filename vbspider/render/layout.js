@@ -59,6 +59,7 @@
   };
 
   function addText(text, node, el, style, box, hidden, pre) {
+    if (text.includes("\xad")) text = text.replaceAll("\xad", ""); // a soft hyphen is no part of its word
     if (!pre) {
       if (ODD_SPACE.test(text)) text = text.replace(SPACE, " ");
       if (text[0] === " " && (!run || run.space)) text = text.slice(1);

@@ -21,6 +21,7 @@ from vbspider.values.dates import read_date
 from vbspider.values.prices import read_amount
 
 FOLDS = 4
+PART_TAGS = ("article", "main", "header", "footer", "aside", "nav", "section")
 Layout = dict[str, Any]
 
 
@@ -66,7 +67,10 @@ def make_bare(layout: Layout) -> None:
 
 
 def make_nameless(layout: Layout) -> None:
-    """Turn class names and ids into digits, like a build tool's hashes: equal where they were, and meaningless."""
+    """Turn class names and ids into digits, like a build tool's hashes, and the tags that name a part into `div`."""
+    for box in layout["boxes"]:
+        if box[1] in PART_TAGS:
+            box[1] = "div"
     _rename(layout, lambda names: re.sub(r"(?<!\S)[^\s@]+", lambda found: f"{zlib.crc32(found[0].encode())}_", names))
 
 
@@ -117,10 +121,6 @@ def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iter
     )
     if copies and real and (thin or lot < 35) and (bare := read(make_bare)):
         yield Example(page, bare, "bare", weak)
-    if (
-        copies
-        and real
-        and (page.record.get("styled") or page.page_type == "product" or lot >= 92)
-        and (nameless := read(make_nameless))
-    ):
+    plenty = page.record.get("styled") or page.page_type in ("product", "thread") if real else lot < 40
+    if copies and (plenty or lot >= 85) and (nameless := read(make_nameless)):
         yield Example(page, nameless, "nameless")

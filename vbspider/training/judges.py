@@ -31,11 +31,11 @@ class Recipe(NamedTuple):
 # Passages are many and each costs time in every tree, so their forests are short.
 RECIPES = {
     "main": Recipe(70, 40, 0.15, 100, 0.1, randomised=False),
-    "body": Recipe(220, 40, 0.07, 60, 0.1, randomised=False),
+    "body": Recipe(150, 40, 0.1, 60, 0.1, randomised=False),
     "page_type": Recipe(150, 6, 0.08, 15, 0.1),
-    "title": Recipe(300, 24, 0.05, 15),
-    "authors": Recipe(300, 24, 0.05, 15),
-    "publication_date": Recipe(250, 20, 0.05, 15),
+    "title": Recipe(170, 24, 0.09, 15),
+    "authors": Recipe(200, 24, 0.075, 15),
+    "publication_date": Recipe(160, 20, 0.08, 15),
     "posts": Recipe(300, 16, 0.06, 15),
     "comments": Recipe(200, 12, 0.08, 15),
 }
@@ -47,11 +47,11 @@ TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 4, "paper": 5, "thread": 3}
 # Features whose direction is known. Few pages could otherwise teach it backwards.
 RISING = (
     r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now"
-    r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current"
+    r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current|reduced"
 )
 FALLING = (
     r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving)"
-    r"|struck(_somewhere)?|named_regular|is_difference|among_neighbours"
+    r"|struck(_somewhere)?|named_regular|is_difference|among_neighbours|undercut"
 )
 GUIDED = ("price", "availability")
 

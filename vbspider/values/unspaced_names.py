@@ -17,7 +17,12 @@ def _outlet_endings() -> tuple[str, ...]:
 
 def is_chinese_name(name: str) -> bool:
     """Whether this has the length of a Chinese or Korean personal name, and opens with a common surname."""
-    return 2 <= len(name) <= 4 and name[0] in _characters("surnames") and not name.endswith(_outlet_endings())
+    return 2 <= len(name) <= 4 and name[0] in _characters("surnames") and not is_outlet(name)
+
+
+def is_outlet(name: str) -> bool:
+    """Whether it ends as the names of papers, agencies and news sites do."""
+    return name.endswith(_outlet_endings())
 
 
 def unspaced_names(segment: str, cued: bool) -> list[str]:
@@ -36,12 +41,7 @@ def unspaced_names(segment: str, cued: bool) -> list[str]:
         else:
             tokens.append(token)
     pair = len(tokens) == 2 and " ".join(tokens) in segment and all(len(one) <= 3 for one in tokens)
-    if (
-        pair
-        and not is_chinese_name(tokens[1])
-        and not any(one.endswith(_outlet_endings()) for one in tokens)
-        and not is_chinese_name(tokens[0])
-    ):
+    if pair and not is_chinese_name(tokens[1]) and not any(map(is_outlet, tokens)) and not is_chinese_name(tokens[0]):
         return [" ".join(tokens)]  # a Japanese family name and given name
     names = []
     for token in tokens:

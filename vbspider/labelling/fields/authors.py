@@ -12,19 +12,21 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.labelling.cues import named
-from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown, tabulate
+from vbspider.labelling.cues import any_named, named
+from vbspider.labelling.fields.candidates import Candidate, Ranked, covering, names_around, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, name_key, squash, words
 from vbspider.values.names import byline_cue, embedded_byline, read_names
-from vbspider.values.unspaced_names import is_chinese_name
+from vbspider.values.unspaced_names import is_chinese_name, is_outlet
 
 LONGEST_BYLINE = 200
-MOST_PASSAGES = 50
+MOST_PASSAGES = 36
 MOST_AUTHORS = 500
 DEEPEST_NAME = 3  # a name is among the first passages of its entry in a list
 CONJUNCTION = re.compile(r"^(?:,? ?and|&|und|et|y) ")
+INITIAL = re.compile(r"\b[A-Z]\.")
+ABBREVIATED = re.compile(r"[a-z],? [A-Z]{1,3}$")
 
 
 class Credit(NamedTuple):
@@ -42,15 +44,16 @@ def _passages(reading: Reading) -> list[int]:
     close = (
         ((index > at - 6) & (index < end))
         | (np.abs(index - first + 2) < 4)
-        | ((index >= last - 1) & (index < last + 5))
+        | ((index >= last - 1) & (index < last + 7))
     )
-    for one in np.flatnonzero(~close & (features["size"] < 100))[:1500].tolist():
-        passage = passages[one]
-        close[one] = (
-            named("author", passage.element.names)
-            or any(named("author", span.names) or named("author", span.href) for span in passage.spans)
-            or any(named("author", word) for word in reading.bags["near"][one])
-        )
+    # Menus are most of a page's short passages, and none of its bylines.
+    far = ~close & (features["size"] < 100) & (features["in_nav"] + features["in_footer"] * (index > last + 20) == 0)
+    names, outline = reading.outline.names, reading.outline
+    for one, own, around in np.column_stack([index, outline.own, outline.around[0]])[far][:1500].tolist():
+        close[one] = any_named("author", names[own]) or any_named("author", names[around])
+        for span in passages[one].spans:
+            if named("author", span.names + " " + span.href):
+                close[one] = True
     close[at] = False
     nearest = reading.nearest(np.flatnonzero(close), 2 * MOST_AUTHORS if is_paper else MOST_PASSAGES)
     return sorted({*nearest, *reading.pointed("authors")})
@@ -90,15 +93,12 @@ def _rows_of_names(reading: Reading, credits: list[Credit]) -> Iterator[tuple[li
             for linked in {credit.way == "line", False}:
                 opening[int(outline.parent[child]), outline.outermost[child].tag, linked].setdefault(child, credit)
             child = int(outline.parent[child])
-    children = Counter(
-        (parent, element.tag) for parent, element in zip(outline.parent.tolist(), outline.outermost, strict=True)
-    )
     for (group, tag, _), found in opening.items():
         if len(found) > 1:
-            yield (
-                list(found.values()),
-                len(found) / (children[group, tag] or outline.last[group] - outline.first[group]),
+            alike = sum(
+                outline.outermost[child].tag == tag for child in np.flatnonzero(outline.parent == group).tolist()
             )
+            yield list(found.values()), len(found) / (alike or outline.last[group] - outline.first[group])
 
 
 def _lists(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credit], float]]:
@@ -124,6 +124,7 @@ def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
             features = {
                 "named_author": named("author", names_around(passage, spans)),
                 "links_to_author": any(named("author", span.href) or named("user", span.href) for span in spans),
+                "topic": any(named("topic", span.href) or named("topic", span.names) for span in spans),
                 "lines": len(run),
                 "coverage": coverage,
                 "reach": run[-1].passage.index - passage.index,
@@ -171,6 +172,10 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
             yield Candidate([*entries.values()][:1], frozenset([*entries][:1]), -1, source + "_first")
 
 
+def _share(sign: re.Pattern[str], names: list[str]) -> float:
+    return len(list(filter(sign.search, names))) / len(names)
+
+
 def _rows(reading: Reading) -> Table:
     credits = [credit for at in _passages(reading) for credit in _credits(reading, reading.passages[at])]
     for passage in (reading.passages[at] for at in reading.pointed("authors")):  # a handle need not look like a name
@@ -186,7 +191,7 @@ def _rows(reading: Reading) -> Table:
             sorted(on_page, key=lambda one: abs(one.at - reading.headline) / len(one.value))[: 4 * MOST_PASSAGES]
         )
         on_page = [one for one in on_page if one in kept]
-    keys = {one: frozenset(map(name_key, one.value)) for one in (*on_page, *declared)}
+    keys = {one: one.key for one in (*on_page, *declared)}
     site = [squash(claim.value) for name in ("site_name", "publisher") for claim in reading.declared.claims(name)]
     host, title = squash(urlsplit(reading.url).hostname or ""), squash(reading.passages[reading.headline].text)
     tab = squash(reading.tree.head.get("title", ""))
@@ -199,6 +204,7 @@ def _rows(reading: Reading) -> Table:
     marked = {
         key for one in on_page if one.features["named_author"] or one.features["links_to_author"] for key in keys[one]
     }
+    topics = {one.key for one in on_page if one.features["topic"]}
     stated = {key for one in declared for key in keys[one]}
     mentions = Counter(
         key for key, _ in {(name_key(name), credit.passage.index) for credit in credits for name in credit.names}
@@ -214,15 +220,17 @@ def _rows(reading: Reading) -> Table:
             "fewest_words": min(map(len, parts)),
             "most_words": max(map(len, parts)),
             "capitalised": min(sum(word[0].isupper() for word in name) / len(name) for name in parts),
-            "with_initials": fmean(bool(re.search(r"\b[A-Z]\.", name)) for name in one.value),
-            "abbreviated": fmean(bool(re.search(r"[a-z],? [A-Z]{1,3}$", name)) for name in one.value),
-            "mixes_scripts": len({bool(HAS_CJK.search(name)) for name in one.value}) > 1,
+            "with_initials": _share(INITIAL, one.value),
+            "abbreviated": _share(ABBREVIATED, one.value),
+            "mixes_scripts": 0 < _share(HAS_CJK, one.value) < 1,
             "chinese_names": fmean(map(is_chinese_name, one.value)) if HAS_CJK.search(one.value[0]) else -1,
             "chinese_page": (reading.language or "").startswith("zh"),
+            "outlet": is_outlet(one.value[0]),
             "shouted": one.value[0].isupper(),
             "is_site": flat in host or flat in site,
             "like_site": any(name and (name in flat or flat in name) for name in site),
             "in_title": flat in title,
+            "links_to_topic": own in topics,
             "in_tab": flat in tab,
             "cued_share": len(own & cued) / len(own),
             "marked_share": len(own & marked) / len(own),
@@ -230,8 +238,8 @@ def _rows(reading: Reading) -> Table:
             "like_declared": likeness(own, stated) if stated else np.nan,
             "cued_left_out": len(cued - own),
             "marked_left_out": len(marked - own),
-            "least_mentions": min(mentions[key] for key in own),
-            "mean_mentions": fmean(mentions[key] for key in own),
+            "least_mentions": min(map(mentions.__getitem__, own)),
+            "mean_mentions": sum(map(mentions.__getitem__, own)) / len(own),
             "wider_by": max((len(keys[other]) for other in wider), default=len(own)) - len(own),
             "wider_is_clean": any(min(len(name.split()) for name in other.value) > 1 for other in wider),
             "is_paper": reading.page_type == "paper",
@@ -239,4 +247,10 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, list(keys))
 
 
-AUTHORS = Task("authors", _rows, "authors", least=0.3)
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
+    """Chinese pages give their outlet in the author tag. It is the source, unless a byline credits it."""
+    credited = {one.key for one in reading.tables[AUTHORS.name].rows if one.features.get("says_author")}
+    return [pair for pair in ranked if not pair[0].features["outlet"] or pair[0].key in credited]
+
+
+AUTHORS = Task("authors", _rows, "authors", least=0.3, review=_review)

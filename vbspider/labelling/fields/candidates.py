@@ -13,7 +13,7 @@ from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.body import word_features
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Table
-from vbspider.labelling.text import name_words, words
+from vbspider.labelling.text import joined, name_words, words
 
 LOOKS = (
     "size", "link_share", "bold_share", "button_share", "digit_share", "ideograph_share", "capitals_per_word", "colons",
@@ -23,6 +23,7 @@ LOOKS = (
     "position", "peers", "up1_passages", "up1_links", "up2_passages", "up2_links", "up2_prose", "after_h1",
     "named_comment_box", "named_caption_box", "named_bio_box", "named_related_box",
 )  # fmt: skip
+NOTHING = frozenset[str]()
 CONTEXT = 30  # characters on each side of a value whose words are evidence
 
 
@@ -33,8 +34,8 @@ class Candidate:
     at: int = -1  # its passage; -1 when it is only declared
     source: str = "page"  # or where it is declared
     features: dict[str, float] = field(default_factory=dict)
-    markup: Set[str] = frozenset()  # words of the inline elements around it
-    context: Set[str] = frozenset()
+    markup: Set[str] = NOTHING  # words of the inline elements around it
+    context: Set[str] = NOTHING
     raw: str | None = None
     end: int = 0  # the passage after its last, where it spans several
     post: int = 0  # the number of the post that it belongs to, for a post's author and date
@@ -131,10 +132,14 @@ def tabulate(reading: Reading, candidates: list[Candidate], *, headline: bool = 
         for one in candidates
     ]
     at = np.array([one.at for one in candidates], np.intp)
-    own, near, far = (reading.bags[name] for name in ("own", "near", "far"))
+    own, around = reading.bags["own"], reading.outline.around[0][at].tolist()
+    near, far = reading.outline.names, reading.outline.far_names
     bags: Bags = {
         "markup": [{*one.markup, *own[one.at]} if one.at >= 0 else one.markup for one in candidates],
-        "around": [{*near[one.at], *far[one.at]} if one.at >= 0 else set() for one in candidates],
+        "around": [
+            joined(near[group], far[group]) if one.at >= 0 else NOTHING
+            for one, group in zip(candidates, around, strict=True)
+        ],
         "context": [one.context for one in candidates],
     }
     return Table(Features.from_rows(rows) | placement(reading, headline=headline).take(at), bags, at, candidates)

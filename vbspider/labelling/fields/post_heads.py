@@ -19,6 +19,7 @@ from vbspider.labelling.text import name_words, squash, words
 from vbspider.values.dates import find_dates
 
 BEFORE, AFTER = 30, 14  # passages that may be a post's head and foot
+STRESSED = ("b", "strong", "cite")
 LOOKS = (
     "size",
     "link_share",
@@ -83,6 +84,7 @@ def _names(reading: Reading, passage: Passage) -> Iterator[Candidate]:
             reading, passage, start, end, value, key,
             named_user=named("user", names_around(passage, spans)), links_to_user=named("user", address),
             in_address=key in squash(address), words=value.count(" "), letters=len(key), is_number=key.isdigit(),
+            before_date=any(end <= one.start for one in dates), stressed=any(span.tag in STRESSED for span in spans),
         )  # fmt: skip
         one.markup = {*one.markup, *("/" + word for word in name_words("a", address))}
         one.context = {*one.context, *words(value)}

@@ -51,10 +51,7 @@ def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_bo
     size, total = features["size"], partial(_between, first=first, last=last)
     before, after = np.maximum(first - 1, 0), np.minimum(last, len(size) - 1)
     sizes, holders = total(size), np.where(shapes == WHOLE, outline.parent[groups], groups)
-    users = np.array(
-        [any(named("user", span.href) for span in one.spans) and len(one.text) < 60 for one in reading.passages],
-        np.float32,
-    )
+    users = reading.user_links * (size < 60)
     own: dict[str, Numbers] = {
         "size": np.log1p(sizes),
         "passages": np.log1p(last - first),
@@ -145,10 +142,10 @@ def _rows(as_comments: bool, reading: Reading) -> Table:
         "after_headline": records.first > reading.headline,
         "aside": (features["in_aside"] + features["in_footer"] + features["in_nav"])[records.first],
     }
-    looks = [names - STATE for names in outline.names]
+    looks = {names: names - STATE for names in set(outline.names)}
     bags: Bags = {
-        "markup": [looks[row.group] for row in rows],
-        "near": [looks[parent] for parent in outline.parent[records.groups].tolist()],
+        "markup": [looks[outline.names[row.group]] for row in rows],
+        "near": [looks[outline.names[parent]] for parent in outline.parent[records.groups].tolist()],
         "far": [outline.far_names[row.group] for row in rows],
     }
     return Table(Features.from_columns(len(rows), columns), bags, records.first, rows)

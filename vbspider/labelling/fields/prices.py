@@ -11,7 +11,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
-from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.cues import any_named, named, pattern
 from vbspider.labelling.features import Columns
 from vbspider.labelling.fields.candidates import (
     LEAST_IN_VIEW,
@@ -31,10 +31,11 @@ MOST = 60
 NEAR = 25  # passages from the headline
 # Each cue is rare, so a judge learns more from their sum.
 CUES = {
-    **dict.fromkeys(["says_now", "named_current", "struck_beside", "named_price", "regular_beside"], 1),
+    **dict.fromkeys(["says_now", "named_current", "struck_beside", "named_price", "regular_beside", "reduced"], 1),
     **dict.fromkeys(
         ["says_regular", "named_regular", "struck_somewhere", "is_difference", "current_beside", "net"], -2
     ),
+    "undercut": -1,
     **dict.fromkeys(["says_instalment", "says_unit", "says_shipping", "says_saving"], -3),
 }
 BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*")
@@ -59,7 +60,7 @@ def button_distance(reading: Reading) -> Features:
             "after_button": unknown if at is None else np.arange(count) - at,
             "y_after_button": unknown if at is None else features["top"] - features["top"][at],
             "apart_from_button": unknown if at is None else outline.depth[outline.own] + 1 - outline.shared_depth(at),
-            "among_neighbours": [any(named("neighbour", word) for word in far) for far in reading.bags["far"]],
+            "among_neighbours": [any_named("neighbour", frozenset(far)) for far in reading.bags["far"]],
         }
         reading.shared["button"] = Features.from_columns(count, columns)
     return reading.shared["button"]
@@ -123,6 +124,10 @@ def _amounts(reading: Reading, passage: Passage) -> Iterator[Candidate]:
         )  # fmt: skip
 
 
+def _is_plain(one: Candidate) -> bool:
+    return one.value.cue in (None, "now", "regular") and not one.features.get("net") and not one.value.upper
+
+
 def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
     """How an amount stands to those beside it: of a pair, the lower is mostly the one to pay."""
     beside = [other for other in on_page if abs(other.at - one.at) <= 3 and other.key != one.key] if one.at >= 0 else []
@@ -130,7 +135,13 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
     value = one.value.value
     ratios = [math.log(other.value.value / value) for other in beside]
     sizes = [other.features["price_size"] for other in on_page if other.features["seen"]]
+    # Two plain amounts side by side, a sale's distance apart, are the old price and the new.
+    paired = [
+        ratio for other, ratio in zip(beside, ratios, strict=True) if abs(other.at - one.at) <= 1 and _is_plain(other)
+    ]
     return {
+        "reduced": _is_plain(one) and any(0.03 < ratio < 1.4 for ratio in paired),
+        "undercut": any(-1.4 < ratio < -0.03 for ratio in paired),
         "higher_beside": sum(ratio > 0 for ratio in ratios),
         "lower_beside": sum(ratio < 0 for ratio in ratios),
         "ratio_beside": min(ratios, key=abs, default=np.nan),

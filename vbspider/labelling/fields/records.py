@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.cues import any_named, pattern
 from vbspider.labelling.features import numbered
 from vbspider.labelling.fields.dates import may_hold_date
 from vbspider.labelling.reading import Reading
@@ -37,7 +37,7 @@ def comment_zone(reading: Reading) -> Ints:
     inside, (_, last) = np.zeros(count, np.intp), reading.body_bounds()
     for group in np.flatnonzero(outline.first > max(last - 3, reading.headline)).tolist():
         element = outline.outermost[group]
-        if not inside[element.first] and any(named("comments", word) for word in outline.names[group]):
+        if not inside[element.first] and any_named("comments", outline.names[group]):
             inside[element.first : element.last] = 1
     label = pattern("text", "comments", r"(?<![^\W\u3400-\u9fff]){}(?![^\W\u3400-\u9fff])")
     stands_out = (features["heading"] < 7) | (features["font_weight"] > 500) | (features["font_ratio"] > 1.05)

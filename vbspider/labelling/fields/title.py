@@ -12,12 +12,12 @@ from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
-from vbspider.labelling.text import likeness, squash, tokens
+from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
 
 SEPARATOR = re.compile(
     r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
 )
-LONGEST, MOST = 300, 14
+LONGEST, MOST = 300, 10
 
 
 def _declared(reading: Reading) -> Iterator[Candidate]:
@@ -67,17 +67,22 @@ def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
     )
     possible = (size > 1) & (size < 2 * LONGEST)
     known = set().union(*declared)
-    for index in np.flatnonzero(possible & (size > 5))[:1500].tolist():
-        passage = passages[index]
-        guess[index] += named("title", passage.element.names) * 1.5
-        said = reading.bags["text"][index]
+    bags, guesses = reading.bags["text"], guess.tolist()
+    for index in np.flatnonzero(possible & (size > 5) & (features["in_nav"] * features["link_share"] < 0.9))[
+        :1500
+    ].tolist():
+        passage, said = passages[index], bags[index]
+        guesses[index] += named("title", passage.element.names) * 1.5
         if (
             declared
             and len(passage.text) < 250
-            and (not passage.text.isascii() or 2 * len(known.intersection(said)) >= len(said) - 1)
+            and (
+                2 * len(known & said) >= len(said) - 1 or (not passage.text.isascii() and HAS_CJK.search(passage.text))
+            )
         ):
             own = set(tokens(passage.text))
-            guess[index] += 8 * max(likeness(own, title) for title in declared) ** 2
+            guesses[index] += 8 * max(likeness(own, title) for title in declared) ** 2
+    guess = np.array(guesses)
     guess[reading.pointed("title")] += 20
     return [index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index]]
 
