@@ -1,7 +1,8 @@
-"""How much three labelled pages teach: `python benchmarks/teaching.py LABELS.jsonl`.
+"""How much three labelled pages teach: `python -m benchmarks.teaching LABELS.jsonl`.
 
-Takes each site with four or more pages on which the shipped model gets some field wrong on most pages. Trains on three
-of the wrong ones, and counts how many of the other wrong ones come out right, and how many right values break.
+Takes each site's pages of one type where the shipped model gets a field wrong on four or more. Trains on three of the
+wrong ones, and counts how many of the other wrong values come out right, and how many right values break. The corpus
+has few such sites, so it also takes generated ones that the model has not seen.
 """
 
 import sys
@@ -11,6 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from training_data.generate import generate
 from vbspider.analysis import Options, analyse
 from vbspider.evaluation.measures import tally_page
 from vbspider.labelling.model import load_model
@@ -20,50 +22,60 @@ from vbspider.training.labels import read_labels
 from vbspider.training.snapshots import render_all
 
 UNTAUGHT = ("snippets", "out_of_stock", "post_author", "post_date", "currency", "gtin")  # follow from other fields
+SEED, PER_SITE = 7, 10
 
 
 def verdicts(page, snapshot, model=None):
     item = asdict(analyse(snapshot, Options("auto", model)).item)
     tallies = tally_page(page.labels, page.page_type, item)
-    return {name: one.f1 >= 0.9 or not (one.spurious or one.missed) for name, one in tallies if name not in UNTAUGHT}
+    return {
+        name: one.f1 >= 0.9 or not (one.spurious or one.missed)
+        for name, one in tallies
+        if name not in UNTAUGHT and not name.startswith("comment_")
+    }
 
 
-def teach(site, pages, totals):
+def teach(pages, totals):
     before = [verdicts(*pair) for pair in pages]
     wrong = Counter(name for one in before for name, right in one.items() if not right)
-    faults = {name for name, count in wrong.items() if count > 3 and 2 * count > sum(name in one for one in before)}
+    faults = {name for name, count in wrong.items() if count > 3}
     if not faults:
-        return
+        return 0
     taught = sorted(range(len(pages)), key=lambda at: sum(before[at].get(name, True) for name in faults))[:3]
     started = time.monotonic()
     model = train_corrections(load_model(), [one for at in taught for one in examples(*pages[at], copies=False)])
-    totals["slowest"] = max(totals["slowest"], time.monotonic() - started)
-    counts = Counter()
+    seconds = time.monotonic() - started
     with TemporaryDirectory() as folder:
         model.save(Path(folder))
         for at in set(range(len(pages))) - set(taught):
             for name, right in verdicts(*pages[at], folder).items():
                 if before[at][name]:
-                    counts.update(right=1, broken=not right)
+                    totals[name].update(right=1, broken=not right)
                 elif name in faults:
-                    counts.update(wrong=1, fixed=right)
-    totals.update(counts, sites=1)
-    print(
-        f"{site}: {', '.join(sorted(faults))}: {counts['fixed']} of {counts['wrong']} fixed, {counts['broken']} broken"
-    )
+                    totals[name].update(wrong=1, fixed=right)
+    return seconds
+
+
+def report(name, labels):
+    sites, totals = defaultdict(list), defaultdict(Counter)
+    for page in read_labels(labels):
+        sites[page.site, page.page_type].append(page)
+    pages = [page for own in sites.values() if len(own) > 3 for page in own]
+    rendered = defaultdict(list)
+    for page, snapshot in zip(pages, render_all(pages), strict=True):
+        rendered[page.site, page.page_type] += [(page, snapshot)] if snapshot else []
+    times = list(filter(None, (teach(own, totals) for own in rendered.values())))
+    print(f"{name}: {len(times)} sites, at most {max(times):.1f} s of training")
+    for field, one in {**totals, "all": sum(totals.values(), Counter())}.items():
+        if one["wrong"] or one["broken"]:
+            print(f"  {field}: {one['fixed']} of {one['wrong']} fixed, {one['broken']} of {one['right']} broken")
 
 
 def main():
-    sites, totals = defaultdict(list), Counter()
-    for page in read_labels(Path(sys.argv[1])):
-        sites[page.site].append(page)
-    for site, pages in sites.items():
-        if len(pages) > 3:
-            teach(site, [pair for pair in zip(pages, render_all(pages), strict=True) if pair[1]], totals)
-    print(
-        f"{totals['sites']} sites: {totals['fixed']} of {totals['wrong']} wrong values fixed, "
-        f"{totals['broken']} of {totals['right']} right values broken, at most {totals['slowest']:.1f} s of training"
-    )
+    report("The corpus", Path(sys.argv[1]))
+    with TemporaryDirectory() as folder:
+        generate(Path(folder), SEED, PER_SITE)
+        report("Generated", Path(folder, "labels.jsonl"))
 
 
 if __name__ == "__main__":

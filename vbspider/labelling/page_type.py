@@ -21,6 +21,10 @@ LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
             "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links",
             "peers")  # fmt: skip
+SIGNS = {
+    "paper": ("labels_abstract", "labels_keywords", "doi_near", "pdf_near", "declares_doi", "declares_journal"),
+    "product": ("labels_description", "labels_sku", "labels_brand", "buy_buttons", "prices_near", "declares_price"),
+}
 MEANS = ["mean_" + name for name in AVERAGED]
 
 
@@ -152,6 +156,8 @@ def _rows(reading: Reading) -> Table:
             for name in ("price", "doi", "journal", "author", "published")
         },
     }
+    # Each sign is rare, so a judge learns more from their sum.
+    row |= {f"{kind}_signs": sum(bool(row[name]) for name in names) for kind, names in SIGNS.items()}
     short = np.flatnonzero(size[:MOST_PASSAGES] < 60).tolist()
     near = range(within.start, min(within.stop + 10, within.start + MOST_PASSAGES, len(score)))
     markup = {

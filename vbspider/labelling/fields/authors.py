@@ -61,7 +61,7 @@ def _passages(reading: Reading) -> list[int]:
 
 def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
     text = passage.text
-    listed = reading.page_type == "paper" and reading.features["capitals_per_word"][passage.index] > 0.6
+    listed = reading.page_type == "paper" and reading.features["capitals_per_word"][passage.index] > 0.35
     is_line = listed or len(text) <= LONGEST_BYLINE
     for span in passage.spans if is_line else ():
         if span.tag == "sup":  # an affiliation mark would be read as part of a name
@@ -147,7 +147,9 @@ def _whole_lists(candidates: list[Candidate]) -> list[Candidate]:
         for one in candidates
         if all(HAS_CJK.search(name) or re.search(r"\w[ .]+\w\w|\w\w,? \w", name) for name in one.value)
     ]
-    listed = {name for one in clean if len(one.value) > 1 and one.features["coverage"] in (0, 1) for name in one.value}
+    listed = {
+        name for one in clean if len(one.value) > 1 and not 0 < one.features["coverage"] < 0.5 for name in one.value
+    }
     return [one for one in clean if len(one.value) > 1 or one.value[0] not in listed]
 
 
@@ -249,6 +251,9 @@ def _rows(reading: Reading) -> Table:
 
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
     """Chinese pages give their outlet in the author tag. It is the source, unless a byline credits it."""
+    if reading.page_type == "paper":  # it has authors, so "none" is no rival
+        total = sum(score for _, score in ranked) + 0.1
+        ranked = [(one, score / min(total, 1)) for one, score in ranked]
     credited = {one.key for one in reading.tables[AUTHORS.name].rows if one.features.get("says_author")}
     return [pair for pair in ranked if not pair[0].features["outlet"] or pair[0].key in credited]
 

@@ -10,7 +10,7 @@ from itertools import takewhile
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cues import after_label, named
-from vbspider.labelling.fields.candidates import Candidate, shown, tabulate
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, squash
@@ -43,6 +43,8 @@ def _split(passage: Passage, start: int) -> list[str]:
 def _following(reading: Reading, start: int) -> Iterator[list[str]]:
     """Ways to read a list that starts at this passage: its one line, or it and the short lines set like it."""
     passages, outline = reading.passages, reading.outline
+    if reading.features["repeats"][start] > 2 and len(passages[start].text) < 12:  # the controls of a search dialog
+        return
     yield _split(passages[start], 0)
     stop = min(outline.last[outline.around[0][start]], start + MOST)
     alike = takewhile(
@@ -54,9 +56,11 @@ def _following(reading: Reading, start: int) -> Iterator[list[str]]:
 
 def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str, float]]]:
     passages, inside = reading.passages, False
+    # A search form has a field called "Keywords". Some sites put the whole page in one form.
+    in_form = reading.features["in_form"] > reading.features["in_form"][reading.headline]
     for at, passage in enumerate(passages):
         was_inside, inside = inside, named("keywords", " ".join(reading.bags["own"][at] | reading.bags["near"][at]))
-        if len(passage.text) > 800:
+        if len(passage.text) > 800 or (in_form[at] and len(passage.text) < 30):
             continue
         for cue in ("keywords", "subjects"):
             rest = after_label(cue, passage.text)
@@ -104,4 +108,14 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-KEYWORDS = Task("keywords", _rows, "keywords", least=0.3)
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
+    """What the page calls keywords goes before the publisher's subjects or topics."""
+    rows, (best, score) = reading.tables[KEYWORDS.name].rows, ranked[0]
+    called = {one.key for one in rows if one.features.get("follows_keywords")}
+    if best.features.get("follows_subjects"):
+        called |= {one.key for one in rows if one.features.get("named")}
+    rival = next((pair for pair in ranked if pair[0].key in called and pair[1] > LEAST_IN_VIEW), None)
+    return [(rival[0], rival[1] + score)] if rival and best.key not in called else ranked
+
+
+KEYWORDS = Task("keywords", _rows, "keywords", least=0.3, review=_review)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
-from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT
 from vbspider.labelling.cues import after_label, named
-from vbspider.labelling.fields.candidates import Candidate, tabulate
+from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import likeness, tokens, words
 
 MOST = 70
+RIVALS = 10
+UNSEEN = HIDDEN | TRANSPARENT  # clipped text is what "read more" would show
 MOST_PASSAGES = 120
 SIZES = (25, 12_000)
 
@@ -63,17 +66,17 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
     passages, features, outline = reading.passages[start:end], reading.features, reading.outline
     labelled = after_label(cue, passages[0].text[:60]) is not None
     # A collapsed description is hidden as a whole; what is hidden inside a shown one is not part of it.
-    seen = [one for one in passages if not one.flags & INVISIBLE]
+    seen = [one for one in passages if not one.flags & UNSEEN]
     if 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):
         shown = {one.text for one in seen}
-        passages = [
-            one for one in passages if not one.flags & INVISIBLE or (len(one.text) > 60 and one.text not in shown)
-        ]
+        passages = [one for one in passages if not one.flags & UNSEEN or (len(one.text) > 60 and one.text not in shown)]
     passages = [one for one in passages if features["button_share"][one.index] < 0.9]
     stop = next((at for at, one in enumerate(passages) if at and _ends(one.text)), len(passages))
     lines = list(dict.fromkeys(one.text for one in passages[:stop]))
     if lines and (rest := after_label(cue, lines[0])) is not None and not rest[:1].islower():
-        lines[0] = rest
+        lines[0] = rest if len(lines[0]) > 30 or len(lines) == 1 else ""
+    if len(lines) > 1 and lines[0] == reading.passages[reading.headline].text:
+        lines[0] = ""
     text = "\n".join(filter(None, lines))
     if len(text) < 10:
         return None
@@ -177,7 +180,19 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-DESCRIPTION = Task(
-    "description", partial(_rows, "description", ["product_description", "description"]), "description", least=0.25
-)
-ABSTRACT = Task("abstract", partial(_rows, "abstract", ["abstract", "description"]), "abstract", least=0.25)
+def _review(alike: float, _: Reading, ranked: Ranked) -> Ranked:
+    """Stretches that differ by a line or two share their probability, so the one that most others are like wins."""
+    bags = [Counter(tokens(one.value)) for one, _ in ranked[:RIVALS]]
+    near = np.array([[2 * (a & b).total() >= alike * (a.total() + b.total()) for a in bags] for b in bags])
+    scores = np.array([score for _, score in ranked[:RIVALS]])
+    best = int((near @ scores + scores / 2).argmax())
+    others = [pair for pair, is_near in zip(ranked, near[best], strict=False) if not is_near]
+    return [(ranked[best][0], min(float(near[best] @ scores), 1)), *others]
+
+
+def _task(name: str, declared_as: str, alike: float) -> Task:
+    return Task(name, partial(_rows, name, [declared_as, "description"]), name, 0.25, review=partial(_review, alike))
+
+
+DESCRIPTION = _task("description", "product_description", 0.8)
+ABSTRACT = _task("abstract", "abstract", 0.9)
