@@ -50,9 +50,9 @@ def teach(pages, totals):
         for at in set(range(len(pages))) - set(taught):
             for name, right in verdicts(*pages[at], folder).items():
                 if before[at][name]:
-                    totals[name].update(right=1, broken=not right)
+                    totals[name].update(right=1, broken=int(not right))
                 elif name in faults:
-                    totals[name].update(wrong=1, fixed=right)
+                    totals[name].update(wrong=1, fixed=int(right))
     return seconds
 
 

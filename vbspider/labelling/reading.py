@@ -26,6 +26,7 @@ from vbspider.values.locales import page_locale
 if TYPE_CHECKING:
     from vbspider.labelling.fields.candidates import Ranked
 
+MOST_POINTED = 40
 ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
 PLAIN_LINK = re.compile(r"(https?://[\w.:-]+)?((?:/[^\s/.][^\s/]*)+/?)")
 
@@ -126,7 +127,8 @@ class Reading:
     def pointed(self, task: str) -> list[int]:
         """The passages that stand where a user's labelled pages had this task's answer."""
         places = self.correction.places.get(task)
-        return [one.index for one in self.passages if place_of(one) in places][:10] if places else []
+        found = [one.index for one in self.passages if place_of(one) in places] if places else []
+        return found if task == "comments" else found[:MOST_POINTED]
 
     def nearest(self, chosen: Ints, most: int) -> list[int]:
         """At most `most` of these passages, those nearest the headline, in the page's order."""

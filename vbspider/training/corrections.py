@@ -25,11 +25,16 @@ from vbspider.training.targets import passage_targets, row_targets
 logger = logging.getLogger(__name__)
 
 PRIOR = 0.02  # the L2 penalty: a mark's weight is free to overrule a judge, but not to run away
+TEXT_PRIOR = 2  # passages are many, and their labels disagree more
 WORD_SCALE = 0.35  # words of the text and of class names are weaker marks than an exact place
-POINTED = ("title", "authors")  # tasks that look only at likely passages, unless they are pointed to others
+# Tasks that look only at likely passages, unless they are pointed to others.
+POINTED = ("title", "authors", "sku", "brand", "journal", "doi", "keywords", "sales_count", "stock_count", "comments")
+SURE = 0.8  # a judge that is this sure of the right rows on every page is left alone
 
 
-def _fit(marks: list[list[set[str]]], offsets: Floats, targets: Floats, contests: Ints | None) -> dict[str, float]:
+def _fit(
+    marks: list[list[set[str]]], offsets: Floats, targets: Floats, contests: Ints | None, sizes: Floats | None = None
+) -> dict[str, float]:
     """Weights for the marks that recur on the site's pages, by the loss that the judge itself was trained with."""
     seen = Counter(mark for page in marks for mark in set().union(*page))
     columns = {
@@ -43,19 +48,22 @@ def _fit(marks: list[list[set[str]]], offsets: Floats, targets: Floats, contests
     matrix = csr_matrix((scales[indices], indices, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(columns)))[
         known
     ]
-    offsets, targets = offsets[known], targets[known]
+    offsets, targets, worth = offsets[known], targets[known], 1 if sizes is None else sizes[known] / 100
+
+    prior = PRIOR if sizes is None else TEXT_PRIOR
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits = offsets + matrix @ weights
         if contests is None:
-            value, slope = np.logaddexp(0, np.where(targets, -logits, logits)).sum(), probabilities(logits) - targets
+            value = (np.logaddexp(0, np.where(targets, -logits, logits)) * worth).sum()
+            slope = (probabilities(logits) - targets) * worth
         else:
             ids = numbered(contests[known].tolist())
             share = shares(logits, ids)
             right = np.bincount(ids, share * targets)
             value = -np.log(np.where(np.bincount(ids, targets), right, 1 - np.bincount(ids, share)) + 1e-30).sum()
             slope = share - share * targets / (right[ids] + 1e-30)
-        return value + PRIOR * weights @ weights, matrix.T @ slope + 2 * PRIOR * weights
+        return value + prior * weights @ weights, matrix.T @ slope + 2 * prior * weights
 
     fitted = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"maxiter": 200}).x * scales
     return {
@@ -67,11 +75,22 @@ def _point(correction: Correction, task: Task, example: Example) -> None:
     """Note where a labelled value stands, if the task does not offer it."""
     label = example.page.labels.get(task.name)
     if label and not np.nansum(row_targets(example, task, task.rows(example.reading))):
-        wanted = squash(label if isinstance(label, str) else label[0])
+        first = label[0] if isinstance(label, list) else label
+        wanted = squash(first["content"].partition("\n")[0] if isinstance(first, dict) else str(first))
         holders = [at for at, text in enumerate(example.squashed) if wanted in text and len(text) < len(wanted) + 100]
         for at in sorted(holders, key=lambda at: len(example.squashed[at]))[:2]:
             places = correction.places.setdefault(task.name, [])
             places += {place_of(example.reading.passages[at])} - set(places)
+
+
+def _is_known(task: Task, table: Table, logits: Floats, targets: Floats) -> bool:
+    """Whether the judge gets this page right by itself."""
+    if not task.ranks:
+        return logits.ndim == 1 and not (np.abs(probabilities(logits) - targets) > 1 - SURE).any()
+    contests = numbered([one.post for one in table.rows])
+    share = shares(logits, contests)
+    right, wrong = (np.bincount(contests, share * (targets == value)) for value in (1, 0))
+    return bool(np.where(np.bincount(contests, targets == 1), right > SURE, wrong < (1 - SURE) / 2).all())
 
 
 def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[Example]) -> None:
@@ -86,9 +105,11 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
         else:
             targets = np.array([[name == example.page.page_type for name in model.page_types]], float)
         example.targets[task.name] = targets
+        if task.ranks and example.page.labels.get(str(task.label)) and not np.nansum(targets):
+            continue  # the value is there, and a page that fails to offer it must not teach that it has none
         if judge and (targets == targets).any() and (task.name != "page_type" or example.page.page_type):
             lessons.append((example, table, tempered(judge.judge(table)[0]), targets))
-    if lessons:
+    if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
         marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
         offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))
         if task.name == "page_type":
@@ -99,7 +120,9 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
                 if task.ranks
                 else None
             )
-            correction.weights[task.name] = _fit(marks, offsets, targets, numbered(pairs) if pairs else None)
+            is_text = task.name in ("main", "body")  # where a passage counts by its length
+            sizes = np.concatenate([lesson[1].features["size"] for lesson in lessons]) if is_text else None
+            correction.weights[task.name] = _fit(marks, offsets, targets, numbered(pairs) if pairs else None, sizes)
     for example in examples:
         labeller.run(model, example.reading, task)
 

@@ -181,7 +181,8 @@ def _share(sign: re.Pattern[str], names: list[str]) -> float:
 def _rows(reading: Reading) -> Table:
     credits = [credit for at in _passages(reading) for credit in _credits(reading, reading.passages[at])]
     for passage in (reading.passages[at] for at in reading.pointed("authors")):  # a handle need not look like a name
-        pieces = [passage.text, *(passage.text[span.start : span.end] for span in passage.spans[:6])]
+        end = next((span.start for span in passage.spans if span.tag == "sup"), None)
+        pieces = [passage.text[:end], *(passage.text[span.start : span.end] for span in passage.spans[:6])]
         credits += [
             Credit(passage, [piece.strip()], "pointed") for piece in pieces if len(piece) < 60 and squash(piece)
         ]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +14,7 @@ from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.body import word_features
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Table
-from vbspider.labelling.text import joined, name_words, words
+from vbspider.labelling.text import joined, name_words, squash, words
 
 LOOKS = (
     "size", "link_share", "bold_share", "button_share", "digit_share", "ideograph_share", "capitals_per_word", "colons",
@@ -23,6 +24,9 @@ LOOKS = (
     "position", "peers", "up1_passages", "up1_links", "up2_passages", "up2_links", "up2_prose", "after_h1",
     "named_comment_box", "named_caption_box", "named_bio_box", "named_related_box",
 )  # fmt: skip
+SEPARATOR = re.compile(r"[:：#|】]\s*| [-–·] ")
+PART = re.compile(r"[^:：#|,，;；()（）《》]+")
+WITH_DIGITS = re.compile(r"(?<![\w./-])[A-Za-z./-]{0,20}\d[\w.,/-]*(?<![.,])", re.ASCII)
 NOTHING = frozenset[str]()
 CONTEXT = 30  # characters on each side of a value whose words are evidence
 
@@ -69,6 +73,24 @@ def shown(
     markup = {word for span in spans for word in name_words(span.tag, span.names)}
     features |= {"offset": start, "share": (end - start) / len(text), "linked": any(span.href for span in spans)}
     return Candidate(value, key, passage.index, "page", features, markup, context, text[start:end])
+
+
+def pointed_pieces(reading: Reading, task: str, read: Callable[[str], Any] = str) -> Iterator[Candidate]:
+    """Each way to cut a value out of the passages that stand where a user's labelled pages had it."""
+    for passage in (reading.passages[at] for at in reading.pointed(task)):
+        text = passage.text
+        cuts = {
+            "whole": [(0, len(text))],
+            "rest": [(found.end(), len(text)) for found in SEPARATOR.finditer(text)],
+            "part": [found.span() for found in PART.finditer(text)],
+            "span": [(span.start, span.end) for span in passage.spans],
+            "code": [found.span() for found in WITH_DIGITS.finditer(text)],
+        }
+        for way, pieces in cuts.items() if len(text) < 300 else ():
+            for number, (start, end) in enumerate(pieces[:5]):
+                if squash(piece := text[start:end].strip()) and (value := read(piece)):
+                    key = frozenset(map(squash, value)) if isinstance(value, list) else squash(str(value))
+                    yield shown(reading, passage, start, end, value, key, **{f"way_{way}{number}": 1})
 
 
 def placement(reading: Reading, *, headline: bool = True) -> Features:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from vbspider.labelling.cues import after_label, named, pattern
-from vbspider.labelling.fields.candidates import Candidate, names_around, shown, tabulate
+from vbspider.labelling.fields.candidates import Candidate, names_around, pointed_pieces, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import squash, words
@@ -96,6 +96,7 @@ def _dois(reading: Reading) -> Iterator[Candidate]:
 def _rows(name: str, finders: list[Finder], reading: Reading) -> Table:
     found = [one for finder in finders for one in finder(reading)]
     candidates = sorted(found, key=lambda one: one.at >= 0 and abs(one.at - reading.headline))[:MOST]
+    candidates += pointed_pieces(reading, name)
     for order, claim in enumerate(reading.declared.claims(name)[:6]):
         if key := squash(claim.value):
             candidates.append(Candidate(claim.value, key, -1, claim.source, {"order": order}))

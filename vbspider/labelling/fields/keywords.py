@@ -10,12 +10,13 @@ from itertools import takewhile
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cues import after_label, named
-from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, shown, tabulate
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, pointed_pieces, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, squash
 
 BREAKS = (r"[;；·•|]| [/–—] ", r"[,，、]", r"\.\s")  # the first kind that occurs is the list's separator
+ANY_BREAK = re.compile(r"\s*[;；·•|,，、]\s*")
 MOST = 40
 
 
@@ -83,6 +84,9 @@ def _rows(reading: Reading) -> Table:
         if len(candidates) < MOST and any(len(word) > 3 or not word.isascii() for word in keywords):
             key, seen = frozenset(map(squash, keywords)), not passage.flags & INVISIBLE
             candidates.append(shown(reading, passage, start, len(passage.text), keywords, key, seen=seen, **features))
+    candidates += pointed_pieces(
+        reading, "keywords", lambda text: [one for one in ANY_BREAK.split(text) if squash(one)]
+    )
     declared: dict[str, list[str]] = defaultdict(list)
     for claim in reading.declared.claims("keywords"):
         declared[claim.source].append(claim.value)

@@ -159,12 +159,13 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
         return []
     slots = np.array([row.slot for row in rows])
     scores = (1 - SLOT_WEIGHT) * scores + SLOT_WEIGHT * (np.bincount(slots, scores) / np.bincount(slots))[slots]
-    taken, chosen = np.zeros(len(reading.passages), bool), []
+    taken, chosen = np.zeros(len(reading.passages) + 1), []
     least = LEAST if task == "comments" else min(LEAST, scores.max() * 0.4)
     for index in np.argsort(-scores, kind="stable")[: (scores > least).sum()].tolist():
         row = rows[index]
-        if not taken[row.first : row.last].any() and post_passages(reading, row):
-            taken[row.first : row.last] = True
+        is_head = max(taken[row.first - 1], taken[row.last]) > 1.5 * scores[index]  # or foot, of a surer post
+        if not is_head and not taken[row.first : row.last].any() and post_passages(reading, row):
+            taken[row.first : row.last] = scores[index]
             chosen.append((row, float(scores[index])))
     # A page may hold its posts twice, once for readers without script.
     texts = {row: squash("".join(one.text for one in post_passages(reading, row))) for row, _ in chosen}

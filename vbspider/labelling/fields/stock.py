@@ -11,7 +11,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
-from vbspider.labelling.fields.candidates import Candidate, shown, tabulate
+from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.prices import buy_buttons, with_button_distance
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Table
@@ -80,8 +80,13 @@ def _availability_rows(reading: Reading) -> Table:
     )
 
 
-def _count_rows(read: Callable[[str], Count | None], reading: Reading) -> Table:
-    candidates = []
+def _any_count(text: str) -> int | None:
+    count = read_sales(text + " sold") if text[0].isdigit() else None
+    return count.value if count else None
+
+
+def _count_rows(task: str, read: Callable[[str], Count | None], reading: Reading) -> Table:
+    candidates = list(pointed_pieces(reading, task, _any_count))
     for passage in _short(reading):
         text = passage.text
         label = reading.passages[passage.index - 1].text if passage.index else ""
@@ -91,12 +96,12 @@ def _count_rows(read: Callable[[str], Count | None], reading: Reading) -> Table:
         if count:
             start = max(text.find(count.raw), 0)
             candidates.append(
-                shown(reading, passage, start, min(start + len(count.raw), len(text)), count.value, count.value)
+                shown(reading, passage, start, min(start + len(count.raw), len(text)), count.value, str(count.value))
             )
             candidates[-1].raw = count.raw
     return with_button_distance(reading, tabulate(reading, candidates))
 
 
 AVAILABILITY = Task("availability", _availability_rows, "availability", least=0.3)
-SALES_COUNT = Task("sales_count", partial(_count_rows, read_sales), "sales_count", least=0.5)
-STOCK_COUNT = Task("stock_count", partial(_count_rows, read_stock), "stock_count", least=0.5)
+SALES_COUNT = Task("sales_count", partial(_count_rows, "sales_count", read_sales), "sales_count", least=0.5)
+STOCK_COUNT = Task("stock_count", partial(_count_rows, "stock_count", read_stock), "stock_count", least=0.5)

@@ -83,7 +83,7 @@ def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
             own = set(tokens(passage.text))
             guesses[index] += 8 * max(likeness(own, title) for title in declared) ** 2
     guess = np.array(guesses)
-    guess[reading.pointed("title")] += 20
+    guess[reading.pointed("title")[: MOST // 2]] += 20
     return [index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index]]
 
 
