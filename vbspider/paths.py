@@ -11,9 +11,11 @@ Three kinds of page, by what a mistake would cost and what a sample can tell:
 from __future__ import annotations
 
 import asyncio
+import re
 from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -36,6 +38,7 @@ LITTLE_TEXT = 400
 CONFIDENT = 0.7
 MOST_READ = 30  # linked scripts
 KEPT_GROUPS = 20_000
+KEPT_SCRIPT = 50_000  # characters
 TELLING = ("title", "authors", "publication_date", "content", "comments", "posts", "abstract", "doi")
 
 
@@ -90,7 +93,7 @@ class Chooser:
         whole = _is_whole(analysis)
         sign = LOADS if whole else ACTS
         frames = any(map(DISCUSSION.search, scripts.frames)) if whole else scripts.frames
-        if frames or len(scripts.linked) > MOST_READ or any(map(sign.search, scripts.inline)):
+        if frames or len(scripts.linked) > MOST_READ or any(_has_sign(sign, code) for code in scripts.inline):
             return True
 
         async def has_sign(url: str) -> bool:
@@ -134,6 +137,16 @@ class Chooser:
     def _count(self, decision: str, reading: Reading) -> Reading:
         self._counts[f"auto/{decision}"] += 1
         return reading
+
+
+@lru_cache(maxsize=256)
+def _kept_sign(sign: re.Pattern[str], code: str) -> bool:
+    return sign.search(code) is not None
+
+
+def _has_sign(sign: re.Pattern[str], code: str) -> bool:
+    """A site's pages repeat most of their scripts. A long one is the page's own data, and not worth keeping."""
+    return _kept_sign(sign, code) if len(code) < KEPT_SCRIPT else sign.search(code) is not None
 
 
 def _is_thin(analysis: Analysis) -> bool:

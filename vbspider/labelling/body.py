@@ -13,8 +13,9 @@ from vbspider.labelling.table import Bags, Features, Floats, Table
 from vbspider.labelling.text import likeness, tokens, words
 from vbspider.values.dates import find_dates
 
-IN_PLAY = 0.02  # a passage is judged again when it or a neighbour scored more in the first pass
+IN_PLAY = 0.03  # a passage is judged again when it or a neighbour scored more in the first pass
 ARTICLE_TEXT = 300
+LEAST_CELLS, LONGEST_CELL = 6, 200  # of a table that holds data, and does not lay out the page
 ARTICLES = ("news", "paper", "thread")  # their main text is strict: no bylines, captions or calls to action
 
 
@@ -150,6 +151,37 @@ def _second_pass(reading: Reading) -> Table:
         ],
     }
     return Table(features.take(at), bags, at)
+
+
+def _least_score(reading: Reading) -> float:
+    """The bar falls with the judge's certainty. An article's falls late: its best passage vouches for the rest."""
+    scores, size = reading.body_scores, reading.features["size"]
+    if reading.page_type in ARTICLES:
+        return float(min(max(scores.max() ** 2, 0.1), 0.5))
+    order = np.argsort(-scores)
+    mass = (scores * size)[order].cumsum()
+    best_f1 = (2 * mass / (size[order].cumsum() + mass[-1] + 1)).max()  # that any bar can expect
+    return float(max(best_f1**2 / 2, 0.1))
+
+
+def is_main_text(reading: Reading) -> NDArray[np.bool_]:
+    """Each passage's verdict. The long lines of one element go together, and a table of data is whole or absent."""
+    features, own, least = reading.features, reading.outline.own, _least_score(reading)
+    size, mass = features["size"], reading.body_scores * features["size"]
+    chosen = (reading.body_scores > least) | (
+        (size > 100) & (np.bincount(own, mass) > least * np.bincount(own, size))[own]
+    )
+    for element in reading.tree.elements if features["in_table"].any() else ():
+        if element.tag == "table" and element.last - element.first >= LEAST_CELLS:
+            cells = slice(element.first, element.last)
+            holds_headline = element.first <= reading.headline < element.last
+            if (
+                not holds_headline
+                and size[cells].max() < LONGEST_CELL
+                and 2 * features["link_share"][cells] @ size[cells] < size[cells].sum()
+            ):
+                chosen[cells] = 2 * mass[cells].sum() > least * size[cells].sum()  # short cells always score low
+    return np.asarray(chosen)
 
 
 MAIN = Task("main", _first_pass, ranks=False)

@@ -10,7 +10,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED
-from vbspider.labelling.body import ARTICLES
+from vbspider.labelling.body import is_main_text
 from vbspider.labelling.fields.candidates import Candidate, Ranked
 from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.judge import logit, probabilities
@@ -50,24 +50,14 @@ def _one(reading: Reading, task: Task) -> Choice | None:
     return Choice([ranked[0][0]], ranked[0][1], ranked[1][1] if len(ranked) > 1 else 0) if ranked else None
 
 
-def _least_score(reading: Reading) -> float:
-    """The bar falls with the judge's certainty. An article's falls late: its best passage vouches for the rest."""
-    scores, size = reading.body_scores, reading.features["size"]
-    if reading.page_type in ARTICLES:
-        return float(min(max(scores.max() ** 2, 0.1), 0.5))
-    order = np.argsort(-scores)
-    mass = (scores * size)[order].cumsum()
-    best_f1 = (2 * mass / (size[order].cumsum() + mass[-1])).max()  # that any bar can expect
-    return float(max(best_f1**2 / 2, 0.1))
-
-
 def _body(reading: Reading) -> Choice | None:
     """The passages that are likelier main text than not, each text once."""
     scores, size = reading.body_scores, reading.features["size"]
-    least = _least_score(reading)
     titles = reading.per_passage("title")
     chosen: dict[Hashable, Passage] = {}
-    for at in np.flatnonzero((scores > least) & ((titles < 0.5) | (np.arange(len(size)) != reading.headline))).tolist():
+    for at in np.flatnonzero(
+        is_main_text(reading) & ((titles < 0.5) | (np.arange(len(size)) != reading.headline))
+    ).tolist():
         passage = reading.passages[at]
         may_repeat = size[at] < 100 or passage.flags & PREFORMATTED or reading.features["in_table"][at]
         twin = chosen.get(passage.text)

@@ -12,6 +12,7 @@ from vbspider.labelling.paging import find_next_page
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.types import DETECTING, TYPES
 
+PAPER_ODDS = 10
 UNRATED = ("url", "page_type", "confidence", "raw", "extra", "fetched_at", "model_version")
 
 
@@ -43,6 +44,9 @@ def settle(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
 def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
     scores = reading.scores["page_type"]
     odds = scores[0] ** model.calibrations.get("page_type", [1])[0] if scores.ndim > 1 else np.ones(1)
+    page = reading.tables["page_type"].features
+    if page["labels_abstract"][0] and page["labels_keywords"][0]:  # corpora of articles hold papers too
+        odds = odds * [PAPER_ODDS if name == "paper" else 1 for name in model.page_types]
     return dict(zip(model.page_types, (odds / odds.sum()).tolist(), strict=True))
 
 

@@ -9,7 +9,7 @@ from vbspider.labelling.table import Floats, Ints
 from vbspider.labelling.text import joined, name_words
 
 LEVELS = 4
-FAR_NAMES = 60  # words kept of all ancestors' names, which bounds the cost under deep nesting
+FAR_NAMES = 40  # words kept of all ancestors' names, which bounds the cost under deep nesting
 
 
 class Outline:

@@ -16,6 +16,7 @@
   }`;
 
   const cache = new Map(); // key -> { size, imports, text, parsed }, least recently used first
+  const HELD_FONTS = 400, fonts = new Map();
   let cached = 0, waiting = null;
 
   const resolve = (link, base) => URL.parse(link.trim(), base)?.href.replace(/#.*/s, "");
@@ -140,6 +141,18 @@
     return page;
   }
 
+  // The browser frees a font that nothing uses, and asking another process for it again stalls the next layout.
+  function holdFonts(answer) {
+    for (const [size, weight, italic] of JSON.parse(answer.slice(answer.lastIndexOf('"fonts":') + 8, -1))) {
+      const font = `${italic ? "italic " : ""}${weight} ${size}px sans-serif`;
+      if (fonts.has(font)) continue;
+      const pen = Object.assign(document.createElement("canvas"), { width: 1, height: 1 }).getContext("2d");
+      Object.assign(pen, { textRendering: "optimizeSpeed", fontKerning: "none", font }).measureText("a");
+      fonts.set(font, pen);
+      if (fonts.size > HELD_FONTS) fonts.delete(fonts.keys().next().value);
+    }
+  }
+
   // `job.html` starts a page; without it the last page goes on. `job.sheets` are [url, [final url, text] or null].
   // Answers with the layout, or with a JSON array of the stylesheet URLs that it still needs.
   function render(job) {
@@ -166,7 +179,9 @@
       page.roots.forEach(([node], i) => ((i ? node : document).adoptedStyleSheets = cascades[i]));
       document.documentElement?.remove();
       document.append(root);
-      return layout(limits, page.aside);
+      const answer = layout(limits, page.aside);
+      holdFonts(answer);
+      return answer;
     } finally {
       root.remove();
     }

@@ -33,9 +33,9 @@ RECIPES = {
     "main": Recipe(70, 40, 0.15, 100, 0.1, randomised=False),
     "body": Recipe(150, 40, 0.1, 60, 0.1, randomised=False),
     "page_type": Recipe(150, 6, 0.08, 15, 0.1),
-    "title": Recipe(170, 24, 0.09, 15),
-    "authors": Recipe(200, 24, 0.075, 15),
-    "publication_date": Recipe(160, 20, 0.08, 15),
+    "title": Recipe(220, 24, 0.06, 15),
+    "authors": Recipe(240, 24, 0.06, 15),
+    "publication_date": Recipe(240, 20, 0.05, 15),
     "posts": Recipe(300, 16, 0.06, 15),
     "comments": Recipe(200, 12, 0.08, 15),
 }

@@ -62,7 +62,8 @@ def _passages(reading: Reading) -> list[int]:
 def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
     text = passage.text
     listed = reading.page_type == "paper" and reading.features["capitals_per_word"][passage.index] > 0.35
-    is_line = listed or len(text) <= LONGEST_BYLINE
+    is_prose = len(text) > 60 and reading.body_scores[passage.index] > 0.9
+    is_line = listed or (len(text) <= LONGEST_BYLINE and not is_prose)
     for span in passage.spans if is_line else ():
         if span.tag == "sup":  # an affiliation mark would be read as part of a name
             text = text[: span.start] + ",".ljust(span.end - span.start) + text[span.end :]

@@ -17,10 +17,13 @@ from vbspider.labelling.text import HAS_CJK, likeness, squash
 
 BREAKS = (r"[;；·•|]| [/–—] ", r"[,，、]", r"\.\s")  # the first kind that occurs is the list's separator
 ANY_BREAK = re.compile(r"\s*[;；·•|,，、]\s*")
+INNER_LABEL = re.compile(r"\w{2,12}: ")  # such as a language, or "Primary"
+LANGUAGES = re.compile(r"[a-z]{2}( [a-z]{2})*")  # a switch between the label and its list
 MOST = 40
 
 
 def _split(passage: Passage, start: int) -> list[str]:
+    start += label.end() if (label := INNER_LABEL.match(passage.text[start:])) else 0
     text = passage.text[start:]
     parts = next((re.split(mark, text) for mark in BREAKS if re.search(mark, text.rstrip(",;.，； "))), None)
     if parts is None:
@@ -46,17 +49,20 @@ def _following(reading: Reading, start: int) -> Iterator[list[str]]:
     passages, outline = reading.passages, reading.outline
     if reading.features["repeats"][start] > 2 and len(passages[start].text) < 12:  # the controls of a search dialog
         return
-    yield _split(passages[start], 0)
+    yield (line := _split(passages[start], 0))
+    if len(line) > 2:  # a list by itself
+        return
     stop = min(outline.last[outline.around[0][start]], start + MOST)
     alike = takewhile(
-        lambda one: one.element.tag == passages[start].element.tag and len(one.text) < 100, passages[start:stop]
+        lambda one: one.element.tag == passages[start].element.tag and len(one.text) < 100 and ":" not in one.text,
+        passages[start:stop],
     )
     if len(entries := [one.text.strip(" .,;，；") for one in alike if squash(one.text)]) > 1:
         yield entries
 
 
 def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str, float]]]:
-    passages, inside = reading.passages, False
+    passages, inside, labelled = reading.passages, False, set()
     # A search form has a field called "Keywords". Some sites put the whole page in one form.
     in_form = reading.features["in_form"] > reading.features["in_form"][reading.headline]
     for at, passage in enumerate(passages):
@@ -67,12 +73,15 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str
             rest = after_label(cue, passage.text)
             label = passage.text.removesuffix(rest or "")
             features: dict[str, float] = {"follows_" + cue: 1, "colon": bool(re.search(r"[:：\]】—]", label))}
+            if rest is not None:
+                labelled |= {at, at + (not rest)}
             if rest:
                 yield passage, len(label), _split(passage, len(label)), features
             elif rest == "" and at + 1 < len(passages) and len(passages[at + 1].text) < 800:
-                for lines, keywords in enumerate(_following(reading, at + 1)):
-                    yield passages[at + 1], 0, keywords, features | {"several_lines": lines}
-        if inside and not was_inside and after_label("keywords", passage.text) is None:
+                start = at + 1 + (at + 2 < len(passages) and bool(LANGUAGES.fullmatch(passages[at + 1].text)))
+                for lines, keywords in enumerate(_following(reading, start)):
+                    yield passages[start], 0, keywords, features | {"several_lines": lines}
+        if inside and not was_inside and at not in labelled:
             for lines, keywords in enumerate(_following(reading, at)):
                 yield passage, 0, keywords, {"named": 1, "several_lines": lines}
 
