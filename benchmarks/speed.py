@@ -27,7 +27,7 @@ import psutil
 CHECKOUT = Path(__file__).resolve().parents[1]
 IMPOLITE = ["-s", "AUTOTHROTTLE_ENABLED=False", "-s", "DOWNLOAD_DELAY=0", "-s", "ROBOTSTXT_OBEY=False"]
 MODES = ("auto", "static", "scripted")
-SAMPLE_SECONDS = 1.0  # reading PSS walks each process's page tables, which takes time from the crawl
+SAMPLE_SECONDS = 2.0  # reading PSS walks each process's page tables, which takes time from the crawl
 
 
 @dataclass

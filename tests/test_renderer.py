@@ -10,6 +10,7 @@ import pytest
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.errors import BrowserError, PageError
 from vbspider.render import limits
+from vbspider.render.line import Line
 from vbspider.render.sheet_cache import Download, SheetCache
 from vbspider.render.static import StaticRenderer
 from vbspider.render.styles import NoStyles, Sheet
@@ -170,3 +171,23 @@ def test_the_sheet_cache_fetches_once_within_its_budget_and_only_from_the_web():
 
     asyncio.run(main())
     assert "".join(fetched) == "abxcb"
+
+
+def test_a_free_place_goes_to_the_first_waiter_that_suits_it_and_a_cancelled_one_passes_it_on():
+    async def main():
+        line, entered = Line(1), []
+
+        async def enter(site):
+            await line.enter(site)
+            entered.append(site)
+
+        waiters = [asyncio.create_task(enter(site)) for site in "abcd"]
+        await asyncio.sleep(0)
+        line.leave(lambda site: site == "c")
+        await waiters[2]
+        line.leave(lambda site: False)
+        waiters[1].cancel()
+        await waiters[3]
+        return entered
+
+    assert asyncio.run(main()) == ["a", "c", "d"]

@@ -52,12 +52,20 @@ class Trace:
     reading: Reading | None  # None for a page without text
     sources: dict[str, list[Any]]  # for each field that the model chose: its passages, candidates or posts' stretches
 
+    def spent(self) -> Analysis:
+        """Cuts the tree's cycles, so that it is freed at once and without the collector."""
+        for element in self.tree.elements:
+            element.block = None  # type: ignore[assignment]
+        for block in self.tree.blocks:
+            block.parent = None
+        return self.analysis
+
 
 def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Analysis:
     collecting = gc.isenabled()
     gc.disable()  # nothing of a page is garbage until its end, and each collection would walk it all
     try:
-        return trace(snapshot, options, links=links).analysis
+        return trace(snapshot, options, links=links).spent()
     finally:
         if collecting:
             gc.enable()

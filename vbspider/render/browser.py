@@ -41,7 +41,7 @@ FIX = (
     "(`apt install chromium-headless-shell`), or set VB_BROWSER_PATH to a Chromium or Chrome program."
 )
 # Every page passes through the driver as short-lived strings, of which Node would let 150 MB pile up.
-DRIVER_OPTIONS = "--max-semi-space-size=2"
+DRIVER_OPTIONS = "--max-semi-space-size=4"
 START_SECONDS = 60
 CLOSE_SECONDS = 5
 

@@ -134,7 +134,7 @@ class ScriptedRenderer:
                 await _leave(tab, network, given)
             return rendering(answer, relay.url, fetched_at, missed, relay.asked_for_data)
 
-        return await self._pool.retrying(visit, self._deadline, await network.identity())
+        return await self._pool.retrying(visit, self._deadline, await network.identity(), network.scope)
 
     async def _open(self, browser: Browser) -> tuple[Page, _Tab]:
         page = await browser.new_page(viewport=SURFACE, proxy=NOWHERE, service_workers="block", accept_downloads=False)

@@ -4,6 +4,8 @@
   const IMPORT = /@import\s*(?:url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)|"([^"]*)"|'([^']*)')([^;{}]*);?/gi;
   const COMMENT = /\/\*[^]*?(?:\*\/|$)/g;
   const FONT_FACE = /@font-face\s*\{[^{}]*\}/gi; // never used, yet each is set up again for every page
+  // Spoilt in each sheet once, which costs less than overruling them on each element.
+  const EFFECT = /(@|@-webkit-)keyframes|([{;\s])(?:animation|transition|content-visibility)(?=[a-z-]{0,20}\s?:)/gi;
   const CONDITIONS = /^(layer(?:\(([^)]*)\))?)?\s*(?:supports\((.*)\))?\s*(.*)$/is;
   const SELF_CLOSED = /<(iframe|textarea|canvas|video|audio|object|select|noscript)(\s[^<>]{0,2000}|)\/>/gi;
   const KEPT_LINK = /^(canonical|next|image_src|alternate)$/i;
@@ -11,8 +13,8 @@
   const OURS = `@layer vbspider {
     html, body { display: block !important; visibility: visible !important; opacity: 1 !important }
     html { text-rendering: optimizeSpeed !important; font-kerning: none !important; font-variant-ligatures: none !important }
-    *, ::before, ::after { font-family: sans-serif !important; animation: none !important; transition: none !important;
-      content-visibility: visible !important }
+    *, ::before, ::after { font-family: sans-serif !important }
+    [style*="content-visibility"] { content-visibility: visible !important }
   }`;
 
   const cache = new Map(); // key -> { size, imports, text, parsed }, least recently used first
@@ -61,7 +63,7 @@
     const variant = document.compatMode + wrappers;
     if (!entry.parsed.has(variant)) {
       const sheet = new CSSStyleSheet();
-      sheet.replaceSync(wrappers + entry.text.replace(FONT_FACE, ""));
+      sheet.replaceSync(wrappers + entry.text.replace(FONT_FACE, "").replace(EFFECT, "$1$2x"));
       entry.parsed.set(variant, sheet);
     }
     sheets.push(entry.parsed.get(variant));

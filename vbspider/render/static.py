@@ -135,7 +135,7 @@ class StaticRenderer:
         return page, page
 
     async def _try(self, job: _Job) -> str | None:
-        answer = await self._pool.retrying(lambda tab: self._lay_out(tab, job), self._deadline)
+        answer = await self._pool.retrying(lambda tab: self._lay_out(tab, job), self._deadline, site=job.styles.scope)
         if answer and answer.startswith("!"):
             raise layout_fault(answer[1:])
         return answer

@@ -5,12 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from vbspider.errors import PageError, VbspiderError
 from vbspider.render.browser import CLOSE_SECONDS, Chromium, while_alive
 from vbspider.render.keeper import Keeper
+from vbspider.render.line import Line
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page, ViewportSize
@@ -24,13 +25,14 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-@dataclass
+@dataclass(eq=False)
 class Tab(Generic[T]):
     page: Page
     handle: T
     chromium: Chromium
     owner: Hashable
     uses: int = 0
+    sites: set[str] = field(default_factory=set)  # whose stylesheets it has parsed
 
 
 class TabPool(Generic[T]):
@@ -43,18 +45,23 @@ class TabPool(Generic[T]):
         self._opener = opener
         self._keeper = keeper
         self._uses = uses
-        self._free = asyncio.Semaphore(size)
+        self._line = Line(size)
         self._lent = 0
+        self._busy: set[Tab[T]] = set()
         self._idle: list[Tab[T]] = []
 
     @asynccontextmanager
-    async def tab(self, owner: Hashable = None, *, alone: bool = False) -> AsyncIterator[T]:
+    async def tab(self, owner: Hashable = None, site: str = "", *, alone: bool = False) -> AsyncIterator[T]:
         """Lend a tab that no other owner has used. An exception leaves it in an unknown state, so it is then closed."""
-        async with self._free, self._keeper.turn(alone=alone):
-            self._lent += 1
-            try:
-                tab = await self._take(owner)
+        await self._line.enter(site)
+        self._lent += 1
+        tab = None
+        try:
+            async with self._keeper.turn(alone=alone):
+                tab = await self._take(owner, site)
+                self._busy.add(tab)
                 tab.uses += 1
+                tab.sites.add(site)
                 try:
                     yield tab.handle
                 except BaseException as error:
@@ -66,16 +73,22 @@ class TabPool(Generic[T]):
                     self._idle.append(tab)
                 else:
                     await self._discard(tab)
-            finally:
-                self._lent -= 1
+        finally:
+            self._lent -= 1
+            self._busy -= {tab}
+            # A site stays with its tab where it can, so that its stylesheets are parsed and held once.
+            own = tab.sites if tab else ()
+            self._line.leave(lambda site: site in own or not any(site in other.sites for other in self._busy))
 
-    async def retrying(self, work: Callable[[T], Awaitable[R]], seconds: float, owner: Hashable = None) -> R:
+    async def retrying(
+        self, work: Callable[[T], Awaitable[R]], seconds: float, owner: Hashable = None, site: str = ""
+    ) -> R:
         """Do a page's work in a tab, and in another if that one dies. `work` keeps its own deadline of `seconds`."""
         attempt = 0
         while True:
             attempt += 1
             try:
-                async with self.tab(owner, alone=attempt > 1) as handle:
+                async with self.tab(owner, site, alone=attempt > 1) as handle:
                     return await work(handle)
             except TimeoutError:
                 raise PageError(f"the layout took more than {seconds:g} seconds", "timeout") from None
@@ -87,11 +100,11 @@ class TabPool(Generic[T]):
                     raise PageError(f"the browser failed on this page {ATTEMPTS} times: {cause}", "crash") from error
                 self._keeper.counts["retries"] += 1
 
-    async def _take(self, owner: Hashable) -> Tab[T]:
+    async def _take(self, owner: Hashable, site: str) -> Tab[T]:
         self._idle = [tab for tab in self._idle if tab.chromium is self._keeper.chromium and not tab.page.is_closed()]
-        for at in reversed(range(len(self._idle))):
-            if self._idle[at].owner == owner:
-                return self._idle.pop(at)
+        if owned := [tab for tab in reversed(self._idle) if tab.owner == owner]:
+            self._idle.remove(tab := max(owned, key=lambda tab: site in tab.sites))
+            return tab
         if self._idle and self._lent + len(self._idle) > self._size:
             await self._discard(self._idle.pop(0))
         with suppress(ConnectionError):  # the browser has died since it was last used
