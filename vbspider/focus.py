@@ -66,9 +66,9 @@ def measure(block: Block, page: Block) -> Region:
     )
 
 
-def contenders(tree: BlockTree) -> list[Region]:
-    """The blocks that hold enough text to be the main region under any thresholds, least text first."""
-    least = tree.root.element.length * 0.1
+def contenders(tree: BlockTree, share: float = 0.1) -> list[Region]:
+    """The blocks that hold more than that share of the text, least text first."""
+    least = tree.root.element.length * share
     large = (block for block in tree.blocks if block.element.length > least and not block.picture)
     return sorted((measure(block, tree.root) for block in large), key=lambda region: (region.vp3, region.vp2))
 
@@ -78,4 +78,5 @@ def passes(region: Region, thresholds: Thresholds) -> bool:
 
 
 def find_region(tree: BlockTree, thresholds: Thresholds = GENERAL) -> Region:
-    return next((region for region in contenders(tree) if passes(region, thresholds)), measure(tree.root, tree.root))
+    regions = contenders(tree, thresholds.text)
+    return next((region for region in regions if passes(region, thresholds)), measure(tree.root, tree.root))

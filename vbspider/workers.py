@@ -31,6 +31,7 @@ T = TypeVar("T")
 
 # The workers are the parallelism: threads of their own would only compete with each other.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+NICENESS = 8  # behind the downloads and the tabs, which then switch less: a worker catches up when its backlog is full
 ATTEMPTS = 2
 START_SECONDS = 120
 WORKER_BYTES = 2**30  # Python keeps much of what a huge page made it take
@@ -44,6 +45,8 @@ def _prepare(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C the pages in flight are still finished
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -64,7 +64,9 @@ class Chain:
             self._tagger.set(items)
             marginal, places = self._tagger.marginal, range(len(items))
             marginals = {
-                label: np.array(list(map(marginal, repeat(label), places))) for label in self._labels if label != OTHER
+                label: np.fromiter(map(marginal, repeat(label), places), float)
+                for label in self._labels
+                if label != OTHER
             }
         for task in tasks:
             own = [values for label, values in marginals.items() if task in label.split("+")]

@@ -26,7 +26,7 @@ class Choice:
     doubt: float  # and of what was passed over
 
     def evidence(self) -> list[float]:
-        return [1.0, *logit(np.clip([self.support, self.doubt], 0.005, 0.995))]
+        return [1.0, *logit(np.array([min(max(one, 0.005), 0.995) for one in (self.support, self.doubt)]))]
 
     def confidence(self, calibration: Calibration | None) -> float:
         if calibration is None:

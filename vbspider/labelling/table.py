@@ -76,3 +76,7 @@ class Table:
     bags: Bags  # for each lexicon, each row's words
     at: Ints  # each row's passage, or -1
     rows: Sequence[Any] = field(default=())  # what the rows stand for, where they are not passages
+
+
+def no_rows(*bags: str) -> Table:
+    return Table(Features.from_rows([]), dict.fromkeys(bags, ()), np.zeros(0, np.intp))

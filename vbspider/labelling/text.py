@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 import unicodedata
 from collections.abc import Set
 from functools import lru_cache
@@ -62,7 +61,7 @@ def name_words(tag: str, names: str) -> frozenset[str]:
     >>> sorted(name_words("div", "postMeta entry-date_2"))
     ['<div', 'date', 'entry', 'meta', 'post']
     """
-    return frozenset(map(sys.intern, ["<" + tag, *map(str.lower, NAME_WORD.findall(names))]))
+    return frozenset(["<" + tag, *" ".join(NAME_WORD.findall(names)).lower().split()])
 
 
 @lru_cache(maxsize=5000)

@@ -14,7 +14,7 @@ from vbspider.labelling.fields.candidates import Candidate, covering, names_arou
 from vbspider.labelling.fields.dates import dates_in
 from vbspider.labelling.fields.posts import Stretch, find_posts
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Bags, Features, Table
+from vbspider.labelling.table import Bags, Features, Table, no_rows
 from vbspider.labelling.text import name_words, squash, words
 from vbspider.values.dates import find_dates
 
@@ -92,7 +92,8 @@ def _names(reading: Reading, passage: Passage) -> Iterator[Candidate]:
 
 
 def _rows(find: Callable[[Reading, Passage], Iterator[Candidate]], reading: Reading) -> Table:
-    posts = [post for post, _ in find_posts(reading)]
+    if not (posts := [post for post, _ in find_posts(reading)]):
+        return no_rows("markup", "around", "context")
     candidates, slots = [], []
     values, holders, turn = defaultdict(set), defaultdict(set), Counter[int]()
     for number, passage, place in _surroundings(reading, posts):

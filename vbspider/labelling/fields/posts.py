@@ -21,7 +21,7 @@ from vbspider.labelling.fields.records import (
     previous_in_slot,
 )
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table
+from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows
 from vbspider.labelling.text import squash
 
 AVERAGED = ("link_share", "button_share", "digit_share", "ends_sentence", "hidden", "font_ratio", "lighter",
@@ -41,7 +41,8 @@ class Stretch:
 
 
 def _between(values: Numbers, first: Ints, last: Ints) -> Floats:
-    running = np.concatenate([[0], np.nancumsum(values, dtype=np.float64)])
+    running = np.zeros(len(values) + 1)
+    np.where(values == values, values, 0).cumsum(dtype=np.float64, out=running[1:])
     return np.asarray(running.take(last, mode="clip") - running.take(first, mode="clip"))
 
 
@@ -112,9 +113,8 @@ def _slot_features(reading: Reading, records: Records, stamps: Floats, own: dict
 def _rows(as_comments: bool, reading: Reading) -> Table:
     outline, features, count = reading.outline, reading.features, len(reading.passages)
     zone = comment_zone(reading) if reading.page_type != "thread" else np.ones(count, np.intp)
-    stamps = find_stamps(reading, zone)
-    if not zone.any() or not len((records := find_records(reading, zone, stamps)).first):
-        return Table(Features.from_rows([]), {"markup": [], "near": [], "far": []}, zone[:0])
+    if not zone.any() or not len((records := find_records(reading, zone, stamps := find_stamps(reading, zone))).first):
+        return no_rows("markup", "near", "far")
     rows = list(
         map(Stretch, *(column.tolist() for column in (records.first, records.last, records.groups, records.slots)))
     )

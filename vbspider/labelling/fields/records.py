@@ -100,13 +100,15 @@ def find_records(reading: Reading, zone: Ints, stamps: Floats) -> Records:
     first, last, groups = map(np.concatenate, (firsts, lasts, holders))
     shapes = np.concatenate([np.full(len(part[0]), part[3]) for part in found])
     elements = outline.outermost
-    own = [
-        (one.tag, one.names.partition(" ")[0].rstrip("0123456789"), one.parent and one.parent.tag) for one in elements
-    ]
-    kinds = [
-        (one.tag, min(names - STATE, key=lambda word: (word[0] in "<@", word)))
-        for one, names in zip(elements, outline.names, strict=True)
-    ]
+    own = {
+        group: (one.tag, one.names.partition(" ")[0].rstrip("0123456789"), one.parent and one.parent.tag)
+        for group in groups.tolist()
+        if (one := elements[group])
+    }
+    kinds = {
+        parent: (elements[parent].tag, min(outline.names[parent] - STATE, key=lambda word: (word[0] in "<@", word)))
+        for parent in set(outline.parent[groups].tolist())
+    }
     settings = zip(groups.tolist(), outline.parent[groups].tolist(), shapes.tolist(), strict=True)
     return Records(
         first, last, groups, shapes, numbered([(own[group], kinds[parent], shape) for group, parent, shape in settings])
