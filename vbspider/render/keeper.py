@@ -18,8 +18,8 @@ ARGUMENTS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--blink-settings=imagesEnabled=false",
-    # V8 would let pages pile up fourfold, and spends more on helper threads and compiling than busy cores get back.
-    "--js-flags=--min-semi-space-size=8 --max-semi-space-size=8 --heap-growing-percent=200 "
+    # Each collection walks all parsed stylesheets. Helper threads and compiling cost more than busy cores get back.
+    "--js-flags=--min-semi-space-size=8 --max-semi-space-size=8 --heap-growing-percent=300 "
     "--single-threaded-gc --no-maglev",
     # A new process for each site costs more than the page, and a tab holds no frame of another origin to keep apart.
     "--disable-site-isolation-trials",

@@ -7,10 +7,15 @@ from collections.abc import Callable
 
 
 class Line:
-    """A semaphore whose next place goes to the first waiter that suits it, or else to the first."""
+    """A semaphore whose next place goes to the first waiter that suits it, or else to the first.
 
-    def __init__(self, places: int) -> None:
-        self._places = places
+    With `patience` it starts with one place, and opens another for each waiter that has waited so many seconds.
+    """
+
+    def __init__(self, places: int, patience: float = 0) -> None:
+        self._places = 1 if patience else places
+        self._unopened = places - self._places
+        self._patience = patience
         self._waiting: dict[asyncio.Future[None], str] = {}
 
     async def enter(self, site: str) -> None:
@@ -19,6 +24,8 @@ class Line:
             return
         turn = asyncio.get_running_loop().create_future()
         self._waiting[turn] = site
+        if self._unopened:
+            turn.get_loop().call_later(self._patience, self._open, turn)
         try:
             await turn
         except asyncio.CancelledError:
@@ -34,3 +41,8 @@ class Line:
             next((turn for turn in turns if suits(self._waiting[turn])), turns[0]).set_result(None)
         else:
             self._places += 1
+
+    def _open(self, turn: asyncio.Future[None]) -> None:
+        if self._unopened and not turn.done():
+            self._unopened -= 1
+            turn.set_result(None)

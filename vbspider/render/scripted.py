@@ -37,6 +37,7 @@ METRICS = {
     "dontSetVisibleSize": True,
 }
 TAB_USES = 200  # pages leave more behind than on the static path
+TAB_SECONDS = 1.5  # that a page waits before one more tab is opened: the few samples of "auto" need only one
 PATIENCE = 0.7  # of the deadline, after which a page is read as it is
 
 
@@ -107,7 +108,7 @@ class ScriptedRenderer:
     def __init__(self, tabs: int, keeper: Keeper, deadline: float) -> None:
         self.counts = keeper.counts
         self._deadline = deadline
-        self._pool = TabPool(tabs, self._open, keeper, TAB_USES)
+        self._pool = TabPool(tabs, self._open, keeper, TAB_USES, TAB_SECONDS)
 
     async def render(
         self,

@@ -39,13 +39,18 @@ class TabPool(Generic[T]):
     """At most `size` tabs of one browser. `opener` makes a page in a context of its own, and the handle to lend."""
 
     def __init__(
-        self, size: int, opener: Callable[[Browser], Awaitable[tuple[Page, T]]], keeper: Keeper, uses: int = TAB_USES
+        self,
+        size: int,
+        opener: Callable[[Browser], Awaitable[tuple[Page, T]]],
+        keeper: Keeper,
+        uses: int = TAB_USES,
+        patience: float = 0,
     ) -> None:
         self._size = size
         self._opener = opener
         self._keeper = keeper
         self._uses = uses
-        self._line = Line(size)
+        self._line = Line(size, patience)
         self._lent = 0
         self._busy: set[Tab[T]] = set()
         self._idle: list[Tab[T]] = []
