@@ -4,6 +4,7 @@
 
 SHARED holds corpus/ and tools/. Needs the `benchmarks` extra, and Linux for PSS. Each side is timed as a whole
 process, start-up included, with no download delay, throttle or robots.txt. Exits with 1 if a page gave no item.
+Watching memory takes CPU from a crawl that has none to spare, so --resources does that in a run of its own.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ import psutil
 CHECKOUT = Path(__file__).resolve().parents[1]
 IMPOLITE = ["-s", "AUTOTHROTTLE_ENABLED=False", "-s", "DOWNLOAD_DELAY=0", "-s", "ROBOTSTXT_OBEY=False"]
 MODES = ("auto", "static", "scripted")
-SAMPLE_SECONDS = 2.0  # reading PSS walks each process's page tables, which takes time from the crawl
+SAMPLE_SECONDS = 0.5
 
 
 @dataclass
@@ -79,14 +80,14 @@ def note_cpu(root: psutil.Process, spent: dict[int, float]) -> None:
                 spent[process.pid] = sum(process.cpu_times()[:2])
 
 
-def measure(command: list[str | Path], feed: Path) -> Run:
+def measure(command: list[str | Path], feed: Path, *, watched: bool = False) -> Run:
     started, peak = time.perf_counter(), 0
     spent: dict[int, float] = {}
     process = subprocess.Popen(command, cwd=CHECKOUT)
     root = psutil.Process(process.pid)
     while process.returncode is None:
         try:
-            process.wait(SAMPLE_SECONDS)
+            process.wait(SAMPLE_SECONDS if watched else None)
         except subprocess.TimeoutExpired:
             peak = max(peak, tree_pss(root))
             note_cpu(root, spent)
@@ -106,6 +107,7 @@ def main() -> int:
     parser.add_argument("--spider", action="append", help="repeatable; default: news_vb")
     parser.add_argument("--render", action="append", choices=MODES, help="VB_RENDER; repeatable; default: auto")
     parser.add_argument("--no-baseline", action="store_true")
+    parser.add_argument("--resources", action="store_true", help="crawl again for CPU time and peak memory")
     args = parser.parse_args()
     ways = list(product(args.spider or ["news_vb"], args.render or ["auto"]))
     runs = {}
@@ -114,19 +116,22 @@ def main() -> int:
         urls.write_text(text)
         for spider, mode in ways:
             crawl = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"urls={urls}", "-O", feed, "-L", "WARNING"]
-            runs[f"{spider} {mode}"] = measure([*crawl, *IMPOLITE, "-s", f"VB_RENDER={mode}"], feed)
+            crawl += [*IMPOLITE, "-s", f"VB_RENDER={mode}"]
+            run = runs[f"{spider} {mode}"] = measure(crawl, feed)
+            if args.resources:
+                watched = measure(crawl, feed, watched=True)
+                run.cpu, run.peak_pss = watched.cpu, watched.peak_pss
         if not args.no_baseline:
             stock = [sys.executable, args.shared / "tools/stock_crawl.py", urls, feed, "--tuned"]
             runs["baseline"] = measure(stock, feed)
 
     pages = text.split()
     print(f"{len(pages)} pages, {psutil.cpu_count()} cores")
-    print(f"{'':20} {'seconds':>8} {'CPU s':>6} {'pages/s':>8} {'items':>6} {'peak PSS':>9} {'ratio':>6}")
+    print(f"{'':20} {'seconds':>8} {'pages/s':>8} {'items':>6} {'ratio':>6}")
     for name, run in runs.items():
         ratio = f"{runs['baseline'].seconds / run.seconds:5.2f}x" if "baseline" in runs else ""
-        rate = len(pages) / run.seconds
-        times = f"{run.seconds:8.1f} {run.cpu:6.1f}"
-        print(f"{name:20} {times} {rate:8.1f} {len(run.urls):6} {run.peak_pss / 1e6:6.0f} MB {ratio}")
+        spent = f"{run.cpu:.1f} s of CPU, {run.peak_pss / 1e6:.0f} MB at most" if run.cpu else ""
+        print(f"{name:20} {run.seconds:8.1f} {len(pages) / run.seconds:8.1f} {len(run.urls):6} {ratio:6} {spent}")
     incomplete = [name for name, run in runs.items() if name != "baseline" and sorted(run.urls) != sorted(pages)]
     for name in incomplete:
         print(f"{name} did not give exactly one item for each page", file=sys.stderr)
