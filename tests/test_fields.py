@@ -111,6 +111,35 @@ def test_markdown_keeps_structure_and_page_text_stays_text(read):
     ) in read(story("2 March 2025", f"{head}</p>{extra}{tail}")).content_markdown
 
 
+def test_an_outlet_in_the_author_tag_is_no_author(read):
+    main = f"<h1>老码头大桥下月封闭维修</h1><div>2024-10-15 09:30</div>{CHINESE}"
+    assert read(main, head='<meta name=author content="滨海新闻网">', lang="zh").authors == []
+
+
+def test_a_soft_hyphen_is_no_part_of_a_word(read):
+    assert read(story("By Ann Lee").replace("repairs", "re&shy;pairs")).title == "Swing bridge to close for repairs"
+
+
+def test_a_table_of_data_is_kept_whole(read):
+    rows = [("Route", "Closed", "Days"), ("Bridge Street", "yes", "40"), ("Coast road", "no", "0")]
+    table = "<table>" + "".join("<tr><td>" + "<td>".join(row) for row in rows) + "</table>"
+    content = read(story("By Ann Lee", BODY.replace("</p>", "</p>" + table, 1))).content
+    assert "\n".join(map("\t".join, rows)) in content
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        "<p>Topics: engineering, history</p><p>Keywords: timber, decay, tides</p>",
+        "<h3>Keywords</h3><div>en fr</div><ul><li>timber<li>decay<li>tides</ul>",
+        "<div class=kwd-group><div>timber, decay, tides</div><div>Issue section:</div><div>Articles</div></div>",
+    ],
+)
+def test_a_papers_own_keywords(read, keywords):
+    main = f"<h1>Decay of timber piles in tidal water</h1><p>Ann Lee, Bo Wu</p><h2>Abstract</h2>{BODY}{keywords}"
+    assert read(main, "paper").keywords == ["timber", "decay", "tides"]
+
+
 def test_a_broken_json_ld_block_costs_only_itself(read):
     blocks = ["{broken", '{"@type": "NewsArticle", "datePublished": "2025-03-02T08:00:00+01:00"}']
     item = read(story(""), head="".join(f"<script type=application/ld+json>{one}</script>" for one in blocks))

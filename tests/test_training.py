@@ -70,6 +70,24 @@ def test_three_pages_teach_a_site_and_leave_other_sites_alone(run, render, tmp_p
     assert fields(4, model, "other.example") == fields(4, None, "other.example")
 
 
+def test_three_pages_point_to_a_code_that_has_no_label(run, render, tmp_path):
+    def shop(number):
+        return f"""<!doctype html><title>Shop</title><h1>Oak {TOPICS[number]} model</h1>
+        <p class=price>£{number + 20}.00</p><button>Add to basket</button>
+        <div class=q7>Natural - K{number}81/3{number}</div><p>Made by hand, to last.</p>"""
+
+    lines = []
+    for number in range(3):
+        (tmp_path / f"{number}.html").write_text(shop(number), "utf-8")
+        line = {"url": f"https://shop.example/{number}", "page": f"{number}.html", "page_type": "product"}
+        lines.append(json.dumps(line | {"labels": {"sku": f"K{number}81/3{number}"}}) + "\n")
+    (tmp_path / "labels.jsonl").write_text("".join(lines))
+    assert run("vbspider", "train", "labels.jsonl", "-o", "model", "--cache", "cache").code == 0
+    snapshot = render(shop(5), "https://shop.example/5")
+    codes = [analyse(snapshot, Options("product", model)).item.sku for model in (None, str(tmp_path / "model"))]
+    assert codes == [None, "K581/35"]
+
+
 def test_a_label_that_is_not_on_its_page_is_named(run, tmp_path):
     labels = write_labels(tmp_path, [0], authors=["Nobody Here"])
     done = run("vbspider", "train", labels, "-o", "model", "--cache", "cache")

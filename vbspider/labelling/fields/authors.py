@@ -13,7 +13,15 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.labelling.cues import any_named, named
-from vbspider.labelling.fields.candidates import Candidate, Ranked, covering, names_around, shown, tabulate
+from vbspider.labelling.fields.candidates import (
+    LEAST_IN_VIEW,
+    Candidate,
+    Ranked,
+    covering,
+    names_around,
+    shown,
+    tabulate,
+)
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, name_key, squash, words
@@ -252,12 +260,18 @@ def _rows(reading: Reading) -> Table:
 
 
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
-    """Chinese pages give their outlet in the author tag. It is the source, unless a byline credits it."""
+    """A byline by the headline goes before an author tag, which often holds the editor or a Chinese page's outlet."""
     if reading.page_type == "paper":  # it has authors, so "none" is no rival
         total = sum(score for _, score in ranked) + 0.1
         ranked = [(one, score / min(total, 1)) for one, score in ranked]
-    credited = {one.key for one in reading.tables[AUTHORS.name].rows if one.features.get("says_author")}
-    return [pair for pair in ranked if not pair[0].features["outlet"] or pair[0].key in credited]
+    rows = reading.tables[AUTHORS.name].rows
+    credited = {one.key for one in rows if one.features.get("says_author")}
+    ranked = [pair for pair in ranked if not pair[0].features["outlet"] or pair[0].key in credited]
+    if ranked and not any(one.at >= 0 and one.key & ranked[0][0].key for one in rows):
+        for one, score in ranked[1:]:
+            if one.key in credited and 0 < one.at - reading.headline < 5 and score > 2 * LEAST_IN_VIEW:
+                return [(one, score + ranked[0][1] / 2), ranked[0]]
+    return ranked
 
 
 AUTHORS = Task("authors", _rows, "authors", least=0.3, review=_review)

@@ -80,6 +80,8 @@ def _names(reading: Reading, passage: Passage) -> Iterator[Candidate]:
             continue
         spans = covering(passage, start, end)
         address = " ".join(span.href for span in spans)
+        if key.isdigit() and key not in address:  # a score or a count, unless a profile goes by it
+            continue
         one = shown(
             reading, passage, start, end, value, key,
             named_user=named("user", names_around(passage, spans)), links_to_user=named("user", address),
