@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 Box = tuple[int, int, int, int]
-EMPTY: Box = (0, 0, 0, 0)
 
 
 def area(box: Box) -> int:

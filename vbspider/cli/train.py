@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import logging
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -46,6 +47,7 @@ def _name_unfound(taught: list[Example]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # spinning threads make a busy machine many times slower
     logging.basicConfig(format="%(message)s")
     logging.getLogger("vbspider.training").setLevel(logging.INFO)
     folder: Path = args.output
