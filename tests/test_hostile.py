@@ -320,3 +320,25 @@ def test_a_paused_crawl_resumes(serve, crawl, tmp_path):
     assert 0 < len(first.items) < len(urls)
     assert sorted(item["url"] for item in first.items + second.items) == urls
     assert "unserializable" not in first.err
+
+
+def test_a_failed_pages_response_is_freed(serve, run, tmp_path):
+    site = serve({"/": "%PDF-1.7"})
+    (tmp_path / "spider.py").write_text(f"""
+import gc, scrapy, vbspider
+from scrapy.utils.trackref import live_refs
+
+class Failing(scrapy.Spider):
+    name, custom_settings = "failing", {{"ADDONS": {{"vbspider.Addon": 500}}}}
+    start_urls = ["{site.url}/?%d" % number for number in range(20)]
+
+    def parse(self, response):
+        yield vbspider.Page(response)
+
+    def closed(self, reason):
+        gc.collect()
+        print(sum(len(refs) for kind, refs in live_refs.items() if issubclass(kind, scrapy.http.Response)))
+""")
+    outcome = run("scrapy", "runspider", "spider.py")
+    assert stat(outcome, "vb/dropped/not_html") == 20
+    assert int(outcome.out) < 5

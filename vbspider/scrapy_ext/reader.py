@@ -165,7 +165,8 @@ class Reader:
         first = await self.render(request, response)
         page.response = None
         if isinstance(first, PageError):
-            raise first
+            # A copy: the stored one would keep this frame, and so the response that it is stored under.
+            raise PageError(str(first), first.reason)
         live = self._live(request, response)
         place = place_of(self._crawler, request, response, live)
         del response  # Scrapy holds downloads back while responses are alive
