@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -61,14 +63,21 @@ class Trace:
         return self.analysis
 
 
-def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Analysis:
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work whose objects all live to its end, where each garbage collection would walk them in vain."""
     collecting = gc.isenabled()
-    gc.disable()  # nothing of a page is garbage until its end, and each collection would walk it all
+    gc.disable()
     try:
-        return trace(snapshot, options, links=links).spent()
+        yield
     finally:
         if collecting:
             gc.enable()
+
+
+def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Analysis:
+    with collector_paused():
+        return trace(snapshot, options, links=links).spent()
 
 
 def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace:

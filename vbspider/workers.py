@@ -53,10 +53,9 @@ def _prepare(parent: int) -> None:
 def _warm_up(options: dict[str, Any]) -> int:
     from vbspider import analysis  # only workers load the model and its libraries
 
-    gc.disable()  # nothing that is loaded here will ever be garbage
-    analysis.warm_up(analysis.Options(**options))
-    gc.freeze()
-    gc.enable()
+    with analysis.collector_paused():
+        analysis.warm_up(analysis.Options(**options))
+        gc.freeze()  # nothing that is loaded here will ever be garbage
     return os.getpid()
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from vbspider.analysis import collector_paused
 from vbspider.errors import InputError
 from vbspider.labelling.model import MANIFEST, load_model
 from vbspider.training.corrections import train_corrections, unfound
@@ -66,8 +66,7 @@ def run(args: argparse.Namespace) -> int:
     rendered = [
         (page, snapshot) for page, snapshot in zip(pages, render_all(pages, args.cache), strict=True) if snapshot
     ]
-    gc.disable()  # millions of objects stay alive to the end, and each collection would walk them all
-    try:
+    with collector_paused():
         taught = [
             one
             for pair in tqdm(rendered, "Reading", unit=" pages", disable=None, leave=False)
@@ -82,8 +81,6 @@ def run(args: argparse.Namespace) -> int:
 
             model = train_from_scratch(taught)
             print(*cross_validation(model, taught), sep="\n")
-    finally:
-        gc.enable()
     _name_unfound(taught)
     model.save(folder)
     print(
