@@ -57,13 +57,12 @@ def teach(pages, totals):
 
 
 def report(name, labels):
-    sites, totals = defaultdict(list), defaultdict(Counter)
-    for page in read_labels(labels):
-        sites[page.site, page.page_type].append(page)
-    pages = [page for own in sites.values() if len(own) > 3 for page in own]
-    rendered = defaultdict(list)
+    pages, rendered, totals = read_labels(labels), defaultdict(list), defaultdict(Counter)
+    counts = Counter((page.site, page.page_type) for page in pages)
+    pages = [page for page in pages if counts[page.site, page.page_type] > 3]
     for page, snapshot in zip(pages, render_all(pages), strict=True):
-        rendered[page.site, page.page_type] += [(page, snapshot)] if snapshot else []
+        if snapshot:
+            rendered[page.site, page.page_type].append((page, snapshot))
     times = list(filter(None, (teach(own, totals) for own in rendered.values())))
     print(f"{name}: {len(times)} sites, at most {max(times):.1f} s of training")
     for field, one in {**totals, "all": sum(totals.values(), Counter())}.items():

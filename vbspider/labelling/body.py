@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +11,7 @@ from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.features import Columns, commonest, shifted
 from vbspider.labelling.judge import logit
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Bags, Features, Floats, Table
+from vbspider.labelling.table import Bags, Features, Floats, Table, sums_between
 from vbspider.labelling.text import likeness, tokens, words
 from vbspider.values.dates import find_dates
 
@@ -27,11 +29,7 @@ def _window(values: Floats, weights: Floats, start: int, end: int) -> Floats:
     """The weighted mean over the passages from `start` to `end` places on."""
     index = np.arange(len(values))
     low, high = index + start, index + end + 1
-    total, weight = (np.concatenate([[0], np.cumsum(one)]) for one in (values * weights, weights))
-    return np.asarray(
-        (total.take(high, mode="clip") - total.take(low, mode="clip"))
-        / (weight.take(high, mode="clip") - weight.take(low, mode="clip") + 1)
-    )
+    return sums_between(values * weights, low, high) / (sums_between(weights, low, high) + 1)
 
 
 def word_features(reading: Reading) -> Features:
@@ -164,23 +162,26 @@ def _least_score(reading: Reading) -> float:
     return float(max(best_f1**2 / 2, 0.1))
 
 
+def _data_tables(reading: Reading) -> Iterator[slice]:
+    """The passages of each table that neither lays out the page nor is a menu."""
+    features, size = reading.features, reading.features["size"]
+    for element in reading.tree.elements if features["in_table"].any() else ():
+        if element.tag != "table" or element.last - element.first < LEAST_CELLS:
+            continue
+        cells = slice(element.first, element.last)
+        lays_out = element.first <= reading.headline < element.last or size[cells].max() >= LONGEST_CELL
+        if not lays_out and 2 * features["link_share"][cells] @ size[cells] < size[cells].sum():
+            yield cells
+
+
 def is_main_text(reading: Reading) -> NDArray[np.bool_]:
     """Each passage's verdict. The long lines of one element go together, and a table of data is whole or absent."""
-    features, own, least = reading.features, reading.outline.own, _least_score(reading)
-    size, mass = features["size"], reading.body_scores * features["size"]
-    chosen = (reading.body_scores > least) | (
-        (size > 100) & (np.bincount(own, mass) > least * np.bincount(own, size))[own]
-    )
-    for element in reading.tree.elements if features["in_table"].any() else ():
-        if element.tag == "table" and element.last - element.first >= LEAST_CELLS:
-            cells = slice(element.first, element.last)
-            holds_headline = element.first <= reading.headline < element.last
-            if (
-                not holds_headline
-                and size[cells].max() < LONGEST_CELL
-                and 2 * features["link_share"][cells] @ size[cells] < size[cells].sum()
-            ):
-                chosen[cells] = 2 * mass[cells].sum() > least * size[cells].sum()  # short cells always score low
+    size, own, least = reading.features["size"], reading.outline.own, _least_score(reading)
+    mass = reading.body_scores * size
+    by_element = (np.bincount(own, mass) > least * np.bincount(own, size))[own]
+    chosen = (reading.body_scores > least) | ((size > 100) & by_element)
+    for cells in _data_tables(reading):
+        chosen[cells] = 2 * mass[cells].sum() > least * size[cells].sum()  # short cells always score low
     return np.asarray(chosen)
 
 

@@ -16,7 +16,7 @@ from vbspider.blocks.model import BlockTree, Font
 from vbspider.focus import Region
 from vbspider.labelling.cues import PARTS
 from vbspider.labelling.outline import Outline
-from vbspider.labelling.table import Bags, Features, Floats, Ints
+from vbspider.labelling.table import Features, Floats, Ints
 from vbspider.labelling.text import joined, name_words, words
 
 Columns = dict[str, ArrayLike]
@@ -271,7 +271,7 @@ def passage_features(tree: BlockTree, outline: Outline, peers: Ints, region: Reg
     return Features.from_columns(len(tree.passages), columns)
 
 
-def passage_bags(tree: BlockTree, outline: Outline) -> Bags:
+def passage_bags(tree: BlockTree, outline: Outline) -> dict[str, list[frozenset[str]]]:
     """The words of each passage's own markup, of the markup near and far around it, and of its text."""
     own, said = [], []
     for passage, group in zip(tree.passages, outline.own.tolist(), strict=True):
@@ -281,7 +281,7 @@ def passage_bags(tree: BlockTree, outline: Outline) -> Bags:
                 names = joined(names, name_words(span.tag, span.names))
         own.append(names)
         found = words(text if len(text) < 130 else text[:90] + " " + text[-30:])
-        said.append({"^" + found[0], *found} if found else set())
+        said.append(frozenset(["^" + found[0], *found] if found else ()))
     around = outline.around[0].tolist()
     near, far = [outline.names[group] for group in around], [outline.far_names[group] for group in around]
     return {"own": own, "near": near, "far": far, "text": said}

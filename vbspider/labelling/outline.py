@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from vbspider.blocks.model import BlockTree, Element
-from vbspider.labelling.table import Floats, Ints
+from vbspider.labelling.table import Floats, Ints, sums_between
 from vbspider.labelling.text import joined, name_words
 
 LEVELS = 4
@@ -54,9 +54,7 @@ class Outline:
 
     def totals(self, values: Floats) -> Floats:
         """For each group, the sum of a value of its passages."""
-        running = np.zeros(len(values) + 1)
-        values.cumsum(dtype=np.float64, out=running[1:])
-        return running.take(self.last) - running.take(self.first)
+        return sums_between(values, self.first, self.last)
 
     def holders(self, passage: int) -> Ints:
         """The groups that hold a passage, from the outside in."""

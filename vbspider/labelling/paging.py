@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urldefrag
 
-from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.cues import pattern
 from vbspider.labelling.reading import Reading
 
 PART = re.compile(r"\d{1,18}|[^\W\d_]+")
@@ -62,17 +62,13 @@ def _offers(reading: Reading) -> Iterator[tuple[str, bool]]:
                 ):
                     yield (
                         span.href,
-                        _in_pager(reading, passage.index) or bool(pattern("text", "next_page").search(text)),
+                        reading.is_named("pager", passage.index) or bool(pattern("text", "next_page").search(text)),
                     )
     if declared := reading.declared.first("next"):
         yield declared, False
     for href, text, at in numbered[:40]:
-        if int(text) > 1 and text in PART.findall(href) and _in_pager(reading, at):
+        if int(text) > 1 and text in PART.findall(href) and reading.is_named("pager", at):
             yield href, True
-
-
-def _in_pager(reading: Reading, at: int) -> bool:
-    return named("pager", " ".join(reading.bags["own"][at] | reading.bags["near"][at]))
 
 
 def find_next_page(reading: Reading) -> str | None:

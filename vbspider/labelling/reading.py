@@ -15,7 +15,7 @@ import numpy as np
 from vbspider.blocks.model import BlockTree
 from vbspider.focus import Thresholds, find_region
 from vbspider.labelling.correction import Correction, place_of
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import any_named, named
 from vbspider.labelling.features import find_peers, passage_bags, passage_features
 from vbspider.labelling.judge import probabilities, value_probabilities
 from vbspider.labelling.outline import Outline
@@ -113,6 +113,10 @@ class Reading:
                     found[at] = 1
         return found
 
+    def is_named(self, cue: str, at: int) -> bool:
+        """Whether a passage's own markup, or that just around it, carries the cue."""
+        return any_named(cue, self.bags["own"][at]) or any_named(cue, self.bags["near"][at])
+
     def body_bounds(self) -> tuple[int, int]:
         """The first and last passage of the main text, a stray one aside."""
         if self._bounds[0] is not self.body_scores:
@@ -124,11 +128,10 @@ class Reading:
         first, last = np.searchsorted(mass, [min(mass[-1] * 0.05, 60), max(mass[-1] * 0.95, mass[-1] - 60)])
         return int(first), int(last)
 
-    def pointed(self, task: str) -> list[int]:
+    def pointed(self, task: str, most: int | None = MOST_POINTED) -> list[int]:
         """The passages that stand where a user's labelled pages had this task's answer."""
         places = self.correction.places.get(task)
-        found = [one.index for one in self.passages if place_of(one) in places] if places else []
-        return found if task == "comments" else found[:MOST_POINTED]
+        return [one.index for one in self.passages if place_of(one) in places][:most] if places else []
 
     def nearest(self, chosen: Ints, most: int) -> list[int]:
         """At most `most` of these passages, those nearest the headline, in the page's order."""

@@ -22,6 +22,13 @@ def _index(names: tuple[str, ...]) -> Mapping[str, int]:
     return dict(zip(names, range(len(names)), strict=True))
 
 
+def sums_between(values: Numbers, first: Ints, last: Ints) -> Floats:
+    """The sum of each `values[first:last]`. A range may reach past either end."""
+    running = np.zeros(len(values) + 1)
+    values.cumsum(dtype=np.float64, out=running[1:])
+    return running.take(last, mode="clip") - running.take(first, mode="clip")
+
+
 class Features:
     """A matrix with named columns. Models find their features by name, so new ones do not break old models."""
 

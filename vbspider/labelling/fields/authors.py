@@ -203,7 +203,6 @@ def _rows(reading: Reading) -> Table:
             sorted(on_page, key=lambda one: abs(one.at - reading.headline) / len(one.value))[: 4 * MOST_PASSAGES]
         )
         on_page = [one for one in on_page if one in kept]
-    keys = {one: one.key for one in (*on_page, *declared)}
     site = [squash(claim.value) for name in ("site_name", "publisher") for claim in reading.declared.claims(name)]
     host, title = squash(urlsplit(reading.url).hostname or ""), squash(reading.passages[reading.headline].text)
     tab = squash(reading.tree.head.get("title", ""))
@@ -211,19 +210,20 @@ def _rows(reading: Reading) -> Table:
         key
         for one in on_page
         if one.features.get("says_author") or one.features.get("follows_author")
-        for key in keys[one]
+        for key in one.key
     }
     marked = {
-        key for one in on_page if one.features["named_author"] or one.features["links_to_author"] for key in keys[one]
+        key for one in on_page if one.features["named_author"] or one.features["links_to_author"] for key in one.key
     }
     topics = {one.key for one in on_page if one.features["topic"]}
-    stated = {key for one in declared for key in keys[one]}
+    stated = {key for one in declared for key in one.key}
     mentions = Counter(
         key for key, _ in {(name_key(name), credit.passage.index) for credit in credits for name in credit.names}
     )
-    for one, own in keys.items():
+    for one in (candidates := on_page + declared):
+        own = one.key
         parts, flat = [name.split() for name in one.value], squash(one.value[0])
-        wider = [other for other in on_page if own < keys[other] and other.at <= one.at < other.end]
+        wider = [other for other in on_page if own < other.key and other.at <= one.at < other.end]
         one.context = {*one.context, *words(" ".join(one.value[:4]))}
         one.features |= {
             "names": len(own),
@@ -252,11 +252,11 @@ def _rows(reading: Reading) -> Table:
             "marked_left_out": len(marked - own),
             "least_mentions": min(map(mentions.__getitem__, own)),
             "mean_mentions": sum(map(mentions.__getitem__, own)) / len(own),
-            "wider_by": max((len(keys[other]) for other in wider), default=len(own)) - len(own),
+            "wider_by": max((len(other.key) for other in wider), default=len(own)) - len(own),
             "wider_is_clean": any(min(len(name.split()) for name in other.value) > 1 for other in wider),
             "is_paper": reading.page_type == "paper",
         }
-    return tabulate(reading, list(keys))
+    return tabulate(reading, candidates)
 
 
 def _review(reading: Reading, ranked: Ranked) -> Ranked:

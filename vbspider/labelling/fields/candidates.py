@@ -154,14 +154,10 @@ def tabulate(reading: Reading, candidates: list[Candidate], *, headline: bool = 
         for one in candidates
     ]
     at = np.array([one.at for one in candidates], np.intp)
-    own, around = reading.bags["own"], reading.outline.around[0][at].tolist()
-    near, far = reading.outline.names, reading.outline.far_names
+    own, near, far = (reading.bags[name] for name in ("own", "near", "far"))
     bags: Bags = {
         "markup": [{*one.markup, *own[one.at]} if one.at >= 0 else one.markup for one in candidates],
-        "around": [
-            joined(near[group], far[group]) if one.at >= 0 else NOTHING
-            for one, group in zip(candidates, around, strict=True)
-        ],
+        "around": [joined(near[one.at], far[one.at]) if one.at >= 0 else NOTHING for one in candidates],
         "context": [one.context for one in candidates],
     }
     return Table(Features.from_rows(rows) | placement(reading, headline=headline).take(at), bags, at, candidates)

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
-from vbspider.labelling.cues import after_label, named
+from vbspider.labelling.cues import after_label
 from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, pointed_pieces, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
@@ -66,7 +66,7 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str
     # A search form has a field called "Keywords". Some sites put the whole page in one form.
     in_form = reading.features["in_form"] > reading.features["in_form"][reading.headline]
     for at, passage in enumerate(passages):
-        was_inside, inside = inside, named("keywords", " ".join(reading.bags["own"][at] | reading.bags["near"][at]))
+        was_inside, inside = inside, reading.is_named("keywords", at)
         if len(passage.text) > 800 or (in_form[at] and len(passage.text) < 30):
             continue
         for cue in ("keywords", "subjects"):

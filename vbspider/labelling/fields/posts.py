@@ -21,7 +21,7 @@ from vbspider.labelling.fields.records import (
     previous_in_slot,
 )
 from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows
+from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows, sums_between
 from vbspider.labelling.text import squash
 
 AVERAGED = ("link_share", "button_share", "digit_share", "ends_sentence", "hidden", "font_ratio", "lighter",
@@ -41,9 +41,7 @@ class Stretch:
 
 
 def _between(values: Numbers, first: Ints, last: Ints) -> Floats:
-    running = np.zeros(len(values) + 1)
-    np.where(values == values, values, 0).cumsum(dtype=np.float64, out=running[1:])
-    return np.asarray(running.take(last, mode="clip") - running.take(first, mode="clip"))
+    return sums_between(np.where(values == values, values, 0), first, last)  # the unknown counts as nothing
 
 
 def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_body: bool) -> dict[str, Numbers]:

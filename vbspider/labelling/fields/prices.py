@@ -60,7 +60,7 @@ def button_distance(reading: Reading) -> Features:
             "after_button": unknown if at is None else np.arange(count) - at,
             "y_after_button": unknown if at is None else features["top"] - features["top"][at],
             "apart_from_button": unknown if at is None else outline.depth[outline.own] + 1 - outline.shared_depth(at),
-            "among_neighbours": [any_named("neighbour", frozenset(far)) for far in reading.bags["far"]],
+            "among_neighbours": [any_named("neighbour", far) for far in reading.bags["far"]],
         }
         reading.shared["button"] = Features.from_columns(count, columns)
     return reading.shared["button"]

@@ -46,7 +46,7 @@ def comment_zone(reading: Reading) -> Ints:
         if not inside[at] and label.search(reading.passages[at].text):
             group = outline.around[0][at]
             inside[at : outline.last[group if outline.last[group] - at > 3 else outline.parent[group]]] = 1
-    if pointed := reading.pointed("comments"):
+    if pointed := reading.pointed("comments", most=None):
         inside[max(pointed[0] - 8, 0) : pointed[-1] + 8] = 1
     return inside
 

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT
-from vbspider.labelling.cues import after_label, named
+from vbspider.labelling.cues import after_label, any_named, named
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
@@ -89,7 +89,7 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
         "follows_label": any(after_label(cue, one.text) == "" for one in before),
         "directly_follows_label": bool(before) and after_label(cue, before[-1].text) == "",
         "named": named(cue, names),
-        "named_above": named(cue, " ".join(outline.names[outline.parent[group]])),
+        "named_above": any_named(cue, outline.names[outline.parent[group]]),
         "passages": end - start,
         "longest": size.max(),
         "headings": (features["heading"][start + 1 : end] < 7).sum(),
@@ -126,8 +126,8 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
 
     def promise(stretch: tuple[int, int, int, str]) -> float:
         start, end, group, kind = stretch
-        cued = kind in ("labelled", "section") or named(
-            cue, " ".join(outline.names[group] | outline.names[outline.parent[group]])
+        cued = kind in ("labelled", "section") or any_named(
+            cue, outline.names[group] | outline.names[outline.parent[group]]
         )
         return float(
             cued * 4 + np.log(running[end] - running[start] + 1) / 2 - np.log(abs(start - reading.headline) + 10)

@@ -68,9 +68,8 @@ def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
     possible = (size > 1) & (size < 2 * LONGEST)
     known = set().union(*declared)
     bags, guesses = reading.bags["text"], guess.tolist()
-    for index in np.flatnonzero(possible & (size > 5) & (features["in_nav"] * features["link_share"] < 0.9))[
-        :1500
-    ].tolist():
+    outside_menus = features["in_nav"] * features["link_share"] < 0.9
+    for index in np.flatnonzero(possible & (size > 5) & outside_menus)[:1500].tolist():
         passage, said = passages[index], bags[index]
         guesses[index] += named("title", passage.element.names) * 1.5
         if (
@@ -83,7 +82,7 @@ def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
             own = set(tokens(passage.text))
             guesses[index] += 8 * max(likeness(own, title) for title in declared) ** 2
     guess = np.array(guesses)
-    guess[reading.pointed("title")[: MOST // 2]] += 20
+    guess[reading.pointed("title", MOST // 2)] += 20
     return [index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index]]
 
 
