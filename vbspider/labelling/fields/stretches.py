@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT
-from vbspider.labelling.cues import after_label, any_named, named
+from vbspider.labelling.cues import after_label, any_named
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
@@ -20,6 +21,7 @@ RIVALS = 10
 UNSEEN = HIDDEN | TRANSPARENT  # clipped text is what "read more" would show
 MOST_PASSAGES = 120
 SIZES = (25, 12_000)
+AVERAGED = ("link_share", "ends_sentence", "in_table", "in_li", "digit_share", "trails_off")
 
 
 def _stretches(reading: Reading, cue: str) -> Iterator[tuple[int, int, int, str]]:
@@ -81,36 +83,33 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
     if len(text) < 10:
         return None
     size = features["size"][start:end]
+    total, after = size.sum(), min(end, len(features) - 1)
     before = reading.passages[max(start - 2, 0) : start]
-    names = " ".join(outline.names[group])
     row = {
         "is_" + kind: 1,
         "opens_with_label": labelled,
         "follows_label": any(after_label(cue, one.text) == "" for one in before),
         "directly_follows_label": bool(before) and after_label(cue, before[-1].text) == "",
-        "named": named(cue, names),
+        "named": any_named(cue, outline.names[group]),
         "named_above": any_named(cue, outline.names[outline.parent[group]]),
         "passages": end - start,
         "longest": size.max(),
         "headings": (features["heading"][start + 1 : end] < 7).sum(),
         "top_heading": features["heading"][start + 1 : end].min(initial=7),
         "holds_headline": start <= reading.headline < end,
-        "share_of_parent": size.sum()
+        "share_of_parent": total
         / (
             reading.features["size"][outline.first[outline.parent[group]] : outline.last[outline.parent[group]]].sum()
             + 1
         ),
-        "next_heading": features["heading"][min(end, len(features) - 1)],
-        "next_body": reading.body_scores[min(end, len(features) - 1)],
-        "next_size": features["size"][min(end, len(features) - 1)],
+        "next_heading": features["heading"][after],
+        "next_body": reading.body_scores[after],
+        "next_size": features["size"][after],
         "previous_size": features["size"][max(start - 1, 0)],
         "next_ends": end < len(features) and _ends(reading.passages[end].text),
-        "mean_body": np.average(reading.body_scores[start:end], weights=size),
+        "mean_body": reading.body_scores[start:end] @ size / total,
         "least_body": reading.body_scores[start:end].min(),
-        **{
-            "mean_" + name: np.average(features[name][start:end], weights=size)
-            for name in ("link_share", "ends_sentence", "in_table", "in_li", "digit_share", "trails_off")
-        },
+        **{"mean_" + name: features[name][start:end] @ size / total for name in AVERAGED},
     }
     context = {"<" + word for one in before[-1:] for word in words(one.text[:40])} | set(
         words(reading.passages[start].text[:30])
@@ -152,7 +151,8 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
                     {"trails_off": text.endswith(("...", "…"))},
                 )
             )
-    wording = [set(tokens(one.value)) for one in candidates]
+    lines = {line: set(tokens(line)) for line in {line for one in candidates for line in one.value.split("\n")}}
+    wording = [set[str]().union(*map(lines.__getitem__, one.value.split("\n"))) for one in candidates]
     title = set(tokens(reading.passages[reading.headline].text))
     for one, own in zip(candidates, wording, strict=True):
         others = [
@@ -183,7 +183,10 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
 def _review(alike: float, _: Reading, ranked: Ranked) -> Ranked:
     """Stretches that differ by a line or two share their probability, so the one that most others are like wins."""
     bags = [Counter(tokens(one.value)) for one, _ in ranked[:RIVALS]]
-    near = np.array([[2 * (a & b).total() >= alike * (a.total() + b.total()) for a in bags] for b in bags])
+    sizes, near = [bag.total() for bag in bags], np.eye(len(bags), dtype=bool)
+    for a, b in combinations(range(len(bags)), 2):
+        enough = alike * (sizes[a] + sizes[b]) / 2
+        near[a, b] = near[b, a] = min(sizes[a], sizes[b]) >= enough and (bags[a] & bags[b]).total() >= enough
     scores = np.array([score for _, score in ranked[:RIVALS]])
     best = int((near @ scores + scores / 2).argmax())
     others = [pair for pair, is_near in zip(ranked, near[best], strict=False) if not is_near]
