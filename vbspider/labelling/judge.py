@@ -80,8 +80,10 @@ class Judge:
                 [weights[list(map(rows.get, bag, repeat(0)))].sum(axis=0) for bag in table.bags[kind]]
                 for kind, (rows, weights) in self._by_class.items()
             ]
-            weighed = np.concatenate(sums, axis=1, dtype=np.float32)
+            weighed = np.concatenate(sums, axis=1)
         else:
             columns = [weigh(lexicon, table.bags[kind]) for kind, lexicon in self.lexicons.items()]
-            weighed = np.array(columns, np.float32).T
+            weighed = np.array(columns).T
+        # A set's order differs between processes, and weights that cancel out then leave dust on either side of zero.
+        weighed = weighed.round(6).astype(np.float32)
         return self.forest.logits(np.concatenate([table.features.arranged(self.features), weighed], axis=1)), weighed
