@@ -1,5 +1,6 @@
 """Traps for each field, on small pages."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -7,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vbspider.analysis import Options, analyse
+from vbspider.labelling.model import load_model
+from vbspider.labelling.table import Features, Table
 from vbspider.labelling.types import TYPES
 from vbspider.serialise import json_line
 
@@ -118,6 +121,30 @@ def test_an_outlet_in_the_author_tag_is_no_author(read):
 
 def test_a_soft_hyphen_is_no_part_of_a_word(read):
     assert read(story("By Ann Lee").replace("repairs", "re&shy;pairs")).title == "Swing bridge to close for repairs"
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        ('Swing bridge to close for repairs<a href="#top">¶</a>', "Swing bridge to close for repairs"),
+        ("<span>Swing bridge to close for</span><span>40 days</span>", "Swing bridge to close for 40 days"),
+        ("<span>Swing bridge to be named for J</span><span>Lee</span>", "Swing bridge to be named for J Lee"),
+        ("<span>S</span><span>wing bridge on the A</span><span>40 to close</span>", "Swing bridge on the A40 to close"),
+    ],
+)
+def test_a_headline_reads_as_it_was_set(read, heading, title):
+    assert read(f"<h1>{heading}</h1>{BODY}").title == title
+
+
+def test_a_time_that_touches_its_date_is_not_its_year(read):
+    assert read(story("<span>28.09.19</span><span>12:44</span>")).published_at == "2019-09-28T12:44"
+
+
+def test_a_judge_weighs_words_alike_in_any_order():
+    judge = load_model().judge("title")
+    judge = replace(judge, lexicons={kind: {"a": 0.1, "b": 0.2, "c": -0.3} for kind in judge.lexicons})
+    _, weighed = judge.judge(Table(Features.from_rows([{}, {}]), dict.fromkeys(judge.lexicons, ("abc", "cba")), [0, 1]))
+    assert weighed[0].tolist() == weighed[1].tolist()
 
 
 def test_a_table_of_data_is_kept_whole(read):

@@ -8,6 +8,12 @@ from vbspider.values.names import byline_cue, embedded_byline, read_names, read_
     [
         ("By Ann Lee", ["Ann Lee"]),
         ("ByAnn Lee", ["Ann Lee"]),
+        ("By Phil Lee and Nat Wu", ["Phil Lee", "Nat Wu"]),
+        ("Von Dr. rer. nat. Eva Au und Mag. Jan Ott", ["Eva Au", "Jan Ott"]),
+        ("Text von Eva Au Illustration von Jan Ott", ["Eva Au"]),
+        ("本报记者张三发自上海", ["张三"]),
+        ("由张三发表于 2024-10-15", ["张三"]),
+        ("記者張三／攝影", []),
         ("BY ANN LEE AND BO WU", ["ANN LEE", "BO WU"]),
         ("Ann Lee, Bo Wu, and Cy Ray", ["Ann Lee", "Bo Wu", "Cy Ray"]),
         ("By Ann Lee | Climate Change | 5 min read", ["Ann Lee"]),

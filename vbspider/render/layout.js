@@ -14,7 +14,9 @@
   const KEPT_EMPTY = set("slot td th"); // an empty cell holds its column
   const SPACE = /[\s\u200b]+/g, ODD_SPACE = /[^\S ]|\u200b|  /;
   const INK = /[^\s\u200b]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
-  const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, LOWER_END = /[\p{Ll}\d]/u, CAPITAL = /^\p{Lu}/u;
+  const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, ANCHOR_MARK = /^\s*[¶#§🔗]\s*$/u;
+  // Text meets like this, at the bar, only where a style had parted it: "Ann|Lee", "J|Lee", "oak|90 cm", "2019|12:44".
+  const SEAM = /[\p{Ll}\d]\|\p{Lu}|\|\p{Lu}\p{Ll}|\p{Ll}{3}\|\d|\|\d\d?:\d\d/u;
   const SCRIPT_DATE = /["'](?:date_?published|(?:first_?)?publish(?:ed)?_?(?:at|date|time|on)|publication_?date|pub_?(?:date|time))\\?["']\s*:\s*\\?["']?([^"'\\}]{8,40})/i;
   const SEEN = { opacityProperty: true, visibilityProperty: true };
   const NAMING = ["id", "role", "rel", "data-testid"];
@@ -99,7 +101,7 @@
     if (!style || !run || run.space || other?.nodeType !== 1 || !WORD_END.test(run.text.slice(-1))) return false;
     const text = el.textContent;
     if (!WORD_START.test(text)) return false;
-    if (CAPITAL.test(text) && LOWER_END.test(run.text.slice(-1))) return true;
+    if (SEAM.test(`${run.text.slice(-3)}|${text.slice(0, 5)}`)) return true;
     const before = getComputedStyle(other);
     return parseFloat(before.marginRight) + parseFloat(before.paddingRight) + parseFloat(style.marginLeft) + parseFloat(style.paddingLeft) > 2;
   }
@@ -232,6 +234,7 @@
     }
 
     const href = tag === "a" && el.getAttribute("href");
+    if (href && href[0] === "#" && !pre && ANCHOR_MARK.test(el.textContent)) return; // a heading's link to itself
     const before = passages.length - (run ? 1 : 0);
     if (href) inLink++;
     if (inline) {

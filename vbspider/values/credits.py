@@ -18,6 +18,8 @@ _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[a-z0-9][\w.+-]*+@[\w
 _TIME = re.compile(r"\b\d\d?:\d\d(?::\d\d)?(?: ?(?:[ap]\.?m\b\.?|uhr\b))?(?: (?-i:[A-Z]{1,3}T)\b)?", re.IGNORECASE)
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _GLUED = re.compile(r"\b([Bb]y|Von|(?<= )von|Author|Autor)(?=[A-Z]\w)")
+_FILED_FROM = re.compile(r"[发發]自\w{2,8}")  # a place follows
+_POSTED_BY = re.compile(r"^由 ?([^\s，。]{2,12}?) ?(?:张贴|張貼|发布|發佈|发表|發表|撰写|撰寫)(?:[于於]|\b)")
 _COLON = re.compile(r" ?[:/╱|丨]")
 _OPENERS = tuple("|•·⋅∙●–—-~([【/;»>")
 
@@ -50,7 +52,7 @@ def _without_noise(text: str) -> str:
     """The text with a break in place of each date, time and address."""
     text = " ".join(text.replace("\n", f" {BREAK} ").split())
     if not text.isascii():
-        text = _INVISIBLE.sub("", text)
+        text = _FILED_FROM.sub(BREAK, _POSTED_BY.sub(rf"作者：\1 {BREAK}", _INVISIBLE.sub("", text)))
     if "@" in text or "://" in text or "www." in text:
         text = _ADDRESS.sub(BREAK, text)
     if _DIGIT.search(text) or text.endswith(" ago"):
@@ -97,6 +99,8 @@ def split_credits(text: str) -> tuple[Credit, ...]:
             labelled = bool(colon) and (end - start > 1 or not before[-1:].isalpha() or folded[start - 1] == " ")
             if folded[start:end] in words("bylines")["after"]["author"] and before[-1:].isalpha():
                 continue
+            if next_role == "photo" and before.endswith(("/", "╱")) and not folded[end:].strip(" )】"):
+                continue  # it follows its name
             in_sentence = next_role == "source" and not labelled and folded[end : end + 1].isalpha()
             # With nothing between a cue and a name, only the surname shows where the name begins: "本报记者张三".
             if next_role == "author" and not labelled and is_unspaced(folded[end : end + 1]):

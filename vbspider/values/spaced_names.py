@@ -37,8 +37,13 @@ def _parts(segment: str) -> list[tuple[str, list[str]]]:
     return [part for part in parts if part[1]]
 
 
+def _is_title(word: str) -> bool:
+    key = word.lower().rstrip(".")
+    return key in listed("honorifics") or (key in listed("faculties") and word != key.title())
+
+
 def _without_titles(run: list[str]) -> list[str]:
-    start = sum(1 for _ in takewhile(lambda word: word.lower().rstrip(".") in listed("honorifics"), run[:-1]))
+    start = sum(1 for _ in takewhile(_is_title, run[:-1]))
     end = len(run)
     while end > start + 2 and _is_degree(run[end - 1]):
         end -= 1

@@ -259,6 +259,24 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
+def _spells_out(name: str, short: str) -> bool:
+    """Whether it is "Lee AB" with the given names written out."""
+    surname, _, initials = short.rpartition(" ")
+    return bool(ABBREVIATED.search(short)) and name.endswith(" " + surname.rstrip(",")) and name[0] == initials[0]
+
+
+def _fuller(reading: Reading, ranked: Ranked) -> tuple[Candidate, float] | None:
+    """A rival on the page that says more than the best one: the given names, or the co-authors in the byline."""
+    best = ranked[0][0]
+    for one, score in ranked[1:]:
+        if one.at >= 0 and len(one.value) == len(best.value) and all(map(_spells_out, one.value, best.value)):
+            return one, score
+        is_byline = one.features.get("says_author") and one.features.get("way_line") and one.end == one.at + 1
+        if is_byline and best.key < one.key and 0 < one.at - reading.headline < 12 and score > LEAST_IN_VIEW:
+            return one, score
+    return None
+
+
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
     """A byline by the headline goes before an author tag, which often holds the editor or a Chinese page's outlet."""
     if reading.page_type == "paper":  # it has authors, so "none" is no rival
@@ -267,6 +285,8 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     rows = reading.tables[AUTHORS.name].rows
     credited = {one.key for one in rows if one.features.get("says_author")}
     ranked = [pair for pair in ranked if not pair[0].features["outlet"] or pair[0].key in credited]
+    if ranked and (whole := _fuller(reading, ranked)):
+        return [(whole[0], whole[1] + ranked[0][1])]
     if ranked and not any(one.at >= 0 and one.key & ranked[0][0].key for one in rows):
         for one, score in ranked[1:]:
             if one.key in credited and 0 < one.at - reading.headline < 5 and score > 2 * LEAST_IN_VIEW:

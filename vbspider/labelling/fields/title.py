@@ -15,7 +15,7 @@ from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
 
 SEPARATOR = re.compile(
-    r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
+    r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|(?<![a-z])::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
 )
 LONGEST, MOST = 300, 10
 
