@@ -73,6 +73,23 @@ def test_nothing_of_a_page_reaches_the_next(render):
     assert shown(render("<p>second")) == ["second"]
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<meta name=Color-Scheme content=dark>",
+        "<meta http-equiv=color-scheme content=dark>",
+        "<meta name=viewport content='width=300, initial-scale=3'>",
+        "<html lang=ja dir=rtl style='color-scheme:dark;writing-mode:vertical-rl;font-size:40px'>",
+        "<body link=red vlink=red text=green marginwidth=90>",
+    ],
+)
+def test_a_page_looks_the_same_after_one_that_sets_up_its_document(render, before):
+    page = "<!doctype html><p>Text <b>直</b></p><p><a href=/x>A link</a></p><button>Go</button>"
+    first = render(page).layout
+    render(f"<!doctype html>{before}<p><a href=/y>Other</a>")
+    assert render(page).layout == first
+
+
 def test_no_script_runs_and_nothing_is_requested(render, serve):
     site = serve()
     change = "document.body.append('ran')"

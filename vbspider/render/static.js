@@ -87,7 +87,7 @@
   function disarm(page, root) {
     const sources = [];
     page.roots.push([root, sources]);
-    for (const el of root.querySelectorAll("link, style, meta[http-equiv], form[name], img, source, iframe, frame, object, embed, video, audio, svg")) {
+    for (const el of root.querySelectorAll("link, style, meta[http-equiv], meta[name=color-scheme i], form[name], img, source, iframe, frame, object, embed, video, audio, svg")) {
       const tag = el.localName;
       if (tag === "link" || tag === "style") {
         const rel = el.getAttribute("rel") || "", type = el.getAttribute("type");
@@ -101,8 +101,9 @@
         }
         el.remove();
       } else if (tag === "meta") {
-        el.setAttribute("name", el.getAttribute("http-equiv"));
+        el.name = el.httpEquiv || el.name;
         el.removeAttribute("http-equiv");
+        if (/^color-scheme$/i.test(el.name)) el.remove(); // the document would keep it for later pages
       } else if (tag === "img") {
         const taken = {};
         for (const name of ["src", "srcset", "alt", "name"]) {
