@@ -33,7 +33,12 @@ SURE = 0.8  # a judge that is this sure of the right rows on every page is left 
 
 
 def _fit(
-    marks: list[list[set[str]]], offsets: Floats, targets: Floats, contests: Ints | None, sizes: Floats | None = None
+    marks: list[list[set[str]]],
+    offsets: Floats,
+    targets: Floats,
+    contests: Ints | None = None,
+    worth: Floats | float = 1,
+    prior: float = PRIOR,
 ) -> dict[str, float]:
     """Weights for the marks that recur on the site's pages, by the loss that the judge itself was trained with."""
     seen = Counter(mark for page in marks for mark in set().union(*page))
@@ -48,9 +53,7 @@ def _fit(
     matrix = csr_matrix((scales[indices], indices, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(columns)))[
         known
     ]
-    offsets, targets, worth = offsets[known], targets[known], 1 if sizes is None else sizes[known] / 100
-
-    prior = PRIOR if sizes is None else TEXT_PRIOR
+    offsets, targets, worth = offsets[known], targets[known], np.broadcast_to(worth, known.shape)[known]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits = offsets + matrix @ weights
@@ -112,17 +115,17 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
     if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
         marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
         offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))
+        tables = [table for _, table, _, _ in lessons]
         if task.name == "page_type":
             _teach_types(model, correction, marks, offsets, targets)
+        elif task.ranks:
+            contests = numbered([(page, one.post) for page, table in enumerate(tables) for one in table.rows])
+            correction.weights[task.name] = _fit(marks, offsets, targets, contests)
+        elif task.name in ("main", "body"):  # a passage counts by its length
+            worth = np.concatenate([table.features["size"] for table in tables]) / 100
+            correction.weights[task.name] = _fit(marks, offsets, targets, worth=worth, prior=TEXT_PRIOR)
         else:
-            pairs = (
-                [(number, one.post) for number, lesson in enumerate(lessons) for one in lesson[1].rows]
-                if task.ranks
-                else None
-            )
-            is_text = task.name in ("main", "body")  # where a passage counts by its length
-            sizes = np.concatenate([lesson[1].features["size"] for lesson in lessons]) if is_text else None
-            correction.weights[task.name] = _fit(marks, offsets, targets, numbered(pairs) if pairs else None, sizes)
+            correction.weights[task.name] = _fit(marks, offsets, targets)
     for example in examples:
         labeller.run(model, example.reading, task)
 
@@ -136,7 +139,7 @@ def _teach_types(
         for number, name in enumerate(model.page_types):
             if targets[:, number].any():
                 lead = offsets[:, number] - np.delete(offsets, number, axis=1).max(axis=1)
-                correction.weights[f"page_type/{name}"] = _fit(own, lead, targets[:, number], None)
+                correction.weights[f"page_type/{name}"] = _fit(own, lead, targets[:, number])
 
 
 def unfound(example: Example) -> Iterator[str]:
