@@ -100,7 +100,12 @@ class Reading:
     def headline(self) -> int:
         """The passage that is likeliest the page's title, else the start of its text."""
         scores = self.per_passage("title")
-        return int(scores.argmax()) if scores.max() > 0.005 else self.body_bounds()[0]
+        if scores.max() > 0.005:
+            return int(scores.argmax())
+        # A declared title that wraps the headline in more words may have taken all the probability.
+        rows = [self.tables["title"].rows[at] for at in np.argsort(-self.scores["title"], kind="stable")]
+        wrapped = (one.at for one in rows if one.at >= 0 and one.key in rows[0].key)
+        return next(wrapped, self.body_bounds()[0])
 
     @cached_property
     def user_links(self) -> Floats:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -13,7 +14,7 @@ from scipy.sparse import csr_matrix
 from vbspider.labelling import labeller
 from vbspider.labelling.correction import Correction, place_of, row_marks, tempered
 from vbspider.labelling.features import numbered
-from vbspider.labelling.judge import probabilities, shares
+from vbspider.labelling.judge import probabilities, shares, weigh
 from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Task
 from vbspider.labelling.table import Floats, Ints, Table
@@ -25,11 +26,21 @@ from vbspider.training.targets import passage_targets, row_targets
 logger = logging.getLogger(__name__)
 
 PRIOR = 0.02  # the L2 penalty: a mark's weight is free to overrule a judge, but not to run away
-TEXT_PRIOR = 2  # passages are many, and their labels disagree more
+TEXT_PRIORS = (0.3, 2, 30)  # passages are many, and their labels disagree more
+FOLDS = 3
 WORD_SCALE = 0.35  # words of the text and of class names are weaker marks than an exact place
 # Tasks that look only at likely passages, unless they are pointed to others.
 POINTED = ("title", "authors", "sku", "brand", "journal", "doi", "keywords", "sales_count", "stock_count", "comments")
 SURE = 0.8  # a judge that is this sure of the right rows on every page is left alone
+
+
+class Lesson(NamedTuple):
+    """One page's rows for a task, with what the frozen judge makes of them."""
+
+    example: Example
+    table: Table
+    logits: Floats
+    targets: Floats
 
 
 def _fit(
@@ -74,6 +85,28 @@ def _fit(
     }
 
 
+def _fit_text(marks: list[list[set[str]]], lessons: list[Lesson]) -> dict[str, float]:
+    """A passage counts by its length. The prior is the one under which some pages best foretell the others."""
+    worth = [lesson.table.features["size"] / 100 for lesson in lessons]
+
+    def fit(pages: Sequence[int], prior: float) -> dict[str, float]:
+        columns = zip(*((lessons[at].logits, lessons[at].targets, worth[at]) for at in pages), strict=True)
+        offsets, targets, sizes = map(np.concatenate, columns)
+        return _fit([marks[at] for at in pages], offsets, targets, worth=sizes, prior=prior)
+
+    def error(prior: float) -> float:
+        total = 0.0
+        for fold in range(FOLDS):
+            weights = fit([at for at in every if at % FOLDS != fold], prior)
+            for at in every[fold::FOLDS]:
+                scores = probabilities(lessons[at].logits + weigh(weights, marks[at]))
+                total += np.nansum(worth[at] * (scores - lessons[at].targets) ** 2)
+        return total
+
+    every = range(len(lessons))
+    return fit(every, min(TEXT_PRIORS, key=error) if len(lessons) >= FOLDS else TEXT_PRIORS[0])
+
+
 def _point(correction: Correction, task: Task, example: Example) -> None:
     """Note where a labelled value stands, if the task does not offer it."""
     label = example.page.labels.get(task.name)
@@ -100,7 +133,7 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
     judge = model.judge(task.name)
     for example in examples if task.name in POINTED else ():
         _point(correction, task, example)
-    lessons: list[tuple[Example, Table, Floats, Floats]] = []
+    lessons: list[Lesson] = []
     for example in examples:
         table = task.rows(example.reading)
         if task.name != "page_type":
@@ -111,19 +144,17 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
         if task.ranks and example.page.labels.get(str(task.label)) and not np.nansum(targets):
             continue  # the value is there, and a page that fails to offer it must not teach that it has none
         if judge and (targets == targets).any() and (task.name != "page_type" or example.page.page_type):
-            lessons.append((example, table, tempered(judge.judge(table)[0]), targets))
+            lessons.append(Lesson(example, table, tempered(judge.judge(table)[0]), targets))
     if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
         marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
         offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))
-        tables = [table for _, table, _, _ in lessons]
         if task.name == "page_type":
             _teach_types(model, correction, marks, offsets, targets)
         elif task.ranks:
-            contests = numbered([(page, one.post) for page, table in enumerate(tables) for one in table.rows])
+            contests = numbered([(page, one.post) for page, lesson in enumerate(lessons) for one in lesson.table.rows])
             correction.weights[task.name] = _fit(marks, offsets, targets, contests)
-        elif task.name in ("main", "body"):  # a passage counts by its length
-            worth = np.concatenate([table.features["size"] for table in tables]) / 100
-            correction.weights[task.name] = _fit(marks, offsets, targets, worth=worth, prior=TEXT_PRIOR)
+        elif task.name in ("main", "body"):
+            correction.weights[task.name] = _fit_text(marks, lessons)
         else:
             correction.weights[task.name] = _fit(marks, offsets, targets)
     for example in examples:
