@@ -20,6 +20,11 @@ SENTENCES = [
     "Shopkeepers on the east bank have asked for a foot ferry while the work goes on, and the council is costing one.",
 ]
 BODY = "".join(f"<p>{sentence}</p>" for sentence in SENTENCES)
+REMARKS = [
+    "I cross it every day, and I am amazed that it has stood this long.",
+    "Will the ferry take bicycles? Nobody seems to know.",
+    "They said the same ten years ago, and then it took two summers.",
+]
 CHINESE = (
     "<p>记者从市交通局获悉，老码头大桥将于下月封闭维修，过往车辆需绕行滨海路，预计工期为三个月。</p>"
     "<p>施工期间，公交部门将增开两条临时线路，并在东岸设置便民渡口，方便沿线居民出行。</p>"
@@ -67,6 +72,10 @@ def test_a_date_comes_from_neither_the_address_nor_today(read):
     assert read(story("Posted March 4")).publication_date is None
     assert read(story("Posted March 4"), url="https://site.example/2021/03/story").publication_date == "2021-03-04"
     assert read(story("Posted 4 March 2031")).publication_date is None
+
+
+def test_a_length_is_no_date(read):
+    assert read(story("<span class=date>30m</span>")).publication_date is None
 
 
 def test_an_editor_and_a_sidebar_name_are_not_authors(read):
@@ -167,6 +176,18 @@ def test_a_papers_own_keywords(read, keywords):
     assert read(main, "paper").keywords == ["timber", "decay", "tides"]
 
 
+def test_a_comment_has_its_writers_name_and_none_of_its_buttons(read):
+    names = ["Ann Lee", "kmoss", "Bo"]
+    comments = "".join(
+        f"""<li class="comment depth-1"><div class=comment-author><b class=fn>{name}</b> <span class=says>says:</span>
+        </div><div><time>{day} March 2025</time></div><div class=comment-content><p>{text}</p><p>Loading...</p></div>
+        <div><a href=#respond>Reply</a></div></li>"""
+        for day, (name, text) in enumerate(zip(names, REMARKS, strict=True), 3)
+    )
+    item = read(story("2 March 2025") + f"<div id=comments><h2>3 comments</h2><ol>{comments}</ol></div>")
+    assert [(one.author, one.content) for one in item.comments] == list(zip(names, REMARKS, strict=True))
+
+
 def test_a_broken_json_ld_block_costs_only_itself(read):
     blocks = ["{broken", '{"@type": "NewsArticle", "datePublished": "2025-03-02T08:00:00+01:00"}']
     item = read(story(""), head="".join(f"<script type=application/ld+json>{one}</script>" for one in blocks))
@@ -179,6 +200,7 @@ def test_a_broken_json_ld_block_costs_only_itself(read):
         ("/story", "<a href='?page=2'>Next</a>", "/story?page=2"),
         ("/s/71.html", "<a href='71_2.html'>下一页</a>", "/s/71_2.html"),
         ("/s/71_2.html", "<a href='71.html'>上一页</a> <a href='71_3.html'>下一页</a>", "/s/71_3.html"),
+        ("/story/", "<a href='/story-2/'>Next</a>", None),
         ("/story/7", "<a href='/story/8'>Next</a>", None),
         ("/story", "<a href='/other-story' rel=next>Next page</a>", None),
     ],
@@ -220,6 +242,12 @@ def test_the_visible_price_beats_a_stale_declared_one(read):
     offer = '{"@type": "Product", "name": "Walnut desk lamp", "offers": {"price": "79", "priceCurrency": "CAD"}}'
     item = read(shop("<p class=price>$64.00</p>"), "product", f"<script type=application/ld+json>{offer}</script>")
     assert (item.price, item.currency, item.raw["price"]) == (Decimal(64), "CAD", "$64.00")
+
+
+def test_a_discount_code_is_no_sku(read):
+    offer = "<p class=price>$64.00</p><p>{}</p>"
+    assert read(shop(offer.format("Product code: LAMP10")), "product").sku == "LAMP10"
+    assert read(shop(offer.format("Save with code: LAMP10")), "product").sku is None
 
 
 def test_stock_and_sales(read):

@@ -8,12 +8,17 @@ import numpy as np
 import pytest
 
 from training_data.generate import generate
-from vbspider.analysis import Options, analyse
+from vbspider.analysis import Options, analyse, trace
+from vbspider.blocks.tree import build_tree
 from vbspider.errors import InputError, ModelError
 from vbspider.labelling.model import load_model
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
 from vbspider.training.align import align
+from vbspider.training.corrections import train_corrections
+from vbspider.training.examples import examples
 from vbspider.training.labels import read_labels
+from vbspider.training.marked_comments import marked_comments
 
 TOPICS = ["bridge", "ferry", "library", "orchard", "market", "harbour", "school", "railway"]
 WRITERS = ["k.moss", "r.adey", "p.voss", "j.hale", "t.finch", "m.crane", "s.wren", "d.lowe"]
@@ -86,6 +91,41 @@ def test_three_pages_point_to_a_code_that_has_no_label(run, render, tmp_path):
     snapshot = render(shop(5), "https://shop.example/5")
     codes = [analyse(snapshot, Options("product", model)).item.sku for model in (None, str(tmp_path / "model"))]
     assert codes == [None, "K581/35"]
+
+
+def test_a_title_taught_with_its_sites_name_still_has_its_headline(render, tmp_path):
+    def page(number):
+        html, labels = odd_page(number)
+        heading = f"<title>{labels['title']} on Parish Notes</title><h1>{labels['title']}</h1>"
+        return heading + html[html.index("<p><time>") :], f"{labels['title']} on Parish Notes"
+
+    pages = read_labels(write_labels(tmp_path, range(3)))
+    taught = []
+    for number, one in enumerate(pages):
+        html, one.labels["title"] = page(number)
+        taught += examples(one, render(html, one.url), copies=False)
+    train_corrections(load_model(), taught).save(tmp_path / "model")
+    html, title = page(5)
+    traced = trace(render(html, "https://parish.example/5"), Options("news", str(tmp_path / "model")))
+    assert (traced.analysis.item.title, traced.reading.headline) == (title, 0)
+
+
+def test_a_blog_engines_markup_labels_its_comments(render):
+    def marked(html):
+        snapshot = render(f"<p>The article</p>{html}")
+        return marked_comments(Reading(build_tree(snapshot), snapshot.url, snapshot.fetched_at))
+
+    def comment(name, text, replies=""):
+        head = f"<div><b class=fn>{name}</b> says: <time datetime=2025-03-02>Sunday</time></div>"
+        return f"<li class=comment>{head}<div class=comment-content><p>{text}</div><p>Reply<ol>{replies}</ol></li>"
+
+    assert marked(comment("Ann", "Why?", comment("Bo", "Rot."))) == [
+        {"content": text, "author": name, "publication_date": ["2025-03-02"]}
+        for name, text in (("Ann", "Why?"), ("Bo", "Rot."))
+    ]
+    assert marked("<div class=comment-respond>Leave a reply</div>") == []
+    assert marked("<div class=comment>Unsigned</div>") is None
+    assert marked("") is None
 
 
 def test_a_label_that_is_not_on_its_page_is_named(run, tmp_path):

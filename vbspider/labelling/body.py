@@ -12,7 +12,7 @@ from vbspider.labelling.features import Columns, commonest, shifted
 from vbspider.labelling.judge import logit
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Bags, Features, Floats, Table, sums_between
-from vbspider.labelling.text import likeness, tokens, words
+from vbspider.labelling.text import likeness, tokens
 from vbspider.values.dates import find_dates
 
 IN_PLAY = 0.03  # a passage is judged again when it or a neighbour scored more in the first pass
@@ -141,13 +141,7 @@ def _second_pass(reading: Reading) -> Table:
     }
     features = reading.features | word_features(reading) | Features.from_columns(len(score), columns)
     said = reading.bags["text"]
-    bags: Bags = {
-        "section": [said[heading] for heading in section[at].tolist()],
-        "prose": [
-            set(words(passages[one].text[:260])) if 130 <= len(passages[one].text) < 500 else said[one]
-            for one in at.tolist()
-        ],
-    }
+    bags: Bags = {"section": [said[heading] for heading in section[at].tolist()]}
     return Table(features.take(at), bags, at)
 
 

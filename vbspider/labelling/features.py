@@ -280,7 +280,7 @@ def passage_bags(tree: BlockTree, outline: Outline) -> dict[str, list[frozenset[
             if 2 * (span.end - span.start) > len(text):
                 names = joined(names, name_words(span.tag, span.names))
         own.append(names)
-        found = words(text if len(text) < 130 else text[:90] + " " + text[-30:])
+        found = words(text if len(text) < 90 else text[:60] + " " + text[-20:])
         said.append(frozenset(["^" + found[0], *found] if found else ()))
     around = outline.around[0].tolist()
     near, far = [outline.names[group] for group in around], [outline.far_names[group] for group in around]

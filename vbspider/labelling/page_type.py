@@ -14,7 +14,7 @@ from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.text import words
 from vbspider.values.counts import is_buy_button
 
-MOST_PASSAGES = 600  # the words of a longer page's start say as much as all of them
+MOST_PASSAGES = 300  # the words of a longer page's start say as much as all of them
 MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
 TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
 LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")

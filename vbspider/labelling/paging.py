@@ -10,6 +10,7 @@ from vbspider.labelling.cues import pattern
 from vbspider.labelling.reading import Reading
 
 PART = re.compile(r"\d{1,18}|[^\W\d_]+")
+NAMESAKE = re.compile(r"(?<!page)(?<!seite)(?<!part)(?<=[a-z])-2/$")  # a blog's second post of the same title
 PAGE_WORDS = frozenset(
     ["page", "p", "pg", "pn", "paged", "pageno", "pagenum", "seite", "pagina", "part", "start", "offset", "st"]
 )
@@ -26,6 +27,8 @@ def _follows(url: str, link: str, says_page: bool) -> bool:
     >>> _follows("http://a.example/s/7", "http://a.example/s/8", False)
     False
     """
+    if not says_page and NAMESAKE.search(link):
+        return False
     ours, theirs = (
         PART.findall(re.sub(r"[?&;](sid|s|phpsessid)=\w{16,}", "", urldefrag(one.lower())[0])) for one in (url, link)
     )

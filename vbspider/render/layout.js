@@ -13,7 +13,7 @@
   const NEVER_INLINE = set("li p h1 h2 h3 h4 h5 h6 td th tr dt dd pre");
   const KEPT_EMPTY = set("slot td th"); // an empty cell holds its column
   const SPACE = /[\s\u200b]+/g, ODD_SPACE = /[^\S ]|\u200b|  /;
-  const INK = /[^\s\u200b]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
+  const INK = /[^\s\u200b-\u200d]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
   const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, ANCHOR_MARK = /^\s*[¶#§🔗]\s*$/u;
   // Text meets like this, at the bar, only where a style had parted it: "Ann|Lee", "J|Lee", "oak|90 cm", "2019|12:44".
   const SEAM = /[\p{Ll}\d]\|\p{Lu}|\|\p{Lu}\p{Ll}|\p{Ll}{3}\|\d|\|\d\d?:\d\d/u;

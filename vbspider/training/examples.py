@@ -17,6 +17,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats
 from vbspider.labelling.text import squash
 from vbspider.training.labels import Labelled
+from vbspider.training.marked_comments import marked_comments
 from vbspider.values.dates import read_date
 from vbspider.values.prices import read_amount
 
@@ -108,10 +109,11 @@ def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iter
     if not (reading := read(None)):
         return
     weak = _weak_labels(reading)
-    # A picture is declared by nearly every shop and labelled on few, and the two seldom differ.
-    yield Example(page, reading, weak={name: weak[name] for name in weak.keys() & {"image"}})
-    lot = zlib.crc32(page.url.encode()) % 100
     real = page.record.get("source") != "generated"
+    marked = marked_comments(reading) if copies and real else None
+    shared = {} if marked is None else {"comments": marked}
+    yield Example(page, reading, weak=shared)
+    lot = zlib.crc32(page.url.encode()) % 100
     if copies and not real and page.page_type == "product" and (plain := read(make_plain)):
         yield Example(page, plain, "plain")
     thin = (
@@ -120,7 +122,7 @@ def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iter
         or page.record.get("language") == "zh"
     )
     if copies and real and (thin or lot < 35) and (bare := read(make_bare)):
-        yield Example(page, bare, "bare", weak)
+        yield Example(page, bare, "bare", shared | weak)
     plenty = page.record.get("styled") or page.page_type in ("product", "thread") if real else lot < 40
-    if copies and (plenty or lot >= 85) and (nameless := read(make_nameless)):
-        yield Example(page, nameless, "nameless")
+    if copies and (plenty or marked or lot >= 85) and (nameless := read(make_nameless)):
+        yield Example(page, nameless, "nameless", shared)

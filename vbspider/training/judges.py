@@ -31,11 +31,12 @@ class Recipe(NamedTuple):
 # Passages are many and each costs time in every tree, so their forests are short.
 RECIPES = {
     "main": Recipe(70, 40, 0.15, 100, 0.1, randomised=False),
-    "body": Recipe(150, 40, 0.1, 60, 0.1, randomised=False),
+    "body": Recipe(120, 40, 0.12, 60, 0.1, randomised=False),
     "page_type": Recipe(150, 6, 0.08, 15, 0.1),
     "title": Recipe(220, 24, 0.06, 15),
     "authors": Recipe(240, 24, 0.06, 15),
     "publication_date": Recipe(240, 20, 0.05, 15),
+    "description": Recipe(700, rate=0.03),
     "posts": Recipe(300, 16, 0.06, 15),
     "comments": Recipe(200, 12, 0.08, 15),
 }
@@ -146,7 +147,7 @@ def fit_judge(task: Task, examples: Sequence[Example], page_types: Sequence[str]
     lengths = [len(table.at) for _, table in pairs]
     folds: Ints = np.repeat([example.fold for example, _ in pairs], lengths)
     weights = np.concatenate([_weights(example, task, table, example.targets[task.name]) for example, table in pairs])
-    names = list(dict.fromkeys(name for _, table in pairs for name in table.features.index))
+    names = sorted({name for _, table in pairs for name in table.features.index})
     matrix = np.vstack([table.features.arranged(names) for _, table in pairs])
     weights = _thinned(task, targets, weights, matrix, names)
 

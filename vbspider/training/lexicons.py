@@ -16,7 +16,7 @@ from vbspider.labelling.table import Floats, Ints
 from vbspider.training.examples import FOLDS
 
 LEAST_SITES = 4
-LEAST_WEIGHT = 0.02
+LEAST_WEIGHT = 0.04
 
 
 class Bags:

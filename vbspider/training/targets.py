@@ -77,7 +77,9 @@ def _is_right(name: str, truth: Any, one: Candidate, example: Example) -> float:
 
 
 def _posts_label(example: Example) -> Sequence[dict[str, Any]] | None:
-    return example.page.labels.get("posts" if example.page_type == "thread" else "comments")
+    name = "posts" if example.page_type == "thread" else "comments"
+    posts: Sequence[dict[str, Any]] | None = example.page.labels.get(name, example.weak.get(name))
+    return posts
 
 
 def _inferred_posts(example: Example, rows: Sequence[Stretch]) -> Floats:

@@ -71,6 +71,8 @@ def _postfixed(credit: Credit) -> list[Credit]:
     for match in _postfixes().finditer(folded):
         if match[0] in "摄攝" and folded[match.end() : match.end() + 1].isalpha():
             continue
+        if credit.role == "source" and match[0].endswith(("道", "導")):
+            continue  # part of the outlet's name
         role: Role = "photo" if match["photo"] else credit.role or "author"
         # In "张三/台北报道" a place stands between the name and the cue.
         slash = folded.rfind("/", position, match.start()) if match[0].endswith(("道", "導")) else -1

@@ -13,6 +13,7 @@ _BRACKETS = re.compile(r"[(（【\[]([^()（）【】\[\]]{2,230})[)）】\]]")
 _DATELINE = re.compile(r"(?:记者|記者) ?([^，。：,:]{2,24}?) ?(?:报道|報導|報道)")
 _BUREAU = re.compile(r" in(?: [A-Z][\w.]*+){1,3}(?=[,;]| and |$)")  # "Ann Lee in Oslo and Bo Wu in Hong Kong"
 _CLOSING = re.compile(r"[。！？”] ?([^。！？，“”]{3,40})$")
+_NO_OUTLET = re.compile(r"[=<>]|^(?:转载|轉載|原创|原創|网络|網絡|互联网|本站|本站原创|未知|不详)$")
 _SOURCE_END = re.compile(r"[|｜丨•;；，。()（）【】\[\]]| [-–—·] |(?<=[\u3400-\u9fff]) | \S{1,12}[:：]")
 
 
@@ -67,7 +68,8 @@ def read_source(text: str) -> str | None:
     """The outlet that a credit line gives as the source."""
     for credit in split_credits(text) if len(text) <= _LONGEST else ():
         if credit.role == "source":
-            source = _SOURCE_END.split(credit.text.strip(" :："), maxsplit=1)[0].strip(' .,/《》"“”')
-            if 1 < len(source) <= 60 and len(source.split()) <= 8:
+            source = _SOURCE_END.split(credit.text.strip(" :："), maxsplit=1)[0]
+            source = re.sub("[《》]", "", source).strip(' .,/"“”')
+            if 1 < len(source) <= 60 and len(source.split()) <= 8 and not _NO_OUTLET.search(source):
                 return source
     return None

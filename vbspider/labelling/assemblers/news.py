@@ -72,7 +72,7 @@ def _source(reading: Reading) -> str | None:
         is_caption = reading.features["in_figure"][at] or (at > first and reading.features["picture_before"][at])
         if not is_caption and (source := read_source(text)):
             return source
-    return reading.declared.first("source")
+    return next((one.value for one in reading.declared.claims("source") if "://" not in one.value), None)
 
 
 def assemble_news(answers: Answers) -> NewsItem:

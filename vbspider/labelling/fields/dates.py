@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
@@ -17,6 +18,7 @@ from vbspider.values.dates import find_dates, read_date, url_date
 
 MOST = 80
 LONGEST = 300  # in a longer passage, only a dateline at its start counts
+MEASURE = re.compile(r"\d+ ?[a-z]")  # "30m" dates a post, but on an article it is a length
 
 
 def _is_submission(reading: Reading, passage: Passage, start: int) -> bool:
@@ -96,6 +98,7 @@ def _rows(reading: Reading) -> Table:
         one
         for at in reading.nearest(np.flatnonzero(possible), 3 * MOST)
         for one in dates_in(reading, reading.passages[at])
+        if not MEASURE.fullmatch(one.value.raw)
     ][:MOST]
     for name in ("published", "modified"):
         for claim in reading.declared.claims(name)[:6]:

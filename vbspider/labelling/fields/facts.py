@@ -15,7 +15,7 @@ from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import squash, words
 
-CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9._/-]{1,38}[A-Za-z0-9]")
+CODE = re.compile(r"(?=[\w./-]*\d)(?!\d\.\d(?![\w.]))[A-Za-z0-9][A-Za-z0-9._/-]{1,38}[A-Za-z0-9]")
 GTIN = re.compile(r"\d{12,14}(?!\d)|\d{8}(?!\d)")
 NAME = re.compile(r"[《\s]*([^|,，;；:：《》()（）]{2,90}?)\s*(?:$|[|,，;；《》()（）]|\s\S+[:：]|\s\d{4}|\s[Vv]ol)")
 DOI = re.compile(r"10\.\d{4,9}/[^\s\"?#，。；\u3400-\u9fff]*[^\s\"?#.,;)\]，。；\u3400-\u9fff]")
@@ -40,6 +40,12 @@ def _labelled(cue: str, form: re.Pattern[str], reading: Reading) -> Iterator[Can
                 one = shown(reading, passage, *span, text, key, labelled=1, colon=found[0].rstrip()[-1] in ":：#")
                 one.context = {*one.context, *words(found[0])}
                 yield one
+
+
+def _codes(reading: Reading) -> Iterator[Candidate]:
+    """A code that gives a discount is not the product's."""
+    offer = pattern("text", "offer_code")
+    return (one for one in _labelled("sku", CODE, reading) if not offer.search(reading.passages[one.at].text))
 
 
 def _marked(cue: str, reading: Reading) -> Iterator[Candidate]:
@@ -98,8 +104,8 @@ def _rows(name: str, finders: list[Finder], reading: Reading) -> Table:
     candidates = sorted(found, key=lambda one: one.at >= 0 and abs(one.at - reading.headline))[:MOST]
     candidates += pointed_pieces(reading, name)
     for order, claim in enumerate(reading.declared.claims(name)[:6]):
-        if key := squash(claim.value):
-            candidates.append(Candidate(claim.value, key, -1, claim.source, {"order": order}))
+        if (key := squash(claim.value)) and " | " not in claim.value:  # which would be the page's title
+            candidates.append(Candidate(claim.value.strip(" -|"), key, -1, claim.source, {"order": order}))
     title, url, tab = (
         squash(reading.passages[reading.headline].text),
         squash(unquote(reading.url)),
@@ -118,7 +124,7 @@ def _task(name: str, *finders: Finder) -> Task:
     return Task(name, partial(_rows, name, list(finders)), name)
 
 
-SKU = _task("sku", partial(_labelled, "sku", CODE))
+SKU = _task("sku", _codes)
 BRAND = _task("brand", partial(_labelled, "brand", NAME), partial(_marked, "brand"))
 JOURNAL = _task("journal", partial(_labelled, "journal", NAME), partial(_marked, "journal"), _masthead)
 DOI_TASK = _task("doi", _dois)

@@ -9,16 +9,17 @@ from functools import partial
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
 from vbspider.labelling.fields.dates import dates_in
-from vbspider.labelling.fields.posts import Stretch, find_posts
+from vbspider.labelling.fields.posts import Stretch, find_posts, is_control
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Bags, Features, Table, no_rows
 from vbspider.labelling.text import name_words, squash, words
 from vbspider.values.dates import find_dates
 
 BEFORE, AFTER = 30, 14  # passages that may be a post's head and foot
+TRIM = " :：,·•|-—/"
 STRESSED = ("b", "strong", "cite")
 LOOKS = (
     "size",
@@ -74,8 +75,11 @@ def _names(reading: Reading, passage: Passage) -> Iterator[Candidate]:
     dates = find_dates(text, reading.now, reading.locale) if len(text) > 5 else []
     if dates:  # "Ann 3 May 2024"
         pieces.append((0, dates[0].start))
+    speech = pattern("text", "said", r"^(?:(?:posted )?by|par) |(?<![a-z]){}$")
     for start, end in dict.fromkeys(pieces):
-        value = text[start:end].strip(" :：,·•|-")
+        value = speech.sub("", text[start:end].strip(TRIM)).strip(TRIM)
+        if is_control(value):
+            continue
         if len(value) > 40 or not (key := squash(value)) or any(start < one.end and one.start < end for one in dates):
             continue
         spans = covering(passage, start, end)

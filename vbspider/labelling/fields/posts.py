@@ -173,6 +173,14 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
     )
 
 
+def is_control(text: str) -> bool:
+    """
+    >>> [is_control(text) for text in ("Click to expand...", "Like Reply", "I like it", "Link1")]
+    [True, True, False, False]
+    """
+    return len(text) < 40 and bool(pattern("text", "controls", r"(?:{}[ .…|·]*)+").fullmatch(text))
+
+
 def post_passages(reading: Reading, post: Stretch) -> list[Passage]:
     """A post's own text: without its buttons, signature, edit note and what is hidden in it."""
     passages = reading.passages[post.first : post.last]
@@ -184,6 +192,7 @@ def post_passages(reading: Reading, post: Stretch) -> list[Passage]:
         for one in passages
         if not one.flags & hidden
         and buttons[one.index] < 0.8
+        and not (len(passages) > 1 and is_control(one.text))
         and "signature" not in own[one.index]
         and "signature" not in near[one.index]
         and not (len(one.text) < 120 and edit_note.match(one.text))

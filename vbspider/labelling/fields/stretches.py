@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT
-from vbspider.labelling.cues import after_label, any_named
+from vbspider.labelling.cues import after_label, any_named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
@@ -21,6 +22,7 @@ RIVALS = 10
 UNSEEN = HIDDEN | TRANSPARENT  # clipped text is what "read more" would show
 MOST_PASSAGES = 120
 SIZES = (25, 12_000)
+FACT = re.compile(r"[^:：]{1,20}[:：].{1,25}")  # a list of these above the prose is the specification
 AVERAGED = ("link_share", "ends_sentence", "in_table", "in_li", "digit_share", "trails_off")
 
 
@@ -61,7 +63,9 @@ def _stretches(reading: Reading, cue: str) -> Iterator[tuple[int, int, int, str]
 
 
 def _ends(text: str) -> bool:
-    return after_label("keywords", text[:40]) is not None
+    return after_label("keywords", text[:40]) is not None or bool(
+        pattern("text", "reviews", r"{}[\s\d()（）]*$").match(text)
+    )
 
 
 def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kind: str) -> Candidate | None:
@@ -79,7 +83,10 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
         lines[0] = rest if len(lines[0]) > 30 or len(lines) == 1 else ""
     if len(lines) > 1 and lines[0] == reading.passages[reading.headline].text:
         lines[0] = ""
-    text = "\n".join(filter(None, lines))
+    lines = list(filter(None, lines))
+    facts = sum(1 for _ in takewhile(FACT.fullmatch, lines))
+    above_prose = 2 < facts < len(lines) and lines[facts].endswith(tuple(".。!！"))
+    text = "\n".join(lines[facts:] if above_prose else lines)
     if len(text) < 10:
         return None
     size = features["size"][start:end]

@@ -17,7 +17,7 @@ from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
 SEPARATOR = re.compile(
     r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|(?<![a-z])::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
 )
-LONGEST, MOST = 300, 10
+LONGEST, MOST = 300, 8
 
 
 def _declared(reading: Reading) -> Iterator[Candidate]:
