@@ -21,7 +21,7 @@ from vbspider.labelling.table import Floats, Ints, Table
 from vbspider.labelling.text import squash
 from vbspider.labelling.types import DETECTING, TYPES, typed_tasks
 from vbspider.training.examples import Example
-from vbspider.training.targets import passage_targets, row_targets
+from vbspider.training.targets import NEARLY, passage_targets, row_targets
 
 logger = logging.getLogger(__name__)
 
@@ -140,6 +140,8 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
             targets = row_targets(example, task, table)
         else:
             targets = np.array([[name == example.page.page_type for name in model.page_types]], float)
+        if task.name in NEARLY and np.nansum(targets):
+            targets = np.nan_to_num(targets)  # a user who corrects a text means its bounds too
         example.targets[task.name] = targets
         if task.ranks and example.page.labels.get(str(task.label)) and not np.nansum(targets):
             continue  # the value is there, and a page that fails to offer it must not teach that it has none

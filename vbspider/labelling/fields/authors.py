@@ -294,4 +294,4 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     return ranked
 
 
-AUTHORS = Task("authors", _rows, "authors", least=0.45, review=_review)
+AUTHORS = Task("authors", _rows, "authors", review=_review)
