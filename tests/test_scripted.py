@@ -1,6 +1,8 @@
 """The scripted path, and the choice of it under "auto"."""
 
 import json
+import os
+import signal
 import subprocess
 import time
 
@@ -208,7 +210,9 @@ def test_a_remote_browser(serve, run, tmp_path):
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]
     program = candidates()[0] or pytest.skip("needs an installed Chromium")
-    browser = subprocess.Popen([program, *options, f"--user-data-dir={profile}"], stderr=subprocess.DEVNULL)
+    browser = subprocess.Popen(
+        [program, *options, f"--user-data-dir={profile}"], stderr=subprocess.DEVNULL, start_new_session=True
+    )
     try:
         port, deadline = profile / "DevToolsActivePort", time.monotonic() + PATIENCE
         while not (port.exists() and port.read_text()) and time.monotonic() < deadline:
@@ -220,7 +224,7 @@ def test_a_remote_browser(serve, run, tmp_path):
         assert by_path(outcome)["/shop/blanket.html"]["price"] == "69.00"
         assert browser.poll() is None
     finally:
-        browser.terminate()
+        os.killpg(browser.pid, signal.SIGKILL)  # the program may be a script that starts the browser
         browser.wait()
 
 
