@@ -108,7 +108,6 @@ def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iter
 
     if not (reading := read(None)):
         return
-    weak = _weak_labels(reading)
     real = page.record.get("source") != "generated"
     marked = marked_comments(reading) if copies and real else None
     shared = {} if marked is None else {"comments": marked}
@@ -122,7 +121,7 @@ def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iter
         or page.record.get("language") == "zh"
     )
     if copies and real and (thin or lot < 35) and (bare := read(make_bare)):
-        yield Example(page, bare, "bare", shared | weak)
+        yield Example(page, bare, "bare", shared | _weak_labels(reading))
     plenty = page.record.get("styled") or page.page_type in ("product", "thread") if real else lot < 40
     if copies and (plenty or marked or lot >= 85) and (nameless := read(make_nameless)):
         yield Example(page, nameless, "nameless", shared)

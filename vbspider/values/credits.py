@@ -71,13 +71,14 @@ def _postfixed(credit: Credit) -> list[Credit]:
     for match in _postfixes().finditer(folded):
         if match[0] in "摄攝" and folded[match.end() : match.end() + 1].isalpha():
             continue
-        if credit.role == "source" and match[0].endswith(("道", "導")):
+        says_report = match[0].endswith(("道", "導"))
+        if credit.role == "source" and says_report:
             continue  # part of the outlet's name
         role: Role = "photo" if match["photo"] else credit.role or "author"
         # In "张三/台北报道" a place stands between the name and the cue.
-        slash = folded.rfind("/", position, match.start()) if match[0].endswith(("道", "導")) else -1
+        slash = folded.rfind("/", position, match.start()) if says_report else -1
         text = credit.text[position : slash if slash > position else match.start()]
-        if not credit.role and match[0].endswith(("道", "導")) and not any(map(is_chinese_name, text.split()[:1])):
+        if not credit.role and says_report and not any(map(is_chinese_name, text.split()[:1])):
             continue  # a headline that ends in the word "report"
         found.append(Credit(role, text, True))
         position = match.end()
