@@ -44,12 +44,14 @@ class Item:
     content: str | None = field(default=None, repr=False)
     content_markdown: str | None = field(default=None, repr=False)
     next_url: str | None = None
+    incomplete: str | None = None  # why a part of the page is missing: "page_limit", "scroll_limit", "truncated"…
     confidence: dict[str, float] = field(default_factory=dict)
     raw: dict[str, str] = field(default_factory=dict)
     extra: dict[str, Any] = field(default_factory=dict)
     fetched_at: str | None = None
     model_version: str | None = None
     change: str | None = None  # in a crawl with a state: "new", "changed", "gone" or "unchanged"
+    changed_fields: list[str] = field(default_factory=list)  # of a changed item: those that differ from the last export
 
 
 @dataclass(kw_only=True)

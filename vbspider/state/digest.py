@@ -14,7 +14,7 @@ from vbspider.items import Item
 IGNORED = frozenset(
     [
         *("url", "canonical_url", "next_url", "confidence", "raw", "extra", "fetched_at", "model_version"),
-        *("change", "previous_price", "content_markdown"),
+        *("change", "changed_fields", "incomplete", "previous_price", "content_markdown"),
     ]
 )
 DATES = ("publication_date", "published_at", "modified_at")
