@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from vbspider.auto_render import AnalysedPage, PathChooser
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
 from vbspider.items import Item, ProductItem
 from vbspider.overrides import Override
-from vbspider.paths import Chooser, Reading
 from vbspider.render.browser import Remote
 from vbspider.render.network import Network
 from vbspider.render.reading import Rendering
@@ -77,7 +77,7 @@ class Engine:
         self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE)
         self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, self.renderer.keeper, timeout or DEADLINE)
         self._counts: Counter[str] = Counter()
-        self._chooser = Chooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
+        self._chooser = PathChooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
         self._rendering = 0
         self._starting: asyncio.Task[None] | None = None
 
@@ -114,17 +114,19 @@ class Engine:
         self._counts["rendered/static"] += 1
         return Rendering(snapshot, "static", document.html if page.override.fields else "")
 
-    async def read(self, page: LivePage, first: Rendering, page_type: str = "auto", *, links: bool = False) -> Reading:
+    async def read(
+        self, page: LivePage, first: Rendering, page_type: str = "auto", *, links: bool = False
+    ) -> AnalysedPage:
         """The page's analysis by the path that its mode calls for, with the rendering that gave it."""
 
-        async def reading(rendering: Rendering) -> Reading:
+        async def reading(rendering: Rendering) -> AnalysedPage:
             job = Job(rendering.snapshot, page_type, links, page.override, rendering.html)
             analysis = await self.workers.analyse(job)
             if any("pric" in url.lower() for url in rendering.missed):
                 self._forget_prices(analysis.item)
-            return Reading(analysis, rendering)
+            return AnalysedPage(analysis, rendering)
 
-        async def scripted() -> Reading:
+        async def scripted() -> AnalysedPage:
             return await reading(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at)))
 
         result = await reading(first)

@@ -42,7 +42,7 @@ KEPT_SCRIPT = 50_000  # characters
 TELLING = ("title", "authors", "publication_date", "content", "comments", "posts", "abstract", "doi")
 
 
-class Reading(NamedTuple):
+class AnalysedPage(NamedTuple):
     analysis: Analysis
     rendering: Rendering
 
@@ -58,7 +58,7 @@ class _Group:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-class Chooser:
+class PathChooser:
     def __init__(self, counts: Counter[str], patience: float) -> None:
         self._patience = patience  # seconds for a page's linked scripts to arrive
         self._counts = counts
@@ -66,8 +66,8 @@ class Chooser:
         self._groups: OrderedDict[Hashable, _Group] = OrderedDict()
 
     async def choose(
-        self, document: Document, network: Network, static: Reading, run: Callable[[], Awaitable[Reading]]
-    ) -> Reading:
+        self, document: Document, network: Network, static: AnalysedPage, run: Callable[[], Awaitable[AnalysedPage]]
+    ) -> AnalysedPage:
         """`static`, or what `run` gives. Raises PageError if the page must be run and cannot be."""
         analysis, scripts = static.analysis, find_scripts(document.html, document.url)
         if not scripts or not await self._may_matter(scripts, analysis, network):
@@ -113,7 +113,9 @@ class Chooser:
         except TimeoutError:
             return True
 
-    async def _check(self, group: _Group, static: Reading, run: Callable[[], Awaitable[Reading]]) -> Reading:
+    async def _check(
+        self, group: _Group, static: AnalysedPage, run: Callable[[], Awaitable[AnalysedPage]]
+    ) -> AnalysedPage:
         scripted = _better(static, await _attempt(run, static))
         group.unchecked = 0
         thin = _is_thin(static.analysis)
@@ -134,7 +136,7 @@ class Chooser:
             self._groups.popitem(last=False)
         return group
 
-    def _count(self, decision: str, reading: Reading) -> Reading:
+    def _count(self, decision: str, reading: AnalysedPage) -> AnalysedPage:
         self._counts[f"auto/{decision}"] += 1
         return reading
 
@@ -164,7 +166,7 @@ def _is_whole(analysis: Analysis) -> bool:
     )
 
 
-async def _attempt(run: Callable[[], Awaitable[Reading]], static: Reading) -> Reading:
+async def _attempt(run: Callable[[], Awaitable[AnalysedPage]], static: AnalysedPage) -> AnalysedPage:
     """A page that script had to fill has nothing to fall back on."""
     try:
         return await run()
@@ -174,7 +176,7 @@ async def _attempt(run: Callable[[], Awaitable[Reading]], static: Reading) -> Re
         return static
 
 
-def _better(static: Reading, scripted: Reading) -> Reading:
+def _better(static: AnalysedPage, scripted: AnalysedPage) -> AnalysedPage:
     """Script may also take a page away, with a bot check or a crash of its own."""
     return static if scripted.analysis.rejection and not static.analysis.rejection else scripted
 
@@ -183,19 +185,19 @@ def _substance(analysis: Analysis) -> dict[str, Any]:
     return vars(analysis.item) | {"confidence": None}
 
 
-def _shown(reading: Reading) -> tuple[Any, list[str]]:
+def _shown(reading: AnalysedPage) -> tuple[Any, list[str]]:
     layout = orjson.loads(reading.rendering.snapshot.layout)
     return layout["head"], [text for _, text, *_, flags in layout["passages"] if not flags & INVISIBLE]
 
 
-def _item_differs(scripted: Reading, static: Reading) -> bool:
+def _item_differs(scripted: AnalysedPage, static: AnalysedPage) -> bool:
     """Where scripts fetched nothing and changed no word, a difference is the model's doubt and not their work."""
     if _substance(scripted.analysis) == _substance(static.analysis):
         return False
     return scripted.rendering.data or _shown(scripted) != _shown(static)
 
 
-def _has_new_links(scripted: Reading, static: Reading) -> bool:
+def _has_new_links(scripted: AnalysedPage, static: AnalysedPage) -> bool:
     """Links are what a listing is read for."""
     before = {link.url for link in static.analysis.links}
     return scripted.analysis.detected == "listing" and any(link.url not in before for link in scripted.analysis.links)
