@@ -35,7 +35,7 @@ def test_another_seed_gives_another_site():
 
 
 def test_pages_are_distinct_and_on_example_hosts(generated):
-    assert len({line["url"] for line, _ in generated}) == len({page.get() for _, page in generated}) == 496
+    assert len({line["url"] for line, _ in generated}) == len({page.get() for _, page in generated}) > 800
     assert all(urlsplit(line["url"]).hostname.endswith(".example") for line, _ in generated)
     assert len({line["page_type"] for line, _ in generated}) == 6
 

@@ -15,6 +15,11 @@ class Page:
     labels: dict[str, Any]
     meta: list[tuple[str, str]] = field(default_factory=list)
     json_ld: dict[str, Any] = field(default_factory=dict)
+    name: str = ""  # for the tab and the trail, where the page has no title label
+
+    @property
+    def title(self) -> str:
+        return self.name or self.labels["title"]
 
 
 def links(s: Site, key: str, low: int, high: int) -> list[str]:
@@ -86,10 +91,10 @@ def footer(s: Site) -> str:
 
 
 def head(s: Site, page: Page) -> str:
-    title = s.name if s.has("plain title", 0.12) else page.labels["title"] + s.word("title_tail", s.name)
+    title = s.name if s.has("plain title", 0.12) else page.title + s.word("title_tail", s.name)
     html = f'<meta charset="utf-8"><title>{escape(title)}</title>'
     if s.has("metadata", 0.35):
-        for name, value in [*page.meta, ("og:title", page.labels["title"]), ("og:site_name", s.name)]:
+        for name, value in [*page.meta, ("og:title", page.title), ("og:site_name", s.name)]:
             attribute = "property" if ":" in name else "name"
             html += f'<meta {attribute}="{name}" content="{escape(value)}">' if value else ""
         if page.json_ld and s.has("json-ld", 0.8):
@@ -99,16 +104,25 @@ def head(s: Site, page: Page) -> str:
     return html
 
 
+def slim_frame(s: Site, main: str) -> str:
+    """A small site's theme: its name, a few links and one line at the foot."""
+    logo = s.el("logo", s.el("", s.name, tag="a", href="/"), tag=s.pick("logo", "h1", "p", "div"), css="font-size:26px")
+    menu = s.row("menu", links(s, s.pick("slim menu", "account", f"{s.kind}_menu"), 2, 4))
+    foot = s.el("footer", s.word("legal", s.name), tag=tag(s, "footer"), css=s.small + "margin-top:40px")
+    return s.el("header", logo, menu, tag=tag(s, "header")) + main + foot
+
+
 def document(s: Site, page: Page) -> str:
     main = s.el("main", page.main, tag=tag(s, "main"))
-    if s.has("sidebar", {"shop": 0.35, "forum": 0.3}.get(s.kind, 0.7)):
+    if s.has("sidebar", 0.3 if s.slim else {"shop": 0.35, "forum": 0.3}.get(s.kind, 0.7)):
         share = s.pick("sidebar width", 20, 22, 25) + 4 * (s.kind == "portal")
         pair = [(main, 100 - share), (sidebar(s), share)]
         main = s.columns("container", *pair[:: s.pick("sidebar side", 1, 1, -1)])
-    trail = [s.link(s.word("home")), *links(s, f"{s.kind}_menu", 1, 2), *[page.labels["title"]] * s.has("last crumb")]
+    trail = [s.link(s.word("home")), *links(s, f"{s.kind}_menu", 1, 2), *[page.title] * s.has("last crumb")]
     crumbs = s.el("breadcrumb", s.pick("crumb", " &gt; ", " / ", " » ").join(trail), css=s.small + "margin:10px 0")
     width = f"width:{s.pick('width', 1000, 1100, 1190, 1200, 1240)}px;margin:0 auto;background:#fff"
-    body = s.el("wrapper", header(s), crumbs * s.has("crumbs", 0.75), main, footer(s), css=width)
+    main = crumbs * s.has("crumbs", 0.4 if s.slim else 0.75) + main
+    body = s.el("wrapper", slim_frame(s, main) if s.slim else header(s) + main + footer(s), css=width)
     if s.has("floating menu", 0.25):
         body += s.el("toolbar", *links(s, "account", 2, 3), css="position:fixed;right:0;top:300px;width:40px")
     css = (

@@ -6,41 +6,58 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from training_data.archives import archive, board, directory, empty_listing, found_posts, short_listing
 from training_data.chrome import document
 from training_data.listing import listing, other
-from training_data.news import news
+from training_data.news import brief, news
 from training_data.paper import paper
-from training_data.phrases import pools
+from training_data.phrases import expand, pools
 from training_data.product import product
 from training_data.site import Site
-from training_data.thread import thread
+from training_data.thread import short_thread, thread
+from training_data.utility_pages import basket, form, profile, reviews
 
 KINDS = ("shop", "forum", "journal", "portal")
 PAGES_PER_SITE = 2
-# The page's writer (named as its page type), the kinds of site that have it, and how many sites in each language.
+# The page's type and writer, the kinds of site that have it, and how many sites in each language.
 PLAN = (
-    (product, ("shop",), {"zh": 42, "en": 11, "de": 4, "fr": 3, "es": 3, "ja": 3, "ru": 2, "pt": 2}),
-    (paper, ("journal",), {"zh": 21, "en": 9}),
-    (thread, ("forum",), {"zh": 18, "en": 12}),
-    (news, ("portal",), {"zh": 28, "en": 14}),
-    (listing, KINDS, {"zh": 32, "en": 12}),
-    (other, KINDS, {"zh": 24, "en": 8}),
+    ("product", product, ("shop",), {"zh": 42, "en": 11, "de": 4, "fr": 3, "es": 3, "ja": 3, "ru": 2, "pt": 2}),
+    ("paper", paper, ("journal",), {"zh": 21, "en": 9}),
+    ("thread", thread, ("forum",), {"zh": 18, "en": 12}),
+    ("thread", short_thread, ("forum",), {"zh": 7, "en": 13}),
+    ("news", news, ("portal",), {"zh": 28, "en": 14}),
+    ("news", brief, ("portal",), {"zh": 10, "en": 18}),
+    ("listing", listing, KINDS, {"zh": 24, "en": 12}),
+    ("listing", archive, ("portal",), {"zh": 10, "en": 22}),
+    ("listing", short_listing, ("shop", "forum", "shop", "forum", "portal"), {"zh": 10, "en": 20}),
+    ("listing", empty_listing, KINDS, {"zh": 4, "en": 8}),
+    ("listing", board, ("forum",), {"zh": 4, "en": 8}),
+    ("listing", found_posts, ("forum",), {"zh": 3, "en": 7}),
+    ("listing", directory, ("forum", "portal"), {"zh": 4, "en": 6}),
+    ("other", other, KINDS, {"zh": 20, "en": 12}),
+    ("other", form, KINDS, {"zh": 6, "en": 12}),
+    ("other", profile, ("forum",), {"zh": 4, "en": 9}),
+    ("other", basket, ("shop",), {"zh": 2, "en": 4}),
+    ("other", reviews, ("shop",), {"zh": 3, "en": 9}),
 )
 
 
 def pages(seed: int = 0, per_site: int = PAGES_PER_SITE) -> Iterator[tuple[dict[str, Any], str]]:
     """Each page's line for labels.jsonl, and its HTML."""
     posted: set[str] = set()
-    for write, kinds, sites in PLAN:
-        page_type = write.__name__
+    for page_type, write, kinds, sites in PLAN:
+        paths = pools("paths").get(write.__name__) or pools("paths")[page_type]
         for language, number in sites.items():
             for index in range(number):
-                name = f"{page_type}-{language}-{index}"
+                name = f"{write.__name__}-{language}-{index}"
                 site = Site(f"{seed}/{name}", language, kinds[index % len(kinds)], posted)
+                form_of_path, used = site.pick("path", *paths), {site.path}
                 for copy in range(per_site):
+                    while site.path in used:
+                        site.path = expand(form_of_path, "en", site.rng)
+                    used.add(site.path)
                     page = write(site)
-                    path = site.pick("path", *pools("paths")[page_type]).format(site.rng.randrange(10**7))
-                    line = {"url": site.origin + path, "page": f"pages/{name}-{copy}.html", "source": "generated"}
+                    line = {"url": site.origin + site.path, "page": f"pages/{name}-{copy}.html", "source": "generated"}
                     line |= {"split": "train", "page_type": page_type, "language": language}
                     yield line | {"styled": True, "labels": page.labels, "model_labelled": []}, document(site, page)
 

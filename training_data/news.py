@@ -9,13 +9,13 @@ from training_data.posts import posts, reply_form
 from training_data.site import Site, text_of
 
 
-def story(s: Site, dateline: str) -> tuple[str, str]:
+def story(s: Site, dateline: str, paragraphs: range) -> tuple[str, str]:
     """The body's markup, and its text without the captions."""
     html, text = "", ""
     css = f"font-size:{s.pick('body size', 14, 16, 16, 18)}px;margin:14px 0;" + "text-indent:2em" * (
         s.zh and s.has("indent")
     )
-    for index in s.times(3, 14):
+    for index in paragraphs:
         part = s.el("", dateline * (not index), s.prose("report", 1, 4), tag="p", css=css)
         if index and s.maybe(0.12):
             part = s.el("", f"<strong>{s.say('subhead')}</strong>", tag=s.pick("subhead", "p", "h2"), css=css) + part
@@ -31,7 +31,7 @@ def story(s: Site, dateline: str) -> tuple[str, str]:
     return html, text_of(text)
 
 
-def news(s: Site) -> Page:
+def news(s: Site, paragraphs: tuple[int, int] = (3, 14)) -> Page:
     title, moment, source = s.say("news_title"), s.moment(), s.say("outlet")
     place = s.pick(
         "byline", *(("meta", "meta", "meta", "dateline", "end", "", "") if s.zh else ("meta", "line", "line", ""))
@@ -54,7 +54,8 @@ def news(s: Site) -> Page:
     credit *= s.has("source", 0.85 if s.zh else 0.15)
     meta = s.order("meta", " ".join(dates), credit, byline * (place == "meta"))
     meta += [s.span("editor", editor) * editor_above, s.span("views", s.word("news_tools")) * s.has("tools")]
-    html, content = story(s, s.word("dateline", gap.join(authors)) if place == "dateline" else "")
+    dateline = s.word("dateline", gap.join(authors)) if place == "dateline" else ""
+    html, content = story(s, dateline, s.times(*paragraphs))
     centre = "text-align:center;" * (s.zh and s.has("centred"))
     article = s.el(
         "article",
@@ -78,3 +79,7 @@ def news(s: Site) -> Page:
     json_ld["author"] = [{"@type": "Person", "name": name} for name in authors]
     declared = [("og:type", "article"), ("article:published_time", moment.isoformat())]
     return Page(article + "".join(after), labels, declared, json_ld)
+
+
+def brief(s: Site) -> Page:
+    return news(s, (1, 2))

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from random import Random
 
 SLOT = re.compile(r"\{(?:(\d+)-(\d+)|([a-z_]+))\}")
@@ -11,7 +11,8 @@ SLOT = re.compile(r"\{(?:(\d+)-(\d+)|([a-z_]+))\}")
 @cache
 def pools(name: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for line in (files("training_data") / "words" / f"{name}.txt").read_text("utf-8").splitlines():
+    paths = sorted(Path(__file__).with_name("words").glob(f"{name}.*txt"))  # en.txt, en.forms.txt…
+    for line in "".join(path.read_text("utf-8") for path in paths).splitlines():
         if line and not line.startswith("#"):
             key, options = line.split(": ", 1)
             found.setdefault(key, []).extend(options.split(" | "))

@@ -28,11 +28,13 @@ class Site:
         self.kind = kind  # shop, journal, forum or portal
         self.rng = Random(seed)
         self.rules: dict[str, str] = {}
+        self.path = "/"  # of the page that is being written
         self.name = self.word("journal" if kind == "journal" and not self.has("portal", 0.3) else "site")
         self.origin = f"https://{self.pick('host', 'www.', 'www.', '')}s{digest(seed, 8)}.example"
         habits = ["english"] * 5 + ["bem", "bem", "utility", "hashed", "none"] + ["pinyin"] * 2 * self.zh
         self.naming = self.pick("naming", *habits)
         self.size = self.pick("size", *((12, 12, 13, 14, 14, 16) if self.zh else (13, 14, 15, 16, 16, 17)))
+        self.slim = self.has("slim", 0.3)  # with little around the main region
         self.accent = self.pick("accent", *pools("looks")["accent"])
         self.small = f"font-size:{self.pick('small', 12, 12, 13, self.size)}px;color:{self.look('grey')};"
         self.line = f"1px solid {self.look('line')}"
@@ -177,6 +179,8 @@ class Site:
         css += (
             f"font-size:{self.pick('headline size', *sizes)}px;font-weight:{self.pick('weight', 400, 600, 700, 700)};"
         )
+        if self.has("headline links to its page", 0.2 * (self.kind in ("portal", "forum"))) and "href" not in text:
+            text = self.el("", text, tag="a", href=self.path)
         return self.el(role, text, tag=tag, css=css + "line-height:1.35;margin:12px 0")
 
     def button(self, role: str, text: str, enabled: bool = True) -> str:

@@ -5,10 +5,10 @@ from training_data.posts import posts, reply_form
 from training_data.site import Site
 
 
-def thread(s: Site) -> Page:
+def thread(s: Site, most: int = 14) -> Page:
     title, start = s.say("thread_title"), s.moment()
     layout = s.pick("posts", "table", "table" if s.zh else "panel", "panel", "nested", "flat", "answers")
-    html, labelled = posts(s, 1 if s.maybe(0.12) else s.rng.randint(2, 14), start, layout)
+    html, labelled = posts(s, 1 if s.maybe(0.12) else s.rng.randint(1 + (most > 2), most), start, layout)
     if len(html) > 1 and layout not in ("table", "panel") and s.has("opening apart", 0.7):
         rest = s.el("posts", s.heading(s.word("replies", len(labelled) - 1)), *html[1:])
         html = [s.el("question", html[0]), rest]
@@ -29,3 +29,7 @@ def thread(s: Site) -> Page:
     )
     json_ld = {"@type": "QAPage" if layout == "answers" else "DiscussionForumPosting", "headline": title}
     return Page(main, {"title": title, "posts": labelled}, json_ld=json_ld)
+
+
+def short_thread(s: Site) -> Page:
+    return thread(s, 2)
