@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ class Span(NamedTuple):
     hint: str  # its `datetime` or tooltip
     size: float  # its font size, known only for short spans with digits
     flags: int
+    source: str = ""  # of a formula, whose tag is `math`: TeX or MathML
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +43,9 @@ class Element:
     flags: int
     background: str
     box: Box  # grown to hold its visible content
+    # Some of its attributes, such as `colspan`. Three are the layout script's own: `toggle` (a click does something),
+    # `opener` (the words of the control that points at it) and `after_pointer` (the box before it looks clickable).
+    attributes: Mapping[str, str] = field(default_factory=dict)
     first: int = 0
     last: int = 0
     length: int = 0  # of its visible text
@@ -70,6 +75,27 @@ class Picture:
     names: str
     box: Box
     flags: int
+    offset: int = -1  # where it stands in the passage before `position`; -1 if no text precedes it in its line
+    width: int = 0  # as its attributes declare
+    height: int = 0
+    href: str = ""  # of the link around it
+
+
+class Control(NamedTuple):
+    """A form field that is shown."""
+
+    element: Element
+    position: int  # of the next passage
+    kind: str  # an input's type, "textarea" or "select"
+
+
+class IconLink(NamedTuple):
+    """A link with at most two characters of text, or a short one that has an `aria-label`."""
+
+    href: str
+    position: int  # of the next passage
+    names: str  # its own and its first child's
+    label: str  # its `aria-label`, tooltip, picture's `alt` or text
 
 
 @dataclass(slots=True, eq=False)
@@ -95,8 +121,10 @@ class BlockTree:
     pictures: list[Picture]
     links: list[tuple[str, Passage | None]]
     head: dict[str, Any]  # what the publisher declares
-    page: dict[str, Any]  # width, viewport_height, root_font_size, elements, stylesheets
+    page: dict[str, Any]  # width, viewport_height, root_font_size, elements, stylesheets, typesetter
     removed: list[tuple[str, Element]]  # the rule's name, and an element that it kept from being a block
+    controls: list[Control] = field(default_factory=list)
+    icon_links: list[IconLink] = field(default_factory=list)
 
     @property
     def root(self) -> Block:

@@ -2,14 +2,19 @@
 
 `Snapshot.layout` is the JSON that render/layout.js writes. Its tables are lists of rows:
 
-    boxes     parent, tag, names, left, top, right, bottom, flags, background
+    boxes     parent, tag, names, left, top, right, bottom, flags, background, (attributes)
     passages  box, text, left, top, right, bottom, font, flags
-    spans     passage, start, end, tag, names, href, hint, font size, flags
-    images    box, next passage, source, alt, names, left, top, right, bottom, flags
+    spans     passage, start, end, tag, names, href, hint, font size, flags, (a formula's source)
+    images    box, next passage, source, alt, names, left, top, right, bottom, flags, offset, width, height, href
     links     href, passage (-1 for a link without visible text)
+    controls  box, next passage, kind
+    icon_links  href, next passage, names, label
     fonts     size, weight, italic, colour, alignment
 
 `names` are an element's class, id, role and rel, and its itemprop behind "@". Offsets count UTF-16 code units.
+A column in brackets is left out where it is empty. The classes in model.py say what the columns mean.
+
+Format 1 had no such columns, no `controls` or `icon_links`, and nothing after an image's flags.
 """
 
 from __future__ import annotations
@@ -23,14 +28,23 @@ import orjson
 
 from vbspider.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
-# Flags of boxes, passages and images. The last three are set by the block rules, the others by the layout script.
+# Flags of boxes, passages and images. The layout script sets these:
 HIDDEN, TRANSPARENT, ABSOLUTE, FIXED, CLIPS, AFTER_BREAK, PREFORMATTED = 1, 2, 4, 8, 16, 64, 128
+HIDES = 32  # the outermost box of something hidden
+AFTER_RULE = 2048  # a passage after an <hr>, or the first under a box's top border
+ANCHORED = 4096  # a heading or term that links to itself
+# And the block rules these:
 CLIPPED, COVERED, SMALL = 256, 512, 1024
 INVISIBLE = HIDDEN | TRANSPARENT | CLIPPED
 # Flags of spans.
-STRUCK, RAISED = 1, 2
+STRUCK, RAISED, LOWERED = 1, 2, 4
+NUDGED = 8  # raised or lowered by a style that also serves to line things up
+UNSEEN = 16  # transparent or of no size, in a line that shows
+UNSELECTABLE, PLACED = 32, 64  # in code: a number that cannot be selected, and a box out of the flow
+TOGGLE = 128  # its attributes say that a click on it does something
+MATHML, DISPLAYED = 256, 512  # a formula whose source is not TeX, and one on a line of its own
 
 
 @dataclass(frozen=True, slots=True)

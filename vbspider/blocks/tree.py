@@ -19,7 +19,7 @@ import orjson
 
 from vbspider.blocks.geometry import union
 from vbspider.blocks.laws import normalise
-from vbspider.blocks.model import Block, BlockTree, Element, Font, Passage, Picture, Span
+from vbspider.blocks.model import Block, BlockTree, Control, Element, Font, IconLink, Passage, Picture, Span
 from vbspider.blocks.snapshot import ABSOLUTE, FIXED, HIDDEN, INVISIBLE, SMALL, Snapshot
 from vbspider.blocks.visibility import find_walls, mark_clipped, reveal
 
@@ -40,11 +40,13 @@ def tree_from_layout(layout: dict[str, Any]) -> BlockTree:
     reveal(passages)
     links = [(href, passages[at] if 0 <= at < len(passages) else None) for href, at in layout["links"]]
     pictures = [
-        Picture(elements[box], position, source, alt, names, (left, top, right, bottom), flags)
-        for box, position, source, alt, names, left, top, right, bottom, flags in layout["images"]
+        Picture(elements[box], position, source, alt, names, (left, top, right, bottom), *rest)
+        for box, position, source, alt, names, left, top, right, bottom, *rest in layout["images"]
     ]
     walls = find_walls(elements, passages, (0, 0, page["width"], page["viewport_height"]))
     tree = BlockTree([], elements, passages, pictures, links, layout["head"], page, [("wall", wall) for wall in walls])
+    tree.controls = [Control(elements[box], position, kind) for box, position, kind in layout.get("controls", ())]
+    tree.icon_links = list(map(IconLink._make, layout.get("icon_links", ())))
     if walls:
         _remove(tree, walls)
     least = min(page["root_font_size"], LARGEST_ROOT_FONT)
@@ -56,9 +58,10 @@ def tree_from_layout(layout: dict[str, Any]) -> BlockTree:
 
 def _read(layout: dict[str, Any]) -> tuple[list[Element], list[Passage]]:
     elements: list[Element] = []
-    for index, (parent, tag, names, left, top, right, bottom, flags, background) in enumerate(layout["boxes"]):
+    for index, (parent, tag, names, left, top, right, bottom, flags, background, *rest) in enumerate(layout["boxes"]):
         box = (left, top, right, bottom)
-        elements.append(Element(index, elements[parent] if index else None, tag, names, box, flags, background, box))
+        around = elements[parent] if index else None
+        elements.append(Element(index, around, tag, names, box, flags, background, box, *rest))
     if not elements:
         elements.append(Element(0, None, "html", "", (0, 0, 0, 0), 0, "", (0, 0, 0, 0)))
     fonts: list[Font | None] = [*map(Font._make, layout["fonts"]), None]  # so that -1 is no font
@@ -67,7 +70,7 @@ def _read(layout: dict[str, Any]) -> tuple[list[Element], list[Passage]]:
         for index, (box, text, left, top, right, bottom, font, flags) in enumerate(layout["passages"])
     ]
     for row in layout["spans"]:
-        passages[row[0]].spans.append(Span._make(row[1:]))
+        passages[row[0]].spans.append(Span(*row[1:]))
     for passage in passages:
         if passage.spans and not passage.text.isascii() and ASTRAL.search(passage.text):
             _count_characters(passage)
@@ -96,6 +99,10 @@ def _remove(tree: BlockTree, walls: list[Element]) -> None:
     tree.passages = [passage for passage in tree.passages if passage.element not in gone]
     tree.pictures = [picture for picture in tree.pictures if picture.element not in gone]
     tree.links = [(href, None if at and at.element in gone else at) for href, at in tree.links]
+    tree.controls = [
+        one._replace(position=kept_before[one.position]) for one in tree.controls if one.element not in gone
+    ]
+    tree.icon_links = [one._replace(position=kept_before[one.position]) for one in tree.icon_links]
     for picture in tree.pictures:
         picture.position = kept_before[picture.position]
     for index, element in enumerate(tree.elements):
