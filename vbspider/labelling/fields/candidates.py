@@ -13,7 +13,7 @@ import numpy as np
 from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.body import word_features
 from vbspider.labelling.reading import Reading
-from vbspider.labelling.table import Bags, Features, Table
+from vbspider.labelling.table import Bags, Features, Ints, Table
 from vbspider.labelling.text import joined, name_words, squash, words
 
 LOOKS = (
@@ -123,6 +123,11 @@ def placement(reading: Reading, *, headline: bool = True) -> Features:
         looks = Features(LOOKS, features.arranged(LOOKS))
         reading.shared[name] = looks | word_features(reading) | Features.from_columns(len(score), columns)
     return reading.shared[name]
+
+
+def some_rows(table: Table, keep: Ints) -> Table:
+    bags = {name: [bags[row] for row in keep] for name, bags in table.bags.items()}
+    return Table(table.features.take(keep), bags, table.at[keep], [table.rows[row] for row in keep])
 
 
 def tabulate(reading: Reading, candidates: list[Candidate], *, headline: bool = True) -> Table:

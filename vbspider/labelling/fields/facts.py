@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, named, pattern
 from vbspider.labelling.fields.candidates import Candidate, names_around, pointed_pieces, shown, tabulate
 from vbspider.labelling.reading import Reading, Task
@@ -25,10 +26,18 @@ MOST = 30
 Finder = Callable[[Reading], Iterator[Candidate]]
 
 
+def _short(reading: Reading, most: int) -> list[int]:
+    """The short passages nearest the headline, but for those about other products."""
+    short = reading.features["size"] < 200
+    if reading.page_type == "product":
+        short &= ~find_cards(reading).holds
+    return reading.nearest(np.flatnonzero(short), most)
+
+
 def _labelled(cue: str, form: re.Pattern[str], reading: Reading) -> Iterator[Candidate]:
     """Values after "SKU:", in the same passage or the next."""
     passages, label = reading.passages, pattern("text", cue, r"(?<![^\W\u3400-\u9fff]){}\s*(?:[:：#]+\s*|\s+|$)")
-    for at in reading.nearest(np.flatnonzero(reading.features["size"] < 200), 500):
+    for at in _short(reading, 500):
         for found in label.finditer(passages[at].text):
             passage, start = passages[at], found.end()
             if start == len(passage.text) and at + 1 < len(passages):
@@ -50,7 +59,7 @@ def _codes(reading: Reading) -> Iterator[Candidate]:
 
 def _marked(cue: str, reading: Reading) -> Iterator[Candidate]:
     """Short text in an element or link whose name carries the cue."""
-    for at in reading.nearest(np.flatnonzero(reading.features["size"] < 200), 120):
+    for at in _short(reading, 120):
         passage = reading.passages[at]
         pieces = [(span.start, span.end) for span in passage.spans if named(cue, f"{span.names} {span.href}")]
         if named(cue, names_around(passage, ())) and after_label(cue, passage.text) is None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.features import Columns
+from vbspider.labelling.fields.candidates import some_rows
 from vbspider.labelling.fields.prices import with_button_distance
 from vbspider.labelling.fields.title import TITLE
 from vbspider.labelling.judge import logit
@@ -30,7 +32,8 @@ def _rows(reading: Reading) -> Table:
         ],
     }
     features = titles.features | Features.from_columns(len(titles.at), columns)
-    return with_button_distance(reading, Table(features, titles.bags, titles.at, titles.rows))
+    keep = np.flatnonzero((titles.at < 0) | ~find_cards(reading).holds[titles.at])
+    return with_button_distance(reading, some_rows(Table(features, titles.bags, titles.at, titles.rows), keep))
 
 
 NAME = Task("name", _rows, "title", least=0.1, review=TITLE.review)

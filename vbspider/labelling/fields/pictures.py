@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import Candidate, tabulate
 from vbspider.labelling.reading import Reading, Task
@@ -31,7 +32,9 @@ def _rows(reading: Reading) -> Table:
         set(tokens(headline.text)),
         {group: depth for depth, group in enumerate(outline.holders(headline.index).tolist())},
     )
-    pictures = sorted(reading.tree.pictures, key=lambda one: abs(one.position - headline.index))[:MOST]
+    of_others = find_cards(reading).pictures
+    own = (picture for number, picture in enumerate(reading.tree.pictures) if number not in of_others)
+    pictures = sorted(own, key=lambda one: abs(one.position - headline.index))[:MOST]
     largest = max((one.box[2] - one.box[0] for one in pictures), default=0) + 1
     candidates, seen = [], 0
     for picture in sorted(pictures, key=lambda one: (one.element.index, one.position)):

@@ -11,6 +11,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import any_named, named, pattern
 from vbspider.labelling.features import Columns
 from vbspider.labelling.fields.candidates import (
@@ -20,6 +21,7 @@ from vbspider.labelling.fields.candidates import (
     covering,
     names_around,
     shown,
+    some_rows,
     tabulate,
 )
 from vbspider.labelling.reading import Reading, Task
@@ -43,7 +45,9 @@ CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
 
 def buy_buttons(reading: Reading) -> list[int]:
-    short = np.flatnonzero((reading.features["size"] < 45) & (reading.features["size"] > 2))
+    short = np.flatnonzero(
+        (reading.features["size"] < 45) & (reading.features["size"] > 2) & ~find_cards(reading).holds
+    )
     return [at for at in reading.nearest(short, 400) if is_buy_button(reading.passages[at].text)]
 
 
@@ -164,7 +168,7 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
 
 def _price_rows(reading: Reading) -> Table:
     features = reading.features
-    possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250))
+    possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250) & ~find_cards(reading).holds)
     found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, reading.passages[at])]
     nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
     on_page = [one for one in found if one in nearest]
@@ -190,14 +194,15 @@ def _regular_rows(reading: Reading) -> Table:
     price = table.rows[int(scores.argmax())]
     places = [one.at for one in table.rows if one.key == price.key and one.at >= 0]
     keep = np.array([row for row, one in enumerate(table.rows) if one.value.value > price.value.value], np.intp)
-    rows = [table.rows[row] for row in keep]
+    higher = some_rows(table, keep)
+    rows = higher.rows
     columns: Columns = {
         "as_price": scores[keep],
         "over_price": [float(one.value.value / price.value.value) for one in rows],
         "from_price": [min((abs(one.at - at) for at in places if one.at >= 0), default=np.nan) for one in rows],
     }
-    bags = {name: [bags[row] for row in keep] for name, bags in table.bags.items()}
-    return Table(table.features.take(keep) | Features.from_columns(len(rows), columns), bags, table.at[keep], rows)
+    higher.features |= Features.from_columns(len(rows), columns)
+    return higher
 
 
 def _review(reading: Reading, ranked: Ranked) -> Ranked:

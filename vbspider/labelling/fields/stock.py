@@ -11,6 +11,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.prices import buy_buttons, with_button_distance
 from vbspider.labelling.reading import Reading, Task
@@ -22,7 +23,8 @@ CLOSE = 60  # passages from the headline
 
 
 def _short(reading: Reading) -> Iterator[Passage]:
-    return (reading.passages[at] for at in reading.nearest(np.flatnonzero(reading.features["size"] < 160), 250))
+    own = (reading.features["size"] < 160) & ~find_cards(reading).holds
+    return (reading.passages[at] for at in reading.nearest(np.flatnonzero(own), 250))
 
 
 def _availability_rows(reading: Reading) -> Table:

@@ -11,6 +11,7 @@ from itertools import combinations, takewhile
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, any_named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.reading import Reading, Task
@@ -71,6 +72,9 @@ def _ends(text: str) -> bool:
 def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kind: str) -> Candidate | None:
     passages, features, outline = reading.passages[start:end], reading.features, reading.outline
     labelled = after_label(cue, passages[0].text[:60]) is not None
+    if cue == "description":
+        of_others = find_cards(reading).holds
+        passages = [one for one in passages if not of_others[one.index]]
     # A collapsed description is hidden as a whole; what is hidden inside a shown one is not part of it.
     seen = [one for one in passages if not one.flags & UNSEEN]
     if 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):

@@ -1,0 +1,31 @@
+"""Whether a link leads to another page, or stays with this one."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf|mp4|zip)$")
+_INDEX = re.compile(r"/(?:(?:index|default)\.\w+)?$")
+
+
+def _parts(url: str) -> tuple[str, dict[str, str]]:
+    parts = urlsplit(url)
+    path = _INDEX.sub("", unquote(parts.path).lower().partition(";")[0])
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    return parts.netloc.lower().removeprefix("www.") + path + route, dict(parse_qsl(parts.query))
+
+
+def is_other_page(url: str, *own: str | None) -> bool:
+    """Whether an absolute address is a page, and none of `own`. A parameter that only one side has is an option.
+
+    >>> [is_other_page(f"https://a.example/{rest}", "https://a.example/p?id=1") for rest in ("p?id=2", "p?id=1&size=s")]
+    [True, False]
+    """
+    try:
+        place, query = _parts(url)
+        pages = [_parts(one) for one in own if one]
+    except ValueError:
+        return False
+    return not _FILE.search(place) and all(
+        place != own_place or any(query.get(key, value) != value for key, value in own_query.items())
+        for own_place, own_query in pages
+    )
