@@ -226,6 +226,8 @@ class VbSpider(Spider):
         analysis = await Reader.of(self.crawler).analysis(page, links=self.follows)
         if isinstance(analysis, PageError):
             return None
+        if self.vb_frontier.revisits:
+            self.vb_frontier.revisits.read(page.url, analysis)
         wanted = not self.follows or self.page_type in ("auto", analysis.detected)
         return Visit(page.url if self.follows else given or page.url, page, analysis, wanted)
 

@@ -14,11 +14,14 @@ from scrapy.utils.url import strip_url
 from vbspider.discovery.addresses import address_key, month_of, parameters, site_name, untracked
 from vbspider.discovery.traps import LIKELY, Traps
 from vbspider.scrapy_ext.outcomes import Skipped, skip
+from vbspider.scrapy_ext.revisits import Revisits
 from vbspider.scrapy_ext.scheduling import ledger_of
 from vbspider.spiders.limits import is_before
 from vbspider.spiders.sites import Sites
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from scrapy.crawler import Crawler
 
     from vbspider.analysis import Link
@@ -31,7 +34,6 @@ PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
 PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
 AGAIN_BATCH = 100  # pages a site
-PERMANENT = {301, 308}
 MakeRequest = Callable[..., Request | None]
 
 
@@ -52,6 +54,10 @@ class Frontier:
     @cached_property
     def ledger(self) -> Ledger | None:
         return ledger_of(self._crawler)
+
+    @cached_property
+    def revisits(self) -> Revisits | None:
+        return Revisits(self.ledger, lambda date: is_before(date, self.since)) if self.ledger else None
 
     def links(self, links: Iterable[Link], source: str, is_index: bool) -> Iterator[Request]:
         # Most links are on every page, and this set is far cheaper than a request for Scrapy to filter.
@@ -76,9 +82,8 @@ class Frontier:
                 self._linked.add(url)
                 skip(self._crawler, url, "too_old")
                 continue
-            changed = date.timestamp() if date else None
             meta = {"vb_listed": True, "vb_expected": is_feed, "vb_leaf": not follow}
-            if request := self._found(url, FEED_SCORE if is_feed else SITEMAP_SCORE, meta, changed):
+            if request := self._found(url, FEED_SCORE if is_feed else SITEMAP_SCORE, meta, date):
                 yield request
 
     def again(self) -> list[Request]:
@@ -122,48 +127,32 @@ class Frontier:
             return False
         name, key = f"{address_key(canonical)} {digest(item)}", address_key(item.url)
         if name not in self._twins:
-            self._twins[name] = self.ledger.twin(name, item.url) if self.ledger else item.url
+            self._twins[name] = self.revisits.twin(name, item) if self.revisits else item.url
         if address_key(first := self._twins[name]) == key:
             return False
-        if self.ledger:
-            self.ledger.enter(item.url, "alias", target=first)
+        if self.revisits and not self.revisits.duplicate(item, first):
+            return False
         extra = parameters(item.url) - parameters(canonical)
         if address_key(untracked(item.url, extra)) == address_key(canonical):
             self._idle_parameters.setdefault(site_name(item.url), Counter()).update(extra)
         return True
 
     def redirected(self, request: Request, *, to_item: bool = False) -> None:
-        """Note where the request's first address led, so that later runs need not ask."""
-        if not (self.ledger and (urls := request.meta.get("redirect_urls"))):
-            return
-        record = self.ledger.get(urls[0])
-        if record and address_key(urls[0]) != address_key(request.url) and (to_item or record.status != "item"):
-            self.ledger.queue(request.url, follow=record.follow)
-            if set(request.meta.get("redirect_reasons", ())) <= PERMANENT:
-                self.ledger.enter(urls[0], "alias", target=request.url)
-            else:
-                self.ledger.forget(record)
+        if self.revisits:
+            self.revisits.redirected(request, to_item=to_item)
 
-    def _found(self, url: str, score: float, meta: dict[str, Any], changed: float | None = None) -> Request | None:
+    def _found(self, url: str, score: float, meta: dict[str, Any], date: datetime | None = None) -> Request | None:
         url = untracked(url, self._ignored(url))
         if (key := address_key(url)) in self.requested:
             return None
-        record = self.ledger.get(url) if self.ledger else None
-        if self.ledger and record:
-            # A sitemap that once announced a change that was none is not believed about that page again.
-            updated = changed and record.checked < changed <= self.ledger.started and not record.vain
-            if record.status == "old" and is_before(record.date, self.since) and not updated:
-                skip(self._crawler, url, "too_old")
+        if self.revisits:
+            plan = self.revisits.found(url, date, follow=not meta.get("vb_leaf"), expected=meta["vb_expected"])
+            if plan.skip:
+                skip(self._crawler, url, plan.skip)
                 return None
-            if self.ledger.settled(record) and not (updated and record.status == "item"):
-                skip(self._crawler, url, "known")
-                return None
-            meta |= {"vb_updated": bool(updated), "vb_expected": _expected(record, meta["vb_expected"])}
-            if record.status == "item":
-                url, score = record.url, AGAIN_SCORE  # an item keeps its address, and new pages go first
-                meta["vb_listed"] = True
-        elif self.ledger:
-            self.ledger.queue(url, follow=not meta.get("vb_leaf"))
+            meta |= plan.meta
+            if plan.known_url:
+                url, score = plan.known_url, AGAIN_SCORE  # new pages go first
         if self._remembers:
             self.requested.add(key)
         if self._exhausted(self.sites.name_of(url)):
@@ -175,8 +164,8 @@ class Frontier:
         if (key := address_key(record.url)) in self.requested:
             return None
         self.requested.add(key)
-        meta: dict[str, Any] = {"vb_listed": record.status == "item", "vb_expected": _expected(record, False)}
-        meta |= {"vb_score": AGAIN_SCORE, "vb_leaf": not record.follow}
+        assert self.revisits
+        meta = self.revisits.meta_of(record) | {"vb_score": AGAIN_SCORE, "vb_leaf": not record.follow}
         # Without a source it would pass for the user's own address, which may be a private one.
         source = strip_url(self.sites.names[record.site], origin_only=True)
         return self._request(record.url, meta, headers={"Referer": source})
@@ -198,10 +187,6 @@ class Frontier:
         seen = key in self.requested
         self.requested.add(key)
         return seen
-
-
-def _expected(record: Record, likely: bool) -> bool:
-    return record.status == "item" or (likely and record.status == "queued")
 
 
 class Gate:
