@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import gzip
 import logging
 import os
 import re
 from dataclasses import fields
 from decimal import Decimal
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
 
-from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
+from scrapy.exporters import CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 from w3lib.url import file_uri_to_path
 
 from vbspider.errors import InputError
@@ -71,6 +73,20 @@ class CsvExporter(CsvItemExporter):
             return to_json(value).decode()
         cell = super().serialize_field(field, name, value)
         return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def leave_empty(path: Path, feed: dict[str, Any]) -> None:
+    """After a run without items, leave a valid file that holds none. One that is added to keeps what it has."""
+    if path.exists() and not (path.is_file() and feed["mode"] == "overwrite"):
+        return
+    file = BytesIO()
+    if kind := {"json": JsonItemExporter, "xml": XmlItemExporter}.get(feed["format"]):
+        exporter = kind(file, encoding="utf-8")
+        exporter.start_exporting()
+        exporter.finish_exporting()
+    data = b"" if feed["mode"] == "append" else file.getvalue()  # JSON and XML can be added to only while empty
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(gzip.compress(data) if path.suffix.lower() == ".gz" else data)
 
 
 def hide_logins(record: logging.LogRecord) -> bool:

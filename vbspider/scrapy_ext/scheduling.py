@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
+
+from vbspider.errors import InputError
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -32,11 +35,15 @@ def wire(settings: BaseSettings) -> None:
 
         settings.setdefault_in_component_priority_dict(name, load_object(OURS + component), order)
 
+    if settings.getdict("FEEDS"):
+        add("EXTENSIONS", "feed_checks.FeedCheck", -30)
     add("EXTENSIONS", "summary.Summary", -20)  # it reports before the ledger closes
     if settings.get("VB_WARC_DIR"):
         add("ITEM_PIPELINES", "recording.Recorder", -12)
     if not has_state(settings):
         return
+    if sys.platform == "win32":  # its guarantees rest on POSIX's locks and renames
+        raise InputError("VB_STATE_DIR and VB_REDIS_URL need a POSIX system: on Windows, run the crawl under WSL")
     add("EXTENSIONS", "ledger.Ledger", -10)  # it takes the lock before a feed is opened
     add("DOWNLOADER_MIDDLEWARES", "changes.ChangeMiddleware", 45)
     add("ITEM_PIPELINES", "changes.ChangePipeline", -15)

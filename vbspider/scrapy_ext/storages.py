@@ -5,14 +5,11 @@ from __future__ import annotations
 import fcntl
 import io
 import os
-import posixpath
 import shutil
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from ftplib import FTP, FTP_TLS, error_perm
 from pathlib import Path
-from ssl import create_default_context
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, cast
 from uuid import uuid4
@@ -20,6 +17,7 @@ from uuid import uuid4
 import orjson
 from scrapy.extensions.feedexport import FileFeedStorage, FTPFeedStorage
 
+from vbspider.scrapy_ext.ftp import ftp_folder, ftp_has
 from vbspider.scrapy_ext.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -124,19 +122,8 @@ class FtpStorage(FTPFeedStorage):
     """Uploads under another name and renames, because FTP keeps what it got of an upload that broke off."""
 
     def _store_in_thread(self, file: IO[bytes]) -> None:
-        folder, name = posixpath.split(self.path)
-        ftp = FTP_TLS(context=create_default_context()) if self.tls else FTP()
-        with file, ftp, TemporaryFile() as whole:
-            ftp.connect(self.host, self.port, self.timeout or 180)
-            ftp.login(self.username, self.password)
-            if isinstance(ftp, FTP_TLS):
-                ftp.prot_p()
-            ftp.set_pasv(not self.use_active_mode)
-            for step in ("/", *filter(None, folder.split("/"))):
-                with suppress(error_perm):  # it exists
-                    ftp.mkd(step)
-                ftp.cwd(step)
-            if self._mode != "overwrite" and name in map(posixpath.basename, _names(ftp)):
+        with file, ftp_folder(self) as (ftp, name), TemporaryFile() as whole:
+            if self._mode != "overwrite" and ftp_has(ftp, name):
                 if self._mode == "create":
                     raise FileExistsError(self.path)
                 ftp.retrbinary(f"RETR {name}", whole.write)
@@ -159,15 +146,6 @@ def tidy_feeds(ledger: Ledger) -> None:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     path.unlink()
             ledger.note(UNFINISHED, name, None)
-
-
-def _names(ftp: FTP) -> list[str]:
-    try:
-        return ftp.nlst()
-    except error_perm as error:
-        if "no files" in str(error).lower():  # how some servers list an empty folder
-            return []
-        raise
 
 
 def _sync_folder(folder: Path) -> None:
