@@ -7,6 +7,7 @@ import logging
 import os
 import re
 from dataclasses import fields
+from datetime import UTC, datetime
 from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
@@ -75,9 +76,10 @@ class CsvExporter(CsvItemExporter):
         return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
-def leave_empty(path: Path, feed: dict[str, Any]) -> None:
+def leave_empty(name: str, feed: dict[str, Any]) -> None:
     """After a run without items, leave a valid file that holds none. One that is added to keeps what it has."""
-    if path.exists() and not (path.is_file() and feed["mode"] == "overwrite"):
+    path = Path(name.replace("%(time)s", f"{datetime.now(UTC):%Y-%m-%dT%H-%M-%S+00-00}"))
+    if "%(" in str(path) or (path.exists() and not (path.is_file() and feed["mode"] == "overwrite")):
         return
     file = BytesIO()
     if kind := {"json": JsonItemExporter, "xml": XmlItemExporter}.get(feed["format"]):
