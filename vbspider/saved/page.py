@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from w3lib.encoding import html_to_unicode, resolve_encoding, to_unicode
+from w3lib.encoding import resolve_encoding, to_unicode
 from w3lib.url import canonicalize_url
 
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.decoding import decode_page
 from vbspider.errors import InputError
 from vbspider.render.styles import Styles
 from vbspider.saved.recording import Note
@@ -30,19 +29,17 @@ class SavedPage:
     fetched_at: datetime
     note: Note | None = None  # these two only from a crawl's own recording
     snapshot: Snapshot | None = field(default=None, repr=False)
+    incomplete: str | None = None  # for its item
+    content_type: str = "text/html"
 
 
-def decode(data: bytes, content_type: str | None = None, encoding: str | None = None) -> str:
+def decode(data: bytes, content_type: str | None = None, encoding: str | None = None, url: str | None = None) -> str:
     """The text of a saved document. `encoding` overrules whatever it declares."""
     if encoding:
         if not resolve_encoding(encoding):
             raise InputError(f"{encoding!r} is not an encoding of web pages: try utf-8, gbk or windows-1252")
         return to_unicode(data, encoding).removeprefix("\ufeff")
-    if not data.isascii():
-        # Editors and scripts save a page again as UTF-8 and leave its <meta charset> as it was.
-        with suppress(UnicodeDecodeError):
-            return codecs.decode(data, "utf-8-sig")
-    return html_to_unicode(content_type, data)[1]
+    return decode_page(data, content_type, url)[1]
 
 
 def resource_key(url: str) -> str:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from vbspider.scrapy_ext.compat import use_bundled_suffix_list
+from vbspider.scrapy_ext.politeness import PauseMiddleware, RobotsFailureMiddleware
+from vbspider.scrapy_ext.refresh import LateRefreshMiddleware
 from vbspider.urls import USER_AGENT
 
 if TYPE_CHECKING:
@@ -22,6 +25,8 @@ DEFAULTS = {
     # Breadth first among links of one score, so that a calendar or an endless archive does not take the whole crawl.
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
     "SCHEDULER_DISK_QUEUE": "scrapy.squeues.PickleFifoDiskQueue",
+    "SCHEDULER_PRIORITY_QUEUE": "vbspider.scrapy_ext.host_queue.HostQueue",
+    "METAREFRESH_MAXDELAY": 16,  # a later refresh is meant for an idle reader
     "FEED_EXPORT_ENCODING": "utf-8",
     "FEED_MODE": "append",
     # Both run code for whoever connects, which an unattended crawl has no use for.
@@ -41,6 +46,15 @@ QUIET_LOGGERS = {
     "scrapy.downloadermiddlewares.retry": "CRITICAL",
     "scrapy.downloadermiddlewares.robotstxt": "CRITICAL",
 }
+
+
+def add_web_components(settings: BaseSettings) -> None:
+    """What our spiders need beyond Scrapy's own components to deal with other people's servers."""
+    use_bundled_suffix_list()
+    add = settings.setdefault_in_component_priority_dict
+    add("DOWNLOADER_MIDDLEWARES", RobotsFailureMiddleware, 105)  # both after RobotsTxt (100)
+    add("DOWNLOADER_MIDDLEWARES", PauseMiddleware, 110)
+    add("DOWNLOADER_MIDDLEWARES", LateRefreshMiddleware, 585)  # it sees a response before MetaRefresh (580)
 
 
 def complete_feeds(settings: BaseSettings) -> None:

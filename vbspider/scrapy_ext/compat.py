@@ -1,0 +1,47 @@
+"""Every use of a name that Scrapy keeps private. tests/test_compat.py checks each against the installed release."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
+from scrapy.downloadermiddlewares import cookies
+from tldextract import TLDExtract
+
+if TYPE_CHECKING:
+    from scrapy import Request
+    from scrapy.core.downloader import Slot
+    from scrapy.crawler import Crawler
+
+
+def use_bundled_suffix_list() -> None:
+    """At the first cookie, Scrapy's own extractor would download the public suffix list. No setting prevents that."""
+    cookies._split_domain = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
+
+
+def requests_in_progress(crawler: Crawler) -> Collection[Request]:
+    """The requests that have left the scheduler, until their callbacks and items are done with."""
+    slot = crawler.engine._slot
+    return slot.inprogress if slot else ()
+
+
+def wake_engine(crawler: Crawler) -> None:
+    """Have the engine ask the scheduler now. By itself it does so when a request is done, or every five seconds."""
+    if (slot := crawler.engine._slot) and not slot.closing:
+        slot.nextcall.schedule()
+
+
+def is_stopping_fast(crawler: Crawler) -> bool:
+    """Whether the requests in progress are being abandoned, as after a second Ctrl-C."""
+    return crawler.engine._stop_mode == "fast"
+
+
+def fail_queued(crawler: Crawler, slot: Slot, error_of: Callable[[Request], Exception | None]) -> None:
+    """End, unsent, each request in the slot's queue for which `error_of` gives an error."""
+    scheduled = requests_in_progress(crawler)
+    failed = [(entry, error) for entry in slot.queue if (error := error_of(entry[0]))]
+    for entry, _ in failed:
+        slot.queue.remove(entry)
+        slot._scheduled_queued -= entry[0] in scheduled
+    for (_, waiter), error in failed:
+        waiter.errback(error)
