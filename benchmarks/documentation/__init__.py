@@ -1,0 +1,1 @@
+"""How much of real documentation arrives in the Markdown, for vbspider and for trafilatura."""
