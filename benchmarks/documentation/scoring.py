@@ -1,8 +1,8 @@
 """Compares Markdown with a page's main element, word by word and in order.
 
 Both become lists of words, which are aligned by their longest common subsequence. A heading, code block, table cell or
-definition term arrives when 90% of its letters are aligned. Furniture is whatever in the Markdown is not aligned: text from
-outside the main element, repeated text, and text out of order.
+definition term arrives when 90% of its letters are aligned. Furniture is whatever in the Markdown is not aligned:
+text from outside the main element, repeated text, and text out of order.
 """
 
 from __future__ import annotations
