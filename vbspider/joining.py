@@ -31,6 +31,7 @@ def join(item: Item, following: Item) -> None:
         item.content = _add_text(item.content, following.content, LINE, "\n")
         item.content_markdown = _add_text(item.content_markdown, following.content_markdown, PARAGRAPH, "\n\n")
     item.next_url = following.next_url
+    item.incomplete = item.incomplete or following.incomplete
     item.confidence.pop("next_url", None)
     for name in ("content", "content_markdown", "posts", "comments", "next_url"):
         if name in following.confidence:

@@ -2,13 +2,49 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from urllib.parse import urldefrag
 
 import numpy as np
 
+from vbspider.discovery.links import Link, Role
+from vbspider.labelling.paging import Evidence, pager_links
 from vbspider.labelling.reading import Reading
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
+SHORTEST_TITLE = 3
+
+
+def read_links(reading: Reading) -> list[Link]:
+    """Absolute, and without fragments or repeats."""
+    roles: dict[str, Role] = {}
+    for href, role in _roles(reading):
+        if url := reading.address(href):
+            roles[url.partition("#")[0]] = role
+    scores = dict.fromkeys(roles, UNSEEN) | score_links(reading)
+    return [Link(url, score, roles.get(url, "")) for url, score in scores.items()]
+
+
+def _roles(reading: Reading) -> Iterator[tuple[str, Role]]:
+    """Of a link's roles, the last counts."""
+    headline = reading.passages[reading.headline]
+    for icon in reading.tree.icon_links:  # an empty one is in no other table
+        yield icon.href, "nofollow" if "nofollow" in icon.names else ""
+    titled = []
+    for passage in reading.passages:
+        for span in passage.spans:
+            if span.href and not span.href.startswith("#"):
+                if "nofollow" in span.names:
+                    yield span.href, "nofollow"
+                text = passage.text[span.start : span.end]
+                shorter, longer = sorted((text, headline.text), key=len)
+                if len(shorter) >= max(SHORTEST_TITLE, len(longer) * 0.6) and shorter in longer:
+                    titled.append((passage is headline, span.href))
+    for is_headline, href in sorted(titled):
+        yield href, "headline" if is_headline else "title"
+    for link in pager_links(reading):
+        if link.number is not None or link.evidence > Evidence.NONE:
+            yield link.href, "first_page" if link.number == 1 else "page"
 
 
 def score_links(reading: Reading) -> dict[str, float]:

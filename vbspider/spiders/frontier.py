@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
     from scrapy.crawler import Crawler
 
-    from vbspider.analysis import Link
     from vbspider.discovery.indexes import Entry
+    from vbspider.discovery.links import Link
     from vbspider.items import Item
     from vbspider.scrapy_ext.ledger import Ledger
     from vbspider.state.records import Record
