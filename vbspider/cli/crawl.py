@@ -36,6 +36,7 @@ def run(args: argparse.Namespace) -> int:
     from tqdm import tqdm
     from tqdm.contrib.logging import logging_redirect_tqdm
 
+    from vbspider.scrapy_ext.feeds import leave_empty
     from vbspider.spiders import VbSpider
 
     if bool(args.start) == bool(args.urls):
@@ -64,10 +65,10 @@ def run(args: argparse.Namespace) -> int:
     if process.bootstrap_failed:
         return 1
     stats = crawler.stats.get_stats()
-    output = Path(args.output)
     ran = stats.get("finish_reason") == "finished" or not stats.get("finish_reason_error")
-    if ran and not stats.get("item_scraped_count") and not args.append and args.output != "-" and output.is_file():
-        output.write_bytes(b"")  # an earlier run's items must not pass for this one's
+    if ran and not stats.get("item_scraped_count") and args.output != "-" and "://" not in args.output:
+        # An earlier run's items must not pass for this one's.
+        leave_empty(args.output, _settings(args)["FEEDS"][args.output])
     if stats.get("finish_reason_error"):
         return 1
     return 130 if stats.get("finish_reason") == "shutdown" else 0

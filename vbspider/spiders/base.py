@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import Request, Spider, signals
 from scrapy.exceptions import CloseSpider, DontCloseSpider, IgnoreRequest
 from scrapy.http import HtmlResponse, Response
+from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from vbspider.discovery.addresses import address_key, without_password
 from vbspider.errors import InputError, PageError
 from vbspider.scrapy_ext.addon import Addon
+from vbspider.scrapy_ext.host_queue import wait_for_room
 from vbspider.scrapy_ext.outcomes import Skipped, drop, skip
 from vbspider.scrapy_ext.page import Page
+from vbspider.scrapy_ext.politeness import Postponed
 from vbspider.scrapy_ext.reader import Reader
-from vbspider.scrapy_ext.retry_after import AskedToWait, RetryAfterMiddleware
-from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, complete_feeds
+from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, add_web_components, complete_feeds
 from vbspider.spiders.frontier import Frontier, Gate
-from vbspider.spiders.indexes import Indexes
+from vbspider.spiders.indexes import INDEX_SIZES, Indexes
 from vbspider.spiders.joiner import Joiner, Visit
 from vbspider.spiders.limits import date_of, is_before, read_max_pages, read_since
 from vbspider.spiders.sites import same_site
@@ -40,6 +42,7 @@ SURE = 0.9  # of a page's type, to leave the page alone in later runs
 SIGNS_OF_LIFE = (
     "vb/pages",
     "vb/changes/gone",
+    "vb/missing",
     *(f"vb/skipped/{why}" for why in ("known", "not_modified", "too_old", "empty_index")),
 )
 
@@ -72,18 +75,15 @@ class VbSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        from vbspider.scrapy_ext.feeds import check_feeds
-
         spider = super().from_crawler(crawler, *args, **kwargs)
         # Not in update_settings: Scrapy then puts the project's own values of these back.
         add = crawler.settings.setdefault_in_component_priority_dict
         add("ADDONS", Addon, 500)
         add("DOWNLOADER_MIDDLEWARES", Gate, 46)  # before Offsite (50)
-        add("DOWNLOADER_MIDDLEWARES", RetryAfterMiddleware, 110)
+        add_web_components(crawler.settings)
         since, max_pages = None, 0
         try:
             complete_feeds(crawler.settings)
-            check_feeds(crawler.settings)
             since, max_pages = read_since(spider.since), read_max_pages(spider.max_pages)
             spider.urls = spider._read_arguments()
         except InputError as error:
@@ -113,11 +113,14 @@ class VbSpider(Spider):
         # Only now, because the last handler's reason for closing wins, and Scrapy's for robots.txt is no error.
         self.crawler.signals.connect(self._idle, signals.spider_idle)
         engine.warm_up(1 if self.follows else len(self.urls))
+        meta: dict[str, Any] = {"vb_always": self.follows}
+        if self.follows and (self.settings.getpriority("DOWNLOAD_MAXSIZE") or 0) <= SETTINGS_PRIORITIES["addon"]:
+            meta |= INDEX_SIZES  # a start address may be a sitemap
         for number, url in enumerate(self.urls, 1):
-            if request := self._request(url, {"vb_always": self.follows}, dont_filter=True, cb_kwargs={"given": url}):
+            if request := self._request(url, meta, dont_filter=True, cb_kwargs={"given": url}):
                 yield request
             if number % START_BATCH == 0:
-                await self.crawler.signals.wait_for(signals.scheduler_empty)
+                await wait_for_room(self.crawler, START_BATCH)
 
     async def parse(self, response: Response, given: str | None = None) -> AsyncIterator[Page | Request]:
         """`given` is the user's address that led here, perhaps through redirects."""
@@ -294,9 +297,11 @@ class VbSpider(Spider):
         reason = _reason(error)
         refused = reason == "not_allowed"
         for_good = refused or (isinstance(error, HttpError) and error.response.status in (404, 410))
-        self._note_failure(url, for_good=for_good)
+        postponed = isinstance(error, Postponed)  # which is the site's doing, and is logged once for it
+        if not postponed:
+            self._note_failure(url, for_good=for_good)
         drop(self.crawler, url, reason, missed=expected and not for_good)
-        level = logging.WARNING if given else logging.DEBUG if refused else logging.INFO
+        level = logging.DEBUG if postponed or (refused and not given) else logging.WARNING if given else logging.INFO
         self.logger.log(level, "Dropped %s: %s (%s)", without_password(url), _cause(error), reason)
 
     def _note_failure(self, url: str, *, for_good: bool) -> None:
@@ -337,7 +342,7 @@ def _reason(error: BaseException | None) -> str:
         return "error_page"
     if re.search("DOWNLOAD_MAXSIZE|download max size", str(error)):
         return "too_large"
-    failed = isinstance(error, AskedToWait) or "max redirections" in str(error)
+    failed = isinstance(error, Postponed) or "max redirections" in str(error)
     return "not_allowed" if isinstance(error, IgnoreRequest) and not failed else "download"
 
 

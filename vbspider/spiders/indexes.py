@@ -11,18 +11,19 @@ from urllib.parse import urljoin, urlsplit
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
+from vbspider.discovery.indexes import MAX_BYTES, Index, absolute, read_index, robots_sitemaps
 from vbspider.errors import PageError
 from vbspider.scrapy_ext.outcomes import drop, skip
 from vbspider.spiders.limits import is_before
 
 if TYPE_CHECKING:
-    from vbspider.discovery.indexes import Index
     from vbspider.spiders.base import VbSpider
 
 logger = logging.getLogger(__name__)
 
 HOME = re.compile(r"/?((index|default|home)\.\w+)?$", re.IGNORECASE)
 FEED_LINKS = "link[rel~=alternate][type*=rss]::attr(href), link[rel~=alternate][type*=atom]::attr(href)"
+INDEX_SIZES = {"download_maxsize": MAX_BYTES, "download_warnsize": MAX_BYTES}
 MAX_FEEDS = 10
 MAX_NESTING = 3  # of sitemap indexes; the protocol allows one
 
@@ -33,22 +34,16 @@ class Indexes:
 
     def of_start_page(self, response: HtmlResponse, given: str) -> Iterator[Request]:
         """Sitemaps list the whole site, so only a home page calls for them."""
-        from vbspider.discovery.indexes import absolute
-
         if any(HOME.match(urlsplit(url).path) for url in (given, response.url)):
             yield from self._requests([urljoin(response.url, "/robots.txt")], robots=True)
         feeds = (absolute(response.urljoin(""), href) for href in response.css(FEED_LINKS).getall()[:MAX_FEEDS])
         yield from self._requests(url for url in feeds if url and "comments" not in url)
 
     def of_robots(self, body: bytes, url: str) -> Iterator[Request]:
-        from vbspider.discovery.indexes import robots_sitemaps
-
         named = [entry.url for entry in robots_sitemaps(body, url)]
         return self._requests(named or [urljoin(url, "/sitemap.xml")], guessed=not named)
 
     def read(self, response: Response) -> Index | None:
-        from vbspider.discovery.indexes import read_index
-
         try:
             return read_index(response.body, response.url)
         except PageError as error:
@@ -73,7 +68,7 @@ class Indexes:
     def _requests(self, urls: Iterable[str], **arguments: Any) -> Iterator[Request]:
         spider = self._spider
         for url in urls:
-            meta = {"vb_index": True, "allow_offsite": True}  # they are often on another host
+            meta = {"vb_index": True, "allow_offsite": True} | INDEX_SIZES  # they are often on another host
             try:
                 yield Request(
                     url, spider.parse_index, errback=spider.index_failed, meta=meta, cb_kwargs=arguments, priority=1
