@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import starmap
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from vbspider.blocks.model import BlockTree
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import build_tree
+from vbspider.discovery.links import Link
 from vbspider.focus import Region, find_region
 from vbspider.items import Item, PageItem
 
@@ -25,11 +25,6 @@ class Options:
     page_type: str = "auto"  # or the type to take the page as
     model_dir: str | None = None
     locale: str | None = None
-
-
-class Link(NamedTuple):
-    url: str
-    score: float  # 0 to 1: how much it looks like a link to an item, by its place in the block tree
 
 
 @dataclass
@@ -84,7 +79,7 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
     """The analysis, with the tree and the scores that led to it."""
     # Imported here, so that a process that only receives results never loads numpy.
     from vbspider.labelling import labeller
-    from vbspider.labelling.links import score_links
+    from vbspider.labelling.links import read_links
     from vbspider.labelling.model import load_model
     from vbspider.labelling.reading import Reading
     from vbspider.labelling.walls import find_wall
@@ -102,8 +97,8 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
     detected = max(odds, key=odds.__getitem__)
     labeller.label(model, reading)
     labelled, answers = labeller.assemble(model, reading)
-    found = list(starmap(Link, score_links(reading).items())) if links else []
-    analysis = Analysis(labelled, detected, odds, find_wall(reading, detected), reading.region, counts, found)
+    found = read_links(reading) if links else []
+    analysis = Analysis(labelled, detected, odds, find_wall(model, reading, detected), reading.region, counts, found)
     return Trace(analysis, tree, reading, answers.sources)
 
 
