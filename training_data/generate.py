@@ -9,11 +9,13 @@ from typing import Any
 from training_data.archives import archive, board, directory, empty_listing, found_posts, short_listing
 from training_data.chrome import document
 from training_data.listing import listing, other
+from training_data.manual import manual
 from training_data.news import brief, news
 from training_data.paper import paper
 from training_data.phrases import expand, pools
 from training_data.product import product
 from training_data.site import Site
+from training_data.stories import embedding, live_blog, teaser
 from training_data.thread import short_thread, thread
 from training_data.utility_pages import basket, form, profile, reviews
 
@@ -27,6 +29,9 @@ PLAN = (
     ("thread", short_thread, ("forum",), {"zh": 7, "en": 13}),
     ("news", news, ("portal",), {"zh": 28, "en": 14}),
     ("news", brief, ("portal",), {"zh": 10, "en": 18}),
+    ("news", teaser, ("portal",), {"zh": 5, "en": 11}),
+    ("news", live_blog, ("portal",), {"zh": 3, "en": 7}),
+    ("news", embedding, ("portal",), {"zh": 2, "en": 5}),
     ("listing", listing, KINDS, {"zh": 24, "en": 12}),
     ("listing", archive, ("portal",), {"zh": 10, "en": 22}),
     ("listing", short_listing, ("shop", "forum", "shop", "forum", "portal"), {"zh": 10, "en": 20}),
@@ -35,6 +40,7 @@ PLAN = (
     ("listing", found_posts, ("forum",), {"zh": 3, "en": 7}),
     ("listing", directory, ("forum", "portal"), {"zh": 4, "en": 6}),
     ("other", other, KINDS, {"zh": 20, "en": 12}),
+    ("other", manual, ("portal", "journal"), {"zh": 7, "en": 11}),
     ("other", form, KINDS, {"zh": 6, "en": 12}),
     ("other", profile, ("forum",), {"zh": 4, "en": 9}),
     ("other", basket, ("shop",), {"zh": 2, "en": 4}),

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import urlsplit
+from collections import Counter
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import pattern
 from vbspider.labelling.features import numbered
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
-from vbspider.labelling.text import words
+from vbspider.labelling.text import likeness, name_words, tokens, words
 from vbspider.values.counts import is_buy_button
 
 MOST_PASSAGES = 300  # the words of a longer page's start say as much as all of them
+MOST_HEADINGS = 60
+NEAR_CONTROLS = 15  # passages after the headline
+NO_LINK, TO_ITSELF, TO_ABOVE, TO_ELSEWHERE = range(4)  # above: a page whose address begins this page's
 MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
 TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
 LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")
@@ -58,6 +63,7 @@ def _records(reading: Reading, mass: Floats) -> dict[str, float]:
         "prices_near": priced[max(reading.headline - 3, 0) : reading.headline + 20].sum(),
         "prices": priced.sum(),
         "stamps": timed[reading.headline :].sum(),
+        "stamps_near": timed[max(reading.headline - 3, 0) : reading.headline + 6].sum(),
     }
     first = reading.body_bounds()[0]
     for kind, weights in (
@@ -101,6 +107,68 @@ def _labels(reading: Reading) -> dict[str, float]:
     }
 
 
+def _link_kind(reading: Reading, at: int) -> int:
+    """Where the link that fills most of a passage leads."""
+    passage, own = reading.passages[at], unquote(reading.url).partition("#")[0].partition("//")[2].rstrip("/")
+    span = next((one for one in passage.spans if one.href and 2 * (one.end - one.start) > len(passage.text)), None)
+    if not span or not (url := reading.address(span.href)):
+        return NO_LINK
+    target = unquote(url).partition("#")[0].partition("//")[2].rstrip("/")
+    canonical = unquote(reading.declared.first("canonical") or "").rstrip("/")
+    if target == own or (canonical and canonical.endswith(target) and "/" in target):
+        return TO_ITSELF
+    return TO_ABOVE if own.startswith(target) else TO_ELSEWHERE
+
+
+def _headings(reading: Reading, mass: Floats) -> dict[str, float]:
+    """An index may show a whole post, but under a headline that leads to that post's own page."""
+    features, headline = reading.features, reading.headline
+    stands_out = (features["heading"] < 4) | (features["font_ratio"] > 1.2)
+    headings = np.union1d(np.flatnonzero(stands_out)[:MOST_HEADINGS], [headline])
+    kinds = np.array([_link_kind(reading, at) if features["link_share"][at] > 0.5 else NO_LINK for at in headings])
+    under = np.add.reduceat(mass, headings)
+    opens = max(np.searchsorted(headings, reading.body_bounds()[0], "right") - 1, 0)
+    return {
+        "headline_link": kinds[np.searchsorted(headings, headline)],
+        "opening_heading_link": kinds[opens],
+        "opening_heading_after": headings[opens] - headline,
+        "mass_under_links": under[kinds == TO_ELSEWHERE].sum() / mass.sum(),
+        "teasers": ((kinds == TO_ELSEWHERE) & (under > 30)).sum(),
+        "headings_to_itself": (kinds == TO_ITSELF).sum(),
+        "headings_to_above": (kinds == TO_ABOVE)[headings >= headline].sum(),
+        "headline_in_tab": likeness(
+            set(tokens(reading.passages[headline].text[:300])), set(tokens(reading.tree.head.get("title", "")[:300]))
+        ),
+    }
+
+
+def _controls(reading: Reading) -> dict[str, float]:
+    """A form that follows the headline is what the page is for. One that follows the text is for comments."""
+    headline, (first, _) = reading.headline, reading.body_bounds()
+    below = [one for one in reading.tree.controls if one.position > headline]
+    near = Counter(one.kind for one in below if one.position <= headline + NEAR_CONTROLS)
+    text_before = np.append(0, np.cumsum(reading.features["prose"][headline:]))
+    return {
+        "controls_near": near.total(),
+        **{f"{kind}_controls_near": near[kind] for kind in ("password", "textarea", "select", "number")},
+        "controls_before_text": sum(one.position <= first for one in below),
+        "prose_before_controls": text_before[below[0].position - headline] if below else np.nan,
+    }
+
+
+def _cards(reading: Reading, mass: Floats) -> dict[str, float]:
+    """The records that stand for other pages are a listing's substance, and an item's trimmings."""
+    cards, headline, size = find_cards(reading), reading.headline, reading.features["size"]
+    below = [one for one in cards.cards if one.last > headline]
+    return {
+        "cards": len(below),
+        "priced_cards": sum(one.priced for one in below),
+        "cards_mass": mass[cards.holds].sum() / mass.sum(),
+        "first_card_after": below[0].first - headline if below else np.nan,
+        "text_before_cards": size[headline : below[0].first].sum() if below else np.nan,
+    }
+
+
 def _rows(reading: Reading) -> Table:
     features, outline, score, headline = reading.features, reading.outline, reading.body_scores, reading.headline
     said, size = reading.bags["text"], features["size"]
@@ -123,6 +191,9 @@ def _rows(reading: Reading) -> Table:
         "repeated_labels": ((features["repeats"] > 2) & (size < 30))[within].sum(),
         **_records(reading, mass),
         **_labels(reading),
+        **_controls(reading),
+        **_cards(reading, mass),
+        **_headings(reading, mass),
         "mass": mass.sum(),
         "mass_share": mass.sum() / size.sum(),
         "certainty": np.average(score, weights=mass),
@@ -149,6 +220,7 @@ def _rows(reading: Reading) -> Table:
         "region_text": reading.region.vp3,
         "path_depth": path.count("/") + bool(path),
         "slug_words": len(words(slug)),
+        "has_query": "?" in reading.url,
         "path_digits": sum(map(str.isdigit, path)),
         **dict(zip(MEANS, mass @ np.nan_to_num(features.arranged(AVERAGED)) / mass.sum(), strict=True)),
         **{
@@ -169,6 +241,7 @@ def _rows(reading: Reading) -> Table:
         "address": {*words(reading.url.partition("//")[2]), *("#" + word for word in said[headline])},
         "declared": {*reading.declared.types, *(key for key, _ in reading.tree.head.get("meta", ()))},
         "markup": set[str]().union(*markup, reading.bags["far"][headline], reading.bags["far"][first]),
+        "frame": set[str]().union(*(name_words(one.tag, one.names) for one in reading.tree.elements[:2])),
         "near": set[str]().union(*said[around.start : around.stop]),
         "labels": set[str]().union(*[said[index] for index in short if index > headline or index in near]),
     }
