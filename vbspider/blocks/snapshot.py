@@ -37,6 +37,7 @@ AFTER_RULE = 2048  # a passage after an <hr>, or the first under a box's top bor
 ANCHORED = 4096  # a heading or term that links to itself
 # And the block rules these:
 CLIPPED, COVERED, SMALL = 256, 512, 1024
+UNREACHABLE = 8192  # a passage that no reader can bring into view: see reach.py
 INVISIBLE = HIDDEN | TRANSPARENT | CLIPPED
 # Flags of spans.
 STRUCK, RAISED, LOWERED = 1, 2, 4

@@ -20,6 +20,7 @@ import orjson
 from vbspider.blocks.geometry import union
 from vbspider.blocks.laws import normalise
 from vbspider.blocks.model import Block, BlockTree, Control, Element, Font, IconLink, Passage, Picture, Span
+from vbspider.blocks.reach import mark_unreachable
 from vbspider.blocks.snapshot import ABSOLUTE, FIXED, HIDDEN, INVISIBLE, SMALL, Snapshot
 from vbspider.blocks.visibility import find_walls, mark_clipped, reveal
 
@@ -51,6 +52,7 @@ def tree_from_layout(layout: dict[str, Any]) -> BlockTree:
         _remove(tree, walls)
     least = min(page["root_font_size"], LARGEST_ROOT_FONT)
     _measure(tree, least)
+    mark_unreachable(tree)
     _apply_rules(tree, least)
     normalise(tree.blocks)
     return tree

@@ -1,0 +1,174 @@
+"""Which text out of view a reader can bring into view, and which no reader can reach.
+
+Text that is out of view stays reachable when the page shows a way to it: a summary, a tab, a control that points at it
+or stands beside it, or a box that is named for folding. All other such text is flagged `UNREACHABLE`.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections import Counter
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from importlib.resources import files
+
+from vbspider.blocks.model import BlockTree, Element, Passage, Span
+from vbspider.blocks.snapshot import CLIPS, HIDDEN, INVISIBLE, TOGGLE, TRANSPARENT, UNREACHABLE, UNSEEN
+
+_CUES = tomllib.loads(files(__package__).joinpath("reach.toml").read_text(encoding="utf-8"))
+NAMES = {cue: re.compile(rf"\b(?:{'|'.join(patterns)})\b") for cue, patterns in _CUES["names"].items()}
+OPENS = re.compile("|".join(_CUES["text"]["opens"]), re.IGNORECASE)
+NAME_WORD = re.compile(r"a11y|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+LONGEST_LABEL = 40  # of a control that is known only by its words
+LEAST_WITHHELD = 500  # characters of an article that waits for a script to show it
+TYPED_FIELDS = ("email", "text", "tel", "password", "textarea")
+
+
+class Reach(Enum):
+    SHOWN = auto()  # or merely cut off by a box that shows the rest
+    OPENS = auto()
+    CLOSED = auto()  # and nothing is known to open it
+    NEVER = auto()
+
+
+@lru_cache(maxsize=20_000)
+def _cues(names: str) -> frozenset[str]:
+    """
+    >>> sorted(_cues("tabPane u-sr-only")), sorted(_cues("table sr-only md:not-sr-only"))
+    (['assistive', 'folding'], [])
+    """
+    words = "" if "not-sr-only" in names else " ".join(NAME_WORD.findall(names)).lower()
+    return frozenset(cue for cue, pattern in NAMES.items() if pattern.search(words))
+
+
+@lru_cache(maxsize=20_000)
+def _is_assistive(names: str) -> bool:
+    """Named as a label for screen readers or as a tooltip's text. This holds where the stylesheets are missing."""
+    return bool(re.search("sr|idden|eader|visible|ssist|a11y|screen|ooltip", names)) and "assistive" in _cues(names)
+
+
+def is_unreachable(span: Span, passage: Passage) -> bool:
+    """Whether no reader sees these words of a line."""
+    if span.flags & UNSEEN:
+        return not (_cues(span.names) | _cues(passage.element.names)) & {"folding", "fading"}
+    return _is_assistive(span.names) or (passage.font is None and span.names.endswith(" tooltip"))
+
+
+def _is_toggle(passage: Passage, target: Element) -> bool:
+    """Whether the markup of a passage beside `target` says that a click on it does something."""
+    element: Element | None = passage.element
+    for _ in range(3):
+        if element is None or element.first <= target.first < element.last:
+            break
+        if "toggle" in element.attributes or element.tag == "summary":
+            return True
+        element = element.parent
+    return any(span.flags & TOGGLE and not span.href.startswith(("http", "/")) for span in passage.spans)
+
+
+def _labels(passage: Passage) -> list[str]:
+    """The words of what may be a control in a passage."""
+    controls = [
+        passage.text[span.start : span.end]
+        for span in passage.spans
+        if span.tag in ("button", "label")
+        or span.href.startswith(("#", "javascript:"))
+        or span.end == len(passage.text)
+    ]
+    leaves = any(span.href and not span.href.startswith(("#", "javascript:")) for span in passage.spans)
+    return [] if leaves and len(passage.text) < LONGEST_LABEL else [passage.text, *controls]
+
+
+def _kind(element: Element) -> tuple[Element | None, str, str]:
+    return element.parent, element.tag, element.names.partition(" ")[0].rstrip("0123456789")
+
+
+class _Evidence:
+    def __init__(self, tree: BlockTree) -> None:
+        self._tree = tree
+        self._fields = {one.position for one in tree.controls if one.kind in TYPED_FIELDS}
+
+    @cached_property
+    def _siblings(self) -> Counter[tuple[tuple[Element | None, str, str], bool]]:
+        """How many boxes of each kind a parent shows, and how many it does not."""
+        return Counter((_kind(one), one.length > 0) for one in self._tree.elements if one.names and one.last)
+
+    @cached_property
+    def _prose(self) -> int:
+        return sum(len(one.text) for one in self._tree.passages if len(one.text) > 80 and not one.flags & INVISIBLE)
+
+    def reach(self, element: Element, parent: Element, inherited: Reach) -> Reach:
+        """For a box with no text in view."""
+        cues, attributes = _cues(element.names), element.attributes
+        if parent.tag == "details" or "tabpanel" in element.names or attributes.get("hidden") == "until-found":
+            return Reach.OPENS
+        if parent.flags & HIDDEN or inherited is Reach.OPENS:
+            hidden_again = parent.flags & HIDDEN and "hidden" in attributes and not self._is_named_open(element, parent)
+            return Reach.NEVER if hidden_again or element.names.endswith(" tooltip") else inherited
+        first = self._tree.passages[element.first]
+        left, top, right, bottom = element.raw
+        closes = element.flags & (HIDDEN | CLIPS) or first.flags & TRANSPARENT or right <= 0 or bottom < 0
+        if not closes:
+            return inherited
+        if self._is_withheld(element):
+            return Reach.OPENS
+        for_a_moment = (
+            "passing" in cues or element.tag == "dialog" or {"aria-live", "aria-modal", "popover"} & {*attributes}
+        )
+        if (for_a_moment and "folding" not in cues) or (0 < right - left <= 2 and bottom - top <= 2):
+            return Reach.NEVER
+        fades = first.flags & TRANSPARENT and ("fading" in cues or "animated" in attributes)
+        if fades or self._is_named_open(element, parent) or self._is_panel(element) or self._has_control(element):
+            return Reach.OPENS
+        return Reach.CLOSED
+
+    def _is_withheld(self, element: Element) -> bool:
+        """Most of the page's prose: a script shows it."""
+        passages = self._tree.passages[element.first : element.last]
+        prose = sum(len(one.text) for one in passages if len(one.text) > 80)
+        return prose > LEAST_WITHHELD and prose > self._prose
+
+    def _is_named_open(self, element: Element, parent: Element) -> bool:
+        around = _cues(parent.names) if parent.tag not in ("body", "html") else ()
+        return (
+            "opener" in element.attributes or bool(_cues(element.names) & {"folding", "folded"}) or "folding" in around
+        )
+
+    def _is_panel(self, element: Element) -> bool:
+        """One of several boxes of a kind, which are shown one at a time."""
+        if not element.names or element.tag in ("p", "span"):
+            return False
+        return self._siblings[_kind(element), True] == 1
+
+    def _has_control(self, element: Element) -> bool:
+        if not self._fields.isdisjoint(range(element.first - 2, element.first + 1)) or element.last in self._fields:
+            return False  # a form's answer
+        passages = self._tree.passages
+        beside = [passages[at] for at in (element.first - 1, element.last) if 0 <= at < len(passages)]
+        return "after_pointer" in element.attributes or any(
+            _is_toggle(one, element) or any(len(text) < LONGEST_LABEL and OPENS.search(text) for text in _labels(one))
+            for one in beside
+            if not one.flags & INVISIBLE
+        )
+
+
+def mark_unreachable(tree: BlockTree) -> None:
+    """Flag the passages. The elements must know their passages and their visible length."""
+    evidence, reaches = _Evidence(tree), []
+    for element in tree.elements:
+        parent = element.parent
+        reach: Reach = reaches[parent.index] if parent else Reach.SHOWN
+        if parent and element.last and reach is not Reach.NEVER:
+            if element.last - element.first <= 2 and _is_assistive(element.names):
+                reach = Reach.NEVER
+            elif not element.length:
+                reach = evidence.reach(element, parent, reach)
+        reaches.append(reach)
+    for passage in tree.passages:
+        if reaches[passage.element.index] in (Reach.CLOSED, Reach.NEVER) or (
+            passage.spans
+            and (span := passage.spans[-1]).end - span.start == len(passage.text)
+            and is_unreachable(span, passage)
+        ):
+            passage.flags |= UNREACHABLE
