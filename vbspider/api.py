@@ -7,15 +7,18 @@ import os
 import threading
 import weakref
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Self
+from functools import partial
+from multiprocessing.util import Finalize
+from typing import TYPE_CHECKING, Any, Self
 
 from vbspider.engine import Engine, rejection
 from vbspider.errors import InputError, PageError, VbspiderError
 from vbspider.items import Item
 from vbspider.page_types import checked
+from vbspider.render.loops import LoopThread
 from vbspider.render.modes import checked_mode
 from vbspider.render.styles import NoStyles
 from vbspider.saved import SavedPage, decode
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from vbspider.web import Web
 
 AHEAD = 8  # pages a worker that `extract_all` has under way, so that one slow page idles no core
+EXIT_PRIORITY = 100  # before multiprocessing closes the workers' queues
 
 
 class _Session:
@@ -32,11 +36,10 @@ class _Session:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.loop = asyncio.new_event_loop()
+        self._thread = LoopThread("vbspider")
+        self.loop = self._thread.loop
         self._web: Web | None = None
         self._pages: weakref.WeakSet[asyncio.Future[Item]] = weakref.WeakSet()
-        self._thread = threading.Thread(target=self.loop.run_forever, name="vbspider", daemon=True)
-        self._thread.start()
 
     async def extract(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Item:
         task = asyncio.ensure_future(self._extract(source, page_type, fetch_styles))
@@ -45,9 +48,7 @@ class _Session:
 
     def close(self) -> None:
         asyncio.run_coroutine_threadsafe(self._close(), self.loop).result()
-        self.loop.call_soon_threadsafe(self.loop.stop)
-        self._thread.join()
-        self.loop.close()
+        self._thread.close()
 
     async def _extract(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Item:
         self.engine.warm_up(1)
@@ -84,7 +85,8 @@ class Extractor:
     """A warm browser and workers for many pages. Use it in `with` or `async with`, or call `close`.
 
     Any thread or event loop may call it, and calls made at the same time run in parallel. `render` is the
-    path for URLs given to `extract_all`: HTML and saved pages never have their scripts run.
+    path for URLs given to `extract_all`: HTML and saved pages never have their scripts run. Another process
+    that gets it, by a fork or a pickle, starts a browser and workers of its own.
     """
 
     def __init__(
@@ -98,7 +100,8 @@ class Extractor:
         timeout: float | None = None,
         render: str = "auto",
     ) -> None:
-        engine = Engine(
+        self._new_engine = partial(
+            Engine,
             model_dir=os.fspath(model_dir) if model_dir else None,
             locale=locale,
             browser_path=browser_path,
@@ -107,8 +110,14 @@ class Extractor:
             timeout=timeout,
             mode=checked_mode(render, "render"),
         )
-        self._session = _Session(engine)
-        self._close = weakref.finalize(self, self._session.close)
+        self._closed = False
+        # Both by process. What a fork has inherited is the parent's, and is neither used nor closed.
+        self._sessions: dict[int, tuple[_Session, Callable[[], object]]] = {}
+        self._locks: dict[int, threading.Lock] = {}
+        self._session()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_sessions": {}, "_locks": {}}
 
     def __enter__(self) -> Self:
         return self
@@ -124,7 +133,9 @@ class Extractor:
 
     def close(self) -> None:
         """End the browser and the workers. Pages still under way are cancelled."""
-        self._close()
+        self._closed = True
+        if own := self._sessions.get(os.getpid()):
+            own[1]()
 
     def extract(
         self,
@@ -159,7 +170,7 @@ class Extractor:
     ) -> Iterator[tuple[str, Item | PageError]]:
         """Each page's URL with its item or its error, in input order, on every core. A string is a URL to download."""
         pending: deque[tuple[str, Future[Item]]] = deque()
-        ahead = AHEAD * self._session.engine.workers.size
+        ahead = AHEAD * self._session().engine.workers.size
         try:
             for page in pages:
                 source = web_url(page) if isinstance(page, str) else page
@@ -172,10 +183,19 @@ class Extractor:
         yield from (_outcome(*entry) for entry in pending)
 
     def _submit(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Future[Item]:
-        if not self._close.alive:
+        session = self._session()
+        return asyncio.run_coroutine_threadsafe(session.extract(source, checked(page_type), fetch_styles), session.loop)
+
+    def _session(self) -> _Session:
+        if self._closed:
             raise VbspiderError("this Extractor is closed: make a new one")
-        work = self._session.extract(source, checked(page_type), fetch_styles)
-        return asyncio.run_coroutine_threadsafe(work, self._session.loop)
+        process = os.getpid()
+        with self._locks.setdefault(process, threading.Lock()):
+            if process not in self._sessions:
+                session = _Session(self._new_engine())
+                # Unlike weakref's, it also runs as a pool's process ends, which would wait for our workers for ever.
+                self._sessions[process] = session, Finalize(self, session.close, exitpriority=EXIT_PRIORITY)
+            return self._sessions[process][0]
 
 
 def extract(

@@ -16,6 +16,7 @@ from vbspider.errors import InputError, PageError
 from vbspider.items import Item, ProductItem
 from vbspider.overrides import Override
 from vbspider.render.browser import Remote
+from vbspider.render.loops import BrowserLoop
 from vbspider.render.network import Network
 from vbspider.render.reading import Rendering
 from vbspider.render.relay import Document
@@ -78,6 +79,7 @@ class Engine:
         self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, self.renderer.keeper, timeout or DEADLINE)
         self._counts: Counter[str] = Counter()
         self._chooser = PathChooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
+        self._browser_loop = BrowserLoop()
         self._rendering = 0
         self._starting: asyncio.Task[None] | None = None
 
@@ -98,7 +100,7 @@ class Engine:
         try:
             self.workers.expect(self._rendering)  # they load the model while the browser starts
             await self.workers.room()
-            return await self.renderer.render(html, url, styles, fetched_at, ignore)
+            return await self._browser_loop.run(self.renderer.render, html, url, styles, fetched_at, ignore)
         finally:
             self._rendering -= 1
 
@@ -139,14 +141,15 @@ class Engine:
         self.workers.close()
         if self._starting:
             await self._starting
-        await self.renderer.close()
+        await self._browser_loop.run(self.renderer.close)
+        await self._browser_loop.close()
 
     async def _run_scripts(self, page: LivePage) -> Rendering:
         self.workers.expect(1)
         await self.workers.room()
         ignore, markup = page.override.ignore, bool(page.override.fields)
-        rendering = await self.scripted.render(
-            page.document, page.network, page.fetched_at, page.waiting, ignore, markup
+        rendering = await self._browser_loop.run(
+            self.scripted.render, page.document, page.network, page.fetched_at, page.waiting, ignore, markup
         )
         self._counts["rendered/scripted"] += 1
         return rendering
@@ -162,4 +165,4 @@ class Engine:
 
     async def _start_browser(self) -> None:
         with suppress(Exception):  # the first page meets it again, and reports it
-            await self.renderer.start()
+            await self._browser_loop.run(self.renderer.start)

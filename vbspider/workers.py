@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import multiprocessing
 import os
 import signal
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import psutil
@@ -37,10 +38,13 @@ START_SECONDS = 120
 WORKER_BYTES = 2**30  # Python keeps much of what a huge page made it take
 BACKLOG = 4  # snapshots a worker that may wait before rendering is held back
 
+_starting: dict[int, threading.Lock] = {}  # by process, because a fork may inherit a lock that is held
+
 
 def _prepare(parent: int) -> None:
     def end_with_parent() -> None:
-        while os.getppid() == parent:
+        first = os.getppid()
+        while os.getppid() == first and psutil.pid_exists(parent):  # Windows gives an orphan no new parent
             time.sleep(1)
         os._exit(1)
 
@@ -76,10 +80,25 @@ def _analyse(job: Job, options: dict[str, Any]) -> Analysis:
     return result
 
 
+@contextmanager
+def _children_allowed() -> Iterator[None]:
+    """A pool's process is daemonic, and may start no other lest it leave orphans. Our workers end with their parent."""
+    process = multiprocessing.current_process()
+    with _starting.setdefault(os.getpid(), threading.Lock()):
+        if daemon := process.daemon:
+            process.daemon = False
+        try:
+            yield
+        finally:
+            if daemon:
+                process.daemon = True
+
+
 class _Worker:
     def __init__(self, options: dict[str, Any]) -> None:
         self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=ONE_THREAD)
-        self.ready = self.run(_warm_up, options)
+        with _children_allowed():
+            self.ready = self.run(_warm_up, options)
 
     def run(self, function: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         """Await the result behind a shield: a running call cannot be cancelled, only killed."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+from vbspider.render.loops import on_callers_loop
 from vbspider.render.sheet_cache import PER_PAGE, Download, SheetCache
 from vbspider.render.styles import Sheet
 
@@ -110,6 +111,15 @@ class Network(ABC):
         """This page's part of the downloads that may go to that host at a time."""
         return self._shares.setdefault(url.partition("//")[2].partition("/")[0], asyncio.Semaphore(PER_PAGE))
 
+    @on_callers_loop
+    async def lend_cookies(self) -> list[Cookie]:
+        return self.cookies()
+
+    @on_callers_loop
+    async def return_cookies(self, changed: list[Cookie], removed: list[Cookie]) -> None:
+        self.keep_cookies(changed, removed)
+
+    @on_callers_loop
     async def identity(self) -> Hashable:
         return self.jar, await self.shared.guard.reach(self.url, self.proxy_for(self.url))
 
@@ -124,10 +134,17 @@ class Network(ABC):
         everywhere = {name: self.headers[name] for name in EVERYWHERE if name in self.headers}
         return await self.send(replace(ask, headers=inherited | ask.headers | everywhere))
 
+    @on_callers_loop
+    async def fetch_in_turn(self, ask: Ask) -> Answer:
+        """As `fetch`, within the limits on downloads at a time."""
+        async with self.share(ask.url), self.shared.cache.turn(ask.url):
+            return await self.fetch(ask)
+
     async def get(self, url: str) -> Sheet | None:
         download = await self.asset(url, "stylesheet")
         return Sheet.decode(download.url, download.body, download.content_type) if download else None
 
+    @on_callers_loop
     async def asset(self, url: str, kind: str) -> Download | None:
         """A stylesheet or script, downloaded once for all the site's pages."""
         return await self.shared.cache.download(

@@ -13,8 +13,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from vbspider.render.limits import MAX_HTML_CHARACTERS
 from vbspider.render.network import Answer, Ask, Network, origin
 from vbspider.render.scripts import is_tracker
+from vbspider.render.xhtml import as_html
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
@@ -36,6 +38,10 @@ class Document:
     html: str = field(repr=False)
     headers: list[tuple[str, str]] = field(default_factory=list, repr=False)
     encoding: str = "utf-8"  # as it was sent, and so that of its scripts
+
+    def __post_init__(self) -> None:
+        if len(self.html) <= MAX_HTML_CHARACTERS:  # or it is about to be refused
+            self.html = as_html(self.html, Answer(200, self.headers).header("content-type"))
 
     def answer(self) -> Answer:
         policies = [(name, value) for name, value in self.headers if name.lower() == "content-security-policy"]
@@ -115,8 +121,7 @@ class Relay:
         return STAY
 
     async def _fetch(self, ask: Ask) -> Answer:
-        async with self._network.share(ask.url), self._network.shared.cache.turn(ask.url):
-            answer = await self._network.fetch(ask)
+        answer = await self._network.fetch_in_turn(ask)
         # The tab's own cache must not hand it to the next page.
         kept = [(name, value) for name, value in answer.headers if name.lower() != "cache-control"]
         return Answer(answer.status, [*kept, ("Cache-Control", "no-store")], answer.body)

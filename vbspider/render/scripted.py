@@ -226,7 +226,7 @@ async def _prepare(tab: _Tab, network: Network) -> dict[tuple[str, str, str], Co
         languages = ",".join(part.partition(";")[0].strip() for part in agent[1].split(","))
         await tab.session.send("Emulation.setUserAgentOverride", {"userAgent": agent[0], "acceptLanguage": languages})
         tab.agent = agent
-    if not (cookies := network.cookies()):
+    if not (cookies := await network.lend_cookies()):
         return {}
     # One by one, because the browser refuses a whole list for one cookie that it finds malformed.
     await asyncio.gather(*(tab.session.send("Network.setCookie", one) for one in cookies), return_exceptions=True)
@@ -239,6 +239,6 @@ async def _leave(tab: _Tab, network: Network, given: dict[tuple[str, str, str], 
     await tab.arrival("about:")
     now = await _cookies(tab)
     changed = [cookie for key, cookie in now.items() if key not in given or given[key]["value"] != cookie["value"]]
-    network.keep_cookies(changed, [cookie for key, cookie in given.items() if key not in now])
+    await network.return_cookies(changed, [cookie for key, cookie in given.items() if key not in now])
     if now:
         await tab.session.send("Network.clearBrowserCookies")

@@ -20,6 +20,7 @@ from vbspider.render.keeper import Keeper
 from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
 from vbspider.render.styles import DataStyles, Sheet, Styles
 from vbspider.render.tabs import VIEWPORT, TabPool
+from vbspider.render.xhtml import as_html
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page
@@ -113,7 +114,13 @@ class StaticRenderer:
         """Raises PageError for this page's faults, and BrowserError if no browser starts. `ignore` is XPaths."""
         check_size(html)
         job = _Job(
-            html, url, styles, list(ignore), self._deadline, self._deadline * (1 - SHEET_SHARE), MAX_CSS_CHARACTERS
+            as_html(html),
+            url,
+            styles,
+            list(ignore),
+            self._deadline,
+            self._deadline * (1 - SHEET_SHARE),
+            MAX_CSS_CHARACTERS,
         )
         clock = asyncio.get_running_loop().time
         try:

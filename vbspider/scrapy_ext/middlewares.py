@@ -15,6 +15,7 @@ from vbspider.render.network import origin
 from vbspider.scrapy_ext.backlog import Backlog
 from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.page import Page
+from vbspider.scrapy_ext.parse_command import prepare_pages
 from vbspider.scrapy_ext.reader import Reader
 
 if TYPE_CHECKING:
@@ -112,6 +113,8 @@ class SegmentMiddleware(Component):
                 # A page can have its Referer left out, and with it the guard's knowledge of who asks.
                 output.meta["vb_source"] = without_password(response.url)
             yield output
+        if response:
+            await prepare_pages(response, self.reader)
 
     def _is_guarded(self, request: Request, source: Response) -> bool:
         return source.url.startswith("http") and bool(request.meta.get("vb_index") or self.reader.options.asks(request))

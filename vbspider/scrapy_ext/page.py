@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from vbspider.analysis import Analysis
     from vbspider.render.reading import Rendering
 
+PARSED = "vb_parsed"  # the meta key for the pages that were made of a response under `scrapy parse`
+
 
 class Page:
     """A response on its way to becoming a typed item. `extra` is copied to the item's field of that name."""
@@ -32,6 +34,8 @@ class Page:
         self.rendering: Rendering | None = None
         self.following: list[Page] = []  # the later pages that were joined to it
         self.result: asyncio.Task[Analysis | PageError] | None = None
+        if response.request and "_callback" in response.meta and "_depth" in response.meta:  # that command's own keys
+            response.meta.setdefault(PARSED, []).append(self)
 
     def __repr__(self) -> str:
         return f"<Page {self.url}>"
