@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from vbspider.errors import InputError
 from vbspider.render.styles import MAX_SHEET_BYTES, NoStyles, Sheet, Styles
@@ -30,16 +31,35 @@ class FolderStyles:
 
     async def get(self, url: str) -> Sheet | None:
         link = urlsplit(url)
-        if (link.scheme, link.netloc) != (self._url.scheme, self._url.netloc.lower()):
-            return None
-        path = unquote(link.path) or "/"
-        relative = posixpath.relpath(path, posixpath.dirname(unquote(self._url.path)) or "/")
-        for place in (self._folder / relative, self._root / path.lstrip("/")):
-            with suppress(OSError, ValueError, RuntimeError):  # not a name that a file can have, or a loop of links
-                file = place.resolve()
-                if file.is_relative_to(self._root) and file.is_file() and file.stat().st_size <= MAX_SHEET_BYTES:
-                    return Sheet.decode(url, file.read_bytes())
+        for place in self._places(link):
+            for ending in _endings(link.query):
+                with suppress(OSError, ValueError, RuntimeError):  # not a name that a file can have, or a loop of links
+                    file = Path(f"{place}{ending}").resolve()
+                    if file.is_relative_to(self._root) and file.is_file() and file.stat().st_size <= MAX_SHEET_BYTES:
+                        return Sheet.decode(url, file.read_bytes())
         return None
+
+    def _places(self, link: SplitResult) -> Iterator[Path]:
+        """Any folder above the page may be its site's top, or hold a folder for each host, as wget makes them."""
+        path = unquote(link.path) or "/"
+        above = [folder for folder in (self._folder, *self._folder.parents) if folder.is_relative_to(self._root)]
+        is_own = (link.scheme, link.netloc) == (self._url.scheme, self._url.netloc.lower())
+        if is_own:
+            yield self._folder / posixpath.relpath(path, posixpath.dirname(unquote(self._url.path)) or "/")
+        if link.netloc:
+            for folder in (*above, self._root.parent):
+                for host in dict.fromkeys((link.netloc, link.netloc.replace(":", "+"))):
+                    yield folder / host / path.lstrip("/")
+        # A page that does not know its own host may name it in full.
+        if is_own or (self._url.scheme == "file" and link.netloc):
+            yield from (folder / path.lstrip("/") for folder in reversed(above))
+
+
+def _endings(query: str) -> list[str]:
+    """What wget adds to a file's name: the query, after "@" on Windows, and with -E the extension."""
+    name = unquote(query).replace("/", "%2F")
+    queries = [f"?{name}", f"@{name}", ""] if query else [""]
+    return [ending + extension for ending in queries for extension in ("", ".css")]
 
 
 def read_html(

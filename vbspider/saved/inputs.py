@@ -11,7 +11,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from io import BufferedIOBase
 from pathlib import Path
@@ -22,9 +22,15 @@ from vbspider.saved import mhtml
 from vbspider.saved.html import read_html
 from vbspider.saved.page import MAX_FILE_BYTES, SavedPage
 
-PAGE_NAME = re.compile(r"[^.].*\.(x?html?|shtml|mht|mhtml|warc)(\.gz)?", re.IGNORECASE | re.DOTALL)
+PAGE_NAME = re.compile(r"[^.].*\.(x?html?|xht|shtml|mht|mhtml|warc)(\.gz)?", re.IGNORECASE | re.DOTALL)
 RESOURCE_FOLDER = re.compile(r"(.+)(?:_files|\.files|-Dateien|_fichiers|_archivos)")
 HEAD_BYTES = 8192
+# A mirroring tool names a file after its address, which may end in anything. `wget -K` keeps originals as .orig.
+PAGE_START = re.compile(
+    rb"(?:\xef\xbb\xbf|\s|<\?xml[^>]*>|<!--(?>.*?-->))*+<(?:!doctype\s+html|html|head|body)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
+BACKUP_ENDINGS = (".orig", ".bak", "~")
 
 OnError = Callable[[str, InputError | PageError], None]
 
@@ -72,7 +78,7 @@ def read_input(
                 raise
             on_error(name, error)
     if not found:
-        empty = InputError(f"{spec}: the folder holds no .html, .mhtml or .warc file")
+        empty = InputError(f"{spec}: the folder holds no HTML, MHTML or WARC file")
         if not on_error:
             raise empty
         on_error(str(spec), empty)
@@ -80,12 +86,22 @@ def read_input(
 
 def page_files(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
-        pages = sorted(filter(PAGE_NAME.fullmatch, names))
+        pages = sorted(name for name in names if _is_page(Path(folder, name)))
         stems = {Path(name).stem for name in pages}
         # The HTML files in the folder that a browser saves beside a page are its frames and advertisements.
         resources = {name for name in folders if (found := RESOURCE_FOLDER.fullmatch(name)) and found[1] in stems}
         folders[:] = sorted(name for name in folders if name not in resources and not name.startswith("."))
         yield from (Path(folder, name) for name in pages)
+
+
+def _is_page(path: Path) -> bool:
+    if PAGE_NAME.fullmatch(path.name):
+        return True
+    if path.name.startswith(".") or path.name.endswith(BACKUP_ENDINGS) or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return bool(PAGE_START.match(file.read(HEAD_BYTES)))
+    return False
 
 
 @contextmanager

@@ -7,18 +7,28 @@ import email.utils
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
+from html import unescape
 from itertools import islice
 from typing import cast
+from urllib.parse import urljoin
 from uuid import uuid4
 
+from vbspider.decoding import TRUNCATED, lacks_ending
 from vbspider.errors import InputError
+from vbspider.render.network import origin
 from vbspider.render.styles import MAX_SHEET_BYTES, Sheet
 from vbspider.saved.page import HTML_TYPES, SavedPage, decode, resource_key
 
 MAX_PARTS = 20_000
 BOUNDARY = re.compile(rb"\n--[^\n:]*\n")  # without a colon, to tell it from a CSS variable
 START = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?content-type:\s*multipart/related", re.IGNORECASE)
+SHADOW_MODE = re.compile(r"(<template\s(?:[^<>]*\s)?)shadowmode=", re.IGNORECASE)  # Chromium's own spelling
+FRAME = re.compile(r"<i?frame(\s[^<>]*)>(?:[^<]*</iframe>)?", re.IGNORECASE)
+SOURCE = re.compile(r"""\ssrc\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
+FRAMESET = re.compile(r"(</?)frameset\b", re.IGNORECASE)
+MAX_FRAME_DEPTH = 5
 
 
 class PartStyles:
@@ -28,7 +38,7 @@ class PartStyles:
             resource_key(name): part
             for part in parts
             if part.get_content_maintype() not in ("image", "font") and part.get_content_type() not in HTML_TYPES
-            for name in (_header(part, "Content-Location"), "cid:" + _header(part, "Content-ID").strip("<>"))
+            for name in _names(part)
         }
 
     async def get(self, url: str) -> Sheet | None:
@@ -36,6 +46,46 @@ class PartStyles:
         if part is None or len(body := _body(part)) > MAX_SHEET_BYTES:
             return None
         return Sheet.decode(url, body, _header(part, "Content-Type"))
+
+
+class _Documents:
+    """The HTML parts. A frame of the page's origin is read as part of the page, as it is in a crawl."""
+
+    def __init__(self, parts: list[Message], encoding: str | None) -> None:
+        self._unread = {resource_key(name): part for part in parts for name in _names(part)}
+        self._encoding = encoding
+
+    def html(self, part: Message, url: str, depth: int = 0) -> str:
+        for name in _names(part):  # each once, so that frames that name each other cannot multiply
+            self._unread.pop(resource_key(name), None)
+        html = decode(_body(part), _header(part, "Content-Type"), self._encoding)
+        html = SHADOW_MODE.sub(r"\1shadowrootmode=", html)
+        if not self._unread or depth >= MAX_FRAME_DEPTH:
+            return html
+        return FRAMESET.sub(r"\1div", FRAME.sub(lambda tag: self._frame(tag, url, depth), html))
+
+    def _frame(self, tag: re.Match[str], url: str, depth: int) -> str:
+        """As a shadow root, which keeps the frame's styles and the page's apart."""
+        with suppress(ValueError):  # not an address
+            source = SOURCE.search(tag[1])
+            if source and (part := self._unread.get(resource_key(urljoin(url, unescape(source[1]))))):
+                own = _header(part, "Content-Location")
+                if not own.startswith("http") or origin(own) == origin(url):
+                    html = self.html(part, own or url, depth + 1)
+                    return f'<span{tag[1]}><template shadowrootmode="open">{html}</template></span>'
+        return tag[0]
+
+
+def _names(part: Message) -> list[str]:
+    location, content_id = _header(part, "Content-Location"), _header(part, "Content-ID").strip("<>")
+    return [name for name in (location, content_id and f"cid:{content_id}") if name]
+
+
+def _root(message: Message, documents: list[Message]) -> Message:
+    """The part that `start` names, or else the first (RFC 2387)."""
+    start = email.utils.collapse_rfc2231_value(message.get_param("start") or "").strip("<> ")
+    named = next((part for part in message.walk() if {start, f"cid:{start}"} & set(_names(part))), message)
+    return next((part for part in named.walk() if part.get_content_type() in HTML_TYPES), documents[0])
 
 
 def _header(part: Message, name: str) -> str:
@@ -54,12 +104,15 @@ def read_mhtml(data: bytes, url: str | None, own_url: str, saved_at: datetime, e
         parts = [part for part in message.walk() if not part.is_multipart()]
     except RecursionError:
         raise InputError("the MHTML file has parts nested hundreds deep") from None
-    document = next((part for part in parts if part.get_content_type() in HTML_TYPES), None)
-    if document is None:
+    documents = [part for part in parts if part.get_content_type() in HTML_TYPES]
+    if not documents:
         raise InputError("the MHTML file holds no HTML page")
+    document = _root(message, documents)
     with suppress(ValueError):
         dated = email.utils.parsedate_to_datetime(str(message.get("Date", "")))
         saved_at = dated if dated.tzinfo else dated.replace(tzinfo=UTC)
-    url = url or _header(document, "Content-Location") or _header(message, "Snapshot-Content-Location") or own_url
-    html = decode(_body(document), _header(document, "Content-Type"), encoding)
-    return SavedPage(url, html, PartStyles(parts), saved_at)
+    saved_from = _header(document, "Content-Location") or _header(message, "Snapshot-Content-Location") or own_url
+    html = _Documents(documents, encoding).html(document, saved_from)
+    is_cut = any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)
+    incomplete = TRUNCATED if is_cut and document is parts[-1] and lacks_ending(html) else None
+    return SavedPage(url or saved_from, html, PartStyles(parts), saved_at, incomplete=incomplete)

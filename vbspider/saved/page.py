@@ -30,7 +30,6 @@ class SavedPage:
     note: Note | None = None  # these two only from a crawl's own recording
     snapshot: Snapshot | None = field(default=None, repr=False)
     incomplete: str | None = None  # for its item
-    content_type: str = "text/html"
 
 
 def decode(data: bytes, content_type: str | None = None, encoding: str | None = None, url: str | None = None) -> str:
