@@ -9,13 +9,15 @@ from http.client import HTTPMessage
 from http.cookiejar import CookieJar
 from types import SimpleNamespace
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin, urlsplit
 from urllib.request import Request
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
-from w3lib.encoding import html_to_unicode
+from yarl import URL
 
+from vbspider.decoding import decode_page
+from vbspider.discovery.addresses import without_password
 from vbspider.engine import LivePage
 from vbspider.errors import PageError
 from vbspider.render.addresses import Guard, Resolve, system_resolve
@@ -39,7 +41,10 @@ from vbspider.saved.page import HTML_TYPES, NOT_MARKUP, SavedPage
 from vbspider.urls import USER_AGENT
 
 MAX_PAGE_BYTES = 32 * 2**20
+MAX_HEADER_BYTES = 256 * 2**10  # of one header. Chromium allows that for all of them together.
+MAX_HEADERS = 256
 PAGE_SECONDS = 60
+UNESCAPED = "!$%&'()*+,/:;=?@[\\]^`{|}~"
 HEADERS = {"user-agent": USER_AGENT}
 
 
@@ -63,7 +68,7 @@ class _Pinned(AbstractResolver):
 
 
 class Web:
-    """An HTTP session with a cookie jar. It takes its proxies from the environment."""
+    """An HTTP session with a cookie jar. It takes its proxies from the environment, and no login from .netrc."""
 
     def __init__(self, resolve: Resolve = system_resolve) -> None:
         self.shared = Shared(Guard(resolve), Counter())
@@ -71,7 +76,9 @@ class Web:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit_per_host=PER_HOST, resolver=_Pinned(self.shared.guard)),
             cookie_jar=aiohttp.DummyCookieJar(),
-            trust_env=True,
+            max_line_size=MAX_HEADER_BYTES,
+            max_field_size=MAX_HEADER_BYTES,
+            max_headers=MAX_HEADERS,
         )
 
     def network(self, url: str) -> Network:
@@ -91,7 +98,7 @@ class Web:
             raise PageError(f"it is {content_type}, not HTML", "not_html")
         if NOT_MARKUP.match(answer.body):
             raise PageError("it is not HTML", "not_html")
-        encoding, html = html_to_unicode(content_type, answer.body, url=url)
+        encoding, html = decode_page(answer.body, content_type, url)
         now = datetime.now(UTC).replace(microsecond=0)
         return LivePage(Document(url, html, answer.headers, encoding), self.network(url), now, mode)
 
@@ -106,12 +113,14 @@ class Web:
 
     async def send(self, ask: Ask, limit: int, seconds: float, *, with_jar: bool) -> tuple[str, Answer]:
         """The address as it was sent, and its answer."""
-        request = Request(ask.url, headers=ask.headers)
+        url = _exact(ask.url)
+        request = Request(without_password(str(url)), headers=ask.headers)
         if with_jar:
             self.jar.add_cookie_header(request)
         async with self._session.request(
             ask.method,
-            ask.url,
+            url,
+            proxy=environment_proxy(ask.url),
             headers=dict(request.header_items()),
             data=ask.body or None,
             allow_redirects=False,
@@ -140,6 +149,13 @@ class Web:
             if origin(url) != origin(given) and not await self.shared.guard.allows(source, url, environment_proxy(url)):
                 raise Refused(url)
         raise ValueError(f"it redirects more than {MAX_REDIRECTS} times")
+
+
+def _exact(url: str) -> URL:
+    """With the escapes that it has, and those that it needs. aiohttp by itself would undo some, such as %2F."""
+    parts = urlsplit(url)
+    path, query = (quote(part, UNESCAPED, errors="surrogateescape") for part in (parts.path or "/", parts.query))
+    return URL(f"{parts.scheme}://{parts.netloc}").join(URL.build(path=path, query_string=query, encoded=True))
 
 
 class _WebNetwork(Network):
