@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.reactor import is_reactor_installed
 
 from vbspider.render.addresses import system_resolve
 from vbspider.render.cookies import cookies_for, keep_cookies
-from vbspider.render.network import EVERYWHERE, Answer, Ask, Cookie, Network, Shared, environment_proxy, origin
+from vbspider.render.network import EVERYWHERE, Answer, Ask, Cookie, Network, Refused, Shared, environment_proxy, origin
 from vbspider.render.sheet_cache import DOWNLOAD_SECONDS
 from vbspider.render.styles import MAX_SHEET_BYTES
 from vbspider.scrapy_ext.addon import STYLES_SLOT
@@ -91,7 +92,12 @@ class CrawlNetwork(Network):
     async def send(self, ask: Ask) -> Answer:
         download = asyncio.ensure_future(self._crawler.engine.download_async(self._request(ask)))
         download.add_done_callback(lambda done: done.cancelled() or done.exception())  # the page may be gone by then
-        response = await asyncio.shield(download)
+        try:
+            response = await asyncio.shield(download)
+        except IgnoreRequest as error:
+            if str(error) == "Forbidden by robots.txt":  # a lasting refusal, where other faults may pass
+                raise Refused(ask.url) from error
+            raise
         return Answer(response.status, header_list(response.headers), response.body)
 
     def cookies(self) -> list[Cookie]:
