@@ -1,0 +1,1 @@
+"""A bench of real site engines, filled with known content. See docs/engines.md."""

@@ -1,0 +1,60 @@
+"""Runs installers and servers."""
+
+from __future__ import annotations
+
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+START_SECONDS = 120
+
+
+class BenchError(Exception):
+    """An engine could not be installed, filled or served."""
+
+
+def require(program: str, package: str) -> str:
+    path = shutil.which(program) or shutil.which(program, path="/usr/sbin")
+    if not path:
+        raise BenchError(f"{program} is missing: install {package}")
+    return path
+
+
+def run(*command: str | Path, **options: Any) -> str:
+    """Run a command to its end, and return its output."""
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    if done.returncode:
+        raise BenchError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-2000:]}{done.stderr[-3000:]}")
+    return done.stdout
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def listening(*command: str | Path, port: int, log: Path, **options: Any) -> Iterator[int]:
+    """Run a server for the length of the block, which starts when the server accepts connections."""
+    with log.open("a") as output:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options)
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while not _accepts(port):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise BenchError(f"{command[0]} did not start:\n{log.read_text()[-3000:]}")
+            time.sleep(0.1)
+        yield port
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _accepts(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0

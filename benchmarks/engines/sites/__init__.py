@@ -1,0 +1,6 @@
+"""The engines of the bench, by name."""
+
+from .machina import Machina
+from .oscar import Oscar
+
+ENGINES = {engine.name: engine for engine in (Machina(), Oscar())}
