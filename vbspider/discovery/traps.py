@@ -28,7 +28,7 @@ class Traps:
     def saw_index(self, url: str, new_links: Iterable[tuple[str, float]]) -> None:
         shape = self._shape(url)
         self._barren.setdefault(shape, 0)
-        fruitful = any(self._promising(link, score, shape) for link, score in new_links)
+        fruitful = any(self._promising(link[0], link[1], shape) for link in new_links)
         self._barren[shape] = 0 if fruitful else self._barren[shape] + 1
 
     def holds(self, url: str, score: float) -> bool:

@@ -45,7 +45,9 @@ class Indexes:
 
     def read(self, response: Response) -> Index | None:
         try:
-            return read_index(response.body, response.url)
+            return read_index(
+                response.body, response.url, (response.headers.get("Content-Type") or b"").decode("latin-1")
+            )
         except PageError as error:
             logger.warning("Dropped %s: %s (%s)", response.url, error, error.reason)
             drop(self._spider.crawler, response.url, error.reason, missed=False)
