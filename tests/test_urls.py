@@ -4,10 +4,10 @@ from vbspider.errors import InputError
 from vbspider.spiders.sites import Sites
 from vbspider.urls import read_url_list, split_urls
 
-URLS = ["https://a.example/新闻?id=1,2", "http://b.example/"]
+URLS = ["https://a.example/新闻/港口委员会?id=1,2", "http://b.example/"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 def test_a_url_list_as_people_save_it(tmp_path, encoding):
     text = f'URL\r\n# mine\r\n "{URLS[0]}" \r\n\r\n{URLS[1]}\t\r\n{URLS[1]}'
     (tmp_path / "urls").write_bytes(text.encode(encoding))
@@ -15,6 +15,20 @@ def test_a_url_list_as_people_save_it(tmp_path, encoding):
     assert read_url_list(tmp_path / "urls", skipped.append) == URLS
     assert len(skipped) == 1
     assert "line 1: 'URL' is not a web address" in skipped[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("urls.txt", "{}\tKettle\n7\t{}\n"),
+        ("urls.csv", "{}\n{}\n"),
+        ("urls.csv", 'name,url\n"Kettle, steel","{}"\n\nPan,{}\n,\n'),
+        ("URLS.CSV", "sep=;\n{};1,50\n{};2,00\n"),
+    ],
+)
+def test_a_url_list_from_a_spreadsheet(tmp_path, name, text):
+    (tmp_path / name).write_text(text.format(*URLS), "utf-8")
+    assert read_url_list(tmp_path / name, lambda _: None) == URLS
 
 
 @pytest.mark.parametrize(

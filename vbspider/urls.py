@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -35,7 +37,7 @@ def split_urls(text: str) -> list[str]:
 
 
 def read_url_list(path: str | Path, skip: Callable[[str], None]) -> list[str]:
-    """The distinct addresses of a file that has one a line. `skip` is told of each line that is not one."""
+    """The distinct addresses of a file that has one a line, or a row. `skip` is told of each line that is not one."""
     from vbspider.saved import decode
 
     try:
@@ -44,9 +46,10 @@ def read_url_list(path: str | Path, skip: Callable[[str], None]) -> list[str]:
         hint = ". To begin at an address, use start instead of urls" if SCHEME.match(str(path)) else ""
         raise InputError(f"cannot read the URL list {path}: {error.strerror}{hint}") from error
     urls: dict[str, None] = {}
-    for number, raw in enumerate(text.splitlines(), 1):
-        line = raw.strip(' \t\xa0\u3000\u200b\ufeff\x1a"')
-        if line and not line.startswith("#"):
+    for number, row in enumerate(_rows(text, Path(path).suffix.lower() == ".csv"), 1):
+        cells = [cell for raw in row if (cell := raw.strip(' \xa0\u3000\u200b\ufeff\x1a"'))]
+        if cells and not cells[0].startswith("#"):
+            line = next(filter(SCHEME.match, cells), cells[0])
             try:
                 urls[web_url(line)] = None
             except InputError as error:
@@ -54,6 +57,17 @@ def read_url_list(path: str | Path, skip: Callable[[str], None]) -> list[str]:
     if not urls:
         raise InputError(f"{path} lists no URL: write one http or https address a line")
     return list(urls)
+
+
+def _rows(text: str, is_csv: bool) -> list[list[str]]:
+    """An address may hold commas and semicolons, so they part a CSV file's cells only if they do so in every line."""
+    lines = text.splitlines()
+    for delimiter in ";," if is_csv else "":
+        with suppress(csv.Error):
+            rows = [next(csv.reader([line], delimiter=delimiter)) for line in lines]
+            if all(len(row) > 1 for row in rows if row):
+                return rows
+    return [line.split("\t") for line in lines]
 
 
 def keep_url(item: Item, given: str) -> None:
