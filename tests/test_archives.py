@@ -10,15 +10,16 @@ from importlib import import_module
 
 import brotli
 import pytest
-from conftest import Reply
+from conftest import CHECKOUT, Reply
 from playwright.sync_api import sync_playwright
-from stories import story
+from stories import SENTENCES, headline, story
 from test_saved import SITE, css, html, sheet, warc
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from vbspider.render.browser import candidates
 from vbspider.saved import read_input, read_page
+from vbspider.saved.recording import replay
 
 zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 PAGE = ("<html><body>" + "".join(f"<p>第{n * n}段" for n in range(3000)) + "</body></html>").encode()
@@ -124,6 +125,18 @@ def test_a_revisit_is_read_from_its_original_wherever_that_is_in_the_file(read):
         assert texts == {"/one": "<p>one", "/by-digest": "<p>one", "/two": "<p>2", "/not-modified": "<p>2"}
         assert left == {f"{SITE}/lost": "bad_record"}
         assert sheet(pages["/one"], f"{SITE}/a.css?v=2") == "p {}"
+
+
+def test_a_recording_of_format_1_is_replayed(extractor):
+    """Release 0.1.0 wrote it: a story of two pages with a stylesheet, and one that a script writes."""
+    pages = list(read_input(CHECKOUT / "tests/format1/recording.warc.gz"))
+    assert "max-width" in sheet(pages[0], pages[0].url.replace("alby", "a.css"))
+    joined, scripted = (item for _, item in replay(extractor, pages, "auto"))
+    assert (joined.title, scripted.title) == (headline("Alby"), headline("Esk"))
+    assert joined.extra["joined_urls"] == [f"{joined.url}?page=2"]
+    for item, towns in ((joined, ["Alby", "Corran"]), (scripted, ["Esk"])):
+        assert all(sentence.format(town) in item.content for town in towns for sentence in SENTENCES)
+        assert item.incomplete is None
 
 
 def story_with(town, body, head=""):
