@@ -36,7 +36,7 @@ class Reach(Enum):
 def _cues(names: str) -> frozenset[str]:
     """
     >>> sorted(_cues("tabPane u-sr-only")), sorted(_cues("table sr-only md:not-sr-only"))
-    (['assistive', 'folding'], [])
+    (['assistive', 'folded', 'folding'], [])
     """
     words = "" if "not-sr-only" in names else " ".join(NAME_WORD.findall(names)).lower()
     return frozenset(cue for cue, pattern in NAMES.items() if pattern.search(words))
