@@ -155,10 +155,10 @@ class _Evidence:
 
 def mark_unreachable(tree: BlockTree) -> None:
     """Flag the passages. The elements must know their passages and their visible length."""
-    evidence, reaches = _Evidence(tree), []
+    evidence, reaches = _Evidence(tree), list[Reach]()
     for element in tree.elements:
         parent = element.parent
-        reach: Reach = reaches[parent.index] if parent else Reach.SHOWN
+        reach = reaches[parent.index] if parent else Reach.SHOWN
         if parent and element.last and reach is not Reach.NEVER:
             if element.last - element.first <= 2 and _is_assistive(element.names):
                 reach = Reach.NEVER

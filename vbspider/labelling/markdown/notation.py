@@ -1,0 +1,213 @@
+"""A passage's words as a reader takes them: with raised, lowered and struck text apart, and formulas as TeX."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from vbspider.blocks.model import Passage, Span
+from vbspider.blocks.reach import is_unreachable
+from vbspider.blocks.snapshot import LOWERED, NUDGED, PREFORMATTED, RAISED, STRUCK
+from vbspider.labelling.cues import named
+from vbspider.labelling.markdown import scripts
+from vbspider.labelling.markdown.formulas import formula, source_formulas
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.text import HAS_CJK
+
+EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+CODE_TAGS = ("code", "kbd", "samp", "tt")
+NOTE_NAME = re.compile(r"foot-?note|\bfn|noteref|\bref(?:erence)?\b|\bcit(?:e|ation)|\bxref", re.IGNORECASE)
+CONTEXT = 24  # characters on each side of raised text that say what it is
+NEAR = 60  # passages on each side in which to look for the first footnote mark
+
+
+class Kind(Enum):
+    TEXT = auto()
+    CODE = auto()
+    FORMULA = auto()
+    NOTE = auto()  # a footnote mark
+
+
+class Piece(NamedTuple):
+    """Characters that are set alike."""
+
+    text: str
+    kind: Kind = Kind.TEXT
+    href: str = ""
+    emphasis: str = ""  # its Markdown delimiter
+    struck: bool = False
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+    kind: Kind = Kind.TEXT
+
+
+def _shift(span: Span, passage: Passage) -> int:
+    if span.flags & NUDGED and not (passage.font and span.size < 0.9 * passage.font.size):
+        return 0
+    return LOWERED if span.tag == "sub" else span.flags & (RAISED | LOWERED)
+
+
+def _has_notes(reading: Reading, passage: Passage) -> bool:
+    return any(
+        span.flags & RAISED and one.text[span.start : span.end].strip("[] ") == "1" and one.text[span.end :][:1] != "/"
+        for one in reading.passages[max(passage.index - NEAR, 0) : passage.index + NEAR]
+        for span in one.spans
+    )
+
+
+def _script(reading: Reading, passage: Passage, span: Span, related: list[Span]) -> Edit:
+    """`related` are the spans inside this one and just around it."""
+    whole, shift = passage.text, _shift(span, passage)
+    before, after = whole[max(span.start - CONTEXT, 0) : span.start], whole[span.end : span.end + CONTEXT]
+    text = whole[span.start : span.end]
+    for inner in sorted(related, reverse=True) if len(text) <= scripts.LONGEST else ():
+        if span.start < inner.start and (nested := _shift(inner, passage)):
+            at = inner.start - span.start
+            text = text[:at] + ("^" if nested & RAISED else "_") + text[at:]
+    space, text = " " * text.startswith(" "), text.strip()
+    if shift & LOWERED:
+        return Edit(span.start, span.end, space + scripts.lowered(before + space, text, after))
+    is_linked = any(one.href or NOTE_NAME.search(one.names) for one in related) and text not in ("®", "™", "©", ",")
+    is_price = any(named("price", names) for names in (passage.element.names, *(one.names for one in related)))
+    is_price = is_price and len(whole) < 40
+    if len(text) <= scripts.LONGEST and not is_price:
+        is_mark = is_linked and (len(text) < 5 or any(map(str.isdigit, text))) and len(text) < len(whole)
+        if is_mark or scripts.is_note(before + space, text, after, lambda: _has_notes(reading, passage)):
+            mark = text if scripts.BRACKETED.fullmatch(text) else f"[{text.strip('(),')}]"
+            return Edit(span.start, span.end, mark, Kind.NOTE)
+    language = (reading.language or "en").partition("-")[0]
+    written = scripts.raised(before + space, text, after, language=language, is_price=is_price)
+    return Edit(span.start, span.end, space + written)
+
+
+def _edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
+    """What is written otherwise than its characters run. Of two that overlap, the earlier counts."""
+    text, spans = passage.text, passage.spans
+    for span in spans:
+        if span.end - span.start < len(text) and is_unreachable(span, passage):
+            yield Edit(span.start, span.end, "")
+    for span in spans:
+        if span.tag == "math":
+            yield Edit(span.start, span.end, formula(span, text[span.start : span.end]), Kind.FORMULA)
+    found = list(source_formulas(passage, reading.tree.page.get("typesetter")))
+    code = {at for span in spans if found and span.tag in CODE_TAGS for at in range(span.start, span.end)}
+    yield from (Edit(start, end, tex, Kind.FORMULA) for start, end, tex in found if start not in code)
+    # Spans are listed as they close, so what a span holds comes just before it, and what holds it just after.
+    for at in range(len(spans) - 1, -1, -1):
+        span = spans[at]
+        if (span.flags or span.tag == "sub") and _shift(span, passage) and span.end - span.start < len(text):
+            near = spans[max(at - 12, 0) : at + 3]
+            related = [
+                one
+                for one in near
+                if span.start - 1 <= one.start
+                and one.end <= span.end + 1
+                and one.end > span.start
+                and one.start < span.end
+            ]
+            yield _script(reading, passage, span, related)
+        elif span.href.startswith("#") and span.start and NOTE_NAME.search(span.names):
+            mark = text[span.start : span.end]
+            if re.fullmatch(r"\[?\d{1,3}\]?", mark) and text[span.start - 1] != " ":
+                yield Edit(span.start, span.end, f"[{mark.strip('[]')}]", Kind.NOTE)
+
+
+def _cut(passage: Passage, edits: list[Edit], start: int, end: int) -> list[Piece]:
+    bounds = [span[:2] for span in passage.spans] + [edit[:2] for edit in edits]
+    cuts = sorted({start, end, *(at for pair in bounds for at in pair if start < at < end)})
+    number = {at: index for index, at in enumerate(cuts)}
+
+    def covered(one: Span | Edit) -> range:
+        return range(number[min(max(one.start, start), end)], number[max(min(one.end, end), start)])
+
+    pieces = [Piece(passage.text[left:right]) for left, right in pairwise(cuts)]
+    for span in reversed(passage.spans):
+        if span.href or span.flags & STRUCK or span.tag in EMPHASIS or span.tag in CODE_TAGS:
+            for at in covered(span):
+                text, kind, href, emphasis, struck = pieces[at]
+                pieces[at] = Piece(
+                    text,
+                    Kind.CODE if span.tag in CODE_TAGS else kind,
+                    span.href or href,
+                    max(emphasis, EMPHASIS.get(span.tag, "")),
+                    struck or bool(span.flags & STRUCK),
+                )
+    edited: set[int] = set()
+    for edit in edits:
+        if (places := covered(edit)) and edited.isdisjoint(places):
+            edited.update(places)
+            first = pieces[places[0]]
+            pieces[places[0] : places[-1] + 1] = [Piece("")] * len(places)
+            if edit.kind is Kind.TEXT:
+                pieces[places[0]] = first._replace(text=edit.text)
+            else:
+                pieces[places[0]] = Piece(edit.text, edit.kind, struck=first.struck)
+    return pieces
+
+
+def _needs_space(left: Piece, right: Piece) -> bool:
+    last, first = left.text[-1], right.text[0]
+    if " " in (last, first):
+        return False
+    if right.kind is Kind.NOTE:
+        return left.kind is not Kind.NOTE and last < "\u2e80" and last not in "(["
+    if left.kind is Kind.NOTE:
+        return first.isalnum() and not HAS_CJK.match(first)
+    if left.kind is Kind.FORMULA:
+        return right.kind is Kind.FORMULA or first.isdigit()
+    return left.struck != right.struck and (first not in ".,;:!?)" if left.struck else last != "(")
+
+
+def _spaced(pieces: list[Piece]) -> list[Piece]:
+    """With each space at an edge as a piece of its own, set only as both of its neighbours are."""
+    spaced: list[Piece] = []
+    gap = False
+    for piece in pieces:
+        gap = gap or piece.text.startswith(" ")
+        if text := piece.text.strip():
+            word = piece._replace(text=text)
+            if spaced and (gap or _needs_space(spaced[-1], word)):
+                left = spaced[-1]
+                kind = Kind.CODE if left.kind is word.kind is Kind.CODE and left.href == word.href else Kind.TEXT
+                href, emphasis = (
+                    a if a == b else "" for a, b in ((left.href, word.href), (left.emphasis, word.emphasis))
+                )
+                spaced.append(Piece(" ", kind, href, emphasis, left.struck and word.struck))
+            spaced.append(word)
+            gap = piece.text.endswith(" ")
+    return spaced
+
+
+def read_pieces(reading: Reading, passage: Passage, start: int = 0, end: int | None = None) -> list[Piece]:
+    """The characters from `start` to `end`, cut where their setting changes."""
+    edits = list(_edits(reading, passage))
+    if not edits and not passage.spans:
+        return [Piece(passage.text[start:end].strip())]
+    return _spaced(_cut(passage, edits, start, len(passage.text) if end is None else end))
+
+
+def as_text(pieces: list[Piece]) -> str:
+    parts = (("".join(one.text for one in run), struck) for struck, run in groupby(pieces, lambda one: one.struck))
+    return "".join(f"~~{text}~~" if struck else text for text, struck in parts)
+
+
+def plain_text(
+    reading: Reading, passage: Passage, start: int = 0, end: int | None = None, *, notes: bool = True
+) -> str:
+    """A passage, or a part of it, as plain text. A title has no use for footnote marks: pass `notes=False`."""
+    if passage.flags & PREFORMATTED or (
+        next(_edits(reading, passage), None) is None and not any(span.flags & STRUCK for span in passage.spans)
+    ):
+        return passage.text[start:end]
+    pieces = read_pieces(reading, passage, start, end)
+    if not notes:
+        kept = [one for one, after in pairwise([*pieces, Piece("")]) if after.kind is not Kind.NOTE or one.text != " "]
+        pieces = _spaced([one for one in kept if one.kind is not Kind.NOTE])
+    return as_text(pieces)
