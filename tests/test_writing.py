@@ -1,5 +1,7 @@
 """Text and Markdown say what the page says. Small pages are written whole, so no model takes part."""
 
+# ruff: noqa: E501  # a piece of markup reads best on one line
+
 import html
 from pathlib import Path
 

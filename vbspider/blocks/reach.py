@@ -12,16 +12,18 @@ from collections import Counter
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from importlib.resources import files
+from itertools import accumulate
 
 from vbspider.blocks.model import BlockTree, Element, Passage, Span
-from vbspider.blocks.snapshot import CLIPS, HIDDEN, INVISIBLE, TOGGLE, TRANSPARENT, UNREACHABLE, UNSEEN
+from vbspider.blocks.snapshot import ABSOLUTE, CLIPS, FIXED, HIDDEN, INVISIBLE, TOGGLE, TRANSPARENT, UNREACHABLE, UNSEEN
 
 _CUES = tomllib.loads(files(__package__).joinpath("reach.toml").read_text(encoding="utf-8"))
 NAMES = {cue: re.compile(rf"\b(?:{'|'.join(patterns)})\b") for cue, patterns in _CUES["names"].items()}
 OPENS = re.compile("|".join(_CUES["text"]["opens"]), re.IGNORECASE)
 NAME_WORD = re.compile(r"a11y|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+STREAMED = re.compile(r"(?<!\S)S:[0-9a-f]+$")  # a part that the server sent late, for a script to put in its place
 LONGEST_LABEL = 40  # of a control that is known only by its words
-LEAST_WITHHELD = 500  # characters of an article that waits for a script to show it
+LEAST_WITHHELD, WITHHELD_SHARE = 500, 0.7  # of an article that waits for a script: characters, and beside those shown
 TYPED_FIELDS = ("email", "text", "tel", "password", "textarea")
 
 
@@ -80,6 +82,12 @@ def _labels(passage: Passage) -> list[str]:
     return [] if leaves and len(passage.text) < LONGEST_LABEL else [passage.text, *controls]
 
 
+def _leaves_a_hole(element: Element) -> bool:
+    """No page keeps room for a heading or several paragraphs that it never shows."""
+    is_large = element.last - element.first > 1 or element.tag in ("h1", "h2", "h3")
+    return is_large and not element.flags & (ABSOLUTE | FIXED) and element.raw[3] - element.raw[1] > 20
+
+
 def _kind(element: Element) -> tuple[Element | None, str, str]:
     return element.parent, element.tag, element.names.partition(" ")[0].rstrip("0123456789")
 
@@ -95,8 +103,11 @@ class _Evidence:
         return Counter((_kind(one), one.length > 0) for one in self._tree.elements if one.names and one.last)
 
     @cached_property
-    def _prose(self) -> int:
-        return sum(len(one.text) for one in self._tree.passages if len(one.text) > 80 and not one.flags & INVISIBLE)
+    def _prose(self) -> tuple[int, list[int]]:
+        """The length of the prose in view, and of that out of view before each passage."""
+        lengths = [(len(one.text) * (len(one.text) > 80), one.flags & INVISIBLE) for one in self._tree.passages]
+        unseen = accumulate((length if flags else 0 for length, flags in lengths), initial=0)
+        return sum(length for length, flags in lengths if not flags), list(unseen)
 
     def reach(self, element: Element, parent: Element, inherited: Reach) -> Reach:
         """For a box with no text in view."""
@@ -111,23 +122,23 @@ class _Evidence:
         closes = element.flags & (HIDDEN | CLIPS) or first.flags & TRANSPARENT or right <= 0 or bottom < 0
         if not closes:
             return inherited
-        if self._is_withheld(element):
+        if STREAMED.search(element.names) or self._is_withheld(element, parent):
             return Reach.OPENS
         for_a_moment = (
             "passing" in cues or element.tag == "dialog" or {"aria-live", "aria-modal", "popover"} & {*attributes}
         )
         if (for_a_moment and "folding" not in cues) or (0 < right - left <= 2 and bottom - top <= 2):
             return Reach.NEVER
-        fades = first.flags & TRANSPARENT and ("fading" in cues or "animated" in attributes)
+        fades = first.flags & TRANSPARENT and ("fading" in cues or "animated" in attributes or _leaves_a_hole(element))
         if fades or self._is_named_open(element, parent) or self._is_panel(element) or self._has_control(element):
             return Reach.OPENS
         return Reach.CLOSED
 
-    def _is_withheld(self, element: Element) -> bool:
-        """Most of the page's prose: a script shows it."""
-        passages = self._tree.passages[element.first : element.last]
-        prose = sum(len(one.text) for one in passages if len(one.text) > 80)
-        return prose > LEAST_WITHHELD and prose > self._prose
+    def _is_withheld(self, element: Element, parent: Element) -> bool:
+        """By itself or with the paragraphs beside it, much of the page's prose: a script shows it."""
+        shown, unseen = self._prose
+        box = parent if element.last - element.first == 1 and parent.tag != "body" else element
+        return unseen[box.last] - unseen[box.first] > max(LEAST_WITHHELD, shown * WITHHELD_SHARE)
 
     def _is_named_open(self, element: Element, parent: Element) -> bool:
         around = _cues(parent.names) if parent.tag not in ("body", "html") else ()
@@ -146,6 +157,9 @@ class _Evidence:
             return False  # a form's answer
         passages = self._tree.passages
         beside = [passages[at] for at in (element.first - 1, element.last) if 0 <= at < len(passages)]
+        question = passages[element.first - 1]
+        if question.text.endswith(("?", "？")) and question.element.tag != "p" and not question.flags & INVISIBLE:
+            return True
         return "after_pointer" in element.attributes or any(
             _is_toggle(one, element) or any(len(text) < LONGEST_LABEL and OPENS.search(text) for text in _labels(one))
             for one in beside
