@@ -64,7 +64,7 @@ def test_ranges(text):
 @pytest.mark.parametrize(
     ("text", "cues"),
     [
-        ("Was $30 Now $20 You save $10", ["regular", "now", "saving"]),
+        ("Was $30 Now $20 You save $10", ["former", "now", "saving"]),
         ("Regular price $30 Sale price $20", ["regular", "now"]),
         ("原价：¥30 促销价：¥20 运费：¥5", ["regular", "now", "shipping"]),
         ("$20 + $5 shipping", [None, "shipping"]),

@@ -121,7 +121,7 @@ class CardFinder:
 
     def _leads(self) -> Iterator[Lead]:
         features, pictures = self.reading.features, self.reading.tree.pictures
-        behind_pictures = {getattr(picture, "href", "") for picture in pictures}
+        behind_pictures = {picture.href for picture in pictures}
         for at in np.flatnonzero((features["links"] > 0) & (features["in_nav"] == 0)).tolist():
             passage = self.passages[at]
             link = max(passage.spans, key=lambda span: bool(span.href) * (span.end - span.start))
@@ -138,7 +138,7 @@ class CardFinder:
         # Where its name is no link, a card opens with the first text after its picture.
         linked = {href for href, passage in self.reading.tree.links if passage}
         for picture in pictures:
-            href, at = getattr(picture, "href", ""), picture.position
+            href, at = picture.href, picture.position
             group = self.outline.group_of[picture.element.index]
             if href not in linked and self.small[group] and self.first[group] <= at < self.last[group]:
                 yield Lead(False, False, 0, at, "" if href.startswith(NOWHERE) else href)

@@ -23,13 +23,31 @@ def _currencies_in(country: str) -> list[str]:
     return list(get_territory_currencies(country))
 
 
-def currency_of(mark: str | None, locale: str | None) -> str | None:
-    """The ISO 4217 code for a mark; None where it is ambiguous and the locale does not settle it."""
-    possible = marks().get(fold(mark or "").strip(), [])
+@lru_cache(maxsize=256)
+def decimals_of(currency: str) -> int:
+    from babel.numbers import get_currency_precision
+
+    return get_currency_precision(currency)
+
+
+def currencies_of(mark: str | None) -> list[str] | None:
+    """The currencies that a mark may stand for; None if it is no mark."""
+    key = fold(mark or "").strip()
+    return marks().get(key, words("prices")["minor_marks"].get(key))
+
+
+def currency_of(mark: str | None, locale: str | None, declared: str | None = None) -> str | None:
+    """The ISO 4217 code for a mark; None where it is ambiguous and nothing settles it.
+
+    The declared currency settles a mark that several share, such as "$". A mark of another currency overrules it.
+    """
+    possible = currencies_of(mark)
+    if possible is None or declared in possible:
+        return declared
     if len(possible) < 2:
         return possible[0] if possible else None
     language, region = split_locale(locale)
     for country in filter(None, (region, *words("prices")["home_countries"].get(language, ()))):
         if code := next((code for code in _currencies_in(country) if code in possible), None):
             return code
-    return None
+    return possible[0] if fold(mark or "").strip() in words("prices")["mostly_the_first"] else None

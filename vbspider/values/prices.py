@@ -1,18 +1,21 @@
 """Amounts of money in text, each bound to its currency mark."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 from typing import Literal
 
-from vbspider.values.currencies import currency_of, marks
+from vbspider.values.currencies import currencies_of, currency_of, decimals_of, marks
 from vbspider.values.locales import split_locale
+from vbspider.values.minor_units import change_at
+from vbspider.values.notation import THREE_DIGITS, Notation
 from vbspider.values.wording import Phrases, fold, is_spaced_letter, words
 
-__all__ = ["Amount", "currency_of", "find_prices", "read_amount"]
+__all__ = ["Amount", "currency_of", "find_prices", "label_cue", "read_amount"]
 
-Cue = Literal["regular", "now", "from", "instalment", "unit", "shipping", "saving"]
+Cue = Literal["regular", "former", "member", "now", "from", "instalment", "unit", "shipping", "saving"]
 
 _CUE_REACH = 32
 _LONGEST_NUMBER = 20
@@ -56,46 +59,44 @@ def _marks(backwards: bool) -> Phrases[str]:
     return Phrases({mark: [mark[::-1] if backwards else mark] for mark in marks()})
 
 
-def _counts(mark: str, written: str, locale: str | None) -> bool:
+def _counts(mark: str, written: str, notation: Notation) -> bool:
     """Whether what looks like a mark is one here: not "try 2", "6 ft" or "Canon R5"."""
     lists = words("prices")
     if places := lists["local_marks"].get(mark):
-        return any(part in places for part in split_locale(locale))
+        at_home = any(part in places for part in split_locale(notation.locale)) or notation.currency in marks()[mark]
+        return at_home and (mark not in ("le", "da") or written.isupper())  # which are words too
     return written.isupper() or (mark in lists["marks"] and mark != "rm") or not mark.isalpha()
 
 
-def _mark_before(text: str, folded: str, floor: int, start: int, locale: str | None) -> tuple[int, int] | None:
+def _mark_before(text: str, folded: str, floor: int, start: int, notation: Notation) -> tuple[int, int] | None:
     window = folded[max(floor, start - 10) : start][::-1]
     hit = _marks(True).at(window, len(window) - len(window.lstrip(" ^")))
     if not hit or hit.kind in ("元", "円", "원"):
         return None
     opening, end = start - hit.end, start - hit.start
-    return (opening, end) if _counts(hit.kind, text[opening:end], locale) else None
+    return (opening, end) if _counts(hit.kind, text[opening:end], notation) else None
 
 
-def _mark_after(text: str, folded: str, end: int, locale: str | None) -> tuple[int, int] | None:
+def _mark_after(text: str, folded: str, end: int, notation: Notation) -> tuple[int, int] | None:
     hit = _marks(False).at(folded, end + folded.startswith((" ", "^"), end))
-    return (hit.start, hit.end) if hit and _counts(hit.kind, text[hit.start : hit.end], locale) else None
+    return (hit.start, hit.end) if hit and _counts(hit.kind, text[hit.start : hit.end], notation) else None
 
 
-def _value(number: re.Match[str], mark: str | None, scaled: bool) -> Decimal:
+def _value(number: re.Match[str], has_point: Callable[[str], bool]) -> Decimal:
     whole, fraction = number["whole"], number["fraction"] or number["cents"]
-    if number["group"] == "." and not fraction and whole.count(".") == 1:
-        # A dot before three digits groups thousands, in any locale, unless the amount can have three decimals.
-        exact = marks().get(fold(mark or ""), [])[:1]
-        if scaled or (exact and exact[0] in words("prices")["three_decimals"]):
-            return Decimal(whole)
+    if THREE_DIGITS.fullmatch(number[0]) and has_point(whole):
+        return Decimal(whole.replace(",", "."))
     digits = "".join(filter(str.isdigit, whole)) or "0"
     return Decimal(f"{digits}.{fraction}" if fraction else digits)
 
 
-def _amount(text: str, folded: str, number: re.Match[str], floor: int, locale: str | None) -> Amount | None:
+def _amount(text: str, folded: str, number: re.Match[str], floor: int, notation: Notation) -> Amount | None:
     start, end = number.span()
     if end - start > _LONGEST_NUMBER or folded.startswith(("%", " %"), end):
         return None
     multiplier = words("prices")["multipliers"].get(folded[end : end + 1])
     end += bool(multiplier)
-    before, after = _mark_before(text, folded, floor, start, locale), _mark_after(text, folded, end, locale)
+    before, after = _mark_before(text, folded, floor, start, notation), _mark_after(text, folded, end, notation)
     cents = None
     if after and _DIGIT.search(folded, after[1], after[1] + 2):
         whole_euros = folded[after[0]] == "€" and after[0] - end < 2 and not (number["fraction"] or number["cents"])
@@ -103,7 +104,7 @@ def _amount(text: str, folded: str, number: re.Match[str], floor: int, locale: s
         following = _NUMBER.match(folded, after[1] + folded.startswith(" ", after[1]))
         # In "2 $15" the mark is the next number's; in "20 € 15 €" each has its own.
         if following and not cents:
-            owned = _mark_after(text, folded, following.end(), locale)
+            owned = _mark_after(text, folded, following.end(), notation)
             if before or (
                 not owned
                 and folded[after[1] - 1] in "$£¥￥₹€"
@@ -118,13 +119,18 @@ def _amount(text: str, folded: str, number: re.Match[str], floor: int, locale: s
     if not span and (is_spaced_letter(folded[start - 1 : start]) or is_spaced_letter(folded[end : end + 1])):
         return None
     mark = text[slice(*span)] if span else number["dash"]  # "299,-" is only ever money
-    value = _value(number, mark, bool(multiplier))
+    value = _value(number, lambda whole: "." in whole if multiplier else notation.has_point(whole, mark, not before))
     if multiplier:
         value = Decimal(int(value * multiplier))
     start, end = before[0] if before else start, after[1] if after else end
     if cents:
         value, end = Decimal(f"{value}.{cents[1]}"), cents.end()
     return Amount(start, end, text[start:end], value, mark)
+
+
+def _is_label(rest: str) -> bool:
+    """Whether only the end of a label, such as "price:", is left before the next amount."""
+    return not rest.strip(" :") or label_cue(rest) == "now"
 
 
 def _cue(folded: str, amount: Amount, floor: int, ceiling: int) -> Cue | None:
@@ -135,7 +141,7 @@ def _cue(folded: str, amount: Amount, floor: int, ceiling: int) -> Cue | None:
     after = after.lstrip(" *").replace(" /", "/").replace("/ ", "/")
     # In "$20 Shipping: $5" the word belongs to the second amount.
     if (hit := _phrases("after").at(after, 0)) and (
-        hit.kind in ("instalment", "unit", "from") or ceiling == len(folded) or after[hit.end :].strip(" :")
+        hit.kind in ("instalment", "unit", "from") or ceiling == len(folded) or not _is_label(after[hit.end :])
     ):
         return hit.kind
     if _TIMES.search(before):
@@ -165,15 +171,34 @@ def _is_range(folded: str, low: Amount, high: Amount) -> bool:
     return bool(joined and shared and low.upper is None and low.value < high.value)
 
 
-def find_prices(text: str, locale: str | None = None, *, bare: bool = False) -> list[Amount]:
-    """The amounts that have a currency mark, in order; with ``bare``, also the numbers without one."""
+def _is_change_of(folded: str, main: Amount, change: Amount) -> bool:
+    """Whether the two are one amount, as "12 руб. 50 коп." is."""
+    same = set(currencies_of(main.mark) or ()) & set(currencies_of(change.mark) or ())
+    spelled = main.raw[0].isdigit() and main.value % 1 == 0
+    return bool(same) and spelled and change.value < 1 and not folded[main.end : change.start].strip()
+
+
+def find_prices(text: str, page: Notation | str | None = None, *, bare: bool = False) -> list[Amount]:
+    """The amounts that have a currency mark, in order; with ``bare``, also the numbers without one.
+
+    ``page`` is the page's notation, or only its locale.
+    """
     if not _DIGIT.search(text):
         return []
-    folded = fold(text)
+    folded, notation = fold(text), page if isinstance(page, Notation) else Notation(page)
     amounts: list[Amount] = []
     position = floor = 0
     while number := _NUMBER.search(folded, position):
-        amount = _amount(text, folded, number, floor, locale) if number[0] else None
+        start = number.start()
+        amount = _amount(text, folded, number, floor, notation) if number[0] else None
+        opens = not amount or amount.start == start  # no mark stands before it
+        if opens and (change := change_at(text, folded, start, notation.locale, bare)):
+            amount = Amount(start, change.end, text[start : change.end], change.value, change.mark)
+            if amounts and _is_change_of(folded, amounts[-1], amount):
+                main = amounts.pop()
+                amount = replace(
+                    main, end=amount.end, raw=text[main.start : amount.end], value=main.value + amount.value
+                )
         position = max(number.end(), number.start() + 1, amount.end if amount else 0)
         if amount is None:
             continue
@@ -189,14 +214,28 @@ def find_prices(text: str, locale: str | None = None, *, bare: bool = False) -> 
     return [replace(amount, cue=_cue(folded, amount, floors[at], ceilings[at + 1])) for at, amount in enumerate(kept)]
 
 
-def read_amount(value: str) -> Decimal | None:
+def label_cue(text: str) -> Cue | None:
+    """What a label that stands on its own, such as "Member price:", says of the amount beside it."""
+    folded = fold(text).strip(" :*()")
+    hits = _phrases("before").find(folded) if len(folded) < _CUE_REACH else []
+    return hits[0].kind if hits and sum(hit.end - hit.start + 1 for hit in hits) > len(folded) * 0.7 else None
+
+
+def read_amount(value: str, notation: Notation | None = None) -> Decimal | None:
     """A declared price. By the standards its dot is a decimal point, but many shops declare what they display."""
     value = value.strip()
+    if notation and THREE_DIGITS.fullmatch(value):
+        # It was copied from the page where the page shows just this, or where the currency has no decimals.
+        for text in (text for text in notation.texts if value in text):
+            if copy := next((one for one in find_prices(text, notation) if value in one.raw and not one.upper), None):
+                return copy.value
+        if notation.currency and not decimals_of(notation.currency) and value[-4] == "." and value[-3:] != "000":
+            return Decimal(value.replace(".", ""))
     if _MACHINE.fullmatch(value):
         whole, _, fraction = value.partition(".")
         # "19.990000" and "19.989999999999998" come from a database or a float.
         return Decimal(value) if len(fraction) <= 3 else Decimal(f"{Decimal(value):.2f}" if int(whole) else value[:8])
-    amounts = find_prices(value) or find_prices(value, bare=True)
+    amounts = find_prices(value, notation) or find_prices(value, notation, bare=True)
     return amounts[0].value if amounts and not value.startswith("-") else None
 
 

@@ -20,7 +20,9 @@ UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0980-\u09e3\u0a00-\u0dff"
 
 _TOKEN = re.compile(rf"[^\W\d_{UNSPACED}]+|[^\s\d]")
-_ODD = re.compile("[\t-\r\xa0İ\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u2000-\u2011’\u202a-\u202f\u3000\ufeff！-～]")
+_ODD = re.compile(
+    "[\t-\r\xa0İ\u0660-\u0669\u066b\u066c\u06f0-\u06f9\u0966-\u096f\u2000-\u2011’\u202a-\u202f\u3000\ufeff！-～]"
+)
 
 
 @cache
@@ -44,7 +46,7 @@ def _plain(match: re.Match[str]) -> str:
         return str(int(character))
     if character >= "！":
         return unicodedata.normalize("NFKC", character)
-    return {"İ": "i", "’": "'", "\u2010": "-", "\u2011": "-"}.get(character, " ")
+    return {"İ": "i", "’": "'", "\u066b": ".", "\u066c": ",", "\u2010": "-", "\u2011": "-"}.get(character, " ")
 
 
 def fold(text: str) -> str:

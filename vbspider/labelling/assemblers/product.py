@@ -9,25 +9,18 @@ from vbspider.labelling.choice import Answers, best_of_each_value
 from vbspider.labelling.fields.facts import BRAND, SKU, find_gtin
 from vbspider.labelling.fields.name import NAME
 from vbspider.labelling.fields.pictures import IMAGE
-from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE
+from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE, notation_of
 from vbspider.labelling.fields.stock import AVAILABILITY, SALES_COUNT, STOCK_COUNT
 from vbspider.labelling.fields.stretches import DESCRIPTION
 from vbspider.labelling.reading import Reading, Task
-from vbspider.values.currencies import currency_of, marks
+from vbspider.values.currencies import currency_of
+from vbspider.values.notation import Notation
 from vbspider.values.prices import in_cents, read_amount
 
 MOST_IMAGES = 20
 
 
-def _currency(reading: Reading, mark: str | None) -> str | None:
-    """The declared currency settles a mark that several share, such as "$"; a mark of another currency overrules it."""
-    declared = reading.declared.first("currency")
-    if mark and declared not in marks().get(mark.lower(), ()):
-        return currency_of(mark, reading.locale) or (declared if mark.lower() not in marks() else None)
-    return declared
-
-
-def _price(answers: Answers, item: ProductItem) -> None:
+def _price(answers: Answers, item: ProductItem, notation: Notation) -> None:
     reading = answers.reading
     for chosen in answers.rows(PRICE, "price", "currency", "price_max"):
         twins = [one for one in answers.twins(PRICE, chosen) if one.at >= 0]
@@ -36,14 +29,14 @@ def _price(answers: Answers, item: ProductItem) -> None:
             twins[0] if twins else chosen,
         )
         item.price, answers.raw["price"] = in_cents(chosen.value.value), shown.value.raw
-        item.currency = _currency(reading, shown.value.mark)
+        item.currency = currency_of(shown.value.mark, reading.locale, notation.currency)
         upper = shown.value.upper
         if (
             not upper
-            and read_amount(reading.declared.first("price") or "") == chosen.value.value
+            and read_amount(reading.declared.first("price") or "", notation) == chosen.value.value
             and (not twins or shown.value.cue == "from")
         ):
-            upper = read_amount(reading.declared.first("price_max") or "")
+            upper = read_amount(reading.declared.first("price_max") or "", notation)
         item.price_max = in_cents(upper) if upper and upper > chosen.value.value else None
         for regular in answers.rows(REGULAR_PRICE):
             if regular.value.value > chosen.value.value:
@@ -74,6 +67,7 @@ def _images(reading: Reading, main: str | None) -> list[str]:
 
 def assemble_product(answers: Answers) -> ProductItem:
     reading = answers.reading
+    notation = notation_of(reading)
     image = answers.value(IMAGE, "image", "images")
     item = ProductItem(
         **common_fields(answers) | {"description": answers.value(DESCRIPTION), "image": image},
@@ -90,12 +84,12 @@ def assemble_product(answers: Answers) -> ProductItem:
                 name=one["name"],
                 sku=one["sku"],
                 gtin=one["gtin"],
-                price=in_cents(read_amount(one["price"] or "")),
+                price=in_cents(read_amount(one["price"] or "", notation)),
                 currency=one["currency"],
                 availability=one["availability"],
             )
             for one in reading.declared.variants
         ],
     )
-    _price(answers, item)
+    _price(answers, item, notation)
     return item

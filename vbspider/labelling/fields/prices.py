@@ -24,9 +24,11 @@ from vbspider.labelling.fields.candidates import (
     some_rows,
     tabulate,
 )
+from vbspider.labelling.fields.member_prices import member_prices
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.values.counts import is_buy_button
+from vbspider.values.notation import Notation
 from vbspider.values.prices import Amount, find_prices, read_amount
 
 MOST = 60
@@ -40,7 +42,9 @@ CUES = {
     "undercut": -1,
     **dict.fromkeys(["says_instalment", "says_unit", "says_shipping", "says_saving"], -3),
 }
-BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*")
+# A member's price is a candidate only where the shop has no other.
+SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
+BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:p|ct?|分)?")
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
 
@@ -104,12 +108,19 @@ def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
     return before + text, len(before)
 
 
-def _amounts(reading: Reading, passage: Passage) -> Iterator[Candidate]:
+def notation_of(reading: Reading) -> Notation:
+    declared = reading.declared
+    amounts = [claim.value for name in ("price", "regular_price", "price_max") for claim in declared.claims(name)]
+    texts = [passage.text for passage in reading.passages if len(passage.text) < 100]
+    return Notation(reading.locale, declared.first("currency"), amounts[:MOST], texts)
+
+
+def _amounts(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:
     text, shift = _as_read(reading, passage)
     priced = named("price", names_around(passage, passage.spans))
-    amounts = find_prices(text, reading.locale)
+    amounts = find_prices(text, notation)
     if not amounts and priced and BARE.fullmatch(text):  # the mark is drawn by a stylesheet, or is in a column's head
-        amounts = find_prices(text, reading.locale, bare=True)
+        amounts = find_prices(text, notation, bare=True)
     for amount in amounts[:8]:
         start, end = max(amount.start - shift, 0), min(amount.end - shift, len(passage.text))
         digits = next((at for at in range(start, end) if passage.text[at].isdigit()), None)
@@ -124,12 +135,16 @@ def _amounts(reading: Reading, passage: Passage) -> Iterator[Candidate]:
             is_range=amount.upper is not None, amounts_in_line=len(amounts), named_price=priced,
             named_regular=named("regular", own), named_current=named("current", own),
             seen=not passage.flags & INVISIBLE, net=len(amounts) == 1 and bool(pattern("text", "net").search(text)),
-            **{f"says_{amount.cue}": 1},
+            **{f"says_{SAME_FEATURE.get(amount.cue, amount.cue)}": 1},
         )  # fmt: skip
 
 
 def _is_plain(one: Candidate) -> bool:
-    return one.value.cue in (None, "now", "regular") and not one.features.get("net") and not one.value.upper
+    return (
+        one.value.cue in (None, "now", "regular", "former", "member")
+        and not one.features.get("net")
+        and not one.value.upper
+    )
 
 
 def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
@@ -169,16 +184,23 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
 def _price_rows(reading: Reading) -> Table:
     features = reading.features
     possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250) & ~find_cards(reading).holds)
-    found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, reading.passages[at])]
+    notation, passages = notation_of(reading), reading.passages
+    found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, notation, passages[at])]
     nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
     on_page = [one for one in found if one in nearest]
+    for_members, public = member_prices(reading, on_page)
+    on_page = [one for one in on_page if one.key not in for_members]
+    for one in on_page:
+        if one.key in public:  # "Regular price", beside a member's, is the price
+            one.features |= {"says_regular": 0, "named_regular": 0, "says_now": 1}
     declared = [
         Candidate(
             Amount(0, 0, claim.value, value, None, None, None), value, -1, source, {"order": order}, raw=claim.value
         )
         for name in ("price", "regular_price")
         for order, claim in enumerate(reading.declared.claims(name)[:6])
-        if (value := read_amount(claim.value)) and (source := "offer" if name == "price" else "regular")
+        if (value := read_amount(claim.value, notation)) and value not in for_members
+        if (source := "offer" if name == "price" or value in public else "regular")
     ]
     for one in on_page + declared:
         one.features |= _compare(on_page, one)
