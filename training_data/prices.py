@@ -67,7 +67,7 @@ def card(s: Site) -> str:
             s.link(s.picture(*[s.pick("card picture", 120, 160, 200)] * 2)),
             *s.order("card", name, price),
             s.el("sales", s.word("sales", count(s)[1]), css=s.small) if s.has("card sales", 0.5 * s.zh + 0.1) else "",
-            s.el("badge", s.word("gone"), css=s.small) if s.maybe(0.07) else "",
+            s.el("stock", s.word("gone" if s.maybe(0.2) else "in_stock"), css=s.small) * s.has("card stock", 0.25),
             s.link(s.word("buy"), "buy") if s.has("card button", 0.3) else "",
         ]
     )

@@ -29,6 +29,9 @@ def price_box(s: Site, labels: dict[str, Any]) -> str:
         rows = s.order("prices", s.field("price_row", s.word("now"), now + saving), was)
     else:
         rows = [s.el("price_row", " ".join(s.order("prices", now, old)), saving)]
+    if s.has("members", 0.2):
+        theirs = s.span("member_price", money(s, round(value * s.rng.uniform(0.8, 0.96))), css=css * s.has("loud club"))
+        rows.insert(s.pick("club first", 0, 2, 2), s.field("member_row", s.word("member"), theirs))
     extras = {
         "instalment": money(s, round(value / 12, 0 if s.language in ("ja", "ru") else 2)),
         "unit_price": money(s, round(value / s.rng.choice([0.4, 2.5, 6]))),
@@ -81,13 +84,15 @@ def order_form(s: Site, in_stock: bool) -> str:
     if in_stock:
         parts += [s.field("quantity", s.word("quantity"), '<input value="1" size="3">')] * s.has("quantity", 0.7)
         parts += [s.button("buy", s.word("buy")), s.button("buy", s.word("buy_now")) * s.has("buy now")]
-    elif s.maybe(0.35):
+        parts += [s.el("notify", s.link(s.word("notify")), css=s.small)] * s.has("alert for other sizes", 0.1)
+    elif s.maybe(0.25):
         parts.append(s.button("gone", s.word("gone"), enabled=False))
+    elif s.maybe(0.2):
+        parts.append(s.button("notify", s.word("notify")))
     else:
-        parts.append(
-            s.el("stock", s.word("gone"), css=s.pick("gone", "color:#c00", "font-size:18px;font-weight:700", ""))
-        )
-        parts.append(s.button("notify", s.word("notify")) if s.maybe(0.6) else s.button("buy", s.word("buy"), False))
+        notice = s.say("awaited") if s.maybe(0.35) else s.word("gone")
+        parts.append(s.el("stock", notice, css=s.pick("gone", "color:#c00", "font-size:18px;font-weight:700", "")))
+        parts.append(s.rng.choice([s.button("notify", s.word("notify")), s.button("buy", s.word("buy"), False), ""]))
     parts.append(s.row("services", s.some("service", 1, 4), s.small))
     return s.el("order", *parts, tag=s.pick("form", "form", "div"))
 
@@ -112,14 +117,16 @@ def reviews(s: Site) -> str:
 
 
 def product(s: Site) -> Page:
-    brand, in_stock, image = s.say("brand"), s.maybe(0.8), s.picture_url()
+    brand, in_stock, image = s.say("brand"), s.maybe(0.68), s.picture_url()
     title = f"{brand} {s.say('product')}" if s.maybe(0.7) else s.say("product")
     state = "InStock" if in_stock else "OutOfStock"
     labels: dict[str, Any] = {"title": title, "availability": [state], "image": image, "sku": [], "brand": []}
     labels |= {"sales_count": None, "stock_count": None}
     name = s.headline("product_name", title, (16, 16, 18, 20, 24) if s.zh else (20, 24, 28, 32, 36))
     slogan = s.el("slogan", s.say("promo"), css=f"color:{s.accent}") if s.has("slogan", 0.35) else ""
-    prices, lines = price_box(s, labels), facts(s, labels, brand, in_stock)
+    priced = in_stock or s.maybe(0.55)
+    labels |= {"price": [], "regular_price": []}
+    prices, lines = price_box(s, labels) if priced else "", facts(s, labels, brand, in_stock)
     cut = s.pick("facts above the price", 0, 0, 1, 2)
     summary = "".join([slogan, *lines[:cut], prices, *lines[cut:]])
     about = description(s) if s.maybe(0.92) else ""
@@ -137,21 +144,22 @@ def product(s: Site) -> Page:
     tabs = s.row("tabs", titles, "background:#f3f3f3;padding:8px;") if s.has("tabs") else s.heading(titles[0])
     details = "".join(s.order("details", specs, about * (not beside)))
     across = s.pick("across", 4, 5)
+    strip = cards(s, s.rng.choice([1, 2, across, across, 2 * across]), across)
     after = s.order(
         "after",
         reviews(s) if s.has("reviews", 0.55) else "",
-        s.el("related", s.heading(s.say("also")), cards(s, across * s.rng.randint(1, 2), across)) * s.has("also", 0.75),
+        s.el("related", s.heading(s.say("also")), strip) * s.has("also", 0.75),
         s.el("notice", s.prose("policy", 2, 3), css=s.small + "margin:16px 0") * s.has("policy", 0.4),
     )
     labels["main_text"] = text_of(name + summary + about * beside + details)
-    price = labels["price"][0]
-    if s.maybe(0.2):
+    price = "".join(labels["price"])
+    if price and s.maybe(0.2):
         price = f"{float(price) * s.rng.choice([0.85, 1.1, 1.25]):.2f}"
     offer = {
         "@type": "Offer",
         "price": price,
         "priceCurrency": currency(s),
-        "availability": f"https://schema.org/{state}",
+        "availability": f"https://schema.org/{'InStock' if s.has('fixed state', 0.15) else state}",
     }
     json_ld = {"@type": "Product", "name": title, "image": image, "offers": offer}
     json_ld |= {key: "".join(labels[key]) for key in ("sku", "brand")}

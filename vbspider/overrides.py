@@ -142,7 +142,7 @@ def _text(name: str, node: Any) -> str:
 
 def _read(name: str, texts: list[str], base: str, now: datetime, locale: str | None) -> dict[str, Any]:
     """The field's value, and those of the fields that would otherwise contradict it."""
-    from vbspider.values import counts, currencies, dates, names
+    from vbspider.values import availability, counts, currencies, dates, names
 
     text = texts[0]
     if name in AMOUNTS:
@@ -166,21 +166,21 @@ def _read(name: str, texts: list[str], base: str, now: datetime, locale: str | N
         "keywords": lambda: _distinct([word.strip() for text in texts for word in re.split("[,;，；、]", text)]),
         "images": lambda: _distinct([urljoin(base, text) for text in texts]),
         "currency": lambda: currencies.currency_of(text, locale),
-        "availability": lambda: counts.read_availability(re.sub("(?<=[a-z])(?=[A-Z])|.*schema.org/", " ", text)),
+        "availability": lambda: availability.read_availability(re.sub("(?<=[a-z])(?=[A-Z])|.*schema.org/", " ", text)),
     }
     return {name: readers[name]() if name in readers else urljoin(base, text) if name in ADDRESSES else text}
 
 
 def _amount(name: str, text: str, locale: str | None) -> dict[str, Any]:
-    from vbspider.values.currencies import marks
+    from vbspider.values.currencies import currency_of
     from vbspider.values.prices import find_prices, in_cents
 
     for amount in find_prices(text, locale) or find_prices(text, locale, bare=True):
         values: dict[str, Any] = {name: in_cents(amount.value)}
         if name == "price":
             values["price_max"] = in_cents(amount.upper)
-            if len(meant := marks().get((amount.mark or "").lower(), [])) == 1:  # "$" is left to the model
-                values["currency"] = meant[0]
+            if meant := currency_of(amount.mark, None):  # "$" is left to the model
+                values["currency"] = meant
         return values
     return {}
 

@@ -1,6 +1,7 @@
 import pytest
 
-from vbspider.values.counts import Count, is_buy_button, read_availability, read_sales, read_stock
+from vbspider.values.availability import read_availability
+from vbspider.values.counts import Count, is_buy_button, read_sales, read_stock
 
 
 @pytest.mark.parametrize(

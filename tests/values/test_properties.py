@@ -9,7 +9,8 @@ from babel.numbers import format_currency
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from vbspider.values.counts import is_buy_button, read_availability, read_sales, read_stock
+from vbspider.values.availability import read_availability
+from vbspider.values.counts import is_buy_button, read_sales, read_stock
 from vbspider.values.dates import find_dates, read_date, url_date
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale, split_locale

@@ -13,7 +13,8 @@ from vbspider.items import Item
 from vbspider.labelling.cues import after_label
 from vbspider.labelling.fields.facts import DOI
 from vbspider.labelling.reading import Reading
-from vbspider.values.counts import read_availability, read_sales, read_stock
+from vbspider.values.availability import read_availability
+from vbspider.values.counts import read_sales, read_stock
 from vbspider.values.currencies import currency_of
 from vbspider.values.dates import find_dates
 from vbspider.values.names import read_names, read_source

@@ -1,9 +1,9 @@
-"""What a shop says of its goods beside the price: how many were sold, how many are left, and whether one can buy."""
+"""What a shop says of its goods beside the price: how many were sold, how many are left, and its buy button."""
 
 import re
 from decimal import Decimal
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from vbspider.values.wording import Phrases, fold, is_spaced_letter, words
 
@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"(?<![\d.,])(?:([0-9]{1,3}(?:[ ,.][0-9]{3}){1,3})|([0-9]{1
 _MORE = re.compile(r" ?[+余多]?\)? ?")
 _LINK = re.compile(r"[ :(>+]*(?:(?:over|more than|only|超过|超|约) ?)?")
 _NO_COUNT = (" out", " by", " separately", " in ")  # after "sold"
-_EDGES = " .!:()[]*+✓✔•>-"
+EDGES = " .!:()[]*+✓✔•>-"
 
 
 class Count(NamedTuple):
@@ -95,28 +95,8 @@ def read_stock(text: str) -> Count | None:
     return _count(text, "stock")
 
 
-def read_availability(text: str) -> Literal["InStock", "OutOfStock"] | None:
-    """What the text says first of being in stock."""
-    folded = fold(text)
-    hits = _phrases("availability").find(folded)
-    telling = (
-        [
-            hit
-            for hit in hits
-            if hit.kind != "bare" or folded.rpartition(":")[2].strip(_EDGES) == folded[hit.start : hit.end]
-        ]
-        if len(hits) < 9
-        else []
-    )
-    if telling and telling[0].kind == "OutOfStock":
-        return "OutOfStock"
-    if stock := read_stock(text):
-        return "InStock" if stock.value else "OutOfStock"
-    return "InStock" if telling else None
-
-
 def is_buy_button(text: str) -> bool:
     """Whether this is the text of a button that buys, or puts in the basket."""
-    folded = fold(text).strip(_EDGES) if len(text) <= _LONGEST_BUTTON else ""
+    folded = fold(text).strip(EDGES) if len(text) <= _LONGEST_BUTTON else ""
     hits = _phrases("buttons").find(folded)
     return any(hit.end - hit.start == len(folded) or (hit.kind == "buy" and "pay later" not in folded) for hit in hits)

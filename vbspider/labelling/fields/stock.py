@@ -2,72 +2,57 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import partial
-
-import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
-from vbspider.labelling.cards import find_cards
-from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
-from vbspider.labelling.fields.prices import buy_buttons, with_button_distance
+from vbspider.labelling.fields.candidates import Candidate, Ranked, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.prices import with_button_distance
+from vbspider.labelling.fields.stock_evidence import IN, KINDS, OUT, STATES, find_evidence, own_lines
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Table
-from vbspider.values.counts import Count, read_availability, read_sales, read_stock
+from vbspider.values.counts import Count, read_sales, read_stock
 
-STATES = ("InStock", "OutOfStock")
 CLOSE = 60  # passages from the headline
 
 
-def _short(reading: Reading) -> Iterator[Passage]:
-    own = (reading.features["size"] < 160) & ~find_cards(reading).holds
-    return (reading.passages[at] for at in reading.nearest(np.flatnonzero(own), 250))
-
-
 def _availability_rows(reading: Reading) -> Table:
-    """One row for each state, with all the evidence for it and against it."""
-    evidence: dict[str, list[tuple[str, Passage]]] = {state: [] for state in STATES}
-    for passage in _short(reading):
-        if said := read_availability(passage.text):
-            evidence[said].append(("words" if len(passage.text) < 60 else "sentence", passage))
-    for button in (reading.passages[at] for at in buy_buttons(reading)):
-        disabled = re.search(
-            r"(?<!\S)disabled\b(?!:)", " ".join([button.element.names, *(span.names for span in button.spans)])
-        )
-        evidence["InStock"].append(("disabled" if disabled else "button", button))
+    """One row for each state that has any evidence, with all that speaks for it and against it."""
+    evidence: dict[str, dict[str, list[Passage]]] = {state: defaultdict(list) for state in STATES}
+    for state, kind, passage in find_evidence(reading):
+        evidence[state][kind].append(passage)
     claims = Counter(claim.value for claim in reading.declared.claims("availability"))
     offers = Counter(variant["availability"] for variant in reading.declared.variants)
 
     def weigh(state: str) -> dict[str, float]:
         row: dict[str, float] = {"declared": claims[state], "offers": offers[state] / (offers.total() or 1)}
-        for kind in ("words", "sentence", "button", "disabled"):
-            found = [passage for other, passage in evidence[state] if other == kind]
+        for kind in KINDS:
+            found = evidence[state].get(kind, [])
             seen = [one.index - reading.headline for one in found if not one.flags & INVISIBLE]
             row[kind + "_hidden"] = len(found) - len(seen)
             row[kind + "_close"] = sum(-5 < distance < CLOSE for distance in seen)
             row[kind + "_nearest"] = min((abs(distance) for distance in seen if distance > -5), default=999)
+        # Each kind is rare, so a judge learns more from them together.
+        row["any_close"] = sum(row[kind + "_close"] > 0 for kind in KINDS if kind != "disabled")
+        row["any_nearest"] = min(row[kind + "_nearest"] for kind in KINDS if kind != "disabled")
         return row
 
     weights = {state: weigh(state) for state in STATES}
     candidates = []
     for state, other in (STATES, STATES[::-1]):
-        # A price with nothing said against it is an offer.
-        offered = state == "InStock" and len(reading.scores["price"]) and not claims[other]
-        if not (evidence[state] or claims[state] or offered):
+        found = [passage for passages in evidence[state].values() for passage in passages]
+        # Many a shop keeps a notice that the product is gone ready, hidden or at the page's end.
+        if not (claims[state] or (found if state == IN else weights[state]["any_nearest"] < 2 * CLOSE)):
             continue
-        order = sorted(
-            evidence[state],
-            key=lambda pair: (pair[1].flags & INVISIBLE > 0, abs(pair[1].index - reading.headline - 10)),
-        )
         one = Candidate(state, state)
-        if order:
-            one = shown(reading, order[0][1], 0, len(order[0][1].text), state, state)
+        if found:
+            best = min(found, key=lambda one: (one.flags & INVISIBLE > 0, abs(one.index - reading.headline - 10)))
+            one = shown(reading, best, 0, len(best.text), state, state)
             one.context = reading.bags["text"][one.at]
         one.features |= {
-            "in_stock": state == "InStock",
+            "in_stock": state == IN,
             "price": reading.scores["price"].max(initial=0),
             **{"for_" + name: value for name, value in weights[state].items()},
             **{"against_" + name: value for name, value in weights[other].items()},
@@ -82,6 +67,25 @@ def _availability_rows(reading: Reading) -> Table:
     )
 
 
+def _review(_: Reading, ranked: Ranked) -> Ranked:
+    """A page that says by the product's name that it is gone or awaited, and offers no way to buy it, has none.
+
+    That outweighs a declared state, which shops often leave as it was.
+    """
+    gone = next((one for one, _ in ranked if one.key == OUT), None)
+    if gone is None:
+        return ranked
+    features = gone.features
+    said = min(features[f"for_{kind}_nearest"] for kind in ("words", "awaited", "alert")) < CLOSE / 3
+    if (
+        said
+        and min(features[f"against_{kind}_nearest"] for kind in ("words", "button")) > 2 * CLOSE
+        and not features["against_form_close"]
+    ):
+        return [(gone, max(min(sum(score for _, score in ranked), 1), 0.5))]
+    return ranked
+
+
 def _any_count(text: str) -> int | None:
     count = read_sales(text + " sold") if text[0].isdigit() else None
     return count.value if count else None
@@ -89,7 +93,7 @@ def _any_count(text: str) -> int | None:
 
 def _count_rows(task: str, read: Callable[[str], Count | None], reading: Reading) -> Table:
     candidates = list(pointed_pieces(reading, task, _any_count))
-    for passage in _short(reading):
+    for passage in own_lines(reading):
         text = passage.text
         label = reading.passages[passage.index - 1].text if passage.index else ""
         count = read(text) if any(map(str.isdigit, text)) else None
@@ -104,6 +108,6 @@ def _count_rows(task: str, read: Callable[[str], Count | None], reading: Reading
     return with_button_distance(reading, tabulate(reading, candidates))
 
 
-AVAILABILITY = Task("availability", _availability_rows, "availability", least=0.3)
+AVAILABILITY = Task("availability", _availability_rows, "availability", least=0.3, review=_review)
 SALES_COUNT = Task("sales_count", partial(_count_rows, "sales_count", read_sales), "sales_count", least=0.5)
 STOCK_COUNT = Task("stock_count", partial(_count_rows, "stock_count", read_stock), "stock_count", least=0.5)

@@ -1,0 +1,70 @@
+"""What on a page speaks for a product being in stock, or against it: words, class names and buttons."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from vbspider.blocks.model import Passage
+from vbspider.blocks.snapshot import HIDDEN
+from vbspider.labelling.cards import find_cards
+from vbspider.labelling.fields.prices import buy_buttons
+from vbspider.labelling.reading import Reading
+from vbspider.values.availability import is_offer_label, read_statement
+from vbspider.values.counts import is_buy_button
+
+IN, OUT = STATES = ("InStock", "OutOfStock")
+KINDS = ("words", "sentence", "awaited", "alert", "named", "button", "disabled", "form")
+DISABLED = re.compile(r"(?<!\S)(?:[\w-]+[-_])?disabled\b(?!:)")
+NAMED_OUT = re.compile(r"out[-_]?of[-_]?stock|sold[-_]?out|no[-_]?stock", re.IGNORECASE)
+NAMED_IN = re.compile(r"(?<![a-z])(?<!back[-_])(?<!not[-_])in[-_]?stock", re.IGNORECASE)
+NAMED_BUY = re.compile(
+    r"add[-_]?(?:to|2)?[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|btn|button)|btn[-_]?(?:buy|cart)", re.IGNORECASE
+)
+
+
+def own_lines(reading: Reading) -> Iterator[Passage]:
+    """The short passages around the headline that are not about other products."""
+    own = (reading.features["size"] < 160) & ~find_cards(reading).holds
+    return (reading.passages[at] for at in reading.nearest(np.flatnonzero(own), 250))
+
+
+def _names(passage: Passage) -> str:
+    return " ".join([passage.element.names, *(span.names for span in passage.spans)])
+
+
+def _wordless_buttons(reading: Reading) -> Iterator[int]:
+    """Where a picture or an icon buys the product, or a field asks how many."""
+    tree = reading.tree
+    for picture in tree.pictures:
+        names = f"{picture.names} {picture.source.rpartition('/')[2]}"
+        if not picture.flags & HIDDEN and (NAMED_BUY.search(names) or is_buy_button(picture.alt)):
+            yield picture.position
+    yield from (link.position for link in tree.icon_links if NAMED_BUY.search(link.names) or is_buy_button(link.label))
+    yield from (control.position for control in tree.controls if control.kind == "number")
+
+
+def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
+    """A state, a kind of evidence for it, and where that stands."""
+    buttons = set(buy_buttons(reading))
+    for passage in own_lines(reading):
+        said, names = read_statement(passage.text), _names(passage)
+        if said in ("in", "out"):
+            yield IN if said == "in" else OUT, "words" if len(passage.text) < 60 else "sentence", passage
+        elif said:
+            yield OUT, said, passage
+        elif len(passage.text) < 45 and passage.index not in buttons:  # for wordings that no list has
+            if NAMED_OUT.search(names):
+                yield OUT, "named", passage
+            elif NAMED_IN.search(names):
+                yield IN, "named", passage
+            elif is_offer_label(passage.text) or (NAMED_BUY.search(names) and not DISABLED.search(names)):
+                yield IN, "form", passage
+    for button in (reading.passages[at] for at in sorted(buttons)):
+        yield IN, "disabled" if DISABLED.search(_names(button)) else "button", button
+    holds = find_cards(reading).holds
+    for at in _wordless_buttons(reading):
+        if reading.headline < at <= len(holds) and not holds[at - 1]:
+            yield IN, "form", reading.passages[at - 1]
