@@ -23,7 +23,7 @@ KINDS = ("shop", "forum", "journal", "portal")
 PAGES_PER_SITE = 2
 # The page's type and writer, the kinds of site that have it, and how many sites in each language.
 PLAN = (
-    ("product", product, ("shop",), {"zh": 42, "en": 11, "de": 4, "fr": 3, "es": 3, "ja": 3, "ru": 2, "pt": 2}),
+    ("product", product, ("shop",), {"zh": 46, "en": 20, "de": 5, "fr": 4, "es": 4, "ja": 3, "ru": 3, "pt": 3}),
     ("paper", paper, ("journal",), {"zh": 21, "en": 9}),
     ("thread", thread, ("forum",), {"zh": 18, "en": 12}),
     ("thread", short_thread, ("forum",), {"zh": 7, "en": 13}),
