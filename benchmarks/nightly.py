@@ -39,7 +39,8 @@ def changes(folder, articles):
         expected = site.change(new=some, changed=some, gone=0)
         items, third = night("third", VB_RECHECK_DAYS=0)
         assert items == sorted(expected.items()), items
-        assert third <= 2 * some + articles // 100 + 5, site.requests  # those, and the indexes
+        # Those, a second look at the pages that run two found changed or gone, and the indexes.
+        assert third <= 4 * some + articles // 100 + 5, site.requests
         assert third < first / 10 or articles < 200
     return (
         f"run one exported {articles} articles in {first} requests; run two exactly the {some} new, {some} changed and "

@@ -9,12 +9,25 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 import nightly
-from conftest import CHECKOUT, PATIENCE
-from newspaper import Newspaper, free_port, is_listening, read_items, wait_until
+from conftest import CHECKOUT, PATIENCE, Reply
+from newspaper import Newspaper, free_port, is_listening, read_items, redis_server, wait_until
 
 
 def test_a_killed_workers_pages_are_not_lost(tmp_path):
     assert "all 150" in nightly.workers(tmp_path, 150)
+
+
+def test_redis_keeps_the_newest_first(serve, crawl, tmp_path):
+    paths = [f"/news/{name}" for name in ("m", "zz", "a", "k-long-name", "b", "y")]
+    site = serve(dict.fromkeys(paths, Reply(status=403)))
+    rows = (
+        f"<url><loc>{site.url}{path}</loc><lastmod>2025-03-{20 - n}</lastmod></url>" for n, path in enumerate(paths)
+    )
+    site.pages["/sitemap.xml"] = f"<urlset>{''.join(sorted(rows))}</urlset>"
+    with redis_server(tmp_path) as redis:
+        settings = ["-s", f"VB_REDIS_URL={redis}", "-s", "CONCURRENT_REQUESTS=1"]
+        crawl("news_vb", "-a", f"start={site.url}/sitemap.xml", *settings)
+    assert [path for path in site.paths if path in paths] == paths
 
 
 def test_a_redis_that_is_down_is_named_without_its_password(crawl):

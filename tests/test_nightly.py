@@ -7,25 +7,11 @@ from contextlib import closing
 
 import nightly
 import pytest
+from shop import changes, product
 from stories import CSS, index, story
 
 from vbspider.state.records import Record, StateError
 from vbspider.state.sqlite import SqliteStore
-
-
-def product(name, price, head=""):
-    return f"""<!doctype html><html lang="en"><head><title>{name}</title>{head}
-        <meta property="og:type" content="product"></head><body><main class="product"><h1>{name}</h1>
-        <p class="price" style="font-size: 28px; font-weight: bold">£{price}</p><p>In stock</p>
-        <button>Add to basket</button><div class="description"><p>The {name} is made of cast iron, holds four litres,
-        and goes from the hob to the oven. It comes with a lid and a guarantee of ten years.</p></div>
-        </main></body></html>"""
-
-
-def changes(outcome, site):
-    assert outcome.code == 0, outcome.err
-    assert "Traceback" not in outcome.err
-    return sorted((item["url"].removeprefix(site.url), item["change"]) for item in outcome.items)
 
 
 def test_only_what_changed_is_exported(tmp_path):
@@ -196,7 +182,7 @@ def test_a_second_run_says_so_and_leaves_the_feed_alone(crawl, tmp_path):
     [
         (lambda path: path.write_text("not a database, " * 99), "is damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
-        (lambda path: sqlite3.connect(path).execute("PRAGMA user_version = 2").connection.close(), "upgrade vbspider"),
+        (lambda path: sqlite3.connect(path).execute("PRAGMA user_version = 99").connection.close(), "upgrade vbspider"),
         (lambda path: sqlite3.connect(path).execute("PRAGMA application_id = 2").connection.close(), "not a state"),
     ],
 )

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from decimal import Decimal
-from functools import partial
 from time import time
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,20 +14,24 @@ from scrapy.http import Response
 from vbspider.discovery.addresses import address_key
 from vbspider.errors import PageError
 from vbspider.items import Item, PageItem, ProductItem
-from vbspider.scrapy_ext.ledger import Ledger, receipt
+from vbspider.scrapy_ext.ledger import Ledger, Validators, receipt
 from vbspider.scrapy_ext.outcomes import Skipped, skip
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.reader import Reader
-from vbspider.state.digest import digest
+from vbspider.scrapy_ext.removals import is_page
+from vbspider.state.comparison import NAMES, Comparison
 from vbspider.state.records import Record
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+    from vbspider.analysis import Analysis
+
 CONDITIONS = ("If-None-Match", "If-Modified-Since")
 GONE = (404, 410)
 MAX_VALIDATORS = 20_000  # those of pages without an item are never taken out
-ITEM_CLASSES = {vars(kind)["page_type"]: kind for kind in Item.__subclasses__() if kind is not PageItem}
+NO_ITEM = ("listing", "other")
+MAX_DOUBTS = 2  # runs in which the last item stands against a lesser one
 
 
 class _Component:
@@ -45,13 +47,13 @@ class _Component:
 
 
 class ChangeMiddleware(_Component):
-    """Skips settled pages, asks for the others only if they have changed, and exports those that are gone."""
+    """Skips settled pages, asks for the others only if they have changed, and notes those that are missing."""
 
     def process_request(self, request: Request) -> None:
         if request.meta.pop("vb_conditional", False):  # a redirect or a retry has copied them
             for name in CONDITIONS:
                 request.headers.pop(name, None)
-        if not _is_page(request) or request.meta.get("vb_always") or request.meta.get("redirect_urls"):
+        if not is_page(request) or request.meta.get("vb_always") or request.meta.get("redirect_urls"):
             return
         if not (record := self.ledger.get(request.url)):
             return
@@ -65,27 +67,28 @@ class ChangeMiddleware(_Component):
                     request.headers[name] = value.encode("latin-1")
                     request.meta["vb_conditional"] = True
 
-    async def process_response(self, request: Request, response: Response) -> Response:
-        if not _is_page(request):
+    def process_response(self, request: Request, response: Response) -> Response:
+        if not is_page(request):
             return response
         if response.status == 200:
             etag, date = (response.headers.get(name, b"") or b"" for name in ("ETag", "Last-Modified"))
             if date == response.headers.get("Date"):  # the time of the answer, or too recent to tell changes by
                 date = b""
-            self.ledger.validators[response.url] = etag.decode("latin-1") or None, date.decode("latin-1") or None
+            self.ledger.validators[response.url] = Validators(
+                etag.decode("latin-1") or None, date.decode("latin-1") or None, request.meta.get("vb_lastmod")
+            )
             if len(self.ledger.validators) > MAX_VALIDATORS:
                 self.ledger.validators.popitem(last=False)
         elif response.status == 304 and request.meta.get("vb_conditional"):
             if record := self.ledger.get(request.url):
-                self.ledger.put(_unchanged(self.ledger, record))
+                lastmod = _latest(record.lastmod, request.meta.get("vb_lastmod"))
+                vain = record.vain + self.ledger.settled(record)
+                self.ledger.put(replace(record, checked=time(), vain=vain, lastmod=lastmod, missing=0, doubts=0))
+                self.ledger.removals.alive(record.site)
             skip(self.crawler, request.url, "not_modified")
             raise Skipped("it has not changed")
         elif response.status in GONE:
-            record = self.ledger.get(request.meta.get("redirect_urls", [request.url])[0])
-            if record and record.status == "item":
-                await self.crawler.engine.scraper.start_itemproc_async(_gone(record), response=response)
-                self.crawler.stats.inc_value("vb/changes/gone")
-                request.meta["vb_gone"] = True
+            request.meta["vb_gone"] = self.ledger.removals.not_found(request)
         return response
 
 
@@ -97,25 +100,39 @@ class ChangePipeline(_Component):
         if isinstance(item, Page):
             analysis = await Reader.of(self.crawler).analysis(item)
             if not isinstance(analysis, PageError):
-                self._compare(item, analysis.item)
+                self.ledger.removals.read(item.url, analysis)  # in a spider of the user's own, nothing else tells it
+                self._compare(item, analysis)
         elif isinstance(item, Item) and item.change == "gone" and (record := self.ledger.get(item.url)):
-            receipt.set(partial(self.ledger.forget, record))
+            self.ledger.announce(record, [])
+            gone = Record(record.url, record.site, "gone", record.follow, record.page_type, checked=time())
+            receipt.set(lambda: self.ledger.put(gone))
         return item
 
-    def _compare(self, page: Page, item: Item) -> None:
-        ledger, known = self.ledger, self.ledger.get(item.url)
-        record = self._record(page, item, follow=known.follow if known else True)
+    def _compare(self, page: Page, analysis: Analysis) -> None:
+        ledger, item = self.ledger, analysis.item
+        known = ledger.get(item.url)
+        comparison, record = Comparison(item, known), self._record(page, item, known)
+        if known and known.status in ("item", "gone"):
+            renamed = known.status == "gone" or comparison.differs_in(NAMES)
+            if ledger.removals.leads_away(known, record.target, renamed=renamed):
+                raise DropItem("it now leads to a page without an item (moved)", "DEBUG")
         item.change = "new"
         if known and known.status == "item":
-            if item.next_url and record.parts < known.parts:
-                self.crawler.stats.inc_value("vb/dropped/incomplete")
-                raise DropItem("a later page failed, so the item of an earlier run stands (incomplete)")
+            self._refuse_lesser(known, record, comparison, analysis)
+            difference = comparison.difference(ledger.watched)
             record.first_seen = known.first_seen
-            item.change = "unchanged" if known.digest == record.digest else "changed"
-            if item.change == "unchanged":
-                record.vain = _unchanged(ledger, known).vain
-            elif isinstance(item, ProductItem) and known.price:
-                item.previous_price = Decimal(known.price)
+            item.change = "changed" if difference.changed else "unchanged"
+            item.changed_fields = difference.fields if difference.changed or ledger.everything else []
+            if difference.changed:
+                price = getattr(item, "price", None)
+                if isinstance(item, ProductItem) and not _is_successor(known, record, comparison):
+                    item.previous_price = _previous_price(known, price)
+                ledger.announce(known, difference.fields, None if price is None else f"{price:f}")
+            else:  # a change to a field that is not watched shows that the sitemap was right
+                record.vain = 0 if comparison.differs_in(["content"]) else known.vain + ledger.settled(known)
+            ledger.removals.alive(record.site)
+        exported = item.change != "unchanged" or ledger.everything
+        comparison.remember(record, exported=exported)
         later = [following.url for following in page.following]
 
         def delivered() -> None:
@@ -125,37 +142,46 @@ class ChangePipeline(_Component):
                     ledger.enter(url, "alias", target=record.url)
 
         self.crawler.stats.inc_value(f"vb/changes/{item.change}")
-        if item.change == "unchanged" and not ledger.everything:
+        if not exported:
             ledger.after_delivery(delivered)
             raise DropItem("it has not changed (unchanged)", "DEBUG")
         receipt.set(delivered)
 
-    def _record(self, page: Page, item: Item, *, follow: bool) -> Record:
-        now, price = time(), getattr(item, "price", None)
-        record = Record(item.url, self.ledger.site(item.url), "item", follow, item.page_type, digest(item), now, now)
-        record.price, record.parts = None if price is None else f"{price:f}", len(page.following)
-        validators = self.ledger.validators.pop(page.url, (None, None))
+    def _refuse_lesser(self, known: Record, record: Record, comparison: Comparison, analysis: Analysis) -> None:
+        """Let the last item stand against one that a fault may have made. One sign that lasts is no fault."""
+        another_page = analysis.detected in NO_ITEM and known.page_type not in NO_ITEM
+        another_page &= comparison.differs_in((*NAMES, "page_type"))
+        lesser = comparison.has_lost_something(record.parts)
+        if (another_page and lesser) or ((another_page or lesser) and known.doubts < MAX_DOUBTS):
+            self.ledger.put(replace(known, doubts=known.doubts + 1))
+            self.crawler.stats.inc_value("vb/dropped/incomplete")
+            raise DropItem("less was read than last time, so the item of an earlier run stands (incomplete)")
+
+    def _record(self, page: Page, item: Item, known: Record | None) -> Record:
+        now, validators = time(), self.ledger.validators.pop(page.url, Validators())
+        record = Record(item.url, self.ledger.site(item.url), "item", not known or known.follow, item.page_type)
+        record.first_seen = record.checked = now
+        record.parts, record.target = len(page.following), item.extra.get("final_url")
+        record.lastmod = _latest(known.lastmod if known else None, validators.lastmod)
         # They vouch for one document. A script, a later page or a redirect can change the item behind its back,
         # and an index is read for its links.
-        alone = not (page.following or item.next_url or "final_url" in item.extra or isinstance(item, PageItem))
+        alone = not (page.following or item.next_url or item.incomplete or record.target or isinstance(item, PageItem))
         if alone and page.path == "static":
-            record.etag, record.last_modified = validators
+            record.etag, record.last_modified = validators.etag, validators.last_modified
         return record
 
 
-def _is_page(request: Request) -> bool:
-    others = ("vb_index", "vb_resource", "is_robotstxt_request")
-    return request.method == "GET" and not any(request.meta.get(key) for key in others)
+def _latest(*dates: float | None) -> float | None:
+    return max(filter(None, dates), default=None)
 
 
-def _unchanged(ledger: Ledger, record: Record) -> Record:
-    return replace(record, checked=time(), vain=record.vain + ledger.settled(record))
+def _previous_price(known: Record, price: Decimal | None) -> Decimal | None:
+    """A price that is back where it was follows the one that a killed run was exporting."""
+    back = known.pending_price and known.price and price == Decimal(known.price)
+    previous = known.pending_price if back else known.price
+    return Decimal(previous) if previous else None
 
 
-def _gone(record: Record) -> Item:
-    page_type = record.page_type or "other"
-    item = ITEM_CLASSES.get(page_type, PageItem)(url=record.url, page_type=page_type, change="gone")
-    item.fetched_at = datetime.now(UTC).isoformat(timespec="seconds")
-    if isinstance(item, ProductItem) and record.price:
-        item.previous_price = Decimal(record.price)
-    return item
+def _is_successor(known: Record, record: Record, comparison: Comparison) -> bool:
+    """The address now leads to another product, whose price has no past here."""
+    return record.target != known.target and comparison.differs_in(NAMES) and comparison.differs_in(["sku", "gtin"])

@@ -46,6 +46,7 @@ class FeedCheck:
 
     def __init__(self, crawler: Crawler) -> None:
         settings, spider = crawler.settings, crawler.spider
+        self.refusal: str | None = None
         if not (spider and (hasattr(spider, "vb_frontier") or has_state(settings))):
             return  # a project's other spiders are left to Scrapy
         for uri, given in settings.getdict("FEEDS").items():
@@ -55,7 +56,7 @@ class FeedCheck:
                 _check(crawler, spider, str(uri), options)
             except (_Unusable, ValueError) as error:
                 cause = error if isinstance(error, _Unusable) else f"cannot be used: {error}"
-                self._refusal = LOGIN.sub("", f"the feed {uri} {cause}")
+                self.refusal = LOGIN.sub("", f"the feed {uri} {cause}")
                 settings.set("FEEDS", {}, "cmdline")  # a crawl that never began must not empty a feed
                 settings.set("STATS_DUMP", False, "cmdline")
                 crawler.signals.connect(self._refuse, signals.spider_opened)
@@ -66,7 +67,7 @@ class FeedCheck:
         return cls(crawler)
 
     def _refuse(self) -> None:
-        logger.error("%s", self._refusal)
+        logger.error("%s", self.refusal)
         raise CloseSpider("vb_bad_input", error=True)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import logging
-import os
 import re
 from dataclasses import fields
 from datetime import UTC, datetime
@@ -12,19 +11,14 @@ from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import urlsplit
 
 from scrapy.exporters import CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
-from w3lib.url import file_uri_to_path
 
-from vbspider.errors import InputError
 from vbspider.items import Item
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-    from scrapy.settings import BaseSettings
 
-WHOLE_FILE_FORMATS = ("json", "xml")  # a second run's items after the closing bracket would spoil the file
 FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")  # how a cell begins that a spreadsheet would run
 LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
@@ -96,27 +90,3 @@ def hide_logins(record: logging.LogRecord) -> bool:
     if LOGIN.search(message := record.getMessage()):
         record.msg, record.args = LOGIN.sub("", message), ()
     return True
-
-
-def check_feeds(settings: BaseSettings) -> None:
-    """Refuse a local feed that cannot take the items. Scrapy would run the whole crawl, and lose them."""
-    for uri, options in settings.getdict("FEEDS").items():
-        name = str(uri)
-        scheme = urlsplit(name).scheme
-        if "%(" in name or (len(scheme) > 1 and scheme != "file"):  # one letter is a Windows drive
-            continue
-        path = Path(file_uri_to_path(name) if scheme == "file" else name).absolute()
-        mode = "overwrite" if options.get("overwrite") else options.get("mode", settings["FEED_MODE"])
-        fix = "Choose another name, or replace it (-O with scrapy)"
-        if path.is_file() and mode == "create":
-            raise InputError(f"the feed {name} exists, and its mode is create. {fix}.")
-        if (
-            path.is_file()
-            and mode != "overwrite"
-            and options.get("format") in WHOLE_FILE_FORMATS
-            and path.stat().st_size
-        ):
-            raise InputError(f"the feed {name} exists, and {options['format']} cannot be added to. {fix}.")
-        nearest = next(place for place in (path, *path.parents) if place.exists())
-        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-            raise InputError(f"the feed {name} cannot be written: choose a file in a folder that you may write to")

@@ -8,10 +8,11 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from time import time
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from scrapy import signals
 from scrapy.exceptions import CloseSpider
@@ -20,7 +21,10 @@ from scrapy.utils.asyncio import create_looping_call
 from vbspider.discovery.addresses import address_key, without_password
 from vbspider.errors import InputError
 from vbspider.scrapy_ext.outcomes import site_of
-from vbspider.state.records import ALWAYS, Record, StateError, Store
+from vbspider.scrapy_ext.removals import Removals
+from vbspider.state.comparison import read_watch
+from vbspider.state.format1 import rekey
+from vbspider.state.records import ALWAYS, FORMAT, Record, StateError, Store
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -38,6 +42,14 @@ Action = Callable[[], object]
 receipt: ContextVar[Action | None] = ContextVar("receipt", default=None)
 
 
+class Validators(NamedTuple):
+    """What a later run may go by to leave a page unread."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+    lastmod: float | None = None  # by the sitemap or feed that prompted the request
+
+
 class Ledger:
     """A fault of the store or of a feed ends the crawl, and nothing more is entered as delivered."""
 
@@ -50,7 +62,8 @@ class Ledger:
         self.started = time()
         self.failure: str | None = None
         self.delivery: Delivery | None = None
-        self.validators: OrderedDict[str, tuple[str | None, str | None]] = OrderedDict()  # of the latest responses
+        self.validators: OrderedDict[str, Validators] = OrderedDict()  # of the latest responses
+        self.removals = Removals(crawler, self)
         self.exported = 0  # items so far
         self._outbox: deque[tuple[int, Action]] = deque()
         self._closing: asyncio.Task[None] | None = None
@@ -62,7 +75,12 @@ class Ledger:
         except ValueError:
             self.failure = "VB_RECHECK_DAYS must be a number, and VB_EXPORT_UNCHANGED True or False"
         try:
+            self.watched = read_watch(settings.getlist("VB_WATCH"))
             self._store = None if self.failure else _open_store(crawler)
+            if self._store and self._store.format < FORMAT:
+                rekey(self._store, address_key)
+                self._store.mark_upgraded()
+                self._store.commit()
         except InputError as error:
             self.failure = str(error)
         if self.failure:  # a crawl that never began must not touch a feed
@@ -91,7 +109,9 @@ class Ledger:
     def enter(self, url: str, status: Any, **fields: Any) -> None:
         """Note a page that has no item of its own. What is known of a delivered page stays."""
         known = self.get(url)
-        if status == "alias" or not known or known.status != "item":
+        if known and known.status == "gone" and status == "index":  # a notice in its place, which is not worth reading
+            self.failed(url, for_good=False)
+        elif status == "alias" or not known or known.status != "item":
             self.put(Record(url, self.site(url), status, checked=time(), **fields))
 
     def forget(self, record: Record) -> None:
@@ -101,27 +121,39 @@ class Ledger:
     def failed(self, url: str, *, for_good: bool) -> None:
         """A page gave nothing. Unless that is for good, the next run tries it again."""
         record = self.get(url) or Record(url, self.site(url), "queued")
-        if record.status in ("queued", "index"):
+        if record.status in ("queued", "index", "gone") or record.may_part:
             record.vain += 1
-            if for_good:
+            # A 404 is not for good: whole sites give it for a night.
+            if for_good and not record.missing and record.status != "gone":
                 self.forget(record)
             else:
                 self.put(record)
 
-    def twin(self, name: str, url: str) -> str:
-        """The first address that claimed `name`, in any run, if that page is still known."""
+    def claimant(self, name: str) -> Record | None:
+        """The page that claimed a name for its item, in any run, if it is still known."""
         with self._using() as store:
-            first = store.get(f"={name}")
-            if first and self.get(first.url):
-                return first.url
-            self.put(Record(url, self.site(url), "alias"), key=f"={name}")
-        return url
+            claim = store.get(f"={name}")
+            return self.get(claim.url) if claim else None
+        return None
+
+    def claim(self, name: str, url: str) -> None:
+        self.put(Record(url, self.site(url), "alias"), key=f"={name}")
+
+    def announce(self, record: Record, changed_fields: list[str], price: str | None = None) -> None:
+        """Note for certain that a change is about to be exported.
+
+        If the run dies, nobody knows which version the user holds, so the next run exports whichever it finds.
+        """
+        pending = list(dict.fromkeys([*(record.pending or ()), *changed_fields]))
+        self.put(replace(record, pending=pending, pending_price=price, etag=None, last_modified=None))
+        with self._using() as store:
+            store.commit()
 
     def settled(self, record: Record) -> bool:
         """Whether the page need not be fetched."""
         if record.status == "alias":
             target = self.get(record.target) if record.target else None
-            return target is not None and target.status != "alias"
+            return target is not None and target.status not in ("alias", "gone")
         if record.status == "foreign":
             return record.checked > self.started - FOREIGN_SECONDS
         return record.settles and record.first_seen < self._recent

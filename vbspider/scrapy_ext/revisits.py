@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from vbspider.discovery.addresses import address_key
+from vbspider.scrapy_ext.removals import is_home, is_permanent
+from vbspider.state.comparison import Comparison
+from vbspider.state.format1 import whole_digest
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -17,8 +20,6 @@ if TYPE_CHECKING:
     from vbspider.items import Item
     from vbspider.scrapy_ext.ledger import Ledger
     from vbspider.state.records import Record
-
-PERMANENT = {301, 308}
 
 
 @dataclass
@@ -36,43 +37,78 @@ class Revisits:
 
     def found(self, url: str, date: datetime | None, *, follow: bool, expected: bool) -> Plan:
         """A link, or an entry that a sitemap or feed gives this date. `expected`: it looks like an item's."""
-        ledger, changed = self._ledger, date.timestamp() if date else None
+        ledger, plan = self._ledger, Plan()
+        # A date after the start of the run is the time of the answer, or else is left to the next run.
+        lastmod = date.timestamp() if date and date.timestamp() <= ledger.started else None
         if not (record := ledger.get(url)):
             ledger.queue(url, follow=follow)
-            return Plan()
-        updated = changed and record.checked < changed <= ledger.started and not record.vain
-        if record.status == "old" and self._too_old(record.date) and not updated:
-            return Plan("too_old")
-        if ledger.settled(record) and not (updated and record.status == "item"):
+        elif record.may_part and ledger.settled(record):  # it is due later, once its twin has been read
             return Plan("known")
-        meta = self.meta_of(record, expected=expected) | {"vb_updated": bool(updated)}
-        return Plan(None, record.url if record.status == "item" else None, meta)
+        else:
+            updated = lastmod is not None and record.may_have_changed(lastmod, ledger.started)
+            if record.status == "old" and self._too_old(record.date) and not updated:
+                return Plan("too_old")
+            if ledger.settled(record) and not (updated and record.status == "item"):
+                if lastmod and record.status == "item" and record.lastmod is None and lastmod <= record.checked:
+                    ledger.put(replace(record, lastmod=lastmod))
+                return Plan("known")
+            meta = self.meta_of(record, expected=expected) | {"vb_updated": updated}
+            plan = Plan(None, record.url if record.status == "item" else None, meta)
+        if lastmod:
+            plan.meta["vb_lastmod"] = lastmod
+        return plan
 
     def meta_of(self, record: Record, *, expected: bool = False) -> dict[str, Any]:
         """For the request of a known page."""
         if record.status == "item":
             return {"vb_listed": True, "vb_expected": True}
+        if record.may_part or record.status == "gone":
+            return {"vb_listed": True, "vb_expected": False, "vb_updated": True}
         return {"vb_expected": expected and record.status == "queued"}
 
     def read(self, url: str, analysis: Analysis) -> None:
         """A page was analysed at this address, after any redirects."""
+        self._ledger.removals.read(url, analysis)
 
     def twin(self, name: str, item: Item) -> str:
-        """The first address, in any run, whose item had this name."""
-        return self._ledger.twin(name, item.url)
+        """The first address, in any run, whose item had this name and still says the same."""
+        ledger = self._ledger
+        if _is_exported(ledger.get(item.url)):
+            ledger.claim(name, item.url)
+            return item.url
+        canonical = item.canonical_url or item.url
+        for first in (ledger.claimant(name), ledger.claimant(f"{address_key(canonical)} {whole_digest(item)}")):
+            if first and (first.status == "queued" or (_is_exported(first) and _says_the_same(item, first))):
+                return first.url
+        ledger.claim(name, item.url)
+        return item.url
 
     def duplicate(self, item: Item, first: str) -> bool:
-        """Note that the item repeats the one at `first`. False if it has to go on all the same."""
-        self._ledger.enter(item.url, "alias", target=first)
+        """Note that the item repeats the one at `first`. False if the user holds it, and must hear of its changes."""
+        if _is_exported(self._ledger.get(item.url)):
+            return False
+        self._ledger.enter(item.url, "alias", target=first, page_type=item.page_type)
         return True
 
     def redirected(self, request: Request, *, to_item: bool = False) -> None:
         """Note where the request's first address led, so that later runs need not ask."""
         ledger, urls = self._ledger, request.meta.get("redirect_urls")
         record = ledger.get(urls[0]) if urls else None
-        if record and address_key(record.url) != address_key(request.url) and (to_item or record.status != "item"):
-            ledger.queue(request.url, follow=record.follow)
-            if set(request.meta.get("redirect_reasons", ())) <= PERMANENT:
-                ledger.enter(record.url, "alias", target=request.url)
-            else:
-                ledger.forget(record)
+        if not record or address_key(record.url) == address_key(request.url):
+            return
+        if record.status in ("item", "gone") and (not to_item or is_home(request.url)):
+            ledger.failed(record.url, for_good=False)  # whether it is gone is for Removals to say
+            return
+        ledger.queue(request.url, follow=record.follow)
+        if is_permanent(request):
+            ledger.enter(record.url, "alias", target=request.url)
+        else:
+            ledger.forget(record)
+
+
+def _is_exported(record: Record | None) -> bool:
+    return record is not None and record.status == "item"
+
+
+def _says_the_same(item: Item, record: Record) -> bool:
+    return not Comparison(item, record).difference(frozenset()).changed

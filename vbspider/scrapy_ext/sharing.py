@@ -17,6 +17,7 @@ from scrapy_redis.connection import get_redis
 from scrapy_redis.scheduler import Scheduler
 
 from vbspider.errors import InputError
+from vbspider.scrapy_ext.compat import is_stopping_fast, requests_in_progress, wake_engine
 from vbspider.scrapy_ext.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -26,9 +27,10 @@ logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 0.5
 # Each of these is one step, since a worker may die between any two.
+# A request's number is the fraction of its score: Redis would order those of one priority by their pickles.
 PUSH = """
 if ARGV[1] ~= '' and redis.call('SADD', KEYS[2], ARGV[1]) == 0 then return 0 end
-redis.call('ZADD', KEYS[1], ARGV[2], ARGV[3])
+redis.call('ZADD', KEYS[1], ARGV[2] + redis.call('INCR', KEYS[3]) % 2^32 / 2^32, ARGV[3])
 return 1
 """
 LEASE = """
@@ -57,6 +59,7 @@ for _, worker in ipairs(redis.call('SMEMBERS', KEYS[2])) do
   end
 end
 if living == 0 then redis.call('DEL', KEYS[3]) end
+if living == 0 and redis.call('ZCARD', KEYS[1]) == 0 then redis.call('DEL', KEYS[4]) end
 return {returned, living, busy}
 """
 
@@ -92,11 +95,12 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
         ledger = crawler.get_extension(Ledger)
         assert ledger
         self._crawler, self._ledger, self._id = crawler, ledger, uuid4().hex
-        self._workers = f"{name}:workers"
+        self._workers, self._counter = f"{name}:workers", f"{name}:queued"
         self._alive = f"{self._workers}:{self._id}"
         self._leases = f"{self._alive}:leases"
         self._milliseconds = int(crawler.settings.getfloat("VB_LEASE_SECONDS", 60) * 1000)
         self._push, self._lease, self._survey = map(self.server.register_script, (PUSH, LEASE, SURVEY))
+        self._closed = False
         self._held: dict[str, bytes] = {}
         self._local: deque[Request] = deque()
         self._timer = create_looping_call(self._beat)
@@ -110,6 +114,7 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
 
     def close(self, reason: str) -> None:
         self._release()  # the heart beats on while the feeds are uploaded
+        self._closed = True
 
     def enqueue_request(self, request: Request) -> bool:
         if request.meta.pop("skip_dupefilter_once", False) or request.meta.get("vb_lease") in self._held:
@@ -120,7 +125,8 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
         name = f"start {request.url} " * bool(start) + self._crawler.request_fingerprinter.fingerprint(request).hex()
         values = ["" if request.dont_filter and not start else name, -request.priority]
         with self._errors():
-            return bool(self._push([self.queue_key, self.df.key], [*values, self.queue._encode_request(request)]))
+            keys = [self.queue_key, self.df.key, self._counter]
+            return bool(self._push(keys, [*values, self.queue._encode_request(request)]))
         return False
 
     def next_request(self) -> Request | None:
@@ -145,7 +151,8 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
 
     def _others_busy(self) -> int:
         with self._errors():
-            returned, _, busy = self._survey([self.queue_key, self._workers, self.dupefilter_key], [self._id])
+            keys = [self.queue_key, self._workers, self.dupefilter_key, self._counter]
+            returned, _, busy = self._survey(keys, [self._id])
             if returned:
                 logger.warning("Took back %d requests of a worker that has ended", returned)
                 self._crawler.stats.inc_value("vb/leases_returned", returned)
@@ -158,14 +165,13 @@ class SharedScheduler(Scheduler):  # type: ignore[misc]
             self.server.set(self._alive, "busy" if self._held else "idle", px=self._milliseconds)
             self.server.sadd(self._workers, self._id)
         self._others_busy()
-        if slot := self._crawler.engine._slot:
-            slot.nextcall.schedule()  # an idle engine would look at the queue only every five seconds
+        wake_engine(self._crawler)  # an idle engine would look at the queue only every five seconds
 
     def _release(self) -> None:
         # Scrapy has no signal for the end of a request's callback and items.
-        if not (slot := self._crawler.engine._slot) or self._crawler.engine._stop_mode == "fast":
+        if self._closed or is_stopping_fast(self._crawler):
             return
-        active = {request.meta.get("vb_lease") for request in (*slot.inprogress, *self._local)}
+        active = {request.meta.get("vb_lease") for request in (*requests_in_progress(self._crawler), *self._local)}
         if done := [self._held.pop(token) for token in list(self._held) if token not in active]:
             self._ledger.after_delivery(partial(self._acknowledge, done))
 

@@ -1,8 +1,11 @@
-"""Whether two items say the same."""
+"""Short digests of what an item says, by which a later run tells what has changed."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from decimal import Decimal
 from hashlib import blake2b
 from typing import Any
 
@@ -10,32 +13,75 @@ import orjson
 
 from vbspider.items import Item
 
-# These tell of the fetch, or repeat other fields with addresses that may carry a session.
-IGNORED = frozenset(
+# These tell of the fetch, not of the page.
+NOT_COMPARED = frozenset(
     [
-        *("url", "canonical_url", "next_url", "confidence", "raw", "extra", "fetched_at", "model_version"),
-        *("change", "changed_fields", "incomplete", "previous_price", "content_markdown"),
+        *("url", "next_url", "incomplete", "confidence", "raw", "extra", "fetched_at", "model_version"),
+        *("change", "changed_fields", "previous_price"),
     ]
 )
-DATES = ("publication_date", "published_at", "modified_at")
+# These repeat other fields, tell of the site, or move without an edit.
+QUIET = frozenset(["canonical_url", "content_markdown", "site_name", "language", "modified_at", "schema_org"])
+QUIET_BY_TYPE = {
+    "product": QUIET | {"content", "breadcrumbs"},  # they tell of the products and categories visited before
+    "thread": QUIET | {"description", "keywords", "image"},  # forums put counts and avatars there
+}
+TEXTS = ("content", "content_markdown", "description", "abstract")
+ADDRESSES = ("image", "images", "pdf_url")
+UNORDERED = ("keywords", "images", "variants", "specs", "posts", "comments")
+RAW_DATES = {"publication_date": "publication_date", "published_at": "publication_date", "modified_at": "modified_at"}
 YEAR = re.compile(r"\d{4}")
+FILE_PATH = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#;]*)")
+EMPTY = ""  # the digest of a field without a value
+
+Digests = dict[str, str]
+
+
+def field_digests(item: Item) -> Digests:
+    """States store these, so what they are for a given value must not change. A field that is left out is not known."""
+    from vbspider.state.steady import steady_text  # which loads the calendars
+
+    said = _said(item, lambda text: steady_text(text, item.language))
+    return {name: EMPTY if value is None else short_hash(value, 4) for name, value in said.items()}
 
 
 def digest(item: Item) -> str:
-    """Stored digests must stay comparable: empty fields are left out, so a field that is added changes none."""
-    # "3 hours ago" gives another time at each fetch.
-    relative = any(not YEAR.search(item.raw[name]) for name in DATES if name in item.raw)
-    said = {
-        name: _steady(name, value)
-        for name, value in vars(item).items()
-        if name not in IGNORED and value not in (None, []) and not (relative and name in DATES)
-    }
-    return blake2b(orjson.dumps(said, str, orjson.OPT_SORT_KEYS), digest_size=12).hexdigest()
+    """Equal for two pages that say the same at one time."""
+    said = _said(item, str)
+    return short_hash({name: value for name, value in said.items() if value is not None and is_fact(item, name)}, 12)
 
 
-def _steady(name: str, value: Any) -> Any:
+def is_fact(item: Item, name: str) -> bool:
+    """Whether the field is watched by default."""
+    return name not in QUIET_BY_TYPE.get(item.page_type, QUIET)
+
+
+def short_hash(value: Any, size: int) -> str:
+    return blake2b(orjson.dumps(value, str, orjson.OPT_SORT_KEYS), digest_size=size).hexdigest()
+
+
+def _said(item: Item, steady: Callable[[str], str]) -> dict[str, Any]:
+    said = {}
+    for name, value in vars(item).items():
+        # "3 hours ago" gives another time at each fetch.
+        relative = (raw := item.raw.get(RAW_DATES.get(name, ""))) is not None and not YEAR.search(raw)
+        if name not in NOT_COMPARED and not relative:
+            said[name] = None if value in (None, "", [], {}) else _comparable(name, value, steady)
+    if said.get("content") and said.get("posts"):  # their text once more, in an order that votes may change
+        said["content"] = sorted(said["content"].splitlines())
+    return said
+
+
+def _comparable(name: str, value: Any, steady: Callable[[str], str]) -> Any:
+    if isinstance(value, list):
+        parts = [_comparable(name, one, steady) for one in value]
+        return sorted(short_hash(one, 8) for one in parts) if name in UNORDERED else parts
     if name in ("posts", "comments"):
-        return [(post.author, post.content) for post in value]
-    if name in ("image", "images", "pdf_url"):  # their queries are often signatures that expire
-        return [url.partition("?")[0] for url in (value if name == "images" else [value])]
-    return value
+        return value.author, steady(value.content)
+    if is_dataclass(value):
+        return {key: _comparable(key, one, steady) for key, one in vars(value).items() if one is not None}
+    if name in TEXTS:
+        return steady(value)
+    if name in ADDRESSES:  # mirrors take turns, and queries are often signatures that expire
+        return FILE_PATH.match(value)[1]  # type: ignore[index]
+    return f"{value.normalize():f}" if isinstance(value, Decimal) else value

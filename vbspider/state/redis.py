@@ -24,7 +24,7 @@ class RedisStore:
         self._put = server.register_script(PUT)
         with self._errors():
             server.setnx(f"{prefix}:format", FORMAT)
-            check_format(int(server.get(f"{prefix}:format")), f"{prefix} in Redis")
+            self.format = check_format(int(server.get(f"{prefix}:format")), f"{prefix} in Redis")
 
     def get(self, key: str) -> Record | None:
         with self._errors():
@@ -44,6 +44,15 @@ class RedisStore:
         with self._errors():
             keys = self._server.zrangebyscore(self._ranks(site), low, high)
         return filter(None, map(self.get, keys))
+
+    def scan(self) -> Iterator[tuple[str, Record]]:
+        with self._errors():
+            for key, data in self._server.hscan_iter(self._pages, count=1000):
+                yield key.decode(), Record.loads(data)
+
+    def mark_upgraded(self) -> None:
+        with self._errors():
+            self._server.set(f"{self._prefix}:format", FORMAT)
 
     def notes(self, topic: str) -> dict[str, Any]:
         with self._errors():

@@ -59,6 +59,14 @@ class SqliteStore:
                 records = [Record.loads(row[2]) for row in rows]
             yield from records
 
+    def scan(self) -> Iterator[tuple[str, Record]]:
+        with self._errors():
+            for key, data in self._db.execute("SELECT key, record FROM pages"):
+                yield key, Record.loads(data)
+
+    def mark_upgraded(self) -> None:
+        self._run(f"PRAGMA user_version = {FORMAT}")
+
     def notes(self, topic: str) -> dict[str, Any]:
         rows = self._run("SELECT name, value FROM notes WHERE topic = ?", topic)
         with self._errors():
@@ -86,7 +94,7 @@ class SqliteStore:
                 self._run(statement)
         if self._run("PRAGMA application_id") != [(APPLICATION,)]:
             raise StateError(f"{self.path} is not a state of vbspider: choose another VB_STATE_DIR")
-        check_format(self._run("PRAGMA user_version")[0][0], self.path)
+        self.format = check_format(self._run("PRAGMA user_version")[0][0], self.path)
         self.commit()
 
     def _run(self, query: str, *values: object) -> list[Any]:
