@@ -22,5 +22,5 @@ def category(paths):
 
 def changes(outcome, site):
     assert outcome.code == 0, outcome.err
-    assert "Traceback" not in outcome.err
+    assert "Traceback" not in outcome.err, outcome.err
     return sorted((item["url"].removeprefix(site.url), item["change"]) for item in outcome.items)

@@ -67,8 +67,8 @@ def _said(item: Item, steady: Callable[[str], str]) -> dict[str, Any]:
         relative = (raw := item.raw.get(RAW_DATES.get(name, ""))) is not None and not YEAR.search(raw)
         if name not in NOT_COMPARED and not relative:
             said[name] = None if value in (None, "", [], {}) else _comparable(name, value, steady)
-    if said.get("content") and said.get("posts"):  # their text once more, in an order that votes may change
-        said["content"] = sorted(said["content"].splitlines())
+    if (text := said.get("content")) and said.get("posts"):  # their text once more, in an order that votes may change
+        said["content"] = sorted(text.splitlines())
     return said
 
 
