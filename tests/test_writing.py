@@ -78,6 +78,7 @@ def shown(markdown):
         ),
         ("研究<sup>[12]</sup>表明面积为5米<sup>2</sup>", "研究[12]表明面积为5米²"),
         ("was <del>450</del>900, <span class=x>free</span>, <s>a <b>b</b></s>.", "was ~~450~~ 900, ~~free~~, ~~a b~~."),
+        ("<s style=text-decoration:none>New</s> in", "New in"),
         ("<p class=x>Withdrawn.", "~~Withdrawn.~~"),
         ("a gap<span class=clear> is what a long tooltip calls it</span> here", "a gap here"),
         ("the <a href=/p>plan<span class=sr-only> (new tab)</span></a>.", "the plan."),
@@ -132,6 +133,7 @@ def test_text_that_no_reader_can_reach(written, markup):
         "<div class=spoiler><div class=none>{}</div></div>",
         "<div class=k1><p>One.</p></div><div class='k2 none'><p>{}</p></div>",
         "<div style='height:30px;overflow:hidden'><p>One.</p><p>Two.</p><p>{}</p></div>",
+        "<p style='opacity:0;transform:translateY(9px)'>{}</p>",
         "<div class=fade-in style=opacity:0><p>{}</p></div>",
         "<div class=none><p>{}" + " An article that waits for its script." * 20 + "</p></div>",
     ],
@@ -182,7 +184,7 @@ def test_prices_and_code_are_no_formulas(written):
 @pytest.mark.parametrize(
     "markup",
     [
-        "<pre><code class=language-py><span class=lineno>9</span>if a:\n<span class=lineno>10</span>  b()</code></pre>",
+        "<pre><code class=language-py><span class=lineno>9 </span>if a:\n<span class=lineno>10 </span>  b()</code></pre>",
         "<pre data-lang=py><span class=row><i class=fixed>1</i>if a:</span><span class=row><i class=fixed>2</i>  b()</span></pre>",
         "<div class=highlight-py><table><tr><td><pre>1\n2</pre><td><pre>if a:\n  b()</pre></table></div>",
         "<pre class='brush: py'><table><tr><td class=gutter><pre>1\n2\n</pre><td><pre>if a:\n  b()</pre></table></pre>",

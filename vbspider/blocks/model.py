@@ -43,8 +43,9 @@ class Element:
     flags: int
     background: str
     box: Box  # grown to hold its visible content
-    # Some of its attributes, such as `colspan`. Three are the layout script's own: `toggle` (a click does something),
-    # `opener` (the words of the control that points at it) and `after_pointer` (the box before it looks clickable).
+    # Some of its attributes, such as `colspan`. Four are the layout script's own: `toggle` (a click does something),
+    # `opener` (the words of the control that points at it), `after_pointer` (the box before it looks clickable) and
+    # `animated` (it is transparent, and set to move in).
     attributes: Mapping[str, str] = field(default_factory=dict)
     first: int = 0
     last: int = 0

@@ -15,7 +15,7 @@
   const KEPT_EMPTY = set("slot td th"); // an empty cell holds its column
   const SPACE = /[\s\u200b]+/g, ODD_SPACE = /[^\S ]|\u200b|  /;
   const INK = /[^\s\u200b-\u200d]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
-  const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, ANCHOR_MARK = /^\s*[¶#§🔗]\s*$/u;
+  const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, ANCHOR_MARK = /^\s*[¶#§🔗◆\ue000-\uf8ff]\s*$/u;
   // Text meets like this, at the bar, only where a style had parted it: "Ann|Lee", "J|Lee", "oak|90 cm", "2019|12:44".
   const SEAM = /[\p{Ll}\d]\|\p{Lu}|\|\p{Lu}\p{Ll}|\p{Ll}{3}\|\d|\|\d\d?:\d\d/u;
   const SCRIPT_DATE = /["'](?:date_?published|(?:first_?)?publish(?:ed)?_?(?:at|date|time|on)|publication_?date|pub_?(?:date|time))\\?["']\s*:\s*\\?["']?([^"'\\}]{8,40})/i;
@@ -29,6 +29,7 @@
   const TOGGLING = set("aria-expanded aria-controls onclick data-toggle data-bs-toggle");
   const TARGETING = ["aria-controls", "data-target", "data-bs-target", "href"];
   const STRUCTURED = "pre, code, table, dl, h2, h3, h4";
+  const ANIMATING = /^data-(aos|sal|w-id)$|anim|reveal|scroll|appear/;
   const CODE_NAME = /code|line/i, NUMBERS = /^[\d\s.:|]+$/;
   const FORMULAS = 'math, mjx-container, script[type^="math/"], .katex, .katex-display, .mwe-math-element, [data-tex], ' +
     ".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_CHTML, .MJXc-display, .MathJax_SVG, .MathJax_SVG_Display, " +
@@ -137,20 +138,21 @@
 
   function addSpan(span) {
     if (!run) return;
-    const end = run.text.length - (run.space ? 1 : 0), { el, tag, style, start } = span;
+    const pre = run.row[7] & PREFORMATTED, end = run.text.length - (run.space && !pre ? 1 : 0), { el, tag, style, start } = span;
     if (end <= start) return;
     const given = el.getAttributeNames(), length = end - start;
     let flags = tag === "del" || tag === "s" || tag === "strike" ? STRUCK : tag === "sup" ? RAISED : tag === "sub" ? LOWERED : 0;
     let size = 0;
     if (given.some((name) => TOGGLING.has(name))) flags |= TOGGLE;
-    if (style && run.row[7] & PREFORMATTED) {
+    if (style && pre) {
       if (span.placed) flags |= PLACED;
       const opensLine = !start || run.text[start - 1] === "\n";
       if (opensLine && NUMBERS.test(run.text.slice(start, end)) && style.userSelect === "none") flags |= UNSELECTABLE;
     } else if (style) {
       const numeric = length < 40 && DIGIT.test(run.text.slice(start, end));
       const styled = (given.includes("class") || given.includes("style")) && !(inLink || tag === "a");
-      if ((numeric || styled) && style.textDecorationLine.includes("line-through")) flags |= STRUCK;
+      if (tag === "s" && !style.textDecorationLine.includes("line-through")) flags &= ~STRUCK; // it only holds a style
+      else if ((numeric || styled) && style.textDecorationLine.includes("line-through")) flags |= STRUCK;
       if (!(flags & (RAISED | LOWERED)) && ((numeric && length <= 3) || (start && length <= 12 && (numeric || styled)))) flags |= shift(style);
       if (numeric || flags & NUDGED) size = parseFloat(style.fontSize) || 0;
       const unseen = styled && style.display !== "contents" &&
@@ -408,6 +410,7 @@
 
   // A folded part of a reference manual may be mostly links too.
   function isFoldedText(el) {
+    if (el.localName === "tr") return true;
     const folds = el.parentElement?.localName === "details" || el.getAttribute("role") === "tabpanel";
     return folds && !el.closest("nav, header, footer, aside") && (el.matches(`p, ${STRUCTURED}`) || el.querySelector(STRUCTURED) !== null);
   }
@@ -444,7 +447,10 @@
       ink = inkBefore, linkInk = linkInkBefore;
       return;
     }
-    const given = el.getAttributeNames(), found = facts(el, tag, given, hides || (rect !== null && rect.height < 2));
+    const clear = rect !== null && passages[start[1]]?.[7] & TRANSPARENT && (style.opacity === "0" || style.visibility === "hidden");
+    const given = el.getAttributeNames();
+    let found = facts(el, tag, given, hides || clear || (rect !== null && rect.height < 2));
+    if (clear && (style.transform !== "none" || given.some((name) => ANIMATING.test(name)))) (found ??= {}).animated = "";
     row[2] = names(el, given);
     if (found) row.push(found);
     if (!rect) return;

@@ -20,7 +20,9 @@ DECORATION = frozenset([
     "avatars", "gravatar", "badge", "spacer", "pixel", "beacon", "tracking", "spinner", "loading", "loader",
     "placeholder", "blank", "transparent", "qrcode", "ewm",
 ])  # fmt: skip
-DECORATIVE_FOLDERS = frozenset(["icons", "emoji", "emojis", "emoticons", "smilies", "smiley", "avatar", "avatars"])
+DECORATIVE_FOLDERS = frozenset(
+    ["icons", "emoji", "emojis", "emoticons", "smilies", "smiley", "avatar", "avatars", "themes"]
+)
 FURNITURE = (
     PARTS["related"]
     | PARTS["bio"]
@@ -146,7 +148,8 @@ class _Finder:
             return False
         is_figure = any(one.tag == "figure" for one in (*frame, holder))
         href = self._reading.address(picture.href)
-        if href and not is_figure and not PICTURE_FILE.search(href) and _host(href) != _host(self._reading.url):
+        is_photo = is_figure or min(_sizes(picture), default=0) > LEAD_WIDTH
+        if href and not is_photo and not PICTURE_FILE.search(href) and _host(href) != _host(self._reading.url):
             return False  # a banner
         if holder.index >= self._root.index:
             return True
