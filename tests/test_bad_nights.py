@@ -23,7 +23,8 @@ def test_a_shop_that_redirects_its_withdrawn_products(serve, crawl, tmp_path):
     site.pages |= {"/": category([*well, "/shelf"]), "/shelf": category(["/p/kept"] * 12), "/notice": NOTICE}
 
     def night():
-        return changes(crawl("product_vb", "-a", f"start={site.url}/", "-s", f"VB_STATE_DIR={tmp_path}"), site)
+        settings = ["-s", f"VB_STATE_DIR={tmp_path}", "-s", "VB_FORGET_PAST=1"]  # or losing half the shop is an alert
+        return changes(crawl("product_vb", "-a", f"start={site.url}/", *settings), site)
 
     first = dict(night())
     (other,) = set(colours) - set(first)

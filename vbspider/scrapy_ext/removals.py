@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -32,6 +33,14 @@ HOME = re.compile(r"/?([a-z]{2}([-_][a-z]{2})?/)?((index|default|home)(\.\w+)?/?
 ITEM_CLASSES = {vars(kind)["page_type"]: kind for kind in Item.__subclasses__() if kind is not PageItem}
 
 
+class DeadEnd(Enum):
+    """What a redirect leads to, in place of an item."""
+
+    INDEX = auto()  # a listing, or the home page
+    BARE_HOME = auto()  # a home page with so little on it that it may be a notice
+    NOTICE = auto()  # "no longer available", or "back soon"
+
+
 class Removals:
     """A page that is missing for the first time waits until its site shows that it is working, or the run ends.
 
@@ -42,9 +51,10 @@ class Removals:
         self._crawler, self._ledger = crawler, ledger
         self._missing: set[str] = set()  # the keys of the known items that this run has missed
         self._waiting: defaultdict[str, list[Record]] = defaultdict(list)  # by site
+        self._doubted: set[str] = set()  # the addresses among those that only a working site makes gone
         self._working: set[str] = set()  # the sites where a known item was there
         self._homeless: set[str] = set()  # those whose home page was not
-        self._dead_ends: dict[str, int] = {}  # a page without an item -> the runs that it takes to believe a redirect
+        self._dead_ends: dict[str, DeadEnd] = {}
         self._redirects: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)  # by their target
         self._exports: set[asyncio.Task[None]] = set()
         self._busy = False  # a request was made since the crawl was last idle
@@ -66,13 +76,16 @@ class Removals:
 
     def read(self, url: str, analysis: Analysis) -> None:
         """Learn what the redirects to this address mean. A wall says nothing of the page behind it."""
-        if not analysis.rejection and (analysis.detected == "listing" or is_home(url)):
-            runs = 1
-        elif analysis.rejection == "error_page" or (not analysis.rejection and analysis.detected == "other"):
-            runs = MAX_FAILURES  # "no longer available", or "back soon"
+        rejection, home = analysis.rejection, is_home(url)
+        if rejection in (None, "empty") and (analysis.detected == "listing" or (home and not rejection)):
+            kind = DeadEnd.INDEX
+        elif rejection == "empty" and home:
+            kind = DeadEnd.BARE_HOME
+        elif rejection in ("error_page", "empty") or (not rejection and analysis.detected == "other"):
+            kind = DeadEnd.NOTICE
         else:
             return
-        self._dead_ends[key := address_key(url)] = runs
+        self._dead_ends[key := address_key(url)] = kind
         self._judge_redirects(key)
 
     def alive(self, site: str) -> None:
@@ -84,7 +97,7 @@ class Removals:
         """Whether a known address now ends at a page that has no item. Its own may pass for one of no type."""
         if not target or not _has_moved(known, key := address_key(target)):
             return False
-        return self._dead_ends.get(key) == 1 or (key in self._dead_ends and renamed)
+        return self._dead_ends.get(key) is DeadEnd.INDEX or (key in self._dead_ends and renamed)
 
     def _scheduled(self, request: Request) -> None:
         """This sees a redirect even if its target was requested before, and will not be again."""
@@ -96,10 +109,12 @@ class Removals:
                 self._judge_redirects(key)
 
     def _judge_redirects(self, key: str) -> None:
-        if runs := self._dead_ends.get(key):
+        if kind := self._dead_ends.get(key):
             for url, permanent in self._redirects.pop(key, ()):
                 if (record := self._ledger.get(url)) and record.status == "item":
-                    self._miss(record, runs=max(runs, 1 if permanent else 2))
+                    if kind is DeadEnd.BARE_HOME and record.missing + 1 < MAX_FAILURES:
+                        self._doubted.add(record.url)
+                    self._miss(record, runs=MAX_FAILURES if kind is DeadEnd.NOTICE else 1 if permanent else 2)
 
     def _miss(self, record: Record, *, runs: int) -> None:
         if (key := address_key(record.url)) in self._missing:
@@ -110,7 +125,7 @@ class Removals:
         self._ledger.put(record)
         if record.missing < runs:
             drop(self._crawler, record.url, "missing", missed=True)
-        elif record.missing > 1 or record.site in self._working:
+        elif (record.missing > 1 and record.url not in self._doubted) or record.site in self._working:
             self._export(record)
         else:
             self._waiting[record.site].append(record)
@@ -123,7 +138,7 @@ class Removals:
         while self._waiting:
             site, records = self._waiting.popitem()
             for record in records:
-                if site in self._homeless or len(records) >= SAMPLE:
+                if site in self._homeless or len(records) >= SAMPLE or record.url in self._doubted:
                     drop(self._crawler, record.url, "missing", missed=True)
                 else:
                     self._export(record)
