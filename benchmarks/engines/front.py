@@ -15,6 +15,7 @@ VOCABULARIES = rb"(?:www\.)?(?:schema\.org|w3\.org|ogp\.me|sitemaps\.org|purl\.o
 OUTSIDE = re.compile(
     rb"""(?:https?:|(?<=["'(=]))(?://|\\/\\/)(?!%s)((?:[a-z0-9-]+\.)+[a-z]{2,})\b""" % VOCABULARIES, re.IGNORECASE
 )
+INTEGRITY = re.compile(rb' integrity="[^"]*"')  # a file whose addresses were replaced has another hash
 TEXT_TYPE = re.compile("html|css|javascript|json|xml|text/")
 RESOURCE_PATH = re.compile(r"\.(css|m?js|json|md|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf|eot)$")
 HOP_HEADERS = {"connection", "keep-alive", "transfer-encoding", "content-length", "accept-encoding"}
@@ -58,7 +59,7 @@ class FrontServer(ThreadingHTTPServer):
 
     def localise(self, text: bytes) -> bytes:
         site = urlsplit(PLACEHOLDER).netloc.encode()
-        text = text.replace(site, urlsplit(self.origin).netloc.encode())
+        text = INTEGRITY.sub(b"", text).replace(site, urlsplit(self.origin).netloc.encode())
         return OUTSIDE.sub(rb"http://localhost:%d/\1" % self.server_port, text)
 
 

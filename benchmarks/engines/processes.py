@@ -9,9 +9,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 START_SECONDS = 120
+Address = TypeVar("Address", int, Path)
 
 
 class BenchError(Exception):
@@ -39,22 +40,23 @@ def free_port() -> int:
 
 
 @contextmanager
-def listening(*command: str | Path, port: int, log: Path, **options: Any) -> Iterator[int]:
-    """Run a server for the length of the block, which starts when the server accepts connections."""
+def listening(*command: str | Path, address: Address, log: Path, **options: Any) -> Iterator[Address]:
+    """Run a server for the length of the block, which starts when its port or socket file accepts connections."""
     with log.open("a") as output:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, **options)
     try:
         deadline = time.monotonic() + START_SECONDS
-        while not _accepts(port):
+        while not _accepts(address):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise BenchError(f"{command[0]} did not start:\n{log.read_text()[-3000:]}")
             time.sleep(0.1)
-        yield port
+        yield address
     finally:
         process.terminate()
         process.wait()
 
 
-def _accepts(port: int) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
+def _accepts(address: int | Path) -> bool:
+    is_port = isinstance(address, int)
+    with socket.socket(socket.AF_INET if is_port else socket.AF_UNIX) as client:
+        return client.connect_ex(("127.0.0.1", address) if is_port else str(address)) == 0

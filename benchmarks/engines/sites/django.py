@@ -25,7 +25,7 @@ class DjangoEngine(Engine):
 
     def serve(self, data: Path) -> AbstractContextManager[int]:
         port = free_port()
-        return listening(*self._manage("serve", str(port)), port=port, log=data / "server.log", cwd=data)
+        return listening(*self._manage("serve", str(port)), address=port, log=data / "server.log", cwd=data)
 
     def sources(self) -> list[Path]:
         return [PROJECTS / "common.py", PROJECTS / f"{self.name}_project.py"]
