@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from vbspider.engine import Engine, rejection
 from vbspider.errors import InputError, PageError, VbspiderError
+from vbspider.incomplete import mark
 from vbspider.items import Item
 from vbspider.page_types import checked
 from vbspider.render.loops import LoopThread
@@ -60,6 +61,7 @@ class _Session:
             snapshot = source.snapshot or await self.engine.render(source.html, source.url, styles, source.fetched_at)
             page_type = checked(source.note.page_type) if source.note and page_type == "auto" else page_type
             analysis = await self.engine.analyse(snapshot, page_type)
+            mark(analysis.item, source.incomplete)
         if error := rejection(analysis):
             raise error
         if isinstance(source, str):

@@ -5,7 +5,8 @@ Three kinds of page, by what a mistake would cost and what a sample can tell:
 - One without a script that could act is static.
 - A product, an empty shell or a wall is always run. A shop's script may touch one price in a hundred, so no
   sample could vouch for the rest.
-- Any other is checked both ways until a few of its group have agreed. One difference makes the group scripted.
+- Any other is checked both ways until a few of its group have agreed. One difference makes the group scripted, and
+  so do scripts that reach for the main region (see vouching.py).
 """
 
 from __future__ import annotations
@@ -14,8 +15,9 @@ import asyncio
 import re
 from collections import Counter, OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass, field
-from functools import lru_cache
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -23,7 +25,11 @@ import orjson
 
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.errors import PageError
+from vbspider.incomplete import failures
+from vbspider.render.activity import Activity
 from vbspider.render.scripts import ACTS, DISCUSSION, LOADS, Scripts, find_scripts
+from vbspider.render.sheet_cache import Download
+from vbspider.vouching import Sample, used_requests
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -33,18 +39,27 @@ if TYPE_CHECKING:
 
 SAMPLE = 1  # pages of a group that must agree
 WIDE_SAMPLE = 5  # if they are thin, or fetch data: that the first had no comments says little of the next
+MOST_FAILURES = 3  # of checks, which vouch for nobody, before the group's pages stop queueing for them
 RECHECK = 50  # every so many pages, in case the site has changed
 LITTLE_TEXT = 400
 CONFIDENT = 0.7
 MOST_READ = 30  # linked scripts
 KEPT_GROUPS = 20_000
 KEPT_SCRIPT = 50_000  # characters
+INDEXES = ("listing", "other")
 TELLING = ("title", "authors", "publication_date", "content", "comments", "posts", "abstract", "doi")
 
 
 class AnalysedPage(NamedTuple):
     analysis: Analysis
     rendering: Rendering
+
+    @property
+    def activity(self) -> Activity:
+        return self.rendering.activity or Activity()
+
+
+RunScripts = Callable[[], Awaitable[AnalysedPage]]
 
 
 @dataclass
@@ -53,8 +68,10 @@ class _Group:
 
     scripted: bool = False
     agreed: int = 0
+    failed: int = 0
     needed: int = SAMPLE
     unchecked: int = 0
+    sample: Sample = field(default_factory=Sample)
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -65,9 +82,7 @@ class PathChooser:
         self._signs: dict[tuple[str, bool], bool] = {}  # of linked scripts, which are large and on every page
         self._groups: OrderedDict[Hashable, _Group] = OrderedDict()
 
-    async def choose(
-        self, document: Document, network: Network, static: AnalysedPage, run: Callable[[], Awaitable[AnalysedPage]]
-    ) -> AnalysedPage:
+    async def choose(self, document: Document, network: Network, static: AnalysedPage, run: RunScripts) -> AnalysedPage:
         """`static`, or what `run` gives. Raises PageError if the page must be run and cannot be."""
         analysis, scripts = static.analysis, find_scripts(document.html, document.url)
         if not scripts or not await self._may_matter(scripts, analysis, network):
@@ -75,18 +90,19 @@ class PathChooser:
         if "product" in (analysis.item.page_type, analysis.detected) or analysis.probabilities.get("product", 0) > 0.25:
             return self._count("product", await run())
         if analysis.rejection:
-            return self._count("wall", _better(static, await _attempt(run, static)))
+            return self._count("wall", await _attempt(run, static))
         filled = tuple(bool(getattr(analysis.item, name, None)) for name in TELLING)
         group = self._group(
             (urlsplit(document.url).netloc, analysis.item.page_type, scripts.signature, filled, _is_thin(analysis))
         )
         async with group.turn:  # the others wait for the verdict: none may leave on the strength of no sample
             if not group.scripted:
-                if group.agreed >= group.needed and group.unchecked < RECHECK:
+                is_known = group.agreed >= group.needed and group.unchecked < RECHECK
+                if is_known and group.sample.covers(document.html, scripts.inline):
                     group.unchecked += 1
                     return self._count("known_static", static)
-                return await self._check(group, static, run)
-        return self._count("known_scripted", _better(static, await run()))
+                return await self._check(group, document, static, run, partial(self._code, scripts, network))
+        return self._count("known_scripted", await _attempt(run, static))
 
     async def _may_matter(self, scripts: Scripts, analysis: Analysis, network: Network) -> bool:
         """By the scripts' own text. A whole article has little to gain from one that brings nothing new."""
@@ -97,8 +113,11 @@ class PathChooser:
             return True
 
         async def has_sign(url: str) -> bool:
-            if (script := await network.asset(url, "script")) is None:
-                return not network.lacks_script(url)
+            try:
+                if (script := await network.asset(url, "script")) is None:
+                    return False
+            except Exception:  # whatever kept it from us, it may do anything
+                return True
             if (url, whole) not in self._signs:
                 if len(self._signs) > KEPT_GROUPS:
                     self._signs.clear()
@@ -113,21 +132,45 @@ class PathChooser:
         except TimeoutError:
             return True
 
+    async def _code(self, scripts: Scripts, network: Network) -> list[str]:
+        """The text of a page's scripts, which have just run and so are at hand."""
+        linked: list[Download | BaseException | None] = []
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._patience):
+                downloads = (network.asset(url, "script") for url in scripts.linked)
+                linked = await asyncio.gather(*downloads, return_exceptions=True)
+        return [*scripts.inline, *(one.body.decode("latin-1") for one in linked if isinstance(one, Download))]
+
     async def _check(
-        self, group: _Group, static: AnalysedPage, run: Callable[[], Awaitable[AnalysedPage]]
+        self,
+        group: _Group,
+        document: Document,
+        static: AnalysedPage,
+        run: RunScripts,
+        code: Callable[[], Awaitable[list[str]]],
     ) -> AnalysedPage:
-        scripted = _better(static, await _attempt(run, static))
-        group.unchecked = 0
-        thin = _is_thin(static.analysis)
-        if scripted is static or scripted.rendering.data or thin:
+        scripted = await _attempt(run, static)
+        if scripted.analysis is static.analysis:
+            group.failed += 1
+            group.scripted = group.failed >= MOST_FAILURES
+            return self._count("check_failed", scripted)
+        group.unchecked = group.failed = 0
+        activity, thin = scripted.activity, _is_thin(static.analysis)
+        fetches = bool(used_requests(document.url, activity))
+        if fetches or thin:
             group.needed = WIDE_SAMPLE
-        # Thin pages that fetch data may be one shell for anything, a product included.
-        group.scripted = thin and scripted.rendering.data
-        if _item_differs(scripted, static) or _has_new_links(scripted, static):
+        if _item_differs(scripted, static, fetches) or _has_new_links(scripted, static):
             group.scripted = True
             return self._count("checked_differs", scripted)
+        # Thin pages that fetch data may be one shell for anything, a product included.
+        if (thin and fetches) or not group.sample.add(document.url, document.html, activity, await code()):
+            group.scripted = True
+            return self._count("checked_reaches", scripted)
+        if failures(scripted.analysis.item, activity):  # the answer might have changed it
+            group.scripted = True
+            return self._count("check_failed", scripted)
         group.agreed += 1
-        return self._count("check_failed" if scripted is static else "checked_same", static)
+        return self._count("checked_same", static)
 
     def _group(self, key: Hashable) -> _Group:
         group = self._groups.setdefault(key, _Group())
@@ -136,9 +179,9 @@ class PathChooser:
             self._groups.popitem(last=False)
         return group
 
-    def _count(self, decision: str, reading: AnalysedPage) -> AnalysedPage:
+    def _count(self, decision: str, page: AnalysedPage) -> AnalysedPage:
         self._counts[f"auto/{decision}"] += 1
-        return reading
+        return page
 
 
 @lru_cache(maxsize=256)
@@ -166,18 +209,15 @@ def _is_whole(analysis: Analysis) -> bool:
     )
 
 
-async def _attempt(run: Callable[[], Awaitable[AnalysedPage]], static: AnalysedPage) -> AnalysedPage:
-    """A page that script had to fill has nothing to fall back on."""
+async def _attempt(run: RunScripts, static: AnalysedPage) -> AnalysedPage:
+    """What `run` gives, or else `static`. A page that script had to fill has nothing to fall back on."""
     try:
-        return await run()
+        scripted = await run()
     except PageError:
         if static.analysis.rejection:
             raise
-        return static
-
-
-def _better(static: AnalysedPage, scripted: AnalysedPage) -> AnalysedPage:
-    """Script may also take a page away, with a bot check or a crash of its own."""
+        return static._replace(rendering=replace(static.rendering, incomplete="scripts_failed"))
+    # Script may also take a page away, with a bot check or a crash of its own.
     return static if scripted.analysis.rejection and not static.analysis.rejection else scripted
 
 
@@ -185,19 +225,20 @@ def _substance(analysis: Analysis) -> dict[str, Any]:
     return vars(analysis.item) | {"confidence": None}
 
 
-def _shown(reading: AnalysedPage) -> tuple[Any, list[str]]:
-    layout = orjson.loads(reading.rendering.snapshot.layout)
+def shown(page: AnalysedPage) -> tuple[Any, list[str]]:
+    """What the page declares, and its visible text."""
+    layout = orjson.loads(page.rendering.snapshot.layout)
     return layout["head"], [text for _, text, *_, flags in layout["passages"] if not flags & INVISIBLE]
 
 
-def _item_differs(scripted: AnalysedPage, static: AnalysedPage) -> bool:
+def _item_differs(scripted: AnalysedPage, static: AnalysedPage, fetches: bool) -> bool:
     """Where scripts fetched nothing and changed no word, a difference is the model's doubt and not their work."""
     if _substance(scripted.analysis) == _substance(static.analysis):
         return False
-    return scripted.rendering.data or _shown(scripted) != _shown(static)
+    return fetches or shown(scripted) != shown(static)
 
 
 def _has_new_links(scripted: AnalysedPage, static: AnalysedPage) -> bool:
-    """Links are what a listing is read for."""
+    """Links are what a listing, or a home page, is read for."""
     before = {link.url for link in static.analysis.links}
-    return scripted.analysis.detected == "listing" and any(link.url not in before for link in scripted.analysis.links)
+    return scripted.analysis.detected in INDEXES and any(link.url not in before for link in scripted.analysis.links)

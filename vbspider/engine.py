@@ -13,23 +13,25 @@ from typing import TYPE_CHECKING
 from vbspider.auto_render import AnalysedPage, PathChooser
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
-from vbspider.items import Item, ProductItem
+from vbspider.incomplete import OFFER, mark
 from vbspider.overrides import Override
+from vbspider.render.activity import landmarks
 from vbspider.render.browser import Remote
 from vbspider.render.loops import BrowserLoop
 from vbspider.render.network import Network
 from vbspider.render.reading import Rendering
 from vbspider.render.relay import Document
-from vbspider.render.scripted import ScriptedRenderer, Waiting
+from vbspider.render.scripted import Run, ScriptedRenderer, Waiting
 from vbspider.render.static import DEADLINE, SHEET_SHARE, StaticRenderer
 from vbspider.render.styles import Styles
+from vbspider.reruns import complete
 from vbspider.workers import Job, Workers
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
 
 SCRIPTED_TABS = 3  # for each static one: a scripted tab spends most of its time waiting
-PRICES = ("price", "regular_price", "price_max")
+PRICES = OFFER
 REJECTIONS = {
     "bot_check": "it is a bot check",
     "login_wall": "it is a login wall",
@@ -54,6 +56,7 @@ class LivePage:
     mode: str = "auto"
     waiting: Waiting = field(default_factory=Waiting)
     override: Override = field(default_factory=Override)
+    incomplete: str | None = None  # why its download lacks a part
 
 
 class Engine:
@@ -111,7 +114,7 @@ class Engine:
         """A live page's first rendering, which `read` may yet replace."""
         document = page.document
         if page.mode == "scripted":
-            return await self._run_scripts(page)
+            return await self._run_scripts(page, Run())
         snapshot = await self.render(document.html, document.url, page.network, page.fetched_at, page.override.ignore)
         self._counts["rendered/static"] += 1
         return Rendering(snapshot, "static", document.html if page.override.fields else "")
@@ -121,20 +124,30 @@ class Engine:
     ) -> AnalysedPage:
         """The page's analysis by the path that its mode calls for, with the rendering that gave it."""
 
-        async def reading(rendering: Rendering) -> AnalysedPage:
+        async def analysed(rendering: Rendering) -> AnalysedPage:
             job = Job(rendering.snapshot, page_type, links, page.override, rendering.html)
-            analysis = await self.workers.analyse(job)
-            if any("pric" in url.lower() for url in rendering.missed):
-                self._forget_prices(analysis.item)
-            return AnalysedPage(analysis, rendering)
+            return AnalysedPage(await self.workers.analyse(job), rendering)
 
-        async def scripted() -> AnalysedPage:
-            return await reading(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at)))
+        async def scripted(run: Run) -> AnalysedPage:
+            return await analysed(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at), run))
 
-        result = await reading(first)
+        result = await analysed(first)
         if page.mode == "auto" and first.path == "static" and not first.final:
-            result = await self._chooser.choose(page.document, page.network, result, scripted)
-        self._counts[f"path/{result.rendering.path}"] += 1
+            content = result.analysis.item.content
+            result = await self._chooser.choose(
+                page.document, page.network, result, lambda: scripted(Run(landmarks(content)))
+            )
+        if result.rendering.activity:
+            result = await complete(result, scripted)
+        if page.incomplete and not result.rendering.incomplete:
+            result = result._replace(rendering=replace(result.rendering, incomplete=page.incomplete))
+        rendering = result.rendering
+        mark(result.analysis.item, rendering.incomplete, rendering.withheld)
+        self._counts[f"path/{rendering.path}"] += 1
+        if rendering.incomplete:
+            self._counts[f"incomplete/{rendering.incomplete}"] += 1
+        if "price" in rendering.withheld:
+            self._counts["prices_withheld"] += 1
         return result
 
     async def close(self) -> None:
@@ -144,24 +157,15 @@ class Engine:
         await self._browser_loop.run(self.renderer.close)
         await self._browser_loop.close()
 
-    async def _run_scripts(self, page: LivePage) -> Rendering:
+    async def _run_scripts(self, page: LivePage, run: Run) -> Rendering:
         self.workers.expect(1)
         await self.workers.room()
         ignore, markup = page.override.ignore, bool(page.override.fields)
         rendering = await self._browser_loop.run(
-            self.scripted.render, page.document, page.network, page.fetched_at, page.waiting, ignore, markup
+            self.scripted.render, page.document, page.network, page.fetched_at, page.waiting, run, ignore, markup
         )
-        self._counts["rendered/scripted"] += 1
+        self._counts["rendered/stand_in" if run.earlier else "rendered/scripted"] += 1
         return rendering
-
-    def _forget_prices(self, item: Item) -> None:
-        """The page asked for its price and got no answer, so what it shows is what script was meant to replace."""
-        if isinstance(item, ProductItem):
-            self._counts["prices_withheld"] += 1
-            for name in PRICES:
-                setattr(item, name, None)
-                item.confidence.pop(name, None)
-                item.raw.pop(name, None)
 
     async def _start_browser(self) -> None:
         with suppress(Exception):  # the first page meets it again, and reports it

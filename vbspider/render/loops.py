@@ -25,7 +25,10 @@ class LoopThread:
     """A running event loop that can start processes, whatever the event loop policy is."""
 
     def __init__(self, name: str) -> None:
-        self.loop = asyncio.ProactorEventLoop() if sys.platform == "win32" else asyncio.SelectorEventLoop()
+        if sys.platform == "win32":
+            self.loop = asyncio.ProactorEventLoop()
+        else:
+            self.loop = asyncio.SelectorEventLoop()
         self._thread = threading.Thread(target=self.loop.run_forever, name=name, daemon=True)
         self._thread.start()
 

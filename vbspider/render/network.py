@@ -146,7 +146,10 @@ class Network(ABC):
 
     @on_callers_loop
     async def asset(self, url: str, kind: str) -> Download | None:
-        """A stylesheet or script, downloaded once for all the site's pages."""
+        """A stylesheet or script, downloaded once for all the site's pages.
+
+        None if there is no such thing. A script whose server does not answer raises, as `fetch` does.
+        """
         return await self.shared.cache.download(
             url,
             lambda url: self._follow(url, kind),
@@ -154,10 +157,6 @@ class Network(ABC):
             keep_faults=kind == "stylesheet",
             share=self.share(url),
         )
-
-    def lacks_script(self, url: str) -> bool:
-        """Whether its server has said that there is no such script, as opposed to not answering."""
-        return self.shared.cache.lacks(url, self._scope("script"))
 
     def _scope(self, kind: str) -> str:
         return self.scope if kind == "stylesheet" else f"{self.scope} {self.jar}"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.render.activity import Activity
 from vbspider.render.limits import LIMITS, layout_fault
 from vbspider.render.static import source
 
@@ -22,9 +23,14 @@ class Rendering:
     snapshot: Snapshot
     path: str  # "static" or "scripted"
     html: str = field(default="", repr=False)  # of the same moment, only where overrides will select from it
-    missed: tuple[str, ...] = ()  # the addresses of data that its scripts asked for in vain
-    data: bool = False  # whether they asked for any
+    activity: Activity | None = field(default=None, repr=False)  # of its scripts, until the next two are settled
+    incomplete: str | None = None  # why a part of the page is missing
+    withheld: tuple[str, ...] = ()  # the fields that it shows only a placeholder for
     final: bool = False  # it was stored after the choice of path
+
+    @property
+    def missed(self) -> bool:
+        return bool(self.withheld)
 
 
 class ScriptFailed(Exception):
@@ -57,13 +63,11 @@ def reading(ours: bool, ignore: Sequence[str], markup: bool) -> str:
     return f"({source('read.js')})(({source('layout.js')}), ({source('ignore.js')}), {', '.join(data)})"
 
 
-def rendering(
-    answer: list[str], url: str, fetched_at: datetime, missed: Sequence[str] = (), data: bool = False
-) -> Rendering:
+def rendering(answer: list[str], url: str, fetched_at: datetime, activity: Activity | None = None) -> Rendering:
     layout, html = answer
     if layout.startswith("!"):
         raise layout_fault(layout[1:])
-    return Rendering(Snapshot(url, fetched_at, layout), "scripted", html, tuple(missed), data)
+    return Rendering(Snapshot(url, fetched_at, layout), "scripted", html, activity)
 
 
 async def read_page(page: Page, fetched_at: datetime, ignore: Sequence[str], markup: bool) -> Rendering:

@@ -7,19 +7,24 @@ escaped it would find no network: so nothing goes direct, even from a remote bro
 from __future__ import annotations
 
 import asyncio
+import re
 from base64 import b64decode, b64encode
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from vbspider.render.activity import STAND_IN, DataRequest, request_key
 from vbspider.render.limits import MAX_HTML_CHARACTERS
-from vbspider.render.network import Answer, Ask, Network, origin
+from vbspider.render.network import Answer, Ask, Network, Refused, origin
 from vbspider.render.scripts import is_tracker
 from vbspider.render.xhtml import as_html
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
+
+    from vbspider.render.sheet_cache import Download
 
 KINDS = {"Stylesheet": "stylesheet", "Script": "script", "Document": "document", "XHR": "data", "Fetch": "data"}
 MAX_REQUESTS = 500
@@ -28,6 +33,9 @@ MAX_NAVIGATIONS = 3
 DROPPED = ("content-encoding", "content-length", "transfer-encoding", "alt-svc", "link", "report-to")
 NOT_FORWARDED = ("accept-encoding", "content-length", "host", "connection")
 STAY = Answer(204, [])  # to a navigation: the tab keeps its document
+JSONP = re.compile(r"[?&]\w*(?:callback|jsonp|cb)=", re.IGNORECASE)  # data in the form of a script
+KEPT_BYTES = 16 * 2**20  # of one page's data, in case it has to be run again
+STAND_IN_SECONDS = 0.3  # so that what the page does next is the stand-in's doing
 
 
 @dataclass
@@ -55,8 +63,8 @@ class Relay:
         self.url = document.url  # of the document in the tab
         self.requests = 0
         self.navigations = 0
-        self.asked_for_data = False
-        self.missed: list[str] = []
+        self.data: list[DataRequest] = []
+        self._room = KEPT_BYTES
         self._session = session
         self._frame = frame
         self._document = document
@@ -116,7 +124,7 @@ class Relay:
         if event["frameId"] == self._frame:
             return await self._navigate(ask)
         if ask.method == "GET" and origin(url) == origin(self.url):
-            return await self._fetch(ask)
+            return await self._data(ask)
         counts["blocked/frame"] += 1  # its text would be out of reach
         return STAY
 
@@ -126,12 +134,21 @@ class Relay:
         kept = [(name, value) for name, value in answer.headers if name.lower() != "cache-control"]
         return Answer(answer.status, [*kept, ("Cache-Control", "no-store")], answer.body)
 
+    @contextmanager
+    def _noted(self, ask: Ask) -> Iterator[DataRequest]:
+        """It counts as failed until it has its answer. The browser uses a frame or script without being told to."""
+        self.data.append(request := DataRequest(ask, used=ask.kind != "data"))
+        try:
+            yield request
+        except Refused:
+            request.refused = True
+            raise
+
     async def _data(self, ask: Ask) -> Answer:
-        self.asked_for_data = True
-        self.missed.append(ask.url)
-        answer = await self._fetch(ask)
-        if answer.status < 500 and answer.status != 429:
-            self.missed.remove(ask.url)
+        with self._noted(ask) as request:
+            answer = await self._fetch(ask)
+        self._room -= len(answer.body)
+        request.answer = answer if self._room >= 0 else replace(answer, body=b"")
         return answer
 
     async def _navigate(self, ask: Ask) -> Answer:
@@ -149,14 +166,20 @@ class Relay:
                 return answer
         return STAY
 
+    async def _script(self, url: str) -> Download | None:
+        with self._noted(Ask(url, "script")) as request:
+            download = await self._network.asset(url, "script")
+        if download and JSONP.search(url):
+            request.answer = Answer(200, [])
+        else:
+            self.data.remove(request)
+        return download
+
     async def _asset(self, url: str, kind: str, asker: str | None) -> Answer:
-        download = await self._network.asset(url, kind)
-        if download is None:
-            if kind == "script" and not self._network.lacks_script(url):
-                self.missed.append(url)
+        if not (download := await (self._script(url) if kind == "script" else self._network.asset(url, kind))):
             return Answer(404, [])
         # It was downloaded for every page of the site, and so without the Origin header that CORS would answer to.
-        cors = [("Access-Control-Allow-Origin", asker or "*"), ("Access-Control-Allow-Credentials", "true")]
+        cors = _cors(asker)
         if download.url != url:
             return Answer(302, [*cors, ("Location", download.url)])
         body = download.body
@@ -165,6 +188,31 @@ class Relay:
         keeping = "no-store" if download.fleeting else "max-age=3600"  # in the tab's memory, ready parsed
         kind = download.content_type or ("text/css" if kind == "stylesheet" else "text/javascript")
         return Answer(200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", keeping)], body)
+
+
+class StandInRelay(Relay):
+    """Runs a page again to see what its failed requests were for: a stand-in answers each of them.
+
+    The others get the answers of the first run, so that no request for data reaches the site twice.
+    """
+
+    def __init__(
+        self, session: CDPSession, frame: str, document: Document, network: Network, earlier: Sequence[DataRequest]
+    ) -> None:
+        super().__init__(session, frame, document, network)
+        answered = [request for request in earlier if not request.failed]
+        self._by_path = {request.ask.url.partition("?")[0]: request.answer for request in answered}
+        self._by_key = dict.fromkeys(request.key for request in earlier) | {one.key: one.answer for one in answered}
+
+    async def _data(self, ask: Ask) -> Answer:
+        if answer := self._by_key.get(request_key(ask), self._by_path.get(ask.url.partition("?")[0])):
+            return answer
+        await asyncio.sleep(STAND_IN_SECONDS)
+        return replace(STAND_IN, headers=[*STAND_IN.headers, *_cors(ask.headers.get("origin"))])
+
+
+def _cors(asker: str | None) -> list[tuple[str, str]]:
+    return [("Access-Control-Allow-Origin", asker or "*"), ("Access-Control-Allow-Credentials", "true")]
 
 
 async def fail(session: CDPSession, event: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from vbspider.errors import PageError
+from vbspider.render.activity import Activity, DataRequest, Growth
 from vbspider.render.keeper import Keeper
 from vbspider.render.limits import check_size
 from vbspider.render.network import Cookie, Network
 from vbspider.render.reading import Rendering, ScriptFailed, World, reading, rendering
-from vbspider.render.relay import Document, Relay, fail
+from vbspider.render.relay import Document, Relay, StandInRelay, fail
 from vbspider.render.static import source
 from vbspider.render.tabs import VIEWPORT, TabPool
 
@@ -39,6 +40,8 @@ METRICS = {
 TAB_USES = 200  # pages leave more behind than on the static path
 TAB_SECONDS = 1.5  # that a page waits before one more tab is opened: the few samples of "auto" need only one
 PATIENCE = 0.7  # of the deadline, after which a page is read as it is
+PERSISTENCE = 20  # times the usual scrolls, for a page whose item is known to grow by them
+RESTLESS_SECONDS = 0.7  # after each of those scrolls, on a page that never goes quiet
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,15 @@ class Waiting:
     seconds: float = 5.0  # for the DOM to go quiet, once it is parsed
     scrolls: int = 5  # times that the end of a growing page is sought
     selector: str | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one run of a page's scripts is to find out, beside its layout."""
+
+    landmarks: Sequence[str] = ()  # of its main text, to tell whether scripts go there
+    to_the_end: bool = False  # scroll for as long as the deadline allows
+    earlier: Sequence[DataRequest] = ()  # of a run to repeat, with stand-ins for the answers that it lacked
 
 
 @dataclass
@@ -116,6 +128,7 @@ class ScriptedRenderer:
         network: Network,
         fetched_at: datetime,
         waiting: Waiting,
+        run: Run,
         ignore: Sequence[str] = (),
         markup: bool = False,
     ) -> Rendering:
@@ -125,21 +138,21 @@ class ScriptedRenderer:
         async def visit(tab: _Tab) -> Rendering:
             async with tab.within(self._deadline):
                 given = await _prepare(tab, network)
-                relay = tab.relay = Relay(tab.session, tab.frame, document, network)
+                parts = tab.session, tab.frame, document, network
+                relay = tab.relay = StandInRelay(*parts, run.earlier) if run.earlier else Relay(*parts)
                 try:
-                    answer = await self._load(tab, relay, waiting, reading(True, ignore, markup))
-                    missed = list(relay.missed)
+                    answer, activity = await self._load(tab, relay, waiting, run, reading(True, ignore, markup))
                 finally:
                     tab.relay = None
                     relay.close()
-                await _leave(tab, network, given)
-            return rendering(answer, relay.url, fetched_at, missed, relay.asked_for_data)
+                await _leave(tab, None if run.earlier else network, given)
+            return rendering(answer, relay.url, fetched_at, activity)
 
         return await self._pool.retrying(visit, self._deadline, await network.identity(), network.scope)
 
     async def _open(self, browser: Browser) -> tuple[Page, _Tab]:
         page = await browser.new_page(viewport=SURFACE, proxy=NOWHERE, service_workers="block", accept_downloads=False)
-        await page.add_init_script(source("watch.js"))
+        await page.add_init_script(f"({source('watch.js')})({source('activity.js')})")
         session = await page.context.new_cdp_session(page)
         tab = _Tab(session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
         session.on("Fetch.requestPaused", tab.paused)
@@ -163,7 +176,7 @@ class ScriptedRenderer:
         with suppress(Exception):
             await page.close()
 
-    async def _load(self, tab: _Tab, relay: Relay, waiting: Waiting, read: str) -> list[str]:
+    async def _load(self, tab: _Tab, relay: Relay, waiting: Waiting, run: Run, read: str) -> tuple[list[str], Activity]:
         from playwright.async_api import Error
 
         end = monotonic() + self._deadline * PATIENCE
@@ -172,9 +185,10 @@ class ScriptedRenderer:
         while True:
             try:
                 world = await World.open(tab.session, tab.frame)
-                await self._settle(world, relay, waiting, end)
-                answer: list[str] = await world.run(read)
-                return answer
+                growth = await self._settle(world, relay, waiting, end, run.to_the_end)
+                requests = [replace(request) for request in relay.data]  # a later answer comes too late for the layout
+                reach, answer = await world.run(f"[{_reach(run.landmarks)}, {read}]")
+                return answer, Activity.of(reach, requests, growth)
             except ScriptFailed as error:
                 raise PageError(f"the page could not be waited for: {error}", "layout") from None
             except Error:
@@ -182,16 +196,18 @@ class ScriptedRenderer:
                     raise
                 followed += 1
 
-    async def _settle(self, world: World, relay: Relay, waiting: Waiting, end: float) -> None:
-        async def step(name: str, *arguments: str) -> bool:
-            listed = orjson.dumps([*arguments, (end - monotonic()) * 1000]).decode()
-            return bool(await world.run(f"(globalThis.steps ??= ({source('settle.js')})()).{name}(...{listed})"))
+    async def _settle(
+        self, world: World, relay: Relay, waiting: Waiting, end: float, to_the_end: bool
+    ) -> Growth | None:
+        async def step(name: str, *arguments: object, until: float = end) -> Any:
+            listed = orjson.dumps([*arguments, (until - monotonic()) * 1000]).decode()
+            return await world.run(f"(globalThis.steps ??= ({source('settle.js')})()).{name}(...{listed})")
 
-        async def quiet() -> bool:
-            while monotonic() < end:
-                await relay.drain(end - monotonic())
+        async def quiet(until: float) -> bool:
+            while monotonic() < until:
+                await relay.drain(until - monotonic())
                 asked = relay.requests
-                if await step("quiet") and asked == relay.requests and not relay.busy:
+                if await step("quiet", until=until) and asked == relay.requests and not relay.busy:
                     return True
             return False
 
@@ -199,16 +215,25 @@ class ScriptedRenderer:
         if waiting.selector and not await step("found", waiting.selector):
             raise PageError(f"nothing matched {waiting.selector} in time", "wait_for")
         await relay.drain(end - monotonic())  # the scripts themselves may take longer than the wait for their work
-        end = min(end, monotonic() + waiting.seconds)
+        last = min(end, monotonic() + waiting.seconds)
         # A page that never rests must still be scrolled, so the first wait leaves time for that.
-        last, end = end, end - (end - monotonic()) * 0.3
-        settled, end = await quiet(), last
-        for _ in range(waiting.scrolls):
-            if not await step("scroll"):
+        settled = rests = await quiet(last - (last - monotonic()) * 0.3)
+        for _ in range(waiting.scrolls * (PERSISTENCE if to_the_end else 1)):
+            if not await step("scroll", until=end if to_the_end else last):
                 break
-            settled = await quiet()
-        if not (settled or await quiet()):
+            if to_the_end:
+                await relay.drain(end - monotonic())
+                last = min(end, monotonic() + (waiting.seconds if rests else RESTLESS_SECONDS))
+            settled = await quiet(last)
+        if not (settled := settled or await quiet(last)):
             self.counts["never_quiet"] += 1
+        growth = await step("growth", settled)
+        return Growth(*growth) if growth else None
+
+
+def _reach(landmarks: Sequence[str]) -> str:
+    """The expression that says what scripts touched. A page that trips it up must still be read."""
+    return f"(() => {{ try {{ return ({source('reach.js')})({orjson.dumps(landmarks).decode()}) }} catch {{}} }})()"
 
 
 def _key(cookie: Cookie) -> tuple[str, str, str]:
@@ -233,12 +258,13 @@ async def _prepare(tab: _Tab, network: Network) -> dict[tuple[str, str, str], Co
     return await _cookies(tab)
 
 
-async def _leave(tab: _Tab, network: Network, given: dict[tuple[str, str, str], Cookie]) -> None:
-    """End the page's scripts, and move its cookies to the jar."""
+async def _leave(tab: _Tab, network: Network | None, given: dict[tuple[str, str, str], Cookie]) -> None:
+    """End the page's scripts, and move its cookies to the jar, if it has one."""
     await tab.session.send("Page.navigate", {"url": "about:blank"})
     await tab.arrival("about:")
     now = await _cookies(tab)
     changed = [cookie for key, cookie in now.items() if key not in given or given[key]["value"] != cookie["value"]]
-    await network.return_cookies(changed, [cookie for key, cookie in given.items() if key not in now])
+    if network:
+        await network.return_cookies(changed, [cookie for key, cookie in given.items() if key not in now])
     if now:
         await tab.session.send("Network.clearBrowserCookies")

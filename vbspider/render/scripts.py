@@ -29,7 +29,7 @@ ACTS = re.compile(
 LOADS = re.compile(
     r"\bfetch\b|XMLHttpRequest|\.(?:ajax|getJSON|getScript|load)\(|\$\.(?:get|post)\(|axios|document\.write|"
     r"""createElement\(["'`](?:script|iframe)|location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)|JSON\.parse|"""
-    rf"{DISCUSSION.pattern}|[hH]ydrat|<p[ >]|\.hidden\b|{_HIDING}"
+    rf"{DISCUSSION.pattern}|[hH]ydrat|<p[ >]|\.hidden\b|insertAdjacentHTML|innerHTML\s*\+=|{_HIDING}"
 )
 SAMPLED = 4000  # characters of an inline script that tell it from another
 
@@ -63,6 +63,14 @@ def is_tracker(url: str, page: str) -> bool:
     while host and host not in _trackers():
         host = host.partition(".")[2]
     return bool(host) and not f".{urlsplit(page).hostname}".endswith(f".{host}")
+
+
+def is_own(url: str, page: str) -> bool:
+    """Whether the address is on the page's host, or on one beside or below it, such as `api.` for `www.`."""
+    host, own = urlsplit(url).hostname or "", urlsplit(page).hostname or ""
+    parent = own.partition(".")[2]
+    is_subdomain = own.count(".") > 1 and not own[-1].isdigit() and len(parent.partition(".")[0]) > 3  # not of co.uk
+    return f".{host}".endswith(f".{parent if is_subdomain else own.removeprefix('www.')}")
 
 
 def find_scripts(html: str, url: str) -> Scripts:

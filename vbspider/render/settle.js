@@ -5,7 +5,10 @@
   const STYLING_MS = 1500; // attributes that still change after this are an animation
   const SCREENS = 40; // in one scroll; a longer page is passed in longer strides
   const began = performance.now();
-  let changed = began, reached = 0;
+  const RECENT = 60, PIECE = 30; // the nodes that are remembered, and the characters that tell one's text
+  const SPURT_MS = 250, LATELY_MS = 3500;
+  let changed = began, reached = 0, scrolled = 0, added = [], longest = Infinity;
+  const spurts = []; // the times at which the page had more text than ever before
 
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const frame = () => Promise.race([new Promise(requestAnimationFrame).then(() => sleep(0)), sleep(1000)]);
@@ -16,7 +19,34 @@
   new MutationObserver((records) => {
     const now = performance.now();
     if (now - began < STYLING_MS || records.some((record) => record.type !== "attributes")) changed = now;
+    if (document.readyState === "loading") return;
+    for (const record of records) {
+      for (const node of record.type === "characterData" ? [record.target] : record.addedNodes) added.push([now, node]);
+    }
+    added = added.slice(-RECENT);
   }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+
+  setInterval(() => {
+    const length = document.body?.textContent.length ?? 0;
+    if (length > longest + PIECE / 2) spurts.push(performance.now());
+    longest = longest === Infinity ? length : Math.max(longest, length);
+  }, SPURT_MS);
+
+  const height = () => document.scrollingElement?.scrollHeight ?? 0;
+  const hasUnseen = () => height() > reached && (pageSays("vb-scrolling") || document.querySelector("iframe[loading=lazy]"));
+
+  // The start of the longest run of text in each node that was added since then, without spaces.
+  function textsSince(time) {
+    return added.filter(([when, node]) => when >= time && node.isConnected).map(([, node]) => {
+      const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+      let best = "";
+      for (let at = node; at; at = walker.nextNode()) {
+        const text = at.nodeType === 3 && !at.parentElement?.matches("script, style") ? at.data.replace(/\s/g, "") : "";
+        if (text.length > best.length) best = text;
+      }
+      return best.slice(0, PIECE).toWellFormed();
+    }).filter((text) => text.length >= PIECE / 4);
+  }
 
   async function until(done, ms) {
     const end = performance.now() + ms;
@@ -36,16 +66,23 @@
     },
     // Goes on to the present end of the page. False if there is nothing new to see, or no script would notice.
     async scroll(ms) {
-      const end = performance.now() + ms, height = document.scrollingElement?.scrollHeight ?? 0;
-      if (height <= reached || !(pageSays("vb-scrolling") || document.querySelector("iframe[loading=lazy]"))) return false;
-      const stride = Math.max(innerHeight, (height - scrollY) / SCREENS);
-      for (let top = scrollY; top < height - innerHeight && performance.now() < end; ) {
+      const start = performance.now(), bottom = height();
+      if (!hasUnseen()) return false;
+      const stride = Math.max(innerHeight, (bottom - scrollY) / SCREENS);
+      for (let top = scrollY; top < bottom - innerHeight; ) {
+        if (performance.now() >= start + ms) return false;
         scrollTo({ top: (top += stride), behavior: "instant" });
         await frame();
       }
       await frame(); // observers report in a task after the frame that they measured
-      reached = height;
+      [reached, scrolled] = [bottom, start];
       return true;
+    },
+    // Why the page may have more to come, and the text that it added last. Null if it has come to an end.
+    growth(settled) {
+      if (scrolled && hasUnseen()) return ["scroll_limit", textsSince(scrolled)];
+      const lately = spurts.filter((time) => time > performance.now() - LATELY_MS);
+      return !settled && lately.length > 1 ? ["still_loading", textsSince(lately.at(-2) - SPURT_MS)] : null;
     },
   };
 }

@@ -44,7 +44,8 @@ class SheetCache:
         keep_faults: bool = True,
         share: asyncio.Semaphore | None = None,
     ) -> Download | None:
-        """`fetch` gives None for what is not there, and raises at a fault that may pass.
+        """`fetch` gives None for what is not there, and raises at a fault that may pass. Without `keep_faults`,
+        that is raised again here.
 
         A new download waits for its page's `share`, and so never starts if the page gives up before then.
         """
@@ -61,11 +62,9 @@ class SheetCache:
             if share:
                 async with share:
                     return await self.download(url, fetch, scope, keep_faults=keep_faults)
-            self._running[key] = asyncio.create_task(self._download(key, url, fetch, keep_faults))
+            task = self._running[key] = asyncio.create_task(self._download(key, url, fetch, keep_faults))
+            task.add_done_callback(lambda done: done.cancelled() or done.exception())  # its pages may be gone by then
         return await asyncio.shield(self._running[key])  # other pages want it even if this one gives up
-
-    def lacks(self, url: str, scope: str) -> bool:
-        return isinstance(self._kept.get(f"{scope} {url}"), float)
 
     def turn(self, url: str) -> asyncio.Semaphore:
         """Hold it while downloading from that host."""
@@ -81,7 +80,7 @@ class SheetCache:
                 download = await fetch(url)
         except Exception:  # whatever went wrong, the page is laid out without it
             if not keep_faults:
-                return None
+                raise
             download = None
         finally:
             del self._running[key]

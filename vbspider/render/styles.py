@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple, Protocol
 
-from w3lib.encoding import html_to_unicode
 from w3lib.url import parse_data_uri
 
+from vbspider.decoding import decode_page
+
 MAX_SHEET_BYTES = 8 * 2**20
+CHARSET_RULE = re.compile(rb'@charset "([\w-]+)";')
 
 
 class Sheet(NamedTuple):
@@ -16,7 +19,9 @@ class Sheet(NamedTuple):
 
     @classmethod
     def decode(cls, url: str, body: bytes, content_type: str | None = None) -> Sheet:
-        return cls(url, html_to_unicode(content_type, body)[1])
+        if "charset" not in (content_type or "").lower() and (declared := CHARSET_RULE.match(body)):
+            content_type = f"charset={declared[1].decode()}"
+        return cls(url, decode_page(body, content_type)[1])
 
 
 class Styles(Protocol):

@@ -1,10 +1,11 @@
 // Runs in each document of a scripted tab, before the page's own scripts and among their globals. It notes what the
 // page is still waiting for, and tells settle.js through two events, which cross between worlds as variables do not.
-(() => {
+(noteActivity) => {
   if (window === top && location.protocol === "about:") return; // between two pages
+  const addsText = noteActivity();
   const LONGEST_MS = 3000; // a later timer is a pop-up or a refresh, not the page's content
-  const DEEPEST = 2; // a timer that keeps setting the next one is a clock or a carousel
-  const timers = new Set();
+  const DEEPEST = 2; // a timer that keeps setting the next one is a clock or a carousel, unless it adds text
+  const timers = new Set(), next = new Set(); // those waited for, and those that follow the one now running
   let depth = 0, watchesScrolling = false;
 
   // The fonts of the static path, so that both lay text out alike. What is transparent is not painted, which would
@@ -19,25 +20,27 @@
   }`);
   document.adoptedStyleSheets = [sheet];
 
-  const timer = (real) => new Proxy(real, {
+  const timer = (real, repeats) => new Proxy(real, {
     apply(_, self, [callback, ms, ...rest]) {
       if (typeof callback !== "function") return real(callback, ms);
-      const level = depth + 1;
+      const level = depth + 1, soon = !(ms > LONGEST_MS);
       const id = real(() => {
         timers.delete(id);
         depth = level;
+        next.clear();
+        if (repeats && soon) next.add(id);
         try {
-          callback.apply(window, rest);
+          if (addsText(() => callback.apply(window, rest))) for (const one of next) timers.add(one);
         } finally {
           depth = 0;
         }
       }, ms);
-      if (level <= DEEPEST && !(ms > LONGEST_MS)) timers.add(id);
+      if (soon) (level <= DEEPEST ? timers : next).add(id);
       return id;
     },
   });
-  const clearer = (real) => new Proxy(real, { apply: (_, self, [id]) => (timers.delete(id), real(id)) });
-  for (const name of ["setTimeout", "setInterval"]) window[name] = timer(window[name]);
+  const clearer = (real) => new Proxy(real, { apply: (_, self, [id]) => (timers.delete(id), next.delete(id), real(id)) });
+  for (const name of ["setTimeout", "setInterval"]) window[name] = timer(window[name], name === "setInterval");
   for (const name of ["clearTimeout", "clearInterval"]) window[name] = clearer(window[name]);
 
   // Work put off to the next frame is waited for too, unless each frame asks for another.
@@ -99,4 +102,4 @@
   delete window.RTCPeerConnection;
   delete window.webkitRTCPeerConnection;
   window.open = () => null;
-})();
+}

@@ -19,6 +19,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.asyncio import is_asyncio_available
 
+from vbspider.decoding import TRUNCATED, decode_page, lacks_ending
 from vbspider.errors import PageError, VbspiderError
 from vbspider.render.addresses import Guard
 from vbspider.render.network import Shared, origin
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from vbspider.analysis import Analysis
     from vbspider.engine import Engine, LivePage
     from vbspider.render.reading import Rendering
+    from vbspider.render.relay import Document
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -59,6 +61,7 @@ class Reader:
         self._crawler = crawler
         self.shared = Shared(Guard(resolve, enabled=not crawler.settings.getbool("VB_ALLOW_PRIVATE")), Counter())
         self._renderings: WeakKeyDictionary[Response, Rendering | PageError] = WeakKeyDictionary()
+        self._documents: WeakKeyDictionary[Response, Document] = WeakKeyDictionary()
         self._tab_renderings: WeakKeyDictionary[Request, Rendering] = WeakKeyDictionary()
         self._stopping: asyncio.Task[None] | None = None
         self._listeners = PageCounts(crawler), TabReader(crawler, self.read_tab)  # signals do not keep them alive
@@ -116,13 +119,19 @@ class Reader:
         assert isinstance(response, HtmlResponse)
         options = self.options
         can_run = response.url.startswith(("http://", "https://")) and not _has_run(request, response)
+        if not (document := self._documents.get(response)):
+            encoding, html = decode_page(response.body, f"charset={response.encoding}")
+            document = self._documents[response] = Document(response.url, html, header_list(response.headers), encoding)
+        flags = set(response.flags)
+        cut = flags & {"dataloss", "download_stopped"} or ("partial" in flags and lacks_ending(document.html))
         return LivePage(
-            Document(response.url, response.text, header_list(response.headers), response.encoding),
+            document,
             self.network(request, response),
             _time(request.meta.get("cache_timestamp") if "cached" in response.flags else None),
             options.mode_of(request) if can_run else "static",
             Waiting(options.seconds, options.scrolls, options.selector(request)),
             options.overrides.of(response.url),
+            TRUNCATED if cut else None,
         )
 
     async def _render(self, request: Request, response: Response) -> Rendering:

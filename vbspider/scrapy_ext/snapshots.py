@@ -18,6 +18,7 @@ from scrapy.utils.project import data_path
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError
+from vbspider.incomplete import FAILED_REQUEST, OFFER
 from vbspider.render.reading import Rendering
 
 if TYPE_CHECKING:
@@ -44,13 +45,18 @@ def load(place: Path) -> Rendering | None:
     with suppress(OSError, EOFError, zlib.error, ValueError, TypeError, InputError):  # it is rendered again
         data = place.read_bytes()
         cut = 8 + int.from_bytes(data[:8])
-        path, html, missed = orjson.loads(gzip.decompress(data[8:cut]))
-        return Rendering(Snapshot.from_bytes(data[cut:]), path, html, tuple(missed), final=True)
+        path, html, gaps = orjson.loads(gzip.decompress(data[8:cut]))
+        if isinstance(gaps, list):  # 0.1.0 stored the addresses of the failed requests
+            lacks_price = any("pric" in url.lower() for url in gaps)
+            gaps = {"incomplete": FAILED_REQUEST, "withheld": OFFER} if lacks_price else {}
+        incomplete, withheld = gaps.get("incomplete"), tuple(gaps.get("withheld", ()))
+        return Rendering(Snapshot.from_bytes(data[cut:]), path, html, None, incomplete, withheld, final=True)
     return None
 
 
 def store(place: Path, rendering: Rendering) -> None:
-    about = gzip.compress(orjson.dumps([rendering.path, rendering.html, rendering.missed]), 3)
+    gaps = {"incomplete": rendering.incomplete, "withheld": rendering.withheld}
+    about = gzip.compress(orjson.dumps([rendering.path, rendering.html, gaps]), 3)
     place.parent.mkdir(parents=True, exist_ok=True)
     draft = place.with_suffix(f".{uuid4().hex}")
     draft.write_bytes(len(about).to_bytes(8) + about + rendering.snapshot.to_bytes())

@@ -1,0 +1,100 @@
+"""What a page's scripts did while they ran: what they asked for, what they touched, and whether they had finished."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import time
+from typing import Any
+
+import orjson
+
+from vbspider.render.network import Answer, Ask
+
+STAND_IN = Answer(200, [("Content-Type", "application/json")], b'{"vb-stand-in":1}')  # activity.js knows it
+LASTING = (400, 401, 404, 405, 410)  # the statuses that a page's visitors get every day
+LANDMARKS = 8
+LANDMARK_CHARACTERS = 24
+
+
+@dataclass(eq=False)
+class DataRequest:
+    """A request for data, or for a frame or script that may bring some."""
+
+    ask: Ask
+    answer: Answer | None = field(default=None, repr=False)  # None if there was none, or none in time
+    refused: bool = False  # by robots.txt or the address guard
+    used: bool = False  # a script looked at the answer, as it does not at that of a beacon
+    unreadable: bool = False  # it was not the JSON that the script took it for
+
+    @property
+    def failed(self) -> bool:
+        return self.answer is None or self.answer.status >= 400 or self.unreadable
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether it failed in a way that another day may mend."""
+        if self.answer is None:
+            return not self.refused
+        return self.answer.status >= 400 and self.answer.status not in LASTING
+
+    @property
+    def key(self) -> str:
+        return request_key(self.ask)
+
+
+def request_key(ask: Ask) -> str:
+    """The same for two requests that differ only by the time or a random number, which scripts add to defeat caches."""
+    text = f"{ask.method} {ask.url} {ask.body.decode('latin-1')}"
+    return re.sub(rf"(?<!\d)(?:{str(int(time()))[:3]}\d{{7}}(?:\d{{3}})?|0\.\d{{8,}})(?!\d)", "", text)
+
+
+@dataclass(frozen=True)
+class Growth:
+    """The text that a page had added last, when it was read before it had come to an end."""
+
+    reason: str  # "scroll_limit" or "still_loading"
+    texts: Sequence[str]  # without spaces
+
+
+@dataclass(frozen=True)
+class Activity:
+    requests: Sequence[DataRequest] = ()
+    growth: Growth | None = None
+    looks_up_main: bool = False
+    writes_main: bool = False
+    main_names: Sequence[str] = ()  # the ids and classes by which a script can find the main region
+    absent: Sequence[str] = ()  # the selectors that matched nothing
+    overwritten: frozenset[str] = frozenset()  # short texts that scripts replaced, without spaces
+    wrote_stand_in: bool = False  # they wrote to the page after they had been given a stand-in
+    consulted_stand_in: bool = False  # they took a field from one
+
+    @classmethod
+    def of(cls, reach: dict[str, Any], requests: Sequence[DataRequest], growth: Growth | None) -> Activity:
+        """`reach` is what reach.js gives. A page can spoil that report, and then counts as having touched it all."""
+        with suppress(ValueError, TypeError):
+            absent, read, unreadable, overwritten, wrote, consulted = orjson.loads(reach["noted"])
+            read, unreadable = set(read), set(unreadable)
+            for request in requests:
+                request.used |= request.ask.url in read
+                request.unreadable = request.ask.url in unreadable
+            replaced = frozenset(map(squeezed, overwritten))
+            names, selectors = reach["names"], list(map(str, absent))
+            return cls(
+                requests, growth, reach["looksUp"], reach["writes"], names, selectors, replaced, wrote, consulted
+            )
+        for request in requests:
+            request.used = True
+        return cls(requests, growth, looks_up_main=True, consulted_stand_in=True)
+
+
+def squeezed(text: str) -> str:
+    return "".join(str(text).split())
+
+
+def landmarks(text: str | None) -> list[str]:
+    """Pieces of a main text, from its first line to its last, by which reach.js finds it in the page."""
+    lines = [line for line in map(squeezed, (text or "").split("\n")) if len(line) >= LANDMARK_CHARACTERS]
+    return [line[:LANDMARK_CHARACTERS] for line in (*lines[:: len(lines) // LANDMARKS + 1], *lines[-1:])]
