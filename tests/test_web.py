@@ -2,9 +2,11 @@
 
 import asyncio
 from base64 import b64encode
+from io import BytesIO
 
 import pytest
 from network import Proxy
+from stories import story
 
 from vbspider.errors import PageError
 from vbspider.web import Web
@@ -78,3 +80,21 @@ def test_a_download_that_is_cut_short_is_not_taken_for_whole(serve):
     site.answer("/short", "<html><p>text", **{"Content-Length": 999})
     with pytest.raises(PageError, match="download failed"):
         download(f"{site.url}/short")
+
+
+def test_a_page_of_no_announced_length_that_lacks_its_end_says_so_everywhere(serve, run, crawl, tmp_path):
+    def unmeasured(body):
+        def answer(request):
+            request.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + body.encode())
+            request.wfile = BytesIO()  # for the usual answer, which follows
+            return ""
+
+        return answer
+
+    site = serve({"/whole": unmeasured(story("Alby")), "/cut": unmeasured(story("Esk")[:-200])})
+    urls = [f"{site.url}/whole", f"{site.url}/cut"]
+    (tmp_path / "urls.txt").write_text("\n".join(urls))
+    crawled = crawl("news_vb", "-a", f"urls={tmp_path / 'urls.txt'}", "-s", f"VB_WARC_DIR={tmp_path / 'warc'}")
+    extracted = run("vbspider", "extract", *urls, "warc")
+    found = sorted((item["url"], item["incomplete"]) for item in crawled.items + extracted.items)
+    assert found == [(urls[1], "truncated")] * 3 + [(urls[0], None)] * 3, crawled.err + extracted.err

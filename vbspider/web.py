@@ -16,7 +16,7 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from vbspider.decoding import decode_page
+from vbspider.decoding import TRUNCATED, decode_page, lacks_ending
 from vbspider.discovery.addresses import without_password
 from vbspider.engine import LivePage
 from vbspider.errors import PageError
@@ -100,12 +100,17 @@ class Web:
             raise PageError("it is not HTML", "not_html")
         encoding, html = decode_page(answer.body, content_type, url)
         now = datetime.now(UTC).replace(microsecond=0)
-        return LivePage(Document(url, html, answer.headers, encoding), self.network(url), now, mode)
+        has_length = answer.header("content-length") or answer.header("transfer-encoding")
+        incomplete = TRUNCATED if not has_length and lacks_ending(html) else None
+        document = Document(url, html, answer.headers, encoding)
+        return LivePage(document, self.network(url), now, mode, incomplete=incomplete)
 
     async def saved(self, url: str) -> SavedPage:
         """The page as it is sent, for the static path alone."""
         page = await self.page(url, "static")
-        return SavedPage(page.document.url, page.document.html, page.network, page.fetched_at)
+        return SavedPage(
+            page.document.url, page.document.html, page.network, page.fetched_at, incomplete=page.incomplete
+        )
 
     async def close(self) -> None:
         self.shared.cache.close()

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from vbspider.errors import InputError, PageError
+from vbspider.incomplete import mark
 from vbspider.items import Item
 from vbspider.joining import join
 from vbspider.urls import keep_url
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from vbspider.api import Extractor
     from vbspider.saved.page import SavedPage
 
-FORMAT = 1
+FORMAT = 2  # format 1 is the same without `incomplete`
 HEADER = "VB-Page"
 SNAPSHOT_TYPE = "application/x-vbspider-snapshot"
 
@@ -28,6 +29,7 @@ class Note:
     url: str  # the item's
     continues: bool = False  # it is a later page of the item before it
     withheld: tuple[str, ...] = ()  # fields that the page shows, and that the crawl knew to be out of date
+    incomplete: str | None = None  # the item's
 
     def dumps(self) -> str:
         return json.dumps({"format": FORMAT} | asdict(self))
@@ -58,6 +60,8 @@ def replay(
     try:
         for url, result in extractor.extract_all(noted(), page_type=page_type):
             note = notes.popleft()
+            if note and isinstance(result, Item):
+                mark(result, note.incomplete, note.withheld)
             if first and note and note.continues and isinstance(result, Item):
                 join(first, result)
                 first.extra.setdefault("joined_urls", []).append(url)
@@ -66,7 +70,8 @@ def replay(
                 yield first.url, first
                 first = None
             if note and not note.continues and isinstance(result, Item):
-                first = _as_noted(result, note)
+                first = result
+                keep_url(first, note.url)
             else:
                 yield url, result
     except InputError:  # the pages before a bad file still count
@@ -75,12 +80,3 @@ def replay(
         raise
     if first:
         yield first.url, first
-
-
-def _as_noted(item: Item, note: Note) -> Item:
-    keep_url(item, note.url)
-    for name in set(note.withheld) & set(item.confidence):
-        setattr(item, name, None)
-        del item.confidence[name]
-        item.raw.pop(name, None)
-    return item

@@ -92,8 +92,6 @@ class Recorder:
 
 
 def _write_page(writer: Any, page: Page, item: Item, *, continues: bool) -> None:
-    from vbspider.engine import PRICES
-
     assert page.rendering
     snapshot = page.rendering.snapshot
     date = {"WARC-Date": f"{snapshot.fetched_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"}
@@ -103,8 +101,7 @@ def _write_page(writer: Any, page: Page, item: Item, *, continues: bool) -> None
             without_password(page.url), "resource", BytesIO(data), len(data), SNAPSHOT_TYPE, date
         )
         writer.write_record(record)
-    withheld = PRICES if page.rendering.missed and getattr(item, "price", 0) is None else ()
-    note = Note(page.page_type, without_password(item.url), continues, withheld)
+    note = Note(page.page_type, without_password(item.url), continues, page.rendering.withheld, item.incomplete)
     http = _http(200, {"Content-Type": "text/html; charset=utf-8"})
     _write(writer, page.url, page.html.encode(errors="replace"), http, date | {HEADER: note.dumps()})
 
