@@ -47,6 +47,24 @@ def test_a_redirect_to_an_address_in_gbk_keeps_its_bytes(serve):
     assert download(f"{site.url}/moved").document.html == "<p>text"
 
 
+@pytest.mark.parametrize(
+    ("refresh", "body", "ends_at"),
+    [
+        ("0; url=/b", story("Alby"), "/b"),
+        ("8;URL='b'", "<p>This story has moved.", "/b"),
+        ("8; url=/b", story("Alby"), "/a"),
+        ("90; url=/b", "<p>A brief.", "/a"),
+        ("1", "<p>Live scores", "/a"),
+        ("1; url=/a#top", "<p>Live scores", "/a"),
+        ("0; url=app:open", "<p>text", "/a"),
+    ],
+    ids=range(7),
+)
+def test_a_meta_refresh_is_followed_where_it_is_a_redirect(serve, refresh, body, ends_at):
+    site = serve({"/a": f'<meta http-equiv="Refresh" content="{refresh}">{body}', "/b": "<p>text"})
+    assert download(f"{site.url}/a").document.url == site.url + ends_at
+
+
 def test_long_and_many_headers(serve):
     site = serve()
     site.answer("/", "<p>text", Link="x" * 60_000, **{f"X-{number}": number for number in range(200)})

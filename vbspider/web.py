@@ -14,12 +14,14 @@ from urllib.request import Request
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
+from w3lib.html import get_meta_refresh
 from yarl import URL
 
 from vbspider.decoding import TRUNCATED, decode_page, lacks_ending
 from vbspider.discovery.addresses import without_password
 from vbspider.engine import LivePage
 from vbspider.errors import PageError
+from vbspider.refresh import IDLE_SECONDS, is_worth_reading
 from vbspider.render.addresses import Guard, Resolve, system_resolve
 from vbspider.render.cookies import cookies_for, keep_cookies
 from vbspider.render.network import (
@@ -37,8 +39,8 @@ from vbspider.render.network import (
 from vbspider.render.relay import Document
 from vbspider.render.sheet_cache import DOWNLOAD_SECONDS, PER_HOST
 from vbspider.render.styles import MAX_SHEET_BYTES
-from vbspider.saved.page import HTML_TYPES, NOT_MARKUP, SavedPage
-from vbspider.urls import USER_AGENT
+from vbspider.saved.page import HTML_TYPES, NOT_MARKUP, SavedPage, resource_key
+from vbspider.urls import SCHEME, USER_AGENT
 
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_HEADER_BYTES = 256 * 2**10  # of one header. Chromium allows that for all of them together.
@@ -148,12 +150,23 @@ class Web:
         url = given
         for _ in range(MAX_REDIRECTS):
             url, answer = await self.send(Ask(url, "document", HEADERS), MAX_PAGE_BYTES, PAGE_SECONDS, with_jar=True)
-            if answer.status not in REDIRECTS or not answer.header("location"):
+            if not (target := answer.header("location") if answer.status in REDIRECTS else _refresh(url, answer)):
                 return url, answer
-            source, url = url, urljoin(url, answer.header("location"))
+            source, url = url, urljoin(url, target)
             if origin(url) != origin(given) and not await self.shared.guard.allows(source, url, environment_proxy(url)):
                 raise Refused(url)
         raise ValueError(f"it redirects more than {MAX_REDIRECTS} times")
+
+
+def _refresh(url: str, answer: Answer) -> str | None:
+    """Where the page forwards its reader by a meta refresh."""
+    if answer.status != 200 or b"refresh" not in answer.body.lower():
+        return None
+    encoding, html = decode_page(answer.body, answer.header("content-type"), url)
+    seconds, target = get_meta_refresh(html, url, encoding)
+    if seconds is None or not target or not SCHEME.match(target) or resource_key(target) == resource_key(url):
+        return None
+    return target if seconds < IDLE_SECONDS and not is_worth_reading(html, seconds) else None
 
 
 def _exact(url: str) -> URL:

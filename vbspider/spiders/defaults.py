@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from vbspider.refresh import IDLE_SECONDS
 from vbspider.scrapy_ext.compat import use_bundled_suffix_list
 from vbspider.scrapy_ext.politeness import PauseMiddleware, RobotsFailureMiddleware
 from vbspider.scrapy_ext.refresh import LateRefreshMiddleware
@@ -26,7 +27,7 @@ DEFAULTS = {
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
     "SCHEDULER_DISK_QUEUE": "scrapy.squeues.PickleFifoDiskQueue",
     "SCHEDULER_PRIORITY_QUEUE": "vbspider.scrapy_ext.host_queue.HostQueue",
-    "METAREFRESH_MAXDELAY": 16,  # a later refresh is meant for an idle reader
+    "METAREFRESH_MAXDELAY": IDLE_SECONDS,
     "FEED_EXPORT_ENCODING": "utf-8",
     "FEED_MODE": "append",
     # Both run code for whoever connects, which an unattended crawl has no use for.
