@@ -156,7 +156,7 @@ def _least_score(reading: Reading) -> float:
     return float(max(best_f1**2 / 2, 0.1))
 
 
-def _data_tables(reading: Reading) -> Iterator[slice]:
+def data_tables(reading: Reading) -> Iterator[slice]:
     """The passages of each table that neither lays out the page nor is a menu."""
     features, size = reading.features, reading.features["size"]
     for element in reading.tree.elements if features["in_table"].any() else ():
@@ -174,7 +174,7 @@ def is_main_text(reading: Reading) -> NDArray[np.bool_]:
     mass = reading.body_scores * size
     by_element = (np.bincount(own, mass) > least * np.bincount(own, size))[own]
     chosen = (reading.body_scores > least) | ((size > 100) & by_element)
-    for cells in _data_tables(reading):
+    for cells in data_tables(reading):
         chosen[cells] = 2 * mass[cells].sum() > least * size[cells].sum()  # short cells always score low
     return np.asarray(chosen)
 

@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from vbspider.blocks.model import Passage
-from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED
-from vbspider.labelling.body import is_main_text
 from vbspider.labelling.fields.candidates import Candidate, Ranked
 from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.judge import logit, probabilities
+from vbspider.labelling.main_text import find_main_text
 from vbspider.labelling.reading import Reading, Task
 
 Calibration = Sequence[float]  # an intercept, and the weights of a choice's support and doubt
@@ -51,23 +49,9 @@ def _one(reading: Reading, task: Task) -> Choice | None:
 
 
 def _body(reading: Reading) -> Choice | None:
-    """The passages that are likelier main text than not, each text once."""
-    scores, size = reading.body_scores, reading.features["size"]
-    titles = reading.per_passage("title")
-    chosen: dict[Hashable, Passage] = {}
-    for at in np.flatnonzero(
-        is_main_text(reading) & ((titles < 0.5) | (np.arange(len(size)) != reading.headline))
-    ).tolist():
-        passage = reading.passages[at]
-        may_repeat = size[at] < 100 or passage.flags & PREFORMATTED or reading.features["in_table"][at]
-        twin = chosen.get(passage.text)
-        if twin is None or (twin.flags & INVISIBLE and not passage.flags & INVISIBLE):
-            chosen[passage.text] = passage
-        elif may_repeat and not passage.flags & INVISIBLE:
-            chosen[at] = passage
-    if not chosen:
+    if not (passages := find_main_text(reading)):
         return None
-    passages = sorted(chosen.values(), key=lambda passage: passage.index)
+    scores, size = reading.body_scores, reading.features["size"]
     taken = [passage.index for passage in passages]
     mass, total = (scores * size)[taken].sum(), (scores * size).sum()
     return Choice(passages, mass / size[taken].sum(), 1 - mass / total)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vbspider.blocks.model import BlockTree, Element
 from vbspider.labelling.table import Floats, Ints, sums_between
 from vbspider.labelling.text import joined, name_words
+
+Mask = NDArray[np.bool_]  # a verdict for each passage, or for each group
 
 LEVELS = 4
 FAR_NAMES = 40  # words kept of all ancestors' names, which bounds the cost under deep nesting
@@ -56,12 +59,23 @@ class Outline:
         """For each group, the sum of a value of its passages."""
         return sums_between(values, self.first, self.last)
 
+    def spread(self, groups: Mask | Ints) -> Mask:
+        """For each passage, whether one of these groups holds it."""
+        return self._count_holders(groups) > 0
+
+    def inside(self, *words: str) -> Mask:
+        """For each passage, whether a group around it has one of these tags ("<dd") or names."""
+        return self.spread(np.array([not names.isdisjoint(words) for names in self.names]))
+
     def holders(self, passage: int) -> Ints:
         """The groups that hold a passage, from the outside in."""
         return np.flatnonzero((self.first <= passage) & (passage < self.last))
 
     def shared_depth(self, passage: int) -> Ints:
         """For each passage, how many groups hold both it and this one."""
-        holders, count = self.holders(passage), len(self.own)
-        opened, closed = (np.bincount(edge[holders], minlength=count + 1) for edge in (self.first, self.last))
+        return self._count_holders(self.holders(passage))
+
+    def _count_holders(self, groups: Mask | Ints) -> Ints:
+        count = len(self.own)
+        opened, closed = (np.bincount(edge[groups], minlength=count + 1) for edge in (self.first, self.last))
         return (opened - closed)[:count].cumsum()

@@ -14,6 +14,7 @@ from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.post_heads import POST_AUTHOR, POST_DATE
 from vbspider.labelling.fields.posts import POSTS, post_passages
 from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.manuals import is_manual
 from vbspider.labelling.markdown import write
 from vbspider.labelling.reading import Reading, Task
 
@@ -49,6 +50,8 @@ def assemble_thread(answers: Answers) -> ThreadItem:
     posts = read_posts(answers, POSTS)
     if not posts:
         return ThreadItem(**common_fields(answers), title=answers.value(TITLE))
+    if is_manual(answers.reading):  # its sections may repeat like posts, but the text is more than they are
+        return ThreadItem(**common_fields(answers), title=answers.value(TITLE), posts=[post for post, _ in posts])
     answers.rows(POSTS, "content", "content_markdown")
     return ThreadItem(
         **declared_fields(answers.reading),

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.blocks.snapshot import HIDDEN
+from vbspider.blocks.snapshot import UNREACHABLE
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.features import Columns, numbered
 from vbspider.labelling.fields.records import (
@@ -20,6 +20,8 @@ from vbspider.labelling.fields.records import (
     find_stamps,
     previous_in_slot,
 )
+from vbspider.labelling.fields.signatures import without_signature
+from vbspider.labelling.furniture import is_button_label
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows, sums_between
 from vbspider.labelling.text import squash
@@ -182,21 +184,20 @@ def is_control(text: str) -> bool:
 
 
 def post_passages(reading: Reading, post: Stretch) -> list[Passage]:
-    """A post's own text: without its buttons, signature, edit note and what is hidden in it."""
+    """A post's own text: without its buttons, signature, edit note and what no reader can bring into view."""
     passages = reading.passages[post.first : post.last]
-    hidden = 0 if all(one.flags & HIDDEN for one in passages) else HIDDEN
+    hidden = 0 if all(one.flags & UNREACHABLE for one in passages) else UNREACHABLE
     edit_note = pattern("text", "edited", r"{}.*\d")
-    buttons, own, near = reading.features["button_share"], reading.bags["own"], reading.bags["near"]
-    return [
+    buttons = reading.features["button_share"]
+    said = [
         one
         for one in passages
         if not one.flags & hidden
         and buttons[one.index] < 0.8
-        and not (len(passages) > 1 and is_control(one.text))
-        and "signature" not in own[one.index]
-        and "signature" not in near[one.index]
+        and not (len(passages) > 1 and (is_control(one.text) or is_button_label(one.text)))
         and not (len(one.text) < 120 and edit_note.match(one.text))
     ]
+    return without_signature(reading, said)
 
 
 POSTS = Task("posts", partial(_rows, False), "posts", least=0, ranks=False)

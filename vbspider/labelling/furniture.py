@@ -1,0 +1,132 @@
+"""Positive evidence that a passage is furniture: a menu, a button, a subscription offer, a strip of other products."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from vbspider.blocks.snapshot import FIXED
+from vbspider.labelling.cards import find_cards
+from vbspider.labelling.cues import PARTS, pattern
+from vbspider.labelling.outline import Mask
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.text import tokens
+
+FURNITURE_TAGS = frozenset(["<nav", "<aside", "<footer", "<header", "<form", "<dialog"])
+OTHER_PARTS = PARTS["comment"] | PARTS["related"] | PARTS["promo"] | PARTS["bio"]
+LONGEST_BUTTON = 40
+LONGEST_OFFER = 1500
+
+
+def is_button_label(text: str) -> bool:
+    """
+    >>> [is_button_label(text) for text in ("Share · Copy link", "复制链接", "Copy the file")]
+    [True, True, False]
+    """
+    return len(text) < LONGEST_BUTTON and bool(pattern("furniture", "button", r"(?:{}[ .…|·/:：]*)+").fullmatch(text))
+
+
+def _is_tab(reading: Reading, at: int) -> bool:
+    return any(
+        not reading.bags[around][at].isdisjoint(("tab", "tabs", "tablist", "tabbed")) for around in ("own", "near")
+    )
+
+
+def find_buttons(reading: Reading, among: Mask) -> Mask:
+    """Buttons, and the bars that hold them. "Copy" as a heading, a cell, a term or code is text."""
+    features, found = reading.features, np.zeros(len(among), bool)
+    may_be = among & (features["size"] < LONGEST_BUTTON) & (features["heading"] == 7) & (features["preformatted"] == 0)
+    for at in np.flatnonzero(may_be).tolist():
+        passage = reading.passages[at]
+        if features["button_share"][at] > 0:
+            buttons = [passage.text[span.start : span.end] for span in passage.spans if span.tag == "button"]
+            is_unlikely = features["button_share"][at] > 0.8 and reading.body_scores[at] < 0.02
+            found[at] = any(map(is_button_label, buttons)) or (is_unlikely and not _is_tab(reading, at))
+        elif passage.element.tag not in ("td", "th", "dt", "dd") and is_button_label(passage.text):
+            is_item = features["in_li"][at] and not features["link_share"][at]
+            found[at] = not is_item and not any(span.tag == "code" for span in passage.spans)
+    return found
+
+
+def _is_named_after_heading(reading: Reading, group: int, words: frozenset[str]) -> bool:
+    """A section's id repeats its heading: one about cookies is no cookie notice."""
+    first = int(reading.outline.first[group])
+    is_titled = reading.features["heading"][first] < 7 or reading.passages[first].element.tag == "dt"
+    return bool(is_titled) and words <= set(tokens(reading.passages[first].text))
+
+
+def find_menus(reading: Reading, anchors: Mask) -> Mask:
+    """The boxes whose tag or name says furniture, and that the model does not take for text.
+
+    A box that holds one of the `anchors` is no furniture, whatever it is called.
+    """
+    outline, features = reading.outline, reading.features
+    size, menu, contents = features["size"], pattern("furniture", "menu"), pattern("furniture", "contents")
+    sizes = outline.totals(size)
+    linked = outline.totals(size * features["link_share"]) > sizes / 2
+    likely = outline.totals(size * reading.body_scores) / (sizes + 1)
+    suspects = (outline.totals(anchors * 1.0) == 0) & (likely < 0.5)
+    found = np.array([bool(one.flags & FIXED) for one in reading.passages]) & (reading.body_scores < 0.5)
+    verdicts: dict[frozenset[str], frozenset[str]] = {}
+    for group in np.flatnonzero(suspects).tolist():
+        names, first = outline.names[group], outline.first[group]
+        if names not in verdicts:
+            verdicts[names] = frozenset(word for word in names if word in OTHER_PARTS or menu.fullmatch(word))
+        words, tags = verdicts[names], names & FURNITURE_TAGS
+        if not words and not tags:
+            continue
+        if first > reading.headline and any(map(contents.fullmatch, names)) and "sidebar" not in words:
+            continue  # the text's own table of contents
+        if tags <= {"<aside", "<header"} and not linked[group] and (not words or likely[group] > 0.1):
+            continue  # a note, a footnote or a section's head
+        if first <= reading.headline < outline.last[group] and not (linked[group] and tags):
+            continue  # the text's own head
+        if tags or not _is_named_after_heading(reading, group, words) or likely[group] < 0.02:
+            found[first : outline.last[group]] = True
+    return np.asarray(found)
+
+
+def _asks_to_join(reading: Reading, at: int) -> bool:
+    """A button or link that leads to a subscription or an account."""
+    passage, offer = reading.passages[at], pattern("furniture", "offer")
+    return any(
+        span.tag == "button"
+        or pattern("furniture", "account").search(span.href)
+        or (span.href and offer.search(passage.text, span.start, span.end))
+        for span in passage.spans
+    )
+
+
+def find_offers(reading: Reading, chosen: Mask) -> Mask:
+    """A subscription offer at the end of a text: it speaks of subscribing throughout, and has a way to do so."""
+    outline, size, found = reading.outline, reading.features["size"], np.zeros(len(chosen), bool)
+    taken = np.flatnonzero(chosen)
+    tail = taken[np.cumsum(size[taken][::-1])[::-1] < LONGEST_OFFER].tolist()
+    offer = pattern("furniture", "offer")
+    says = [at for at in tail if at > reading.headline and offer.search(reading.passages[at].text)]
+    if not says:
+        return found
+    near = range(max(says[0] - 3, reading.headline + 1), min(says[-1] + 12, len(chosen)))
+    speaks = np.zeros(len(chosen))
+    speaks[near] = [bool(offer.search(reading.passages[at].text)) for at in near]
+    sizes = outline.totals(size)
+    is_offer = (outline.totals(speaks * size) > sizes / 2) & (sizes < LONGEST_OFFER) & (outline.first > taken[0])
+    is_offer &= outline.totals(speaks) > 1
+    for at in near:
+        if size[at] < 200 and _asks_to_join(reading, at):
+            holders = outline.holders(at)
+            for group in holders[is_offer[holders]][:1]:
+                found[outline.first[group] : outline.last[group]] = True
+    return found
+
+
+def find_other_products(reading: Reading, chosen: Mask) -> Mask:
+    """The strips of other products on a product's page, with their captions."""
+    features, cards, found = reading.features, find_cards(reading).cards, np.zeros(len(chosen), bool)
+    priced, captioned = {card.strip for card in cards if card.priced}, set()
+    for card in (card for card in cards if card.strip in priced):
+        above = card.first - 1
+        stands_out = features["heading"][above] < 7 or features["font_weight"][above] > 500
+        has_caption = card.strip not in captioned and above > reading.headline and stands_out
+        found[above if has_caption else card.first : card.last] = True
+        captioned.add(card.strip)
+    return found

@@ -1,0 +1,108 @@
+"""Documentation, which is kept whole: the model finds the text's frame, and only furniture is taken out of it.
+
+A signature, a one-word heading or a table of links scores low by itself, yet a manual without it says something else.
+"""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from vbspider.blocks.model import Passage
+from vbspider.blocks.snapshot import ANCHORED, PREFORMATTED
+from vbspider.labelling.cards import find_cards
+from vbspider.labelling.furniture import find_buttons, find_menus
+from vbspider.labelling.outline import Mask
+from vbspider.labelling.reading import Reading
+
+CORE = 0.85  # the share of the likely text that the frame holds at least
+LEAST_MARKED = 0.06  # the share of a manual's passages that are code, terms or headings to be cited
+SECTION_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)+\.?\s")
+IDENTIFIER = re.compile(r"\w::\w|\w\(\)|(?<![\w@/.#])[A-Za-z]\w*_[A-Za-z]")
+CODE_TAGS = frozenset(["code", "tt", "kbd", "samp", "var"])
+# What a page of each type has and a manual has not.
+TELLING_TASKS = {"news": "publication_date", "paper": "publication_date", "product": "price", "thread": "post_date"}
+
+
+def _is_marked(passage: Passage) -> bool:
+    element = passage.element
+    return bool(
+        passage.flags & PREFORMATTED
+        or element.flags & ANCHORED
+        or element.tag == "dt"
+        or (element.tag[0] == "h" and SECTION_NUMBER.match(passage.text))
+        or any(span.tag in CODE_TAGS for span in passage.spans)
+        or (len(passage.text) < 200 and IDENTIFIER.search(passage.text))
+    )
+
+
+def is_manual(reading: Reading) -> bool:
+    """Whether the text is written like a manual, and lacks the date, price or posters of an item."""
+    task = TELLING_TASKS.get(reading.page_type)
+    if task and reading.scores[task].max(initial=0) > 0.3:
+        return False
+    if reading.page_type == "thread" and reading.user_links.any():
+        return False
+    start, end = reading.body_bounds()
+    text = [*reading.passages[start : end + 1], reading.passages[reading.headline]]
+    if sum(map(_is_marked, text)) < LEAST_MARKED * len(text):
+        return False
+    # Teasers and products have terms too, in their lists of facts.
+    cards = [card for card in find_cards(reading).cards if card.priced or card.pictured]
+    return sum(card.last - card.first for card in cards if start <= card.first <= end) < len(text) / 4
+
+
+def _is_landmark(reading: Reading, group: int) -> bool:
+    return "<main" in reading.outline.names[group] or "main" in reading.outline.outermost[group].names.split()
+
+
+def _frame(reading: Reading, text: Mask, menus: Mask) -> tuple[int, int]:
+    """The first passage of the manual, and the one after its last. `text` are those that surely belong to one."""
+    outline, headline, size = reading.outline, reading.headline, reading.features["size"]
+    mass = outline.totals(reading.body_scores * size * text)
+    holders = np.flatnonzero(mass >= mass[0] * CORE)[::-1].tolist()
+    landmark = next((group for group in holders if _is_landmark(reading, group)), None)
+    titled = next(group for group in holders if outline.first[group] <= headline < outline.last[group])
+    bounds = titled if landmark is None else landmark
+    start, end = int(outline.first[bounds]), int(outline.last[bounds])
+    if not len(inside := start + np.flatnonzero(text[start:end])):
+        return 0, 0
+    first, last = int(inside[0]), int(inside[-1])
+    box = next(group for group in outline.holders(last)[::-1].tolist() if outline.first[group] <= first)
+    if not box:  # the text stands in the page's body, beside its footer
+        outermost = outline.holders(last)[1:2]
+        return min(headline, first), int(outline.last[outermost[0]]) if len(outermost) else last + 1
+    if start <= headline < end and (landmark is not None or not menus[headline : outline.first[box]].any()):
+        titles = np.flatnonzero(reading.features["heading"][start:first] <= reading.features["heading"][headline])
+        start = min(headline, first, *(start + titles[:1] if reading.features["heading"][headline] < 7 else ()))
+    elif landmark is None:  # the headline is the site's banner
+        start, end = outline.first[box], outline.last[box]
+    rest = slice(outline.last[box], end)
+    goes_on = bounds and ((reading.features["heading"][rest] < 7) | (reading.body_scores[rest] > 0.05)).any()
+    return start, end if goes_on else min(end, int(outline.last[box]))
+
+
+def _beside_the_text(reading: Reading, chosen: Mask) -> Mask:
+    """Boxes in a column of their own, such as a table of contents."""
+    outline, features = reading.outline, reading.features
+    left, right = features["left"], features["left"] + features["width"]
+    column = chosen & ~np.isnan(left)
+    if not column.any():
+        return column
+    apart = (right <= left[column].min()) | (left >= right[column].max())
+    apart &= (features["in_table"] == 0) & ~outline.inside("<dl")
+    count = outline.last - outline.first
+    return outline.spread((outline.totals(apart * 1.0) == count) & (count > 2))
+
+
+def whole_manual(reading: Reading, chosen: Mask) -> Mask:
+    """Everything in the frame of the chosen passages, but for its furniture."""
+    features, scores = reading.features, reading.body_scores
+    anchors = (features["preformatted"] > 0) | (reading.outline.inside("<dd") & (scores > 0.1))
+    menus = find_menus(reading, anchors | ((scores > 0.8) & (features["size"] > 60)))
+    start, end = _frame(reading, (chosen | anchors) & ~menus, menus)
+    kept = np.zeros(len(chosen), bool)
+    kept[start:end] = ~menus[start:end]
+    kept &= ~_beside_the_text(reading, chosen & kept) & ~find_buttons(reading, kept)
+    return kept if kept.any() else chosen

@@ -1,0 +1,132 @@
+"""What belongs together stays together. The model scores passages one by one; these rules mend what that tears apart.
+
+Each takes the passages chosen so far, and gives those to add or to drop.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.body import data_tables
+from vbspider.labelling.outline import Mask
+from vbspider.labelling.reading import Reading
+from vbspider.values.dates import find_dates
+
+NO_HEADING = 7
+LONGEST_HEADING = 120  # a longer one is a paragraph that is set large
+HANDLE = re.compile(r"(?<![\w.])@[^\W\d]\w+(?!\.\w)")
+CLOCK = re.compile(r"\b\d\d?[:.h]\d\d\b")
+CARD_PASSAGES = 14
+
+
+def _between(chosen: Mask) -> Mask:
+    return np.asarray(np.logical_or.accumulate(chosen) & np.logical_or.accumulate(chosen[::-1])[::-1])
+
+
+def _is_seen(reading: Reading, at: int) -> bool:
+    return not reading.passages[at].flags & INVISIBLE
+
+
+def _gives_time(reading: Reading, at: int) -> bool:
+    text = reading.passages[at].text
+    return len(text) < 80 and bool(reading.features["time_share"][at] or find_dates(text, reading.now, reading.locale))
+
+
+def torn_blocks(reading: Reading, chosen: Mask) -> Mask:
+    """The code and the tables that stand in the text, and the rest of its lists."""
+    outline, features, size = reading.outline, reading.features, reading.features["size"]
+    between = _between(chosen)
+    found = (features["preformatted"] > 0) & (between | (outline.totals(chosen * 1.0)[outline.around[0]] > 0))
+    mostly = outline.totals(chosen * size) > outline.totals(size) / 2
+    for group in np.flatnonzero(mostly & (outline.totals(~chosen * 1.0) > 0)).tolist():
+        if not outline.names[group].isdisjoint(("<dl", "<ul", "<ol")) and outline.first[group] > reading.headline:
+            for at in range(outline.first[group], outline.last[group]):
+                found[at] |= reading.passages[at].element.tag in ("dt", "dd", "li") and _is_seen(reading, at)
+    for table in data_tables(reading):
+        is_headed = reading.passages[table.start].element.tag in ("th", "caption")
+        found[table] |= is_headed and between[table.start] and chosen[max(table.start - 2, 0) : table.start].any()
+    return np.asarray(found)
+
+
+def embedded_posts(reading: Reading, chosen: Mask) -> Mask:
+    """What is said in a card between two paragraphs that is signed with an @name and dated."""
+    outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
+    is_caption = (features["size"] < 40) & (features["stops"] + features["commas"] == 0)  # "View this post"
+    size, count = features["size"], outline.last - outline.first
+    for at in np.flatnonzero(_between(chosen) & (size < 80) & (features["in_figcaption"] == 0)).tolist():
+        if "@" not in (text := reading.passages[at].text) or not HANDLE.search(text):
+            continue
+        for group in outline.holders(at)[::-1].tolist():
+            card = np.arange(outline.first[group], outline.last[group])
+            if count[group] > CARD_PASSAGES or card[0] <= reading.headline or not chosen[card[-1] + 1 :].any():
+                break
+            stamps = [one for one in card.tolist() if _gives_time(reading, one)]
+            said = [one for one in card.tolist() if one != at and one not in stamps and not is_caption[one]]
+            if stamps and said:
+                found[said] = [_is_seen(reading, one) for one in said]
+                break
+    return found
+
+
+def live_entries(reading: Reading, chosen: Mask) -> Mask:
+    """The headings and paragraphs of a live blog: like boxes that each open with a time, of which some are chosen."""
+    outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
+    size = features["size"]
+    timed = np.zeros(len(chosen) + 2, bool)
+    for at in np.flatnonzero((size < 50) & (features["digit_share"] > 0.03) & (features["in_table"] == 0)).tolist():
+        timed[at] = features["time_share"][at] or CLOCK.search(reading.passages[at].text)
+    prose = outline.totals(features["prose"])
+    opens_timed = timed[outline.first] | (timed[outline.first + 1] & (outline.last - outline.first > 2))
+    families: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for group in np.flatnonzero(opens_timed & (prose > 0) & (outline.first > reading.headline)).tolist():
+        families[outline.parent[group], outline.outermost[group].tag].append(group)
+    taken = outline.totals(chosen * features["prose"]) > prose / 2
+    for entries in families.values():
+        if len(entries) > 2 and 3 * taken[entries].sum() >= len(entries):
+            found |= outline.spread(np.array(entries))
+    is_text = (features["heading"] < NO_HEADING) | ((features["paragraph"] > 0) & (features["link_share"] < 0.5))
+    return np.asarray(found & is_text & ~timed[:-2] & (features["in_figure"] + features["hidden"] == 0))
+
+
+def _headings(reading: Reading) -> Mask:
+    features = reading.features
+    return np.asarray((features["heading"] < NO_HEADING) & (features["size"] < LONGEST_HEADING))
+
+
+def lost_headings(reading: Reading, chosen: Mask) -> Mask:
+    """The headings whose sections are in the text."""
+    outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
+    headings, level, taken = _headings(reading), features["heading"], np.flatnonzero(chosen)
+    has_kin = np.bincount(reading.peers, chosen & headings)[reading.peers] > 0
+    leads_away = features["link_share"] > 0.5
+    may_be = headings & ~chosen & (has_kin | (_between(chosen) & ~leads_away & (features["repeats"] == 1)))
+    passed = (features["in_figure"] + features["hidden"] + features["clipped"] > 0) | (
+        (features["size"] < 40) & ~leads_away & ~headings
+    )
+    for at in np.flatnonzero(may_be[: taken[-1]])[::-1].tolist():
+        below = at + 1
+        while not (chosen[below] or found[below]) and passed[below] and below < at + 4:
+            below += 1
+        if at <= reading.headline or not _is_seen(reading, at) or not (chosen[below] or found[below]):
+            continue
+        shares_box = below < outline.last[outline.around[0][at]] or (has_kin[at] and not leads_away[at])
+        found[at] = shares_box and (level[below] > level[at] or not headings[below])
+    return found
+
+
+def empty_headings(reading: Reading, chosen: Mask) -> Mask:
+    """The headings whose sections were left out. A picture is a section too; a standfirst or a link stands alone."""
+    features, found = reading.features, np.zeros(len(chosen), bool)
+    headings, level, taken = _headings(reading), features["heading"], np.flatnonzero(chosen).tolist()
+    below = None  # the next passage that stays
+    for at in reversed(taken[1:]):
+        says_more = features["ends_sentence"][at] or features["link_share"][at] > 0.5
+        is_pictured = features["picture_after"][at] > (200 if below is None else 0)
+        if headings[at] and not says_more and not is_pictured:
+            found[at] = below is None or (headings[below] and level[below] <= level[at] and below > at + 1)
+        below = below if found[at] else at
+    return found
