@@ -36,7 +36,8 @@ def test_a_lost_term_is_not_excused_by_its_words_elsewhere():
 
 
 def test_a_part_out_of_order_is_lost():
-    assert faults(BLOCKS[:1] + BLOCKS[2:] + BLOCKS[1:2]) == {"heading lost": 1, "text lost": 9, "furniture": 9}
+    moved = ["Angles are in radians.", *BLOCKS[2:], BLOCKS[1]]
+    assert faults(moved) == {"heading lost": 1, "text lost": 9, "furniture": 9}
 
 
 def test_text_from_outside_is_furniture():

@@ -107,7 +107,7 @@ def test_a_report_about_subscriptions_stays(read):
 
 def test_text_that_no_reader_can_reach_goes_and_folded_text_stays(read):
     hidden = "<p style='display:none'>Thank you for writing to us, and we will answer as soon as we are able to.</p>"
-    content = read(article(*P[:2], hidden, f"<details><summary>More</summary>{P[2]}</details>", *P[3:])).content
+    content = read(article(P[0], hidden, P[1], f"<details><summary>More</summary>{P[2]}</details>", *P[3:])).content
     assert in_order(content, TEXT)
     assert "Thank you" not in content
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.body import data_tables
+from vbspider.labelling.features import shifted
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
 from vbspider.values.dates import find_dates
@@ -122,11 +123,15 @@ def empty_headings(reading: Reading, chosen: Mask) -> Mask:
     """The headings whose sections were left out. A picture is a section too; a standfirst or a link stands alone."""
     features, found = reading.features, np.zeros(len(chosen), bool)
     headings, level, taken = _headings(reading), features["heading"], np.flatnonzero(chosen).tolist()
+    lost_links = np.append(~chosen & (features["link_share"] > 0.8), [False, False])
+    heads_links = lost_links[1:-1] & (lost_links[2:] | (shifted(features["in_li"], 1) > 0))
+    is_usual = np.bincount(reading.peers, chosen & headings & ~heads_links)[reading.peers] > 0
     below = None  # the next passage that stays
     for at in reversed(taken[1:]):
         says_more = features["ends_sentence"][at] or features["link_share"][at] > 0.5
         is_pictured = features["picture_after"][at] > (200 if below is None else 0)
         if headings[at] and not says_more and not is_pictured:
             found[at] = below is None or (headings[below] and level[below] <= level[at] and below > at + 1)
+            found[at] |= heads_links[at] and not is_usual[at]  # the text goes on after "Read more" and its links
         below = below if found[at] else at
     return found
