@@ -15,7 +15,7 @@ NOTICE = (
 
 
 def test_a_shop_that_redirects_its_withdrawn_products(serve, crawl, tmp_path):
-    names = ["kept", "home", "shelf", "paused", "renamed"]
+    names = ["kept", "home", "shelf", "paused", "replaced", "moved"]
     site = serve({f"/p/{name}": product(f"Pot {name}", "20.00") for name in names})
     canonical, colours = '<link rel="canonical" href="/p/mug">', ["/p/mug?colour=red", "/p/mug?colour=blue"]
     site.pages |= dict.fromkeys(colours, product("Tall mug", "9.00", canonical))
@@ -28,13 +28,16 @@ def test_a_shop_that_redirects_its_withdrawn_products(serve, crawl, tmp_path):
 
     first = dict(night())
     (other,) = set(colours) - set(first)
-    assert len(first) == 6
+    assert len(first) == 7
     site.answer("/p/home", status=302, Location="/")
     site.answer("/p/shelf", status=301, Location="/shelf")
     site.answer("/p/paused", status=302, Location="/notice")
-    site.answer("/p/renamed", status=301, Location="/p/kept")
+    site.answer("/p/replaced", status=301, Location="/p/kept")
+    site.answer("/p/moved", status=301, Location="/p/there")
+    site.pages["/p/there"] = well["/p/moved"]
     site.pages |= dict.fromkeys(colours, product("Tall mug", "8.00", canonical))
-    assert night() == [(*(set(colours) - {other}), "changed"), ("/p/shelf", "gone")]
+    gone = [("/p/replaced", "gone"), ("/p/shelf", "gone")]
+    assert night() == [(*(set(colours) - {other}), "changed"), *gone, ("/p/there", "new")]
     site.pages[other] = product("Tall mug", "4.00", canonical)
     assert night() == [("/p/home", "gone"), (other, "new")]
     site.pages |= {path: well[path] for path in ("/p/shelf", "/p/paused")} | {"/": category(["/p/kept"] * 12)}

@@ -86,6 +86,12 @@ def test_counters_and_relative_times_are_no_edits(language, before, after, edite
     assert Nights(first)(second) == (["content"] if edited else None)
 
 
+def test_a_picture_that_a_script_serves_is_known_by_its_query():
+    night = Nights(replace(STORY, image="https://site.example/resize?url=%2Fa.jpg%3Fv%3D1&sig=1"))
+    assert night(replace(STORY, image="https://site.example/resize?url=%2Fa.jpg%3Fv%3D2&sig=2")) is None
+    assert night(replace(STORY, image="https://site.example/resize?url=%2Fb.jpg&sig=2")) == ["image"]
+
+
 def test_only_watched_fields_count_and_all_are_named():
     night, renamed = Nights(POT), replace(POT, name="Round pot", content="Another strip")
     assert night(renamed, ["price"]) is None

@@ -158,9 +158,9 @@ class ChangePipeline(_Component):
             raise DropItem("less was read than last time, so the item of an earlier run stands (incomplete)")
 
     def _record(self, page: Page, item: Item, known: Record | None) -> Record:
-        now, validators = time(), self.ledger.validators.pop(page.url, Validators())
+        validators = self.ledger.validators.pop(page.url, Validators())
         record = Record(item.url, self.ledger.site(item.url), "item", not known or known.follow, item.page_type)
-        record.first_seen = record.checked = now
+        record.first_seen, record.checked = self.ledger.started, time()
         record.parts, record.target = len(page.following), item.extra.get("final_url")
         record.lastmod = _latest(known.lastmod if known else None, validators.lastmod)
         # They vouch for one document. A script, a later page or a redirect can change the item behind its back,

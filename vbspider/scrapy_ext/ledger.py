@@ -24,7 +24,7 @@ from vbspider.scrapy_ext.outcomes import site_of
 from vbspider.scrapy_ext.removals import Removals
 from vbspider.state.comparison import read_watch
 from vbspider.state.format1 import rekey
-from vbspider.state.records import ALWAYS, FORMAT, Record, StateError, Store
+from vbspider.state.records import ALWAYS, FORMAT, MAX_FAILURES, Record, StateError, Store
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -111,7 +111,13 @@ class Ledger:
         known = self.get(url)
         if known and known.status == "gone" and status == "index":  # a notice in its place, which is not worth reading
             self.failed(url, for_good=False)
-        elif status == "alias" or not known or known.status != "item":
+        elif known and known.status == "item" and status != "alias":
+            if known.fields is None and status != "old":  # of format 1, whose release took many other pages for items
+                if known.doubts + 1 < MAX_FAILURES:
+                    self.put(replace(known, doubts=known.doubts + 1))
+                else:
+                    self.forget(known)
+        else:
             self.put(Record(url, self.site(url), status, checked=time(), **fields))
 
     def forget(self, record: Record) -> None:

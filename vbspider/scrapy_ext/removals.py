@@ -88,6 +88,13 @@ class Removals:
         self._dead_ends[key := address_key(url)] = kind
         self._judge_redirects(key)
 
+    def replaced(self, record: Record) -> None:
+        """The page leads for good to another item's."""
+        if record.status == "item":
+            self._miss(record, runs=1)
+        else:
+            self._ledger.failed(record.url, for_good=False)
+
     def alive(self, site: str) -> None:
         self._working.add(site)
         for record in self._waiting.pop(site, ()):

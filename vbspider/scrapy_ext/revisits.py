@@ -61,7 +61,8 @@ class Revisits:
     def meta_of(self, record: Record, *, expected: bool = False) -> dict[str, Any]:
         """For the request of a known page."""
         if record.status == "item":
-            return {"vb_listed": True, "vb_expected": True}
+            # Format 1 comes from a release that took many other pages for items. Losing those is no collapse.
+            return {"vb_listed": True, "vb_expected": record.fields is not None}
         if record.may_part or record.status == "gone":
             return {"vb_listed": True, "vb_expected": False, "vb_updated": True}
         return {"vb_expected": expected and record.status == "queued"}
@@ -96,9 +97,14 @@ class Revisits:
         record = ledger.get(urls[0]) if urls else None
         if not record or address_key(record.url) == address_key(request.url):
             return
-        if record.status in ("item", "gone") and (not to_item or is_home(request.url)):
-            ledger.failed(record.url, for_good=False)  # whether it is gone is for Removals to say
-            return
+        if record.status in ("item", "gone"):
+            target = ledger.get(request.url)
+            if is_home(request.url) or not (is_permanent(request) and (to_item or _is_exported(target))):
+                ledger.failed(record.url, for_good=False)  # whether it is gone is for Removals to say
+                return
+            if target and _is_exported(target) and (record.status == "gone" or target.first_seen <= record.checked):
+                ledger.removals.replaced(record)  # the two were there side by side, so this is no new address
+                return
         ledger.queue(request.url, follow=record.follow)
         if is_permanent(request):
             ledger.enter(record.url, "alias", target=request.url)

@@ -8,6 +8,7 @@ from dataclasses import is_dataclass
 from decimal import Decimal
 from hashlib import blake2b
 from typing import Any
+from urllib.parse import unquote
 
 import orjson
 
@@ -32,6 +33,8 @@ UNORDERED = ("keywords", "images", "variants", "specs", "posts", "comments")
 RAW_DATES = {"publication_date": "publication_date", "published_at": "publication_date", "modified_at": "modified_at"}
 YEAR = re.compile(r"\d{4}")
 FILE_PATH = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#;]*)")
+FILE_PARAMETER = re.compile(r"[?&](?:url|src|file|path|name|img|image|[af]?id)=([^&#]*)", re.IGNORECASE)
+FILE_ENDING = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|pdf)$", re.IGNORECASE)
 EMPTY = ""  # the digest of a field without a value
 
 Digests = dict[str, str]
@@ -82,6 +85,22 @@ def _comparable(name: str, value: Any, steady: Callable[[str], str]) -> Any:
         return {key: _comparable(key, one, steady) for key, one in vars(value).items() if one is not None}
     if name in TEXTS:
         return steady(value)
-    if name in ADDRESSES:  # mirrors take turns, and queries are often signatures that expire
-        return FILE_PATH.match(value)[1]  # type: ignore[index]
+    if name in ADDRESSES:
+        return _file_of(value)
     return f"{value.normalize():f}" if isinstance(value, Decimal) else value
+
+
+def _file_of(url: str) -> str:
+    """Without the host, since mirrors take turns, and with only as much of the query as names the file.
+
+    The rest of it is often a signature that expires.
+    """
+    path = _path_of(url)
+    named = [] if FILE_ENDING.search(path) else FILE_PARAMETER.findall(url)
+    return " ".join([path, *(_path_of(unquote(one)) for one in named)])
+
+
+def _path_of(url: str) -> str:
+    found = FILE_PATH.match(url)
+    assert found
+    return found[1]
