@@ -60,7 +60,7 @@ class Reading:
         self.region = find_region(tree)
         self.features = passage_features(tree, self.outline, self.peers, self.region)
         self.bags = passage_bags(tree, self.outline)
-        self.declared = read_declared(tree.head)
+        self.declared = read_declared(tree.head, url)
         longest = np.argsort(-self.features["prose"], kind="stable")[:6]
         sample = " ".join(self.passages[index].text[:200] for index in longest)
         self.language = page_locale(self.declared.first("language") or tree.head.get("lang"), url, sample)

@@ -1,7 +1,7 @@
 """Whether a link leads to another page, or stays with this one."""
 
 import re
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf|mp4|zip)$")
 _INDEX = re.compile(r"/(?:(?:index|default)\.\w+)?$")
@@ -29,3 +29,12 @@ def is_other_page(url: str, *own: str | None) -> bool:
         place != own_place or any(query.get(key, value) != value for key, value in own_query.items())
         for own_place, own_query in pages
     )
+
+
+def is_same_page(link: str, own: list[str]) -> bool:
+    """Whether a link, which may be relative to the first of a page's `own` addresses, leads to that page."""
+    try:
+        url = urljoin(own[0], link.strip())
+        return not _FILE.search(_parts(url)[0]) and not is_other_page(url, *own)
+    except ValueError:
+        return False

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from vbspider.values.microdata import microdata_claims, microdata_types
-from vbspider.values.schema_org import Graph, Variant
+from vbspider.values.microdata import microdata_nodes, nested
+from vbspider.values.schema_org import Graph, Variant, jsonld_nodes
 from vbspider.values.wording import words
 
 Source = Literal["jsonld", "microdata", "og", "twitter", "citation", "dc", "meta", "title", "link"]
@@ -16,6 +16,7 @@ Source = Literal["jsonld", "microdata", "og", "twitter", "citation", "dc", "meta
 # A journal's citation tags are written for indexes and are exact; a link element is the standard for what it gives.
 _TRUST: tuple[Source, ...] = ("citation", "jsonld", "microdata", "og", "dc", "twitter", "meta", "link", "title")
 _ADDRESSES = {"image", "canonical", "next", "pdf_url"}
+_REPEATABLE = {"author", "keywords", "image", "price", "availability"}
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|sub|sup|italic|bold)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][\w:-]*+(?:\s[^<>]*)?/?>|<!\[CDATA\[|\]\]>")
 _LONG_REFERENCE = re.compile(r"&#\d{9,}")  # more digits than int() will read
@@ -101,15 +102,28 @@ def _head_claims(head: Mapping[str, Any], meta: list[list[str]]) -> Iterator[tup
     yield "title", "title", head.get("title") or ""
 
 
-def read_declared(head: Mapping[str, Any]) -> Declared:
-    """Reads the ``title``, ``lang``, ``meta``, ``links``, ``jsonld`` and ``microdata`` of a snapshot's head."""
+def _microdata_claims(graph: Graph) -> Iterator[tuple[Source, str, str]]:
+    """An item's scope often takes in a breadcrumb's name or a comment's date, so most fields keep their first value."""
+    seen = set()
+    for field, value in graph.claims():
+        if field in _REPEATABLE or field not in seen:
+            seen.add(field)
+            yield "microdata", field, value
+
+
+def read_declared(head: Mapping[str, Any], url: str = "") -> Declared:
+    """Reads the title, language, ``<meta>`` and ``<link>`` elements, JSON-LD and microdata of a snapshot's head."""
     meta = [[key.strip().lower(), value] for key, value in _rows(head.get("meta"), 2)]
-    rows = _rows(head.get("microdata"), 4)
+    items = microdata_nodes(
+        head["microdata_items"] if "microdata_items" in head else nested(_rows(head.get("microdata"), 4))
+    )
     found = list(_head_claims(head, meta))
     canonical = next((value for _, field, value in reversed(found) if field == "canonical"), "")
-    graph = Graph([script for script in head.get("jsonld") or () if script], head.get("title") or "", canonical)
+    title, addresses = head.get("title") or "", [one for one in (url, canonical) if one]
+    graph = Graph(jsonld_nodes([script for script in head.get("jsonld") or () if script]), title, addresses)
+    marked_up = Graph(items, title, addresses)
     found += [("jsonld", field, value) for field, value in graph.claims()]
-    found += [("microdata", field, value) for field, value in microdata_claims(rows)]
+    found += _microdata_claims(marked_up)
 
     def trust(claim: tuple[Source, str, str]) -> int:
         source, field, value = claim
@@ -122,6 +136,6 @@ def read_declared(head: Mapping[str, Any]) -> Declared:
     og_types = {f"og:{value.strip().lower()}" for key, value in meta if key == "og:type" and value.strip()}
     variants = [
         {field: next(iter(_clean(field, value)), None) for field, value in variant.items()}
-        for variant in graph.variants()
+        for variant in graph.variants() or (one for one in marked_up.variants() if one["name"] or one["sku"])
     ]
-    return Declared(frozenset(graph.types | microdata_types(rows) | og_types), variants, stated)
+    return Declared(frozenset(graph.types | marked_up.types | og_types), variants, stated)

@@ -1,80 +1,84 @@
-"""What microdata says of a page's main entity.
-
-The rows are flat: each knows its own scope, but not the scopes around that. So their order stands in for nesting: an
-offer or an author belongs to the product, article or comment that was last heard of.
-"""
+"""A page's microdata as schema.org nodes, for the same reader as its JSON-LD."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from typing import Any
 
-from vbspider.values.schema_org import is_article
+from vbspider.values.schema_org import Node, is_article, types_of
 from vbspider.values.wording import words
 
-_MAIN_SCOPES = {"", "mainentity", "mainentityofpage", "blogpost", "blogposts"}
-_REPEATABLE = {"author", "keywords", "image", "price", "availability"}
+# The properties in which a page holds its subject, and those that describe a subject.
+_MAIN = ("mainentity", "mainentityofpage", "blogpost", "blogposts", "itemoffered", "product", "article")
+_PARTS = ("offers", "pricespecification", "author", "creator", "publisher", "brand")
+_DEEPEST = 4
 
 
-@cache
-def _fields(table: str) -> dict[str, str]:
-    return {name: field for field, names in words("declared")["schema"][table].items() for name in names}
+def nested(rows: Sequence[Sequence[str]]) -> list[Node]:
+    """The items of a snapshot of format 1, whose rows know their own scope but not the scopes around that.
 
-
-def microdata_types(rows: Sequence[Sequence[str]]) -> set[str]:
-    return {kind.lower() for kind, scope, _, _ in rows if kind and scope.lower() in _MAIN_SCOPES}
-
-
-def microdata_claims(rows: Sequence[Sequence[str]]) -> Iterator[tuple[str, str]]:
-    """(field, value) in the page's order."""
-    listed = words("declared")["types"]
-    shop = not microdata_types(rows).isdisjoint(listed["product"])
-    names: dict[str, str] = {}  # of the first product and the first article
-    closed: set[str] = set()  # "product" and "work", once a second one has begun
-    seen: set[str] = set()
-    aside = False
+    Order stands in for nesting: an offer or an author belongs to the product, article or comment last heard of.
+    """
+    items: list[Node] = []
+    latest: dict[tuple[str, str], Node] = {}
+    holder: Node | None = None
     for kind, scope, properties, value in rows:
-        kind, scopes = kind.lower(), scope.lower().split() or [""]
-        main = not _MAIN_SCOPES.isdisjoint(scopes)
-        product = kind in listed["product"]
-        work = (
-            is_article(kind) or kind.endswith("page") or kind in ("", "blog") or (kind in listed["work"] and not shop)
-        )
-        if main and (product or work):
-            aside = aside and not kind
-        elif product or work or kind in listed["aside"]:
-            aside = (
-                aside or product or not (kind.endswith(("rating", "list", "listitem", "element", "header")) or not kind)
-            )
-        for name in properties.lower().split():
-            table, field = "work", None
-            if (
-                kind.endswith(("offer", "pricespecification"))
-                or "offers" in scopes
-                or (not kind and name in _fields("offer"))
-            ):
-                table, field = "product", _fields("offer").get(name)
-            elif product:
-                table, field = "product", (_fields("product").get(name) or _fields("offer").get(name)) if main else None
-                if not main and "price" in seen:
-                    closed.add(table)
-            elif main and work:
-                field = _fields("work").get(name) if name != "name" or is_article(kind) else None
-            elif name == "name" and "brand" in scopes:
-                table, field = "product", "brand"
-            elif name == "name":
-                field = next(
-                    (_fields("work")[one] for one in scopes if one in ("author", "creator", "publisher")), None
-                )
-            if field is None or not value.strip():
-                continue
-            if (
-                (field == "name" or name == "headline")
-                and names.setdefault(table, value) != value
-                and ("price" in seen or table == "work")
-            ):
-                closed.add(table)
-            customer = table == "work" and (
-                aside or (shop and not is_article(kind) and field in ("author", "published"))
-            )
-            if table not in closed and not customer and (field in _REPEATABLE or field not in seen):
-                seen.add(field)
-                yield field, value
+        scopes, names = scope.lower().split(), properties.lower().split()
+        node = latest.get((kind, scope))
+        is_part = any(one in _PARTS for one in scopes)
+        if node is None or (kind and any(name in node for name in names if name in ("name", "headline", "price"))):
+            node = latest[kind, scope] = {"@type": [kind]}
+            if is_part and holder is not None:
+                for one in scopes:
+                    holder.setdefault(one, []).append(node)
+            elif is_part or not scopes or scopes[0] in _MAIN:
+                items.append(node | {"@property": scopes})
+                node = latest[kind, scope] = items[-1]
+        if kind and not is_part and not kind.lower().endswith(("rating", "list", "listitem", "element", "object")):
+            if holder is not node:
+                latest = {key: one for key, one in latest.items() if key[1].lower() not in _PARTS}
+            holder = node
+        for name in names:
+            node.setdefault(name, []).append(value)
+    return items
+
+
+def _subjects(items: Any, depth: int = 0) -> Iterator[Node]:
+    for item in items if isinstance(items, list) and depth < _DEEPEST else ():
+        if isinstance(item, dict):
+            yield item
+            for name in _MAIN if "faqpage" not in types_of(item) else ():
+                yield from _subjects(item.get(name), depth + 1)
+
+
+def _offers_in(item: Node) -> Iterator[Node]:
+    """The offers of an item that is no product, such as a book, and the product's facts that stand outside any item."""
+    for offer in item.get("offers", ()):
+        if isinstance(offer, dict):
+            yield offer | {"@type": "Offer"}
+    if not {"price", "lowprice", "availability", "sku", "brand"}.isdisjoint(item):
+        yield {key: value for key, value in item.items() if key != "offers"} | {"@type": "Offer"}
+
+
+def microdata_nodes(items: Any) -> list[Node]:
+    """The items that may be the page's subject. Properties outside any item are taken as the page's own."""
+    products = words("declared")["types"]["product"]
+    subjects = [item for item in _subjects(items) if any(key[0] != "@" for key in item)]
+    shop = any(not types_of(item).isdisjoint(products) for item in subjects)
+    nodes: list[Node] = []
+    for item in subjects:
+        kinds, roles = types_of(item), item.get("@property", ())
+        if parts := [name for name in roles if name in _PARTS]:
+            item, kinds = {name: [item] for name in parts}, set()
+        elif roles and not any(name in _MAIN for name in roles):  # a review or a related product, of nothing marked
+            continue
+        if not kinds.isdisjoint(products):
+            nodes.append({"offers": item["offerdetails"]} | item if "offerdetails" in item else item)
+            continue
+        if not any(kind.endswith("offer") for kind in kinds):
+            nodes += _offers_in(item)
+        if not any(map(is_article, kinds)):  # its `name` may be any link's or breadcrumb's
+            item = {key: value for key, value in item.items() if key != "name"}
+        if not kinds or "blog" in kinds or any(kind.endswith("page") for kind in kinds):
+            customers = ("author", "creator", "datepublished", "datecreated") if shop else ()
+            item = {key: value for key, value in item.items() if key not in customers} | {"@page": True}
+        nodes.append(item)
+    return nodes
