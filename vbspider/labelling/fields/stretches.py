@@ -10,13 +10,14 @@ from itertools import combinations, takewhile
 
 import numpy as np
 
-from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT
+from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT, UNREACHABLE
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, any_named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
+from vbspider.labelling.markdown import plain_text
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
-from vbspider.labelling.text import likeness, tokens, words
+from vbspider.labelling.text import likeness, squash, tokens, words
 
 MOST = 70
 RIVALS = 10
@@ -24,6 +25,7 @@ UNSEEN = HIDDEN | TRANSPARENT  # clipped text is what "read more" would show
 MOST_PASSAGES = 120
 SIZES = (25, 12_000)
 FACT = re.compile(r"[^:：]{1,20}[:：].{1,25}")  # a list of these above the prose is the specification
+MARKED = re.compile("[\\^\xb2\xb3\xb9\u2070-\u209c]|~~")
 AVERAGED = ("link_share", "ends_sentence", "in_table", "in_li", "digit_share", "trails_off")
 
 
@@ -80,9 +82,10 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
     if 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):
         shown = {one.text for one in seen}
         passages = [one for one in passages if not one.flags & UNSEEN or (len(one.text) > 60 and one.text not in shown)]
+    passages = [one for one in passages if not one.flags & UNREACHABLE] or passages
     passages = [one for one in passages if features["button_share"][one.index] < 0.9]
     stop = next((at for at, one in enumerate(passages) if at and _ends(one.text)), len(passages))
-    lines = list(dict.fromkeys(one.text for one in passages[:stop]))
+    lines = list(dict.fromkeys(plain_text(reading, one) for one in passages[:stop]))
     if lines and (rest := after_label(cue, lines[0])) is not None and not rest[:1].islower():
         lines[0] = rest if len(lines[0]) > 30 or len(lines) == 1 else ""
     if len(lines) > 1 and lines[0] == reading.passages[reading.headline].text:
@@ -150,9 +153,12 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
             for name in ("is_" + stretch[3], "named", "opens_with_label", "follows_label"):
                 twin.features[name] = max(twin.features.get(name, 0), one.features[name])
     candidates = list(found.values())
+    # A declared text cannot raise or strike its words, and the one on the page can.
+    marked = {squash(text): text for text in found if MARKED.search(text)}
     for name in declared_as:
         for claim in reading.declared.claims(name)[:3]:
             text = after_label(cue, claim.value) or claim.value
+            text = marked.get(squash(text), text) if marked else text
             candidates.append(
                 Candidate(
                     text,

@@ -10,6 +10,7 @@ import numpy as np
 
 from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, shown, tabulate
+from vbspider.labelling.markdown import plain_text
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
@@ -98,11 +99,13 @@ def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
         for start, end in dict.fromkeys(pieces):
             value = text[start:end].strip(" :：|–—-")
             if (end - start) * 3 > len(text) and (key := squash(value)):
+                value = plain_text(reading, passage, start, end, notes=False).strip(" :：|–—-") or value
                 yield shown(reading, passage, start, end, value, key, titled=named("title", passage.element.names))
         heading = passage.element if passage.element.tag in ("h1", "h2") else passage.element.parent
         if heading and heading.tag in ("h1", "h2") and heading.first == index and 1 < heading.last - index < 4:
-            value = " ".join(part.text for part in reading.passages[index : heading.last])
-            yield shown(reading, passage, 0, len(text), value, squash(value), joined=1)
+            parts = reading.passages[index : heading.last]
+            value = " ".join(plain_text(reading, part, notes=False) for part in parts)
+            yield shown(reading, passage, 0, len(text), value, squash("".join(part.text for part in parts)), joined=1)
 
 
 def _rows(reading: Reading) -> Table:
@@ -116,6 +119,10 @@ def _rows(reading: Reading) -> Table:
         features = prominent.setdefault(one.key, one).features
         features |= {"prominence": features.get("prominence", len(prominent)), "copies": features.get("copies", 0) + 1}
     on_page = list(prominent.values())
+    for one in declared:  # a declared title cannot raise or strike text, and the headline can
+        twin = prominent.get(one.key)
+        if twin and twin.raw and twin.value not in twin.raw and "joined" not in twin.features:
+            one.value = twin.value
     wording |= {one.key: set(tokens(one.value)) for one in on_page}
     slug = set(tokens(unquote(urlsplit(reading.url).path).rstrip("/").rpartition("/")[2].replace("_", " ")))
     start, _ = reading.body_bounds()
