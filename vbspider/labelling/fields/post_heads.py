@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Set
 from functools import partial
 
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
 from vbspider.labelling.fields.dates import dates_in
 from vbspider.labelling.fields.posts import Stretch, find_posts, is_control
+from vbspider.labelling.fields.speech import end_of_name, template_verbs
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Bags, Features, Table, no_rows
 from vbspider.labelling.text import name_words, squash, words
@@ -20,6 +22,7 @@ from vbspider.values.dates import find_dates
 
 BEFORE, AFTER = 30, 14  # passages that may be a post's head and foot
 TRIM = " :：,·•|-—/"
+BY = re.compile("^(?:(?:posted )?by|par) ", re.IGNORECASE)
 STRESSED = ("b", "strong", "cite")
 LOOKS = (
     "size",
@@ -69,15 +72,14 @@ def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int,
                 )
 
 
-def _names(reading: Reading, passage: Passage) -> Iterator[Candidate]:
+def _names(verbs: Set[str], reading: Reading, passage: Passage) -> Iterator[Candidate]:
     text = passage.text
     pieces = [(span.start, span.end) for span in passage.spans[:8]] + [(0, len(text))]
     dates = find_dates(text, reading.now, reading.locale) if len(text) > 5 else []
     if dates:  # "Ann 3 May 2024"
         pieces.append((0, dates[0].start))
-    speech = pattern("text", "said", r"^(?:(?:posted )?by|par) |(?<![a-z]){}$")
     for start, end in dict.fromkeys(pieces):
-        value = speech.sub("", text[start:end].strip(TRIM)).strip(TRIM)
+        value = BY.sub("", text[start : end_of_name(passage, start, end, verbs)].strip(TRIM)).strip(TRIM)
         if is_control(value):
             continue
         if len(value) > 40 or not (key := squash(value)) or any(start < one.end and one.start < end for one in dates):
@@ -97,13 +99,15 @@ def _names(reading: Reading, passage: Passage) -> Iterator[Candidate]:
         yield one
 
 
-def _rows(find: Callable[[Reading, Passage], Iterator[Candidate]], reading: Reading) -> Table:
+def _rows(reading: Reading, *, authors: bool) -> Table:
     if not (posts := [post for post, _ in find_posts(reading)]):
         return no_rows("markup", "around", "context")
     candidates, slots = [], []
     values, holders, turn = defaultdict(set), defaultdict(set), Counter[int]()
-    for number, passage, place in _surroundings(reading, posts):
-        for one in find(reading, passage):
+    lines = list(_surroundings(reading, posts))
+    verbs = template_verbs(((number, passage) for number, passage, _ in lines), len(posts)) if authors else set()
+    for number, passage, place in lines:
+        for one in _names(verbs, reading, passage) if authors else dates_in(reading, passage):
             slot = (
                 reading.bags["near"][one.at],
                 reading.outline.names[reading.outline.own[one.at]],
@@ -140,5 +144,5 @@ def _rows(find: Callable[[Reading, Passage], Iterator[Candidate]], reading: Read
     return Table(Features.from_rows([one.features for one in candidates]) | looks, bags, at, candidates)
 
 
-POST_AUTHOR = Task("post_author", partial(_rows, _names), "post_author", least=0.25)
-POST_DATE = Task("post_date", partial(_rows, dates_in), "post_date", least=0.25)
+POST_AUTHOR = Task("post_author", partial(_rows, authors=True), "post_author", least=0.25)
+POST_DATE = Task("post_date", partial(_rows, authors=False), "post_date", least=0.25)
