@@ -71,6 +71,7 @@ class Vocabulary:
 @dataclass(frozen=True, slots=True)
 class Calendar:
     language: str | None
+    region: str | None
     vocabulary: Vocabulary
     order: str | None  # "DMY", "MDY" or "YMD"; None where the locale does not settle it
     zone: timezone | None
@@ -129,4 +130,4 @@ def calendar_of(locale: str | None) -> Calendar:
         order = "DMY" if region else None  # The language's own entry is the American one.
     minutes = words("dates")["home_zones"].get(language)
     zone = timezone(timedelta(minutes=minutes)) if minutes else None
-    return Calendar(language, _vocabulary(tuple(dict.fromkeys((*own, "en")))), order, zone)
+    return Calendar(language, region, _vocabulary(tuple(dict.fromkeys((*own, "en")))), order, zone)

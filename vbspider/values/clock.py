@@ -1,18 +1,30 @@
 """The time of day that stands beside a date."""
 
 import re
+from datetime import datetime, timedelta
 from functools import cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
+from vbspider.values.calendars import Calendar
 from vbspider.values.wording import words
 
+_ZONE_NAME = re.compile(r" ?(?:([a-z]{2,4})(?![\w-])|\(([a-z]{2,4})\))")
 _REACH = 36  # how far before its date a time may begin
 
 
 class Clock(NamedTuple):
     start: int
     end: int
-    iso: str  # "T09:30", "T09:30:00+08:00"
+    time: str  # "T09:30", "T09:30:00"
+    offset: int | None  # minutes east of UTC
+    zone: str | None  # the name that gave the offset
+
+    @property
+    def iso(self) -> str:
+        if self.offset is None:
+            return self.time
+        return f"{self.time}{'-' if self.offset < 0 else '+'}{abs(self.offset) // 60:02}:{abs(self.offset) % 60:02}"
 
 
 def _any_of(entries: list[str]) -> str:
@@ -24,7 +36,7 @@ def _pattern() -> re.Pattern[str]:
     lists = words("dates")
     half = _any_of(lists["half_day"]["am"] + lists["half_day"]["pm"])
     return re.compile(
-        rf"""[ ,.|·•@/_–—(-]{{0,5}} (?:(?:星期|周|週)?[一二三四五六日天月火水木金土]\)?\ {{0,2}})?
+        rf"""[ ,،.|·•@/_–—(-]{{0,5}} (?:(?:星期|周|週)?[一二三四五六日天月火水木金土]\)?\ {{0,2}})?
         (?:(?:{_any_of(lists["before_time"])})\ {{0,2}})?
         (?P<time>
             (?:(?P<lead>(?![ap])(?:{half}))\ ?)?
@@ -57,9 +69,21 @@ def _clock(match: re.Match[str]) -> Clock | None:
             offset = size if match["sign"] == "+" else -size
         else:
             end = match.start("gap" if match["gap"] else "sign")
-    if offset is not None:
-        iso += f"{'-' if offset < 0 else '+'}{abs(offset) // 60:02}:{abs(offset) % 60:02}"
-    return Clock(match.start("time"), end, iso)
+    return Clock(match.start("time"), end, iso, offset, match["zone"])
+
+
+def localised(clock: Clock, folded: str, day: str, calendar: Calendar) -> Clock:
+    """The clock with the offset that a name such as "IST" or "ET" has in the page's country on that day."""
+    name, end = clock.zone, clock.end
+    if clock.offset is None and (following := _ZONE_NAME.match(folded, end)):
+        name, end = following[1] or following[2], following.end()
+    meanings = words("dates")["local_zones"].get(name, {})
+    if (meant := meanings.get(calendar.region, meanings.get(calendar.language))) is None:
+        return clock
+    if isinstance(meant, list):
+        shift = ZoneInfo(meant[0]).utcoffset(datetime.fromisoformat(day + clock.time)) or timedelta()
+        meant = shift // timedelta(minutes=1)
+    return clock._replace(end=end, offset=meant, zone=name)
 
 
 def clock_after(folded: str, position: int) -> Clock | None:
@@ -68,7 +92,7 @@ def clock_after(folded: str, position: int) -> Clock | None:
 
 
 _HOUR = re.compile(r"(?<![\d:])\d\d?:\d\d")
-_BRIDGE = re.compile(r"[ ,|·•/–—-]{1,4}(?:[a-z]{2,9}[ ,.]{1,3}){0,2}")
+_BRIDGE = re.compile(r"[ ,،|·•/–—-]{1,4}(?:(?:[a-z]{2,9}|[\u0600-\u06ff]{2,8})[ ,،.]{1,3}){0,2}")
 
 
 def clock_before(folded: str, floor: int, position: int) -> Clock | None:

@@ -7,8 +7,9 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from vbspider.values import solar_hijri
 from vbspider.values.calendars import Calendar, foreign_months
-from vbspider.values.clock import clock_after
+from vbspider.values.clock import Clock, clock_after
 from vbspider.values.wording import MARKS, UNSPACED, words
 
 
@@ -19,7 +20,8 @@ class Written(NamedTuple):
     month: int
     day: int | None
     ambiguous: bool = False
-    time: str = ""  # only where it stands inside the date
+    clock: Clock | None = None  # only where it stands inside the date
+    solar: bool = False  # its numbers are those of the Solar Hijri calendar
 
 
 class Ago(NamedTuple):
@@ -167,12 +169,16 @@ def _month_first(text: str, original: str, start: int, end: int, calendar: Calen
         if original[opening].islower() or text[start - 1].isalpha():  # "you may 5 times", "Mar16"
             return None
         if (clock := clock_after(text, match.end())) and (late := _LATE_YEAR.match(text, clock.end)):
-            return Written(opening, late.end(), int(late["year"]), month, day, time=clock.iso)
+            return Written(opening, late.end(), int(late["year"]), month, day, clock=clock)
     return Written(opening, match.end(), year, month, day)
 
 
 def written_at(text: str, original: str, start: int, end: int, calendar: Calendar) -> Written | None:
     """The date whose first number is ``text[start:end]``."""
+    if (calendar.language in solar_hijri.LANGUAGES or calendar.region in ("IR", "AF")) and (
+        solar := solar_hijri.solar_date_at(text, start)
+    ):
+        return Written(*solar, solar=True)
     following = text[end : end + 2].lstrip()[:1]
     if following in ("年", "月", "년", "월") or calendar.language == "vi":
         if found := _counted(text, start, calendar):

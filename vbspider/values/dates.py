@@ -8,8 +8,9 @@ from functools import cache
 from typing import Literal
 
 from vbspider.values.calendars import Calendar, calendar_of
-from vbspider.values.clock import clock_after, clock_before
+from vbspider.values.clock import clock_after, clock_before, localised
 from vbspider.values.date_forms import Ago, Written, ago_at, in_chinese_numerals, written_at
+from vbspider.values.solar_hijri import gregorian
 from vbspider.values.wording import Phrases, fold, words
 
 Cue = Literal["published", "updated"]
@@ -66,6 +67,9 @@ def _valid(year: int, month: int, day: int) -> date | None:
 def _written_day(found: Written, now: datetime) -> tuple[date, bool] | None:
     """The day meant and whether it is ambiguous; None if there is no such day, or it is yet to come."""
     day = 1 if found.day is None else found.day
+    if found.solar:
+        meant = gregorian(found.year, found.month, day, (now + _AHEAD).date())
+        return (meant, False) if meant else None
     if found.year is None:
         today = (now + _AHEAD).date()
         days = (_valid(today.year - back, found.month, day) for back in range(9))  # 29 February may be far back
@@ -95,13 +99,15 @@ def _moment(
     if isinstance(found, Ago):
         iso = _counted_back(found, now, calendar)
     elif meant := _written_day(found, now):
-        iso = meant[0].isoformat()[: 10 if found.day else 7] + found.time
+        iso = meant[0].isoformat()[: 10 if found.day else 7]
         ambiguous, yearless = meant[1], found.year is None
     else:
         return None
     if iso is None or start < floor:
         return None
-    if len(iso) == 10 and (clock := clock_after(folded, end) or clock_before(folded, floor, start)):
+    inner = found.clock if isinstance(found, Written) else None
+    if len(iso) == 10 and (clock := inner or clock_after(folded, end) or clock_before(folded, floor, start)):
+        clock = localised(clock, folded, iso, calendar)
         start, end, iso = min(start, clock.start), max(end, clock.end), iso + clock.iso
     day = iso[:10] if len(iso) >= 10 else None
     cue = _cue(folded, floor, start, end)

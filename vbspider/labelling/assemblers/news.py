@@ -18,6 +18,10 @@ def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]
     """The day, and the most exact time that the page gives for it."""
     for chosen in answers.rows(DATE, *fields):
         twins = answers.twins(DATE, chosen)
+        own = [one for one in twins if not one.features["live_entry"] and not is_update(one)]
+        if entries := [one for one in twins if one.features["live_entry"]]:
+            twins = own or [min(entries, key=lambda one: one.value.iso)]
+            chosen = twins[0]
         shown = next((one for one in twins if one.at >= 0), chosen)
         answers.raw["publication_date"] = shown.raw or shown.value.raw
         near = [one for one in twins if not is_update(one) and (one.at < 0 or abs(one.at - shown.at) < 3)]

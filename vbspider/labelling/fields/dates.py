@@ -12,6 +12,7 @@ import numpy as np
 from vbspider.blocks.model import Passage
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, covering, names_around, shown, tabulate
+from vbspider.labelling.fields.live_entries import entry_stamps
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.values.dates import find_dates, read_date, url_date
@@ -115,8 +116,10 @@ def _rows(reading: Reading) -> Table:
     days = [date.fromisoformat(one.value.day).toordinal() for one in candidates]
     declared = [day for one, day in zip(candidates, days, strict=True) if one.source not in ("page", "modified")]
     near = [day for one, day in zip(candidates, days, strict=True) if one.at < 0 or abs(one.at - reading.headline) < 12]
+    entries = entry_stamps(reading, candidates)
     for one, day in zip(candidates, days, strict=True):
         one.features |= {
+            "live_entry": one in entries,
             "in_url": (len(in_url) if one.value.day.startswith(in_url) else -1) if in_url else 0,
             "after_declared": day - declared[0] if declared else np.nan,
             "after_earliest": day - min(near, default=day),
@@ -126,6 +129,20 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
+def _opening(reading: Reading, ranked: Ranked) -> Ranked:
+    """A live blog dates from its start: the day that it states or declares, else that of its oldest entry."""
+    rows = reading.tables[DATE.name].rows
+    entries = {one.key for one in rows if one.features["live_entry"]}
+    if not ranked or ranked[0][0].key not in entries:
+        return ranked
+    top = min(one.at for one in rows if one.features["live_entry"])
+    stated = {one.key for one in rows if (one.at < 0 or reading.headline - 4 < one.at < top) and not is_update(one)}
+    first = min(entries | stated)
+    pooled = [pair for pair in ranked if pair[0].key in entries | stated]
+    start = next((one for one, _ in pooled if one.key == first), ranked[0][0])
+    return [(start, min(sum(score for _, score in pooled), 1)), *(pair for pair in ranked if pair not in pooled)]
+
+
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
     """A day that is only ever called an update or a submission is one. A full date goes before "2 days ago"."""
     stated = {
@@ -133,7 +150,7 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
         for one in reading.tables[DATE.name].rows
         if not (one.source == "modified" or one.features.get("says_updated") or one.features.get("says_submitted"))
     }
-    ranked = [pair for pair in ranked if pair[0].key in stated]
+    ranked = _opening(reading, [pair for pair in ranked if pair[0].key in stated])
     exact = [pair for pair in ranked if not pair[0].value.relative]
     if exact and ranked[0][0].value.relative and exact[0][1] > ranked[0][1] / 5:
         return [(exact[0][0], exact[0][1] + ranked[0][1]), *exact[1:]]

@@ -1,0 +1,30 @@
+"""The times of a live blog's entries, which are not the time at which it was published."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import pairwise
+
+from vbspider.labelling.cards import find_cards
+from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.reading import Reading
+
+
+def entry_stamps(reading: Reading, dates: list[Candidate]) -> set[Candidate]:
+    """Times that are set alike and run in order, with main text from one to the next."""
+    is_live = "liveblogposting" in reading.declared.types
+    alike: dict[int, dict[int, Candidate]] = defaultdict(dict)
+    for one in dates:
+        if one.at > reading.headline and "T" in one.value.iso and reading.features["size"][one.at] < 100:
+            alike[reading.peers[one.at]].setdefault(one.at, one)
+    entries: set[int] = set()
+    for stamps in alike.values():
+        places = sorted(stamps)
+        times = [stamps[at].value.iso[:16] for at in places]
+        if len(set(times)) < (2 if is_live else 3):
+            continue
+        in_order = times[1:] in (sorted(times[1:]), sorted(times[1:], reverse=True))  # the first may be pinned
+        text = [reading.body_scores[at + 1 : end].max(initial=0) > 0.5 for at, end in pairwise(places)]
+        if (is_live or (in_order and 2 * sum(text) > len(text))) and not find_cards(reading).holds[places].all():
+            entries.update(places)
+    return {one for one in dates if one.at in entries}
