@@ -216,6 +216,20 @@ def test_cells_stay_under_their_headers(written):
     )
 
 
+def test_an_icon_in_a_cell_gives_its_words(written):
+    markdown = written("<table><tr><th>Plan<th>Support<tr><td>Pro<td><img src=/t.png alt=Yes width=16></table>")[1]
+    assert markdown.endswith("| Pro | Yes |")
+
+
+def test_a_table_that_sets_a_picture_beside_its_text_is_no_table(written):
+    assert written("<table><tr><td><img src=/a.jpg><td><p>One.<p>Two.</table>")[0] == "One.\nTwo."
+
+
+def test_a_heading_in_a_row_of_its_own_stays_a_heading(written):
+    markdown = written("<table><tr><td colspan=2><h2>Types</h2><tr><td>int<td>size</table>")[1]
+    assert markdown == "## Types\n\n| int | size |\n| --- | --- |"
+
+
 def test_huge_spans_make_no_huge_table(written):
     markdown = written("<table>" + "<tr><td colspan=1000 rowspan=65534>a<td>b" * 300 + "</table>")[1]
     assert markdown.count("| a | b |") == 300

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -99,7 +99,8 @@ class _Writer:
             leaf, passage = run[0], run[0].passage
             below = following[0].passage if following and _is_code(following[0]) else None
             if passage is None:
-                yield Chunk(leaf.text, leaf.markdown)
+                if not leaf.is_icon:
+                    yield Chunk(leaf.text, leaf.markdown)
             elif _is_code(leaf):
                 lines = [one.passage for one in run if one.passage]
                 text, language = code.joined_lines(lines), code.language(lines) or label
@@ -157,7 +158,8 @@ class _Writer:
         for leaf in leaves:
             inside = [one for one in _up_to(leaf.element, table) if one.tag in tables.CELLS]
             (cells[inside[-1]] if inside else outside).append(leaf)
-        rows = tables.grid(self._structure, table, cells) if len(cells) > len({one.parent for one in cells}) else []
+        is_note = depth > 1 and leaves[0].path[depth - 2].role is Role.QUOTE and len({one.parent for one in cells}) == 1
+        rows = [] if is_note or self._lays_out(cells) else tables.grid(self._structure, table, cells)
         placed = {slot.cell for row in rows for slot in row if slot}
         headers = tables.header_rows(rows, cells)
         has_blocks = any(
@@ -165,11 +167,7 @@ class _Writer:
             or any(container.role is Role.TABLE for container in one.path[depth:])
             for one in leaves
         )
-        has_headers = headers or any(cell.tag == "th" for cell in cells)
-        lays_out = not has_headers and any(
-            cell.last - cell.first > MOST_IN_CELL or self._structure.holds_heading(cell) for cell in cells
-        )
-        if not rows or not placed.issuperset(cells) or lays_out or (has_blocks and not headers):
+        if not rows or not placed.issuperset(cells) or (has_blocks and not headers):
             yield from self.blocks(leaves, depth)
             return
         yield from self.blocks(outside, depth)
@@ -185,6 +183,17 @@ class _Writer:
                 written = {cell: self._cell(cells[cell], depth) for cell in own}
                 text = tables.as_lines(part, {cell: one.text for cell, one in written.items()})
                 yield Chunk(text, tables.as_pipe_table(part, {cell: one.markdown for cell, one in written.items()}))
+
+    def _lays_out(self, cells: dict[Element, list[Leaf]]) -> bool:
+        """Whether a table only puts things in their places: it has one column of text, or long cells and no header."""
+        worded = [cell for cell, leaves in cells.items() if any(one.passage and not one.is_caption for one in leaves)]
+        widths = Counter(cell.parent for cell in worded)
+        if len(worded) == len(widths):
+            return True
+        return not any(cell.tag == "th" for cell in worded) and any(
+            cell.last - cell.first > MOST_IN_CELL or (widths[cell.parent] > 1 and self._structure.holds_heading(cell))
+            for cell in worded
+        )
 
     def _is_heading(self, row: tables.Row, cells: dict[Element, list[Leaf]]) -> bool:
         filled = {slot.cell for slot in row if slot and slot.cell in cells}

@@ -15,8 +15,9 @@ LEADING = re.compile(r"#{1,6}(?= |$)|>|[-+:](?= |$)|[-=: ]+$|[0-9]+(?=[.)](?: |$
 UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>\\|`$\x00-\x1f\x7f]|&(?=#?\w+;)")
 
 
-def escape(text: str) -> str:
-    return SPECIAL.sub(r"\\\g<0>", text)
+def escape(text: str, *, dollars: bool = True) -> str:
+    escaped = SPECIAL.sub(r"\\\g<0>", text)
+    return escaped.replace("$", "\\$") if dollars else escaped
 
 
 def fence(text: str, least: int) -> str:
@@ -78,12 +79,12 @@ def _words(pieces: list[Piece], dollars: bool, in_cell: bool) -> str:
     for kind, group in groupby(pieces, lambda one: one.kind):
         text = "".join(one.text for one in group)
         if kind is Kind.TEXT:
-            text = escape(text).replace("$", "\\$") if dollars else escape(text)
+            text = escape(text, dollars=dollars)
             written += "\\" * (written.endswith("]") and text[0] in "(:") + text
         elif kind is Kind.NOTE and re.fullmatch(r"(?:\[[\w ,–-]+\])+", text) and "_" not in text:
             written += text
         elif kind is Kind.NOTE:
-            written += escape(text).replace("$", "\\$")
+            written += escape(text)
         else:
             text = code_span(text) if kind is Kind.CODE else text
             written += text.replace("|", "\\|") if in_cell else text

@@ -169,12 +169,16 @@ class _Finder:
         )
         for picture in pictures[start:end]:
             url = self._reading.address(picture.source)
-            if not url or url in seen or _is_decoration(picture, url) or not (framed := self._frame(picture)):
+            alt = escape(" ".join(picture.alt.split()))
+            if not url or _is_decoration(picture, url):
+                if alt and picture.element.tag == "td" and not picture.element.last and not picture.flags & HIDDEN:
+                    yield Leaf(picture.element, picture.position, markdown=alt, is_icon=True)
+                continue
+            if url in seen or not (framed := self._frame(picture)):
                 continue
             if not self._belongs(picture, *framed) or (caption := self._caption(picture, framed[0])) is None:
                 continue
             seen.add(url)
-            alt = escape(" ".join(picture.alt.split())).replace("$", "\\$")
             yield Leaf(picture.element, picture.position, markdown="!" + link(alt, url))
             for passage in caption:
                 if passage.index not in seen:

@@ -45,6 +45,7 @@ class Leaf:
     text: str = ""
     markdown: str = ""
     is_caption: bool = False  # then it is in the Markdown only
+    is_icon: bool = False  # its words are written only in a table of data, where a tick is an answer
     path: tuple[Container, ...] = ()
 
 

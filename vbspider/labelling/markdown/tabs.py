@@ -9,7 +9,7 @@ from itertools import islice
 
 from vbspider.blocks.model import BlockTree, Element, Passage
 from vbspider.labelling.markdown.inline import escape
-from vbspider.labelling.markdown.structure import Leaf, Structure, ancestors
+from vbspider.labelling.markdown.structure import Leaf, Structure, ancestors, holds
 
 TAB = re.compile(r"(?<![a-z])tab(?:s|bed|panel?|content|item)?(?![a-z])|(?<=[a-z])Tabs?(?![a-z])")
 LONGEST_LABEL = 60
@@ -39,7 +39,7 @@ def _panel_sets(structure: Structure, passages: Sequence[Passage]) -> Iterator[l
     parents: dict[Element, None] = {}
     for passage in passages:
         for element in ancestors(passage.element):
-            if element in seen or element.parent is None:
+            if element in seen or element.parent is None or holds(element, passages[0].index, passages[-1].index):
                 break
             seen.add(element)
             if TAB.search(element.names) or (not element.length and TAB.search(element.parent.names)):
@@ -74,6 +74,5 @@ def label_leaves(tree: BlockTree, structure: Structure, passages: Sequence[Passa
             own = tree.passages[panel.first : panel.last]
             if label and not chosen.isdisjoint(own) and own[0].text != label:
                 text = "" if chosen.isdisjoint(strip) else label
-                marked = escape(label).replace("$", "\\$")
-                leaves.append(Leaf(panel, panel.first, text=text, markdown=f"**{marked}**"))
+                leaves.append(Leaf(panel, panel.first, text=text, markdown=f"**{escape(label)}**"))
     return leaves, strips
