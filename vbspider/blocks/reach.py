@@ -16,6 +16,7 @@ from itertools import accumulate
 
 from vbspider.blocks.model import BlockTree, Element, Passage, Span
 from vbspider.blocks.snapshot import ABSOLUTE, CLIPS, FIXED, HIDDEN, INVISIBLE, TOGGLE, TRANSPARENT, UNREACHABLE, UNSEEN
+from vbspider.blocks.visibility import LEAST_SEEN
 
 _CUES = tomllib.loads(files(__package__).joinpath("reach.toml").read_text(encoding="utf-8"))
 NAMES = {cue: re.compile(rf"\b(?:{'|'.join(patterns)})\b") for cue, patterns in _CUES["names"].items()}
@@ -23,6 +24,7 @@ OPENS = re.compile("|".join(_CUES["text"]["opens"]), re.IGNORECASE)
 NAME_WORD = re.compile(r"a11y|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 STREAMED = re.compile(r"(?<!\S)S:[0-9a-f]+$")  # a part that the server sent late, for a script to put in its place
 LONGEST_LABEL = 40  # of a control that is known only by its words
+LONGEST_ASSISTIVE = 100  # of shown text that only its name marks as a label for screen readers
 LEAST_WITHHELD, WITHHELD_SHARE = 500, 0.7  # of an article that waits for a script: characters, and beside those shown
 TYPED_FIELDS = ("email", "text", "tel", "password", "textarea")
 
@@ -103,6 +105,10 @@ class _Evidence:
         return Counter((_kind(one), one.length > 0) for one in self._tree.elements if one.names and one.last)
 
     @cached_property
+    def _folding_tables(self) -> set[Element | None]:
+        return {one.parent for one in self._tree.elements if one.tag == "tr" and "toggle" in one.attributes}
+
+    @cached_property
     def _prose(self) -> tuple[int, list[int]]:
         """The length of the prose in view, and of that out of view before each passage."""
         lengths = [(len(one.text) * (len(one.text) > 80), one.flags & INVISIBLE) for one in self._tree.passages]
@@ -119,7 +125,8 @@ class _Evidence:
             return Reach.NEVER if hidden_again or element.names.endswith(" tooltip") else inherited
         first = self._tree.passages[element.first]
         left, top, right, bottom = element.raw
-        closes = element.flags & (HIDDEN | CLIPS) or first.flags & TRANSPARENT or right <= 0 or bottom < 0
+        is_shut = element.flags & CLIPS and min(right - left, bottom - top) < LEAST_SEEN
+        closes = is_shut or element.flags & HIDDEN or first.flags & TRANSPARENT or right <= 0 or bottom < 0
         if not closes:
             return inherited
         if STREAMED.search(element.names) or self._is_withheld(element, parent):
@@ -147,7 +154,9 @@ class _Evidence:
         )
 
     def _is_panel(self, element: Element) -> bool:
-        """One of several boxes of a kind, which are shown one at a time."""
+        """One of several boxes of a kind, which are shown one at a time; or a row that another row opens."""
+        if element.tag == "tr":
+            return element.parent in self._folding_tables
         if not element.names or element.tag in ("p", "span"):
             return False
         return self._siblings[_kind(element), True] == 1
@@ -174,7 +183,8 @@ def mark_unreachable(tree: BlockTree) -> None:
         parent = element.parent
         reach = reaches[parent.index] if parent else Reach.SHOWN
         if parent and element.last and reach is not Reach.NEVER:
-            if element.last - element.first <= 2 and _is_assistive(element.names):
+            is_short = element.length < LONGEST_ASSISTIVE or "tooltip" in element.names
+            if element.last - element.first <= 2 and is_short and _is_assistive(element.names):
                 reach = Reach.NEVER
             elif not element.length:
                 reach = evidence.reach(element, parent, reach)

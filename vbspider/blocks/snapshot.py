@@ -14,7 +14,8 @@
 `names` are an element's class, id, role and rel, and its itemprop behind "@". Offsets count UTF-16 code units.
 A column in brackets is left out where it is empty. The classes in model.py say what the columns mean.
 
-Format 1 had no such columns, no `controls` or `icon_links`, and nothing after an image's flags.
+Format 1 had no such columns, no `controls` or `icon_links`, nothing after an image's flags, and flat
+rows of microdata in its `head`.
 """
 
 from __future__ import annotations

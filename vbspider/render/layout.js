@@ -405,7 +405,9 @@
   function holdsCode(el, tag, style) {
     if (tag === "pre" || tag === "xmp") return true;
     if (tag === "code") return style !== null && style.whiteSpaceCollapse === "preserve";
-    return style !== null && (tag === "div" || tag === "td") && CODE_NAME.test(el.getAttribute("class")) && style.whiteSpace === "pre";
+    const name = style !== null && (tag === "div" || tag === "td") && el.getAttribute("class");
+    if (!name || !CODE_NAME.test(name)) return false;
+    return style.whiteSpace === "pre" || (name === "line" && style.whiteSpace === "pre-wrap");
   }
 
   // A folded part of a reference manual may be mostly links too.
@@ -468,20 +470,6 @@
     if (background !== "rgba(0, 0, 0, 0)") row[8] = background;
   }
 
-  function microdata() {
-    const rows = [];
-    for (const el of document.querySelectorAll("[itemprop]:not([itemscope], [itemprop=articleBody])")) {
-      if (rows.length >= 400) break;
-      const scope = el.parentElement?.closest("[itemscope]");
-      const type = (scope?.getAttribute("itemtype") || "").trim().split("/").pop();
-      const property = el.getAttribute("itemprop");
-      const address = el.localName === "a" && property !== "url" && property !== "availability" ? null : attribute(el, "href");
-      const value = attribute(el, "content") ?? attribute(el, "datetime") ?? address ?? attribute(el, "src") ?? el.textContent;
-      rows.push([type, scope?.getAttribute("itemprop") || "", property, value.replace(SPACE, " ").trim().slice(0, 5000)]);
-    }
-    return rows;
-  }
-
   // Microdata, nested as JSON-LD is. Properties outside any scope make one item without a type. "@link" is where an item's name leads.
   function microdataItems() {
     const top = [], items = new Map();
@@ -541,7 +529,6 @@
       links: all("link[rel=canonical i], link[rel=next i], link[rel=image_src i], link[rel=alternate i][type*=xml]")
         .map((el) => [el.getAttribute("rel").toLowerCase(), el.getAttribute("href") || ""]),
       jsonld: all('script[type*="ld+json" i]').map((el) => el.textContent),
-      microdata: microdata(),
       microdata_items: microdataItems(),
       script_date: document.querySelector("meta[property$=published_time]") ? "" : scriptDate(),
     };

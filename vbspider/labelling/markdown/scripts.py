@@ -32,10 +32,10 @@ def _cents(before: str, text: str, after: str, is_price: bool) -> str | None:
     found = re.fullmatch(r"([.,]?)(\d\d)(\s?\D{0,3})", text)
     if not found or not re.search(r"\d[.,]?$", before):
         return None
-    if not (is_price or AMOUNT_BEFORE.search(before) or CURRENCY_AFTER.match(found[3] + after)):
-        return None
     if found[1] or not before[-1].isdigit():
         return text
+    if not (is_price or AMOUNT_BEFORE.search(before) or CURRENCY_AFTER.match(found[3] + after)):
+        return None
     return ("," if re.search(r"\d\.\d{3}$", before) else ".") + text
 
 
@@ -77,7 +77,7 @@ def raised(before: str, text: str, after: str, *, language: str = "en", is_price
         return text
     if word and ABBREVIATION.fullmatch(word[0] + text + ("" if word[0] else "-")):
         return text
-    if FIGURES.fullmatch(text) and not last.isdigit() and not after[:1].isdigit():
+    if FIGURES.fullmatch(text) and not last.isdigit():
         return text.translate(SUPERSCRIPTS)
     if not last.strip() or not any(map(str.isalnum, text)):
         return text
@@ -96,6 +96,6 @@ def lowered(before: str, text: str, after: str) -> str:
         return text
     if re.fullmatch(r"[.,]\d\d", text) and last.isdigit():
         return text  # cents
-    if FIGURES.fullmatch(text) and not last.isdigit() and not after[:1].isdigit():
+    if FIGURES.fullmatch(text) and not last.isdigit():
         return text.translate(SUBSCRIPTS)
     return _marked("_", text, after)
