@@ -26,6 +26,7 @@ STREAMED = re.compile(r"(?<!\S)S:[0-9a-f]+$")  # a part that the server sent lat
 LONGEST_LABEL = 40  # of a control that is known only by its words
 LONGEST_ASSISTIVE = 100  # of shown text that only its name marks as a label for screen readers
 LEAST_WITHHELD, WITHHELD_SHARE = 500, 0.7  # of an article that waits for a script: characters, and beside those shown
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 TYPED_FIELDS = ("email", "text", "tel", "password", "textarea")
 
 
@@ -71,22 +72,24 @@ def _is_toggle(passage: Passage, target: Element) -> bool:
     return any(span.flags & TOGGLE and not span.href.startswith(("http", "/")) for span in passage.spans)
 
 
-def _labels(passage: Passage) -> list[str]:
-    """The words of what may be a control in a passage."""
-    controls = [
-        passage.text[span.start : span.end]
+def _says_open(passage: Passage) -> bool:
+    """Whether a passage is, or holds, a control with words such as "Read more" that leads to no other page."""
+    text, on_page = passage.text, ("#", "javascript:")
+    labels = [
+        text[span.start : span.end]
         for span in passage.spans
         if span.tag in ("button", "label")
-        or span.href.startswith(("#", "javascript:"))
-        or span.end == len(passage.text)
+        or span.href.startswith(on_page)
+        or (span.tag == "span" and span.end == len(text))
     ]
-    leaves = any(span.href and not span.href.startswith(("#", "javascript:")) for span in passage.spans)
-    return [] if leaves and len(passage.text) < LONGEST_LABEL else [passage.text, *controls]
+    if passage.element.tag not in HEADINGS and all(one.href.startswith(on_page) for one in passage.spans if one.href):
+        labels.append(text)
+    return any(len(label) < LONGEST_LABEL and OPENS.search(label) for label in labels)
 
 
 def _leaves_a_hole(element: Element) -> bool:
     """No page keeps room for a heading or several paragraphs that it never shows."""
-    is_large = element.last - element.first > 1 or element.tag in ("h1", "h2", "h3")
+    is_large = element.last - element.first > 1 or element.tag in HEADINGS
     return is_large and not element.flags & (ABSOLUTE | FIXED) and element.raw[3] - element.raw[1] > 20
 
 
@@ -125,7 +128,7 @@ class _Evidence:
             return Reach.NEVER if hidden_again or element.names.endswith(" tooltip") else inherited
         first = self._tree.passages[element.first]
         left, top, right, bottom = element.raw
-        is_shut = element.flags & CLIPS and min(right - left, bottom - top) < LEAST_SEEN
+        is_shut = (element.flags & CLIPS or first.element is element) and min(right - left, bottom - top) < LEAST_SEEN
         closes = is_shut or element.flags & HIDDEN or first.flags & TRANSPARENT or right <= 0 or bottom < 0
         if not closes:
             return inherited
@@ -137,9 +140,9 @@ class _Evidence:
         if (for_a_moment and "folding" not in cues) or (0 < right - left <= 2 and bottom - top <= 2):
             return Reach.NEVER
         fades = first.flags & TRANSPARENT and ("fading" in cues or "animated" in attributes or _leaves_a_hole(element))
-        if fades or self._is_named_open(element, parent) or self._is_panel(element) or self._has_control(element):
+        if fades or self._is_named_open(element, parent) or self._is_panel(element):
             return Reach.OPENS
-        return Reach.CLOSED
+        return Reach.OPENS if self._has_control(element) or self._is_answer(element, parent) else Reach.CLOSED
 
     def _is_withheld(self, element: Element, parent: Element) -> bool:
         """By itself or with the paragraphs beside it, much of the page's prose: a script shows it."""
@@ -148,7 +151,8 @@ class _Evidence:
         return unseen[box.last] - unseen[box.first] > max(LEAST_WITHHELD, shown * WITHHELD_SHARE)
 
     def _is_named_open(self, element: Element, parent: Element) -> bool:
-        around = _cues(parent.names) if parent.tag not in ("body", "html") else ()
+        in_prose = element.tag in ("p", "span") and parent.length > LEAST_WITHHELD
+        around = () if in_prose or parent.tag in ("body", "html") else _cues(parent.names)
         return (
             "opener" in element.attributes or bool(_cues(element.names) & {"folding", "folded"}) or "folding" in around
         )
@@ -166,14 +170,15 @@ class _Evidence:
             return False  # a form's answer
         passages = self._tree.passages
         beside = [passages[at] for at in (element.first - 1, element.last) if 0 <= at < len(passages)]
-        question = passages[element.first - 1]
-        if question.text.endswith(("?", "？")) and question.element.tag != "p" and not question.flags & INVISIBLE:
+        if "after_pointer" in element.attributes and element.tag != "span":
             return True
-        return "after_pointer" in element.attributes or any(
-            _is_toggle(one, element) or any(len(text) < LONGEST_LABEL and OPENS.search(text) for text in _labels(one))
-            for one in beside
-            if not one.flags & INVISIBLE
-        )
+        return any(_is_toggle(one, element) or _says_open(one) for one in beside if not one.flags & INVISIBLE)
+
+    def _is_answer(self, element: Element, parent: Element) -> bool:
+        """All that stands between a question and the next one."""
+        before = self._tree.passages[max(element.first - 1, 0)]
+        after = self._tree.passages[element.last] if element.last < parent.last else before
+        return all(one.text.endswith(("?", "？")) and not one.flags & INVISIBLE for one in (before, after))
 
 
 def mark_unreachable(tree: BlockTree) -> None:
