@@ -113,6 +113,8 @@ def test_a_title_goes_without_footnote_marks(reading):
         "<p style=transform:scale(0)>{}</p>",
         "<h2>More details?</h2><p class=none>{}</p>",
         "<p>A <span class=hand>term</span><span class=none>{}</span> is here.</p>",
+        "<p class=none>{}</p><details open><summary>More</summary><p>One.</details>",
+        "<p class=none>{}</p><button aria-expanded=false>More</button><div hidden>One.</div>",
         "<button>Subscribe</button><p class=none>{}</p>",
         "<p><a href=/other>Read more</a></p><p class=none>{}</p>",
         "<button data-bs-target=#m>Join</button><div id=m class='modal none'><p>{}</p></div>",

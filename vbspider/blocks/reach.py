@@ -66,7 +66,7 @@ def _is_toggle(passage: Passage, target: Element) -> bool:
     for _ in range(3):
         if element is None or element.first <= target.first < element.last:
             break
-        if "toggle" in element.attributes or element.tag == "summary":
+        if "toggle" in element.attributes:
             return True
         element = element.parent
     return any(span.flags & TOGGLE and not span.href.startswith(("http", "/")) for span in passage.spans)
@@ -168,11 +168,18 @@ class _Evidence:
     def _has_control(self, element: Element) -> bool:
         if not self._fields.isdisjoint(range(element.first - 2, element.first + 1)) or element.last in self._fields:
             return False  # a form's answer
-        passages = self._tree.passages
-        beside = [passages[at] for at in (element.first - 1, element.last) if 0 <= at < len(passages)]
         if "after_pointer" in element.attributes and element.tag != "span":
             return True
-        return any(_is_toggle(one, element) or _says_open(one) for one in beside if not one.flags & INVISIBLE)
+        passages = self._tree.passages
+        beside = passages[max(element.first - 1, 0) : element.first]
+        following = passages[element.last : element.last + 2]
+        if not any(one.flags & INVISIBLE for one in following):  # or that control opens what follows it
+            beside += following[:1]
+        return any(
+            _is_toggle(one, element) or _says_open(one)
+            for one in beside
+            if not one.flags & INVISIBLE and one.element.tag != "summary"
+        )
 
     def _is_answer(self, element: Element, parent: Element) -> bool:
         """All that stands between a question and the next one."""
