@@ -4,10 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from vbspider.discovery.links import Link
 from vbspider.items import NewsItem, Post, ThreadItem
 from vbspider.joining import POST_RULE, join
-from vbspider.spiders.joiner import Joiner, Visit
+from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.page_numbers import page_key, page_numbers
+from vbspider.spiders.visits import Visit
 
 SITE = "https://site.example"
 
@@ -75,7 +77,7 @@ def exported(pages, order, *, limit=9, listed=False, together=False):
         if path not in pages:
             return None
         item = NewsItem(url=url, content=path, next_url=pages[path] and SITE + pages[path])
-        links = [SimpleNamespace(url=SITE + link) for link in pages]
+        links = [Link(SITE + link, 0.1) for link in pages]
         return Visit(url, SimpleNamespace(url=url), SimpleNamespace(item=item, rejection=None, links=links), True)
 
     async def main():

@@ -21,6 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--limit", type=int, metavar="N", help="stop after N items and those then under way")
     parser.add_argument("--since", metavar="DATE", help="leave out what is older than YYYY-MM-DD, or than days: 7d")
     parser.add_argument("--max-pages", type=int, metavar="N", help="fetch at most N pages of each site")
+    parser.add_argument(
+        "--allow", action="append", metavar="REGEX", help="export only the addresses that match; repeatable"
+    )
+    parser.add_argument("--deny", action="append", metavar="REGEX", help="never fetch these addresses; repeatable")
     parser.add_argument("--state", metavar="DIR", help="remember pages in DIR, and write only what has changed")
     parser.add_argument("--summary", metavar="FILE", help="write the summary of each site to FILE as JSON")
     parser.add_argument("--record", metavar="DIR", help="record the items' pages as a WARC file in DIR")
@@ -60,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
 
         crawler.signals.connect(opened, signals.spider_opened)
         crawler.signals.connect(scraped, signals.item_scraped)
-        process.crawl(crawler, since=args.since, max_pages=args.max_pages, **arguments)
+        process.crawl(crawler, since=args.since, max_pages=args.max_pages, allow=args.allow, deny=args.deny, **arguments)
         process.start()
     if process.bootstrap_failed:
         return 1

@@ -9,8 +9,14 @@ from functools import cache
 from importlib.resources import files
 from urllib.parse import unquote, urlsplit, urlunsplit
 
-SESSION = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
-SESSION_PARAMETER = re.compile(r"(sid|s)=[0-9a-f]{32}$")  # shorter values are ids and searches
+# In a path: ";jsessionid=…" and its kin, and the "/(S(…))/" of a server that does without cookies.
+SESSION = re.compile(r";(?:\w*sess\w*|sid)=[^/?#;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
+HOME = re.compile(r"/?((index|default|home)\.\w+)?$", re.IGNORECASE)
+LANGUAGE_FOLDER = re.compile(r"/([a-z]{2})(?:[-_][a-z]{2,4})?(?=/|$)", re.IGNORECASE)
+ROUTES = ("/", "!")  # a fragment that begins so names a page
+PAGE_ENDING = re.compile(r"\.(s?html?|php|aspx?|jsp)$")
+SLUG = re.compile(r"^(?!index|default|page|list)(?=.*[^\W\d_]).{3,}")
+MOST_PARAMETERS = 8
 MONTH = re.compile(r"/((?:19|20)\d\d)[/-]?(0[1-9]|1[0-2])(?:[/-]?[0-3]\d)?/")
 
 
@@ -26,13 +32,11 @@ def parameters(url: str) -> set[str]:
 
 def untracked(url: str, also: Collection[str] = ()) -> str:
     """`url` without tracking and session parameters, nor those in `also`. The rest is spelt as it was."""
-    if "?" not in url and ";" not in url:
+    if "?" not in url and ";" not in url and "/(" not in url:
         return url
     parts = urlsplit(SESSION.sub("", url))
     pairs = ((pair.partition("=")[0], pair) for pair in parts.query.split("&") if pair)
-    kept = [
-        pair for name, pair in pairs if not (name in also or _tracking().match(name) or SESSION_PARAMETER.match(pair))
-    ]
+    kept = [pair for name, pair in pairs if not (name in also or _tracking().match(name))]
     return urlunsplit(parts._replace(query="&".join(kept)))
 
 
@@ -55,8 +59,55 @@ def address_key(url: str) -> str:
     """Equal whatever the scheme, "www.", last slash, escapes, tracking and order of parameters. States store it."""
     parts = urlsplit(untracked(url))
     query = "&".join(sorted(_unescaped(pair) for pair in parts.query.split("&") if pair))
-    route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""
+    route = f"#{parts.fragment}" if parts.fragment.startswith(ROUTES) else ""
     return site_name(url) + _unescaped(parts.path).rstrip("/") + (f"?{query}" if query else "") + route
+
+
+def split_key(key: str) -> tuple[str, frozenset[str]]:
+    """The site and path of an `address_key`, and its NAME=VALUE pairs."""
+    path, _, query = key.partition("?")
+    return path, frozenset(query.split("&") if query else ())
+
+
+def added_parameters(key: str, base: str) -> set[str]:
+    """The names that `key` adds to the query of `base`, if it is otherwise the same. Both are keys."""
+    (path, pairs), (base_path, base_pairs) = split_key(key), split_key(base)
+    is_more = path == base_path and pairs > base_pairs
+    return {pair.partition("=")[0] for pair in pairs - base_pairs} if is_more else set()
+
+
+def added_path(key: str, base: str) -> str:
+    """What `key` adds to the path of `base`: "/reviews" for a page below it. Both are keys."""
+    (path, pairs), (base_path, base_pairs) = split_key(key), split_key(base)
+    stem = PAGE_ENDING.sub("", base_path)
+    below = next((path[len(one) :] for one in (base_path, stem) if path.startswith(one + "/")), "")
+    return below if pairs >= base_pairs else ""
+
+
+def shorter_addresses(url: str) -> list[str]:
+    """`url` without its query, without one of its parameters, and without its last folders."""
+    parts = urlsplit(url)
+    origin, pairs = f"{parts.scheme}://{parts.netloc}", parts.query.split("&")
+    found = [origin + parts.path] if parts.query else []
+    if 1 < len(pairs) <= MOST_PARAMETERS:
+        found += [f"{origin}{parts.path}?" + "&".join(pairs[:at] + pairs[at + 1 :]) for at in range(len(pairs))]
+    folders = parts.path.rstrip("/").split("/")
+    end = "/" * parts.path.endswith("/")
+    return found + [origin + "/".join(folders[:-cut]) + end for cut in (1, 2) if len(folders) > cut + 1]
+
+
+def slug_of(key: str) -> str:
+    """The last part of a key's path, where that is a name which could tell one page from all others."""
+    name = key.rpartition("/")[2] if "/" in key and "?" not in key else ""
+    return name if SLUG.search(PAGE_ENDING.sub("", name)) else ""
+
+
+def is_home(url: str, language: str | None = None) -> bool:
+    """Whether it is the root of a site, or of its pages in this language. With a query, it may be any page."""
+    parts = urlsplit(untracked(url))
+    folder = LANGUAGE_FOLDER.match(parts.path)
+    path = parts.path[folder.end() :] if folder and folder[1].lower() == language else parts.path
+    return bool(HOME.match(path)) and not parts.query and not parts.fragment.startswith(ROUTES)
 
 
 def month_of(url: str) -> str | None:

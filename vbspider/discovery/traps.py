@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from vbspider.discovery.addresses import parameters
+from vbspider.discovery.links import LIKELY, Link
 
 BARREN = 20  # pages of one shape in a row
-LIKELY = 0.5  # the score from which a link is taken to lead to an item
 MAX_REPEATS = 3  # of one folder name in a path
 MAX_DEPTH = 15
 
@@ -23,12 +23,16 @@ class Traps:
         self._barren: dict[str, int] = {}
 
     def saw_item(self, url: str) -> None:
-        self._with_items.update(_shapes(url))
+        self._with_items.update(shapes_of(url))
 
-    def saw_index(self, url: str, new_links: Iterable[tuple[str, float]]) -> None:
+    def has_items(self, url: str) -> bool:
+        """Whether an address of this shape has given an item."""
+        return shapes_of(url)[1] in self._with_items
+
+    def saw_index(self, url: str, new_links: Iterable[Link]) -> None:
         shape = self._shape(url)
         self._barren.setdefault(shape, 0)
-        fruitful = any(self._promising(link[0], link[1], shape) for link in new_links)
+        fruitful = any(self._promising(link.url, link.score, shape) for link in new_links)
         self._barren[shape] = 0 if fruitful else self._barren[shape] + 1
 
     def holds(self, url: str, score: float) -> bool:
@@ -46,11 +50,11 @@ class Traps:
 
     def _shape(self, url: str) -> str:
         """Filters combine into many sets of parameters, which count as one until the path has given an item."""
-        broad, narrow = _shapes(url)
+        broad, narrow = shapes_of(url)
         return narrow if broad in self._with_items else broad
 
 
-def _shapes(url: str) -> tuple[str, str]:
+def shapes_of(url: str) -> tuple[str, str]:
     parts = urlsplit(url)
     broad = parts.netloc + re.sub(r"\d+", "#", parts.path) + ("?" if parts.query else "")
     return broad, broad + "&".join(sorted(parameters(url)))

@@ -1,32 +1,36 @@
-"""What the five spiders share: their arguments, following links, and telling the user what became of each page."""
+"""What the five spiders share: their arguments, and the way of a page from its response to its item and links."""
 
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import AsyncIterator, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider, signals
-from scrapy.exceptions import CloseSpider, DontCloseSpider, IgnoreRequest
+from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import SETTINGS_PRIORITIES
-from scrapy.spidermiddlewares.httperror import HttpError
 
-from vbspider.discovery.addresses import address_key, without_password
+from vbspider.discovery.addresses import ROUTES, address_key, is_home
+from vbspider.discovery.probation import Outcome
 from vbspider.errors import InputError, PageError
 from vbspider.scrapy_ext.addon import Addon
 from vbspider.scrapy_ext.host_queue import wait_for_room
 from vbspider.scrapy_ext.outcomes import Skipped, drop, skip
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.politeness import Postponed
 from vbspider.scrapy_ext.reader import Reader
+from vbspider.spiders.cookies import REFUSALS, TEMPORARY, CookieIsolationMiddleware
 from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, add_web_components, complete_feeds
-from vbspider.spiders.frontier import Frontier, Gate
+from vbspider.spiders.failures import cause_of, first_url, report, status_of
+from vbspider.spiders.frontier import Frontier
+from vbspider.spiders.gate import Gate
 from vbspider.spiders.indexes import INDEX_SIZES, Indexes
-from vbspider.spiders.joiner import Joiner, Visit
-from vbspider.spiders.limits import date_of, is_before, read_max_pages, read_since
+from vbspider.spiders.joiner import Joiner
+from vbspider.spiders.limits import Limits, Patterns, date_of, is_before, read_max_pages, read_patterns, read_since
+from vbspider.spiders.originals import Originals
 from vbspider.spiders.sites import same_site
+from vbspider.spiders.visits import INDEX_TYPES, Visit, clean_links
 from vbspider.urls import keep_url, read_url_list, split_urls, web_url
 
 if TYPE_CHECKING:
@@ -37,13 +41,12 @@ if TYPE_CHECKING:
     from vbspider.spiders.samples import FolderServer
 
 START_BATCH = 10_000  # requests scheduled at a time: a request takes far more memory than its line in the list
-INDEX_TYPES = ("listing", "other")
 SURE = 0.9  # of a page's type, to leave the page alone in later runs
 SIGNS_OF_LIFE = (
     "vb/pages",
     "vb/changes/gone",
     "vb/missing",
-    *(f"vb/skipped/{why}" for why in ("known", "not_modified", "too_old", "empty_index")),
+    *(f"vb/skipped/{why}" for why in ("known", "not_modified", "too_old", "empty_index", "denied")),
 )
 
 
@@ -54,8 +57,11 @@ class VbSpider(Spider):
     samples: str  # which sample sites to crawl without either
     since: str | None = None
     max_pages: str | int | None = None  # for each site
+    allow: Patterns = None  # the addresses to export
+    deny: Patterns = None  # those never to fetch
     vb_frontier: Frontier
-    _joiner: Joiner
+    vb_joiner: Joiner
+    _originals: Originals
 
     def __init__(self, *args: Any, start: str | list[str] | None = None, urls: str | None = None, **kwargs: Any):
         super().__init__(*args, **kwargs)  # which would have put `start` in place of the method of that name
@@ -80,24 +86,27 @@ class VbSpider(Spider):
         add = crawler.settings.setdefault_in_component_priority_dict
         add("ADDONS", Addon, 500)
         add("DOWNLOADER_MIDDLEWARES", Gate, 46)  # before Offsite (50)
+        add("DOWNLOADER_MIDDLEWARES", CookieIsolationMiddleware, 650)
         add_web_components(crawler.settings)
-        since, max_pages = None, 0
+        limits = Limits()
         try:
             complete_feeds(crawler.settings)
-            since, max_pages = read_since(spider.since), read_max_pages(spider.max_pages)
+            patterns = read_patterns("allow", spider.allow), read_patterns("deny", spider.deny)
+            limits = Limits(read_since(spider.since), read_max_pages(spider.max_pages), *patterns)
             spider.urls = spider._read_arguments()
         except InputError as error:
             spider._refusal = error
             crawler.settings.set("FEEDS", {}, "cmdline")  # a crawl that never began must not empty a feed
             crawler.settings.set("STATS_DUMP", False, "cmdline")
-        spider.vb_frontier = frontier = Frontier(crawler, spider._request, since, max_pages)
+        spider.vb_frontier = frontier = Frontier(crawler, spider._request, limits)
         if spider.follows:
             for url in spider.urls:
                 frontier.sites.add(url)
                 frontier.requested.add(address_key(url))
             spider.allowed_domains = frontier.sites.domains
         limit = crawler.settings.getint("VB_MAX_JOINED_PAGES")
-        spider._joiner = Joiner(spider._fetch, limit, [] if spider.follows else spider.urls)
+        spider.vb_joiner = Joiner(spider._fetch, limit, [] if spider.follows else spider.urls)
+        spider._originals = Originals(frontier, spider._fetch_original, joins=limit > 1)
         crawler.signals.connect(spider._resume, signals.spider_state_loaded)
         crawler.signals.connect(spider._filtered, signals.request_dropped)
         return spider
@@ -113,18 +122,21 @@ class VbSpider(Spider):
         # Only now, because the last handler's reason for closing wins, and Scrapy's for robots.txt is no error.
         self.crawler.signals.connect(self._idle, signals.spider_idle)
         engine.warm_up(1 if self.follows else len(self.urls))
-        meta: dict[str, Any] = {"vb_always": self.follows}
+        # What a start address sets is for the whole crawl.
+        meta: dict[str, Any] = {"vb_always": True, "vb_trust": None} if self.follows else {}
         if self.follows and (self.settings.getpriority("DOWNLOAD_MAXSIZE") or 0) <= SETTINGS_PRIORITIES["addon"]:
             meta |= INDEX_SIZES  # a start address may be a sitemap
         for number, url in enumerate(self.urls, 1):
-            if request := self._request(url, meta, dont_filter=True, cb_kwargs={"given": url}):
+            if not (self.follows or self.vb_frontier.limits.allows(url)):
+                skip(self.crawler, url, "denied")
+            elif request := self._request(url, meta, dont_filter=True, cb_kwargs={"given": url}):
                 yield request
             if number % START_BATCH == 0:
                 await wait_for_room(self.crawler, START_BATCH)
 
     async def parse(self, response: Response, given: str | None = None) -> AsyncIterator[Page | Request]:
         """`given` is the user's address that led here, perhaps through redirects."""
-        frontier = self.vb_frontier
+        frontier, request = self.vb_frontier, response.request or Request(response.url)
         if self.follows and given:
             frontier.sites.add(response.url)
             if index := self._indexes.read(response):
@@ -137,29 +149,30 @@ class VbSpider(Spider):
                 for request in self._indexes.of_start_page(response, given):
                     yield request
         elif self.follows and not (isinstance(response, HtmlResponse) and frontier.sites.has_page(response.url)):
-            self._note_failure(_first_url(response.request or Request(response.url)), for_good=True)
+            frontier.failed(first_url(request), for_good=True)
+            frontier.variants.note(request.meta, Outcome.DEAD_END)
             skip(self.crawler, response.url, "not_a_page")
             return
         page = Page(response, self.page_type)
         visit = await self._visit(page, given)
-        if self.follows and response.request:
-            frontier.redirected(response.request, to_item=bool(visit and visit.analysis.detected not in INDEX_TYPES))
-        if not visit:
-            self._note_failure(page.url, for_good=False)
-            yield page  # for the pipelines to drop, with its reason
+        if visit and visit.analysis.rejection and (again := self._cookies.retry(request)):
+            yield again
             return
-        began = False
-        async for first in self._joiner.first_pages(visit):
-            began |= first is visit
-            # The links go first: once the item is delivered, no later run may come back for them.
-            if self.follows and not response.meta.get("vb_leaf") and (given or not self._too_old(first)):
-                for request in self._links(first):
-                    yield request
-            if self._finish(first, response.meta if first is visit else {}):
-                yield first.page
-        if not began:
-            self._note_failure(page.url, for_good=False)
-            skip(self.crawler, page.url, "already_read")
+        if self.follows:
+            frontier.redirected(request, to_item=bool(visit and not visit.is_index))
+        if not visit:
+            frontier.failed(page.url, for_good=False)
+            yield page  # for the pipelines to drop, with its reason
+        elif self.follows:
+            async for read in self._originals.in_order(visit):
+                async for output in self._outputs(read, request.meta if read is visit else {}, bool(given)):
+                    yield output
+        elif not visit.analysis.rejection and visit.was_replaced:
+            self.logger.warning("Dropped %s: it now leads to a listing or the home page (other_page)", visit.url)
+            drop(self.crawler, visit.url, "other_page", missed=False)
+        else:
+            async for output in self._outputs(visit, request.meta, bool(given)):
+                yield output
 
     def parse_index(
         self, response: Response, robots: bool = False, guessed: bool = False, follow: bool = True, nesting: int = 0
@@ -175,14 +188,24 @@ class VbSpider(Spider):
             yield from self._indexes.of_robots(b"", request.url)
         elif not request.cb_kwargs.get("guessed"):
             self.crawler.stats.inc_value("vb/indexes/failed")
-            self.logger.info("Could not read %s: %s", request.url, _cause(failure.value))
+            self.logger.info("Could not read %s: %s", request.url, cause_of(failure.value))
 
     def failed(self, failure: Failure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]
         if not (isinstance(failure.value, Skipped) or request.meta.get("vb_gone")):
             given = request.cb_kwargs.get("given")
             expected = request.meta.get("vb_expected", not self.follows)
-            self._report(given or _first_url(request), failure.value, given=bool(given), expected=expected)
+            report(self, given or first_url(request), failure.value, given=bool(given), expected=expected)
+            is_refusal = status_of(failure.value) in (400, 405, *REFUSALS) or _was_sent_away(request.meta)
+            self.vb_frontier.variants.note(request.meta, Outcome.DEAD_END if is_refusal else Outcome.MISS)
+
+    def vb_redirected_to_known(self, request: Request) -> None:
+        frontier, key = self.vb_frontier, address_key(request.url)
+        frontier.redirected(request)
+        if _was_sent_away(request.meta) and not frontier.things.at(key):
+            frontier.variants.note(request.meta, Outcome.REPEAT)
+        else:
+            frontier.variants.note_known(request.meta, key)
 
     def vb_site_of(self, url: str) -> str:
         return self.vb_frontier.sites.name_of(url)
@@ -217,34 +240,54 @@ class VbSpider(Spider):
         return urls
 
     def _request(self, url: str, meta: dict[str, Any], **kwargs: Any) -> Request | None:
+        meta = {"vb_render": True, "vb_gate": True, "vb_trust": "page"} | meta
         try:
-            return Request(
-                url, self.parse, errback=self.failed, meta={"vb_render": True, "vb_gate": True} | meta, **kwargs
-            )
+            return Request(url, self.parse, errback=self.failed, meta=meta, **kwargs)
         except ValueError as error:
-            self._report(url, error, given="cb_kwargs" in kwargs, expected=False)
+            report(self, url, error, given="cb_kwargs" in kwargs, expected=False)
             return None
 
-    async def _visit(self, page: Page, given: str | None) -> Visit | None:
-        analysis = await Reader.of(self.crawler).analysis(page, links=self.follows)
+    @cached_property
+    def _cookies(self) -> CookieIsolationMiddleware:
+        """If the project has taken it out, a stand-in that finds nothing to do."""
+        middleware = self.crawler.get_downloader_middleware(CookieIsolationMiddleware)
+        return middleware or CookieIsolationMiddleware(self.crawler)
+
+    async def _visit(self, page: Page, given: str | None, *, links: bool = False) -> Visit | None:
+        frontier, response = self.vb_frontier, page.response
+        assert response
+        request, encoding = response.request or Request(page.url), getattr(response, "encoding", "utf-8")
+        del response  # Scrapy holds downloads back while responses are alive
+        analysis = await Reader.of(self.crawler).analysis(page, links=links or self.follows)
         if isinstance(analysis, PageError):
             return None
-        if self.vb_frontier.revisits:
-            self.vb_frontier.revisits.read(page.url, analysis)
-        wanted = not self.follows or self.page_type in ("auto", analysis.detected)
-        return Visit(page.url if self.follows else given or page.url, page, analysis, wanted)
+        is_foreign = self.follows and page.page_type not in ("auto", analysis.detected)
+        if analysis.rejection == "empty" and is_foreign and analysis.links:
+            analysis.rejection = None  # it was read as the spider's type, of which it has nothing
+        if frontier.revisits:
+            frontier.revisits.read(page.url, analysis)
+        if request.meta.get("vb_all_cookies") and not (analysis.rejection or "redirect_urls" in request.meta):
+            self._cookies.require(request)
+        clean_links(analysis, first_url(request), encoding, frontier.session_ids)
+        if not self.follows:
+            return Visit(given or page.url, page, analysis, wanted=True)
+        url, _, fragment = frontier.session_ids.without(page.url).partition("#")
+        url += f"#{fragment}" if fragment.startswith(ROUTES) else ""
+        is_front = analysis.detected not in INDEX_TYPES and is_home(url, analysis.item.language)
+        wanted = self.page_type in ("auto", analysis.detected) and not is_front
+        is_index, meta = is_front or analysis.detected in INDEX_TYPES, request.meta
+        return Visit(url, page, analysis, wanted, is_index, bool(meta.get("vb_leaf")), meta.get("vb_from"))
 
     async def _fetch(self, url: str, page_type: str | None, source: str) -> Visit | None:
-        """Read a page now, past the scheduler: the next page of an item, or what may be its first."""
+        """Read a page now, past the scheduler: the next page of an item, or what may be its first or its original."""
+        meta = {"vb_render": True, "vb_always": True, "vb_source": source, "vb_trust": "page"}
         try:
-            response = await self.crawler.engine.download_async(
-                Request(url, meta={"vb_render": True, "vb_always": True, "vb_source": source})
-            )
+            response = await self.crawler.engine.download_async(Request(url, meta=meta))
         except Exception as error:
-            visit, cause = None, _cause(error)
+            visit, cause = None, cause_of(error)
         else:
             page = Page(response, page_type or self.page_type)
-            visit = await self._visit(page, url) if same_site(url, response.url) else None
+            visit = await self._visit(page, url, links=True) if same_site(url, response.url) else None
             cause = str(page.result.result()) if page.result else "it leads to another site"
         if page_type:
             joined = visit and not visit.analysis.rejection
@@ -252,6 +295,59 @@ class VbSpider(Spider):
             if not joined:
                 self.logger.info("An item ends before %s: %s", url, visit.analysis.rejection if visit else cause)
         return visit
+
+    async def _fetch_original(self, url: str, source: str) -> Visit | None:
+        if self.vb_joiner.covers(url) or self.vb_frontier.limits.denies(url) or not self.vb_frontier.spend(url):
+            return None
+        visit = await self._fetch(url, None, source)
+        return visit if visit and not visit.analysis.rejection else None
+
+    async def _outputs(self, visit: Visit, meta: dict[str, Any], is_given: bool) -> AsyncIterator[Page | Request]:
+        """`meta` is that of the request for `visit`, if the scheduler made it."""
+        began = False
+        async for first in self.vb_joiner.first_pages(visit):
+            began |= first is visit
+            own_meta = meta if first is visit else {}
+            is_copy = self.follows and self._repeats(first, own_meta)
+            # The links go first: once the item is delivered, no later run may come back for them.
+            if self.follows and not visit.is_leaf and (is_given or not self._too_old(first)):
+                for request in self._links(first, is_copy):
+                    yield request
+            if is_copy:
+                skip(self.crawler, first.url, "duplicate")
+            elif self._finish(first, own_meta):
+                yield first.page
+        if not began:
+            self.vb_frontier.failed(visit.page.url, for_good=False)
+            self.vb_frontier.variants.note_known(meta, address_key(visit.url))
+            skip(self.crawler, visit.page.url, "already_read")
+
+    def _repeats(self, visit: Visit, meta: dict[str, Any]) -> bool:
+        """Whether the page shows nothing but what another does. The link that led to it is judged by that."""
+        frontier, variants, analysis = self.vb_frontier, self.vb_frontier.variants, visit.analysis
+        if analysis.rejection or (visit.is_index and _was_sent_away(meta)):
+            is_action = analysis.rejection in (None, "login_wall")
+            variants.note(meta, Outcome.REPEAT if is_action else Outcome.MISS)
+            return False
+        if visit.is_index:
+            if variants.note_index(meta, visit, frontier.unknown(analysis.links)):
+                frontier.failed(visit.url, for_good=True)
+                return True
+            if not (visit.wanted and analysis.detected == "other"):
+                return False
+            meta = {}
+        if not frontier.limits.allows(visit.url):
+            variants.note(meta, Outcome.PAGE)
+            return False
+        thing, original = self._originals.settle(visit)
+        if not original:
+            variants.note(meta, Outcome.ITEM if visit.wanted else Outcome.PAGE)
+            return False
+        is_variant = variants.note_copy(meta, thing, original)
+        if frontier.ledger:
+            page_type = thing.page_type if is_variant and visit.wanted else None
+            frontier.ledger.enter(visit.url, "alias", target=original.url, page_type=page_type)
+        return True
 
     def _too_old(self, visit: Visit) -> bool:
         since = self.vb_frontier.since
@@ -261,11 +357,11 @@ class VbSpider(Spider):
     def _finish(self, visit: Visit, meta: dict[str, Any]) -> bool:
         """Whether the page goes to the pipelines."""
         analysis, frontier = visit.analysis, self.vb_frontier
-        ledger, follow = frontier.ledger, not meta.get("vb_leaf")
+        ledger, follow = frontier.ledger, not visit.is_leaf
         if analysis.rejection:
-            self._note_failure(visit.url, for_good=False)
+            frontier.failed(visit.url, for_good=False)
         elif not visit.wanted:
-            is_index = analysis.detected in INDEX_TYPES
+            is_index = visit.is_index
             if ledger:
                 foreign = not is_index and analysis.probabilities[analysis.detected] > SURE
                 ledger.enter(visit.url, "foreign" if foreign else "index", follow=follow)
@@ -276,8 +372,10 @@ class VbSpider(Spider):
                 ledger.enter(visit.url, "old", date=date_of(analysis.item), follow=follow)
             skip(self.crawler, visit.url, "too_old")
             return False
-        elif self.follows and frontier.is_duplicate(analysis.item):
-            skip(self.crawler, visit.url, "duplicate")
+        elif not frontier.limits.allows(visit.url):
+            if ledger:  # it may lead to pages that are allowed, and a later run may allow it
+                ledger.enter(visit.url, "index", follow=follow)
+            skip(self.crawler, visit.url, "denied")
             return False
         keep_url(analysis.item, visit.url)
         if visit.following:
@@ -285,35 +383,22 @@ class VbSpider(Spider):
             visit.page.following = [following.page for following in visit.following]
         return True
 
-    def _links(self, visit: Visit) -> Iterator[Request]:
-        is_index = visit.analysis.detected in INDEX_TYPES
-        if not is_index:
-            self.vb_frontier.traps.saw_item(visit.url)
+    def _links(self, visit: Visit, is_copy: bool) -> Iterator[Request]:
+        frontier = self.vb_frontier
+        if not (visit.is_index or is_copy or visit.analysis.rejection):
+            frontier.traps.saw_item(visit.url)
         for read in (visit, *visit.following):
-            links = (link for link in read.analysis.links if not self._joiner.has_read(link.url))
-            yield from self.vb_frontier.links(links, read.url, is_index and read is visit)
-
-    def _report(self, url: str, error: BaseException | None, *, given: bool, expected: bool) -> None:
-        reason = _reason(error)
-        refused = reason == "not_allowed"
-        for_good = refused or (isinstance(error, HttpError) and error.response.status in (404, 410))
-        postponed = isinstance(error, Postponed)  # which is the site's doing, and is logged once for it
-        if not postponed:
-            self._note_failure(url, for_good=for_good)
-        drop(self.crawler, url, reason, missed=expected and not for_good)
-        level = logging.DEBUG if postponed or (refused and not given) else logging.WARNING if given else logging.INFO
-        self.logger.log(level, "Dropped %s: %s (%s)", without_password(url), _cause(error), reason)
-
-    def _note_failure(self, url: str, *, for_good: bool) -> None:
-        if self.vb_frontier.ledger:
-            self.vb_frontier.ledger.failed(url, for_good=for_good)
+            links = (link for link in read.analysis.links if not self.vb_joiner.has_read(link.url))
+            yield from frontier.links(links, read.url, is_index=visit.is_index, is_view=is_copy)
 
     def _filtered(self, request: Request) -> None:
-        if self.follows:  # a redirect to a page that was requested already
-            self.vb_frontier.redirected(request)
+        if self.follows and "redirect_urls" in request.meta:  # to a page that was requested already
+            self.vb_redirected_to_known(request)
 
     def _resume(self, state: dict[str, Any]) -> None:
-        self._joiner.keep_in(state)
+        self.vb_joiner.keep_in(state)
+        variants = self.vb_frontier.variants
+        variants.probation = state.setdefault("vb_held/1", variants.probation)
         self.vb_frontier.spent = state.setdefault("vb_spent/1", self.vb_frontier.spent)
 
     def _idle(self) -> None:
@@ -331,22 +416,7 @@ class VbSpider(Spider):
         raise CloseSpider("vb_nothing_read", error=True)
 
 
-def _first_url(request: Request) -> str:
-    url: str = request.meta.get("redirect_urls", [request.url])[0]
-    return url
-
-
-def _reason(error: BaseException | None) -> str:
-    """Scrapy raises IgnoreRequest for many things, and only its message tells them apart."""
-    if isinstance(error, HttpError):
-        return "error_page"
-    if re.search("DOWNLOAD_MAXSIZE|download max size", str(error)):
-        return "too_large"
-    failed = isinstance(error, Postponed) or "max redirections" in str(error)
-    return "not_allowed" if isinstance(error, IgnoreRequest) and not failed else "download"
-
-
-def _cause(error: BaseException | None) -> str:
-    if isinstance(error, HttpError):
-        return f"the server answered {error.response.status}"
-    return str(error) or type(error).__name__
+def _was_sent_away(meta: dict[str, Any]) -> bool:
+    """Whether the link was answered as actions are, with a temporary redirect. A gate's leads back to the link."""
+    hops = meta.get("redirect_urls", ())
+    return bool(hops) and meta["redirect_reasons"][0] in TEMPORARY and not meta.get("vb_came_back")

@@ -6,18 +6,24 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.utils.url import strip_url
 
-from vbspider.discovery.addresses import address_key, month_of, parameters, site_name, untracked
-from vbspider.discovery.traps import LIKELY, Traps
+from vbspider.discovery.addresses import address_key, month_of, untracked
+from vbspider.discovery.links import LIKELY, Link
+from vbspider.discovery.probation import Held
+from vbspider.discovery.session_ids import SessionIds
+from vbspider.discovery.things import Things
+from vbspider.discovery.traps import Traps
 from vbspider.scrapy_ext.outcomes import Skipped, skip
 from vbspider.scrapy_ext.revisits import Revisits
 from vbspider.scrapy_ext.scheduling import ledger_of
-from vbspider.spiders.limits import is_before
+from vbspider.spiders.cookies import Trust, names_an_action
+from vbspider.spiders.limits import Limits, is_before
 from vbspider.spiders.sites import Sites
+from vbspider.spiders.variants import Variants, choices_among
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -25,29 +31,28 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
     from vbspider.discovery.indexes import Entry
-    from vbspider.discovery.links import Link
-    from vbspider.items import Item
     from vbspider.scrapy_ext.ledger import Ledger
     from vbspider.state.records import Record
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
-PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
+MENU_SCORE = 0.3  # no link of a header, menu or footer scores more
 AGAIN_BATCH = 100  # pages a site
 MakeRequest = Callable[..., Request | None]
 
 
 class Frontier:
-    def __init__(self, crawler: Crawler, request: MakeRequest, since: str | None, max_pages: int) -> None:
+    def __init__(self, crawler: Crawler, request: MakeRequest, limits: Limits) -> None:
         self._crawler, self._request = crawler, request
-        self.since, self._max_pages = since, max_pages
+        self.limits, self.since = limits, limits.since
         self.sites = Sites()
         self.traps = Traps()
+        self.things = Things()
+        self.session_ids = SessionIds()
         self.spent: Counter[str] = Counter()
         self.requested: set[str] = set()
+        self.variants = Variants(self.things, self.traps, self.requested)
         self._linked: set[str] = set()
-        self._twins: dict[str, str] = {}
-        self._idle_parameters: dict[str, Counter[str]] = {}
         # A link that is too deep here may be allowed elsewhere.
         self._remembers = not crawler.settings.getint("DEPTH_LIMIT")
 
@@ -59,20 +64,34 @@ class Frontier:
     def revisits(self) -> Revisits | None:
         return Revisits(self.ledger, lambda date: is_before(date, self.since)) if self.ledger else None
 
-    def links(self, links: Iterable[Link], source: str, is_index: bool) -> Iterator[Request]:
+    def unknown(self, links: Iterable[Link]) -> list[Link]:
         # Most links are on every page, and this set is far cheaper than a request for Scrapy to filter.
-        new = [link for link in links if link.url not in self._linked and self.sites.has_page(link.url)]
+        return [link for link in links if link.url not in self._linked and self.sites.has_page(link.url)]
+
+    def links(self, links: Iterable[Link], source: str, *, is_index: bool, is_view: bool = False) -> Iterator[Request]:
+        """`is_view`: the page repeats another, so its links to further variants are of no use."""
+        new, source_key = self.unknown(links), address_key(source)
         if self._remembers:
             self._linked.update(link.url for link in new)
+            self.requested.add(source_key)
         if is_index:
             self.traps.saw_index(source, new)
+        choices = choices_among(new)
         for link in sorted(new, key=lambda link: -link.score):
             if self.since and is_before(month_of(link.url), self.since):
                 skip(self._crawler, link.url, "too_old")
             elif self.traps.holds(link.url, link.score):
                 skip(self._crawler, link.url, "trap")
-            elif request := self._found(link.url, link.score, {"vb_expected": link.score >= LIKELY}):
-                yield request
+            elif self.variants.repeats_but_for_return(link, source):
+                skip(self._crawler, link.url, "variant")
+            else:
+                meta = self.variants.meta_of(link, source_key, choices, from_item=not is_index)
+                if is_view and "vb_family" in meta and meta["vb_family"].kind == "query":
+                    self._linked.discard(link.url)  # it may yet be worth a try from a page that is no view
+                    continue
+                meta |= {"vb_expected": link.score >= LIKELY, "vb_trust": self._trust(link, source, meta)}
+                if request := self._found(link.url, link.score, meta | {"vb_from": source}):
+                    yield request
 
     def entries(self, entries: Iterable[Entry], *, is_feed: bool, follow: bool) -> Iterator[Request]:
         for url, date in entries:
@@ -87,7 +106,9 @@ class Frontier:
                 yield request
 
     def again(self) -> list[Request]:
-        """The next of the pages that earlier runs left to fetch, and that nothing in this one has led to."""
+        """For an idle crawl: the next of the links that were held, or else of the pages that earlier runs left."""
+        if self.variants.probation.has_more:
+            return list(filter(None, map(self._release, list(self.variants.probation.next_round()))))
         requests: list[Request] = []
         for _ in range(len(self._due)):
             site, records = self._due.popleft()
@@ -98,52 +119,42 @@ class Frontier:
 
     @property
     def has_more(self) -> bool:
-        return bool(self._due)
+        return self.variants.probation.has_more or bool(self._due)
 
     def admit(self, request: Request) -> None:
         """Decided at download time, so that the budget goes to the best links, and a trap's queued pages are spared."""
         meta, url = request.meta, request.url
         if "vb_score" in meta and not self.sites.has_page(url):
             self.sites.add(url)  # another worker, or the run before a pause, was redirected to this site
-        site = self.sites.name_of(url)
-        if "vb_score" in meta and not meta.get("vb_listed"):
-            reason = "trap" if self.traps.holds(url, meta["vb_score"]) else None
-            if reason := reason or ("duplicate" if parameters(url) & self._ignored(url) and self._seen(url) else None):
-                if self.ledger:
-                    self.ledger.failed(url, for_good=True)
-                skip(self._crawler, url, reason)
-                raise Skipped(reason)
-        if self._exhausted(site):
-            skip(self._crawler, url, "over_budget")
+        if "vb_score" in meta and not meta.get("vb_listed") and (reason := self._needless(url, meta)):
+            self._leave_out(url, reason)
+            raise Skipped(reason)
+        if not self.spend(url):
             raise Skipped("the site's budget is spent")
+
+    def spend(self, url: str) -> bool:
+        """Count a page against its site's budget. False if there is none left."""
+        if self._exhausted(site := self.sites.name_of(url)):
+            skip(self._crawler, url, "over_budget")
+            return False
         self.spent[site] += 1
-
-    def is_duplicate(self, item: Item) -> bool:
-        """Only if it also says the same: some sites name one canonical address on every page."""
-        from vbspider.state.digest import digest
-
-        canonical = item.canonical_url
-        if not canonical or not self.sites.has_page(canonical):
-            return False
-        name, key = f"{address_key(canonical)} {digest(item)}", address_key(item.url)
-        if name not in self._twins:
-            self._twins[name] = self.revisits.twin(name, item) if self.revisits else item.url
-        if address_key(first := self._twins[name]) == key:
-            return False
-        if self.revisits and not self.revisits.duplicate(item, first):
-            return False
-        extra = parameters(item.url) - parameters(canonical)
-        if address_key(untracked(item.url, extra)) == address_key(canonical):
-            self._idle_parameters.setdefault(site_name(item.url), Counter()).update(extra)
         return True
+
+    def failed(self, url: str, *, for_good: bool) -> None:
+        """A page gave nothing. Unless that is for good, the next run tries it again."""
+        if self.ledger:
+            self.ledger.failed(url, for_good=for_good)
 
     def redirected(self, request: Request, *, to_item: bool = False) -> None:
         if self.revisits:
             self.revisits.redirected(request, to_item=to_item)
 
     def _found(self, url: str, score: float, meta: dict[str, Any], date: datetime | None = None) -> Request | None:
-        url = untracked(url, self._ignored(url))
+        url = untracked(url, self.variants.idle_parameters(url, meta))
         if (key := address_key(url)) in self.requested:
+            return None
+        if self.limits.denies(url):
+            skip(self._crawler, url, "denied")
             return None
         if self.revisits:
             plan = self.revisits.found(url, date, follow=not meta.get("vb_leaf"), expected=meta["vb_expected"])
@@ -158,7 +169,47 @@ class Frontier:
         if self._exhausted(self.sites.name_of(url)):
             skip(self._crawler, url, "over_budget")
             return None
-        return self._request(url, meta | {"vb_score": score}, priority=round(score * PRIORITIES) - PRIORITIES)
+        meta["vb_score"] = score
+        may_wait = self._remembers and "vb_family" in meta and not meta.get("vb_listed")
+        if may_wait and self.variants.probation.holds(meta["vb_family"], Held(url, meta)):
+            return None
+        return self._request(url, meta, priority=_priority(score))
+
+    def _release(self, link: Held) -> Request | None:
+        url, meta = link
+        if self.variants.is_given_up(url, meta):
+            self._leave_out(url, "variant")
+            return None
+        if meta["vb_trust"] == "doubtful" and self.variants.probation.has_items(meta["vb_family"]):
+            meta["vb_trust"] = "page"
+        return self._request(url, meta, priority=_priority(meta["vb_score"]), headers=_referer(meta["vb_from"]))
+
+    def _needless(self, url: str, meta: dict[str, Any]) -> str | None:
+        if self.traps.holds(url, meta["vb_score"]):
+            return "trap"
+        if self.variants.is_given_up(url, meta):
+            return "variant"
+        if idle := self.variants.idle_parameters(url, meta):
+            key = address_key(untracked(url, idle))
+            if key in self.requested:
+                return "variant"
+            self.requested.add(key)  # this request stands for the others
+        return None
+
+    def _leave_out(self, url: str, reason: str) -> None:
+        self.failed(url, for_good=True)
+        skip(self._crawler, url, reason)
+
+    def _trust(self, link: Link, source: str, meta: dict[str, Any]) -> Trust:
+        family = meta.get("vb_family")
+        if link.in_pager or (link.score >= LIKELY and link.role != "nofollow" and not family):
+            return "page"
+        if self.variants.probation.has_items(family) if family else self.traps.has_items(link.url):
+            return "page"
+        if names_an_action(link.url, source):
+            return "action"
+        is_doubtful = link.score <= MENU_SCORE or link.role == "nofollow" or (family and "?" in link.url)
+        return "doubtful" if is_doubtful else "page"
 
     def _again(self, record: Record) -> Request | None:
         if (key := address_key(record.url)) in self.requested:
@@ -166,39 +217,22 @@ class Frontier:
         self.requested.add(key)
         assert self.revisits
         meta = self.revisits.meta_of(record) | {"vb_score": AGAIN_SCORE, "vb_leaf": not record.follow}
-        # Without a source it would pass for the user's own address, which may be a private one.
-        source = strip_url(self.sites.names[record.site], origin_only=True)
-        return self._request(record.url, meta, headers={"Referer": source})
+        if record.status != "item":  # nothing is known any longer of the link that led here
+            meta["vb_trust"] = "action" if names_an_action(record.url, "") else "doubtful"
+        return self._request(record.url, meta, headers=_referer(self.sites.names[record.site]))
 
     @cached_property
     def _due(self) -> deque[tuple[str, Iterator[Record]]]:
         return deque((site, self.ledger.due(site)) for site in self.sites.names) if self.ledger else deque()
 
     def _exhausted(self, site: str) -> bool:
-        return 0 < self._max_pages <= self.spent[site]
-
-    def _ignored(self, url: str) -> set[str]:
-        proofs = self._idle_parameters.get(site_name(url)) if "?" in url else None
-        return {name for name, count in proofs.items() if count >= PROOFS} if proofs else set()
-
-    def _seen(self, url: str) -> bool:
-        """Whether the page was requested without its idle parameters. If not, this request stands for it."""
-        key = address_key(untracked(url, self._ignored(url)))
-        seen = key in self.requested
-        self.requested.add(key)
-        return seen
+        return 0 < self.limits.max_pages <= self.spent[site]
 
 
-class Gate:
-    """The downloader middleware through which the frontier has the last word."""
+def _priority(score: float) -> int:
+    return round(score * PRIORITIES) - PRIORITIES
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    def process_request(self, request: Request) -> None:
-        if request.meta.pop("vb_gate", False):  # once: retries and redirects are the same page
-            self._crawler.spider.vb_frontier.admit(request)  # type: ignore[union-attr]
+def _referer(source: str) -> dict[str, str]:
+    """Without one, a request would pass for the user's own address, which may be a private one."""
+    return {"Referer": strip_url(source, origin_only=True)}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
@@ -11,6 +10,7 @@ from urllib.parse import urljoin, urlsplit
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
+from vbspider.discovery.addresses import HOME
 from vbspider.discovery.indexes import MAX_BYTES, Index, absolute, read_index, robots_sitemaps
 from vbspider.errors import PageError
 from vbspider.scrapy_ext.outcomes import drop, skip
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-HOME = re.compile(r"/?((index|default|home)\.\w+)?$", re.IGNORECASE)
 FEED_LINKS = "link[rel~=alternate][type*=rss]::attr(href), link[rel~=alternate][type*=atom]::attr(href)"
 INDEX_SIZES = {"download_maxsize": MAX_BYTES, "download_warnsize": MAX_BYTES}
 MAX_FEEDS = 10

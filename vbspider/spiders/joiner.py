@@ -4,31 +4,17 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakValueDictionary
 
 from vbspider.joining import can_continue, join
-from vbspider.scrapy_ext.page import Page
+from vbspider.spiders.next_pages import MOST_HOPS, guess_next, is_another_item, later_pages
 from vbspider.spiders.page_numbers import likely_first, page_key, page_numbers
 from vbspider.spiders.sites import same_site
-
-if TYPE_CHECKING:
-    from vbspider.analysis import Analysis
-
-
-@dataclass
-class Visit:
-    """A page that the crawl has analysed."""
-
-    url: str  # as the user listed it, or else the response's
-    page: Page
-    analysis: Analysis
-    wanted: bool  # it is of a type that the spider exports
-    following: list[Visit] = field(default_factory=list)  # the pages that were joined to it
-
+from vbspider.spiders.visits import Visit
 
 Fetch = Callable[[str, str | None, str], Awaitable[Visit | None]]  # a URL, the type to take it as, and who led to it
+TAIL_SHARE = 4  # one in so many of a long thread's joined pages are from its end
 
 
 class Joiner:
@@ -53,6 +39,10 @@ class Joiner:
     def has_read(self, url: str) -> bool:
         key = page_key(url)
         return key in self._begun or key in self._joined
+
+    def covers(self, url: str) -> bool:
+        """Whether the page is read, or belongs to an item that was cut before it."""
+        return self.has_read(url) or (bool(self._cut) and self._is_cut(url))
 
     async def first_pages(self, visit: Visit) -> AsyncIterator[Visit]:
         """The pages that now begin an item: `visit` unless it continues another, and any that were read to find out."""
@@ -95,10 +85,10 @@ class Joiner:
             return True
         # "?page=1" is the first page once more: it leads to the same second page.
         first = self._joined.get(page_key(visit.analysis.item.next_url or ""))
-        return any(
-            first in number.firsts or number.value >= self._cut.get(number.pattern, number.value + 1)
-            for number in page_numbers(visit.page.url)
-        )
+        return self._is_cut(visit.page.url) or any(first in number.firsts for number in page_numbers(visit.page.url))
+
+    def _is_cut(self, url: str) -> bool:
+        return any(number.value >= self._cut.get(number.pattern, number.value + 1) for number in page_numbers(url))
 
     async def _begin(self, visit: Visit) -> bool:
         key = page_key(visit.url)
@@ -114,24 +104,68 @@ class Joiner:
 
     async def _add_following(self, first: Visit) -> None:
         item, first_key = first.analysis.item, page_key(first.page.url)
-        chain = {first_key}
-        while (url := item.next_url) and same_site(first.page.url, url) and (key := page_key(url)) not in chain:
-            visit = None
-            if len(first.following) + 1 < self._limit:
-                visit = self._waiting.get(key)
-                if not visit or visit.analysis.item.page_type != item.page_type:
-                    visit = await self._fetch(url, item.page_type, first.page.url)
-            if not visit or visit.analysis.rejection:
-                if self._limit > 1:
-                    self._cut |= {n.pattern: n.value for n in page_numbers(url) if first_key in n.firsts}
-                return
-            if (final := page_key(visit.page.url)) in chain:  # past its last page, a site may redirect to the first
-                item.next_url = None
-                return
-            chain |= {key, final}
-            self._joined |= dict.fromkeys((key, final), first_key)
+        pages, left_out, reason = await self._chain(first)
+        if left_out and self._limit > 1:
+            self._cut |= {n.pattern: n.value for n in page_numbers(left_out) if first_key in n.firsts}
+            if reason == "page_limit" and item.page_type == "thread":  # new replies are at the end
+                tail = await self._last_pages(first, pages[-1], left_out)
+                if tail:
+                    left_out = pages[-len(tail)].url
+                    pages[-len(tail) :] = tail
+        for visit in pages[1:]:
             join(item, visit.analysis.item)
             first.following.append(visit)
+        item.next_url, item.incomplete = left_out, reason or item.incomplete
+        if not left_out:
+            item.confidence.pop("next_url", None)
+
+    async def _chain(self, first: Visit) -> tuple[list[Visit], str | None, str | None]:
+        """The item's pages in order; then, if they stop short, the first that is left out, and why."""
+        pages, keys = [first], {page_key(first.page.url)}
+        while True:
+            named = pages[-1].analysis.item.next_url
+            url = named or (guess_next(first, pages[-1]) if self._limit > 1 else None)
+            if not url or page_key(url) in keys:
+                return pages, None, None
+            if not same_site(first.page.url, url):
+                return pages, url, "page_failed"
+            if len(pages) >= self._limit:
+                return pages, url, "page_limit"
+            if not (visit := await self._later_page(first, url)):
+                return (pages, url, "page_failed") if named else (pages, None, None)
+            # Past its last page, a site may redirect to the first.
+            if page_key(visit.page.url) in keys or is_another_item(first, visit, is_guess=not named):
+                return pages, None, None
+            keys |= self._enter(first, url, visit)
+            pages.append(visit)
+
+    async def _last_pages(self, first: Visit, latest: Visit, url: str) -> list[Visit]:
+        """Found by the highest page that each page links to. `url` follows `latest`."""
+        count = max(1, self._limit // TAIL_SHARE)
+        known: dict[str, Visit | None] = {url: None}  # in order
+        for _ in range(MOST_HOPS * self._limit):
+            known = {later: known.get(later) for later in later_pages(first, latest, list(known))}
+            last = list(known)[-1]
+            if known[last] or not (visit := await self._later_page(first, last)):
+                break
+            latest = known[last] = visit
+        tail = []
+        for later in list(known)[-count:]:
+            if visit := known[later] or await self._later_page(first, later):
+                self._enter(first, later, visit)
+                tail.append(visit)
+        return tail
+
+    async def _later_page(self, first: Visit, url: str) -> Visit | None:
+        visit, page_type = self._waiting.get(page_key(url)), first.analysis.item.page_type
+        if not visit or visit.analysis.item.page_type != page_type:
+            visit = await self._fetch(url, page_type, first.page.url)
+        return None if not visit or visit.analysis.rejection else visit
+
+    def _enter(self, first: Visit, url: str, visit: Visit) -> set[str]:
+        keys = {page_key(url), page_key(visit.page.url)}
+        self._joined |= dict.fromkeys(keys, page_key(first.page.url))
+        return keys
 
     def _lock(self, key: str) -> asyncio.Lock:
         return self._locks.setdefault(key, asyncio.Lock())

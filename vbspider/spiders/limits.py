@@ -1,12 +1,48 @@
-"""The arguments that bound a crawl: `since` and `max_pages`."""
+"""The arguments that bound a crawl: `since`, `max_pages`, `allow` and `deny`."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from urllib.parse import unquote
 
 from vbspider.errors import InputError
 from vbspider.items import Item, ThreadItem
+
+Patterns = str | Iterable[str] | None
+
+
+@dataclass(frozen=True)
+class Limits:
+    since: str | None = None
+    max_pages: int = 0  # for each site
+    allow: tuple[re.Pattern[str], ...] = ()
+    deny: tuple[re.Pattern[str], ...] = ()
+
+    def allows(self, *urls: str) -> bool:
+        """Whether a page that has these addresses may be exported."""
+        return not self.allow or any(_matches(self.allow, url) for url in urls)
+
+    def denies(self, url: str) -> bool:
+        return bool(self.deny) and _matches(self.deny, url)
+
+
+def _matches(patterns: Iterable[re.Pattern[str]], url: str) -> bool:
+    """A pattern may spell an address as it is sent, or as a browser shows it."""
+    return any(pattern.search(text) for text in {url, unquote(url)} for pattern in patterns)
+
+
+def read_patterns(name: str, given: Patterns) -> tuple[re.Pattern[str], ...]:
+    patterns = []
+    for text in filter(None, [given] if isinstance(given, str) else given or ()):
+        try:
+            patterns.append(re.compile(text))
+        except (re.error, OverflowError, RecursionError) as error:
+            hint = "write .* for any text, and \\ before a ? or ( that stands for itself"
+            raise InputError(f"{name} is '{text[:200]}', which is no regular expression ({error}): {hint}") from None
+    return tuple(patterns)
 
 
 def read_since(text: str | None) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from urllib.parse import urlsplit
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
@@ -9,6 +10,11 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 from vbspider.discovery.addresses import site_name
 
 NOT_PAGES = frozenset([*IGNORED_EXTENSIONS, "gz", "json", "xml", "txt", "csv", "ris", "bib", "epub", "avif", "atom"])
+# These also end the names of firms and programs, and so of stories about them.
+NAME_ENDINGS = frozenset(
+    ["js", "ai", "css", "sh", "ps", "py", "rb", "rm", "ra", "au", "cpl", "drw", "bin", "hta", "jar"]
+)
+WORDS = re.compile(r"[^\W\d_]+[-_+][^\W\d_]|^[^\W\d_]+\.(js|ai)$")
 
 
 class Sites:
@@ -29,7 +35,7 @@ class Sites:
             parts = urlsplit(url)
         except ValueError:
             return False
-        if parts.scheme not in ("http", "https") or parts.path.rpartition(".")[2].lower() in NOT_PAGES:
+        if parts.scheme not in ("http", "https") or _is_file(parts.path):
             return False
         return self.name_of(url) in self.names
 
@@ -39,6 +45,12 @@ class Sites:
         while name and name not in self.names:
             name = name.partition(".")[2]
         return name or own
+
+
+def _is_file(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    _, dot, ending = name.rpartition(".")
+    return bool(dot) and ending in NOT_PAGES and not (ending in NAME_ENDINGS and WORDS.search(name))
 
 
 def same_site(url: str, other: str) -> bool:

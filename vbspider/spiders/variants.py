@@ -1,0 +1,182 @@
+"""What a crawl learns of the links that lead to variants of known pages, so as to spare their requests."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urljoin, urlsplit
+
+from vbspider.discovery.addresses import (
+    added_parameters,
+    added_path,
+    address_key,
+    parameters,
+    site_name,
+    slug_of,
+    split_key,
+    untracked,
+)
+from vbspider.discovery.links import LIKELY, Link
+from vbspider.discovery.probation import Family, Outcome, Probation, base_of, family_of
+from vbspider.discovery.things import Thing, Things, is_variant
+from vbspider.spiders.page_numbers import page_numbers
+
+if TYPE_CHECKING:
+    from vbspider.discovery.traps import Traps
+    from vbspider.spiders.visits import Visit
+
+PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
+ADDRESS_PAIR = re.compile(r"[?&]([^&=]+)=((?:/|%2F|%252F|https?(?::|%3A))[^&]*)", re.IGNORECASE)
+Meta = Mapping[str, Any]
+
+
+class Variants:
+    """A held link's meta has `vb_family`, and in `vb_base` the key of the page that it may repeat."""
+
+    def __init__(self, things: Things, traps: Traps, requested: Container[str]) -> None:
+        self._things, self._traps, self._requested = things, traps, requested
+        self.probation = Probation()
+        self._slugs: dict[str, str] = {}  # the shortest address that ends in each
+        self._returning: set[str] = set()
+        self._idle: dict[str, Counter[str]] = {}  # the proofs against each parameter, by kind of address
+        self._listings: dict[str, tuple[str | None, array[int]]] = {}  # an index's title, and its pages' links
+
+    def meta_of(self, link: Link, source: str, choices: Container[str], *, from_item: bool) -> dict[str, Any]:
+        """`source` is the key of the link's page, and `choices` what `choices_among` gives for that page."""
+        key = address_key(link.url)
+        base = base_of(link.url, source, self._requested)
+        base_is_item = bool(base and self._things.at(base))
+        family = family_of(link, source, base, from_item=from_item, base_is_item=base_is_item)
+        if not family and link.score >= LIKELY and (namesake := self._note_slug(link.url, key)):
+            family, base = Family(site_name(link.url), "slug", str(key.count("/"))), address_key(namesake)
+        meta: dict[str, Any] = {}
+        if family and not (family.kind in ("shape", "own") and self._traps.has_items(link.url)):
+            meta = {"vb_family": family, "vb_base": base or source}
+        offered = added_parameters(key, source) if from_item else set()
+        if chosen := offered | {name for name, rest in _rests(key) if rest in choices}:
+            meta["vb_choices"] = sorted(chosen)
+        return meta
+
+    def namesake(self, url: str) -> str | None:
+        """The shortest linked address that ends as this one does."""
+        return self._slugs.get(f"{site_name(url)} {slug_of(address_key(url))}")
+
+    def repeats_but_for_return(self, link: Link, source: str) -> bool:
+        """Whether the link was met before with another address to come back to, as in /login?next=/story."""
+        if "?" not in link.url or link.in_pager:
+            return False
+        names = {name for name, value in ADDRESS_PAIR.findall(link.url) if self._is_return(value, source)}
+        if not names:
+            return False
+        key = address_key(untracked(link.url, names))
+        met = key in self._returning
+        self._returning.add(key)
+        return met
+
+    def idle_parameters(self, url: str, meta: Meta) -> set[str]:
+        proofs = self._idle.get(_kind_of(url)) if self._idle and "?" in url else None
+        proven = {name for name, count in proofs.items() if count >= PROOFS} if proofs else set()
+        return proven.intersection(parameters(url)).difference(meta.get("vb_choices", ()) if proven else ())
+
+    def is_given_up(self, url: str, meta: Meta) -> bool:
+        if not (family := meta.get("vb_family")) or not self.probation.is_given_up(family):
+            return False
+        if family.kind == "slug":
+            return self._things.at(meta["vb_base"]) is not None
+        return family.kind in ("query", "path") or not self._traps.has_items(url)
+
+    def note(self, meta: Meta, outcome: Outcome) -> None:
+        if family := meta.get("vb_family"):
+            # Nothing but their looks ties such links, so it takes more of them to be sure.
+            doubted = family.kind == "shape" and outcome == Outcome.REPEAT
+            self.probation.note(family, Outcome.DEAD_END if doubted else outcome)
+
+    def note_copy(self, meta: Meta, copy: Thing, original: Thing) -> bool:
+        """Gives whether it is a colour or size that the shop offers, and so worth watching."""
+        added, family = added_parameters(copy.key, original.key), meta.get("vb_family")
+        is_choice = is_variant(copy, original) and (not added or not added.isdisjoint(meta.get("vb_choices", ())))
+        if added and copy.canonical == original.key and not is_choice:
+            self._idle.setdefault(_kind_of(copy.url), Counter()).update(added)
+        if family and family.kind == "slug":  # only a site that names canonical addresses keeps its slugs unique
+            self.note(meta, Outcome.REPEAT if copy.canonical and not copy.is_canonical else Outcome.PAGE)
+        elif is_choice and added:
+            self.note(meta, Outcome.MISS)
+        else:
+            self.note_known(meta, original.key)
+        return is_choice
+
+    def note_known(self, meta: Meta, key: str) -> None:
+        """The link led to a page that was known under this key."""
+        thing = self._things.at(key)
+        is_base = key == meta.get("vb_base") or (thing and thing is self._things.at(meta.get("vb_base", "")))
+        self.note(meta, Outcome.REPEAT if is_base else Outcome.DEAD_END if thing else Outcome.MISS)
+
+    def note_index(self, meta: Meta, visit: Visit, new: Iterable[Link]) -> bool:
+        """Gives whether the page is a known one in another order, or filtered. `new`: its links that were not known."""
+        title, family = getattr(visit.analysis.item, "title", None), meta.get("vb_family")
+        key, links = address_key(visit.url), visit.analysis.links
+        if not family or family.kind != "query":
+            firsts = (address_key(first) for number in page_numbers(visit.url)[:1] for first in number.firsts)
+            first = next((one for one in firsts if one in self._listings), key)
+            for name in {key, first}:
+                self._listings.setdefault(name, (title, array("q")))[1].extend(hash(link.url) for link in links)
+        if not family:
+            return False
+        if family.kind in ("shape", "slug") or any(self._leads_on(link, key) for link in new):
+            self.note(meta, Outcome.PAGE)
+            return False
+        is_view = False
+        if family.kind == "query":
+            base_title, base_links = self._listings.get(meta["vb_base"], (None, array("q")))
+            shown = {hash(link.url) for link in links if self._things.at(address_key(link.url))}
+            is_view = title == base_title and shown <= set(base_links)
+            self.note(meta, Outcome.REPEAT if is_view else Outcome.DEAD_END if title == base_title else Outcome.MISS)
+        else:
+            is_listing = family.kind == "own" and visit.analysis.detected == "listing"
+            self.note(meta, Outcome.PAGE if is_listing else Outcome.DEAD_END)
+        return is_view
+
+    def _leads_on(self, link: Link, source: str) -> bool:
+        key = address_key(link.url)
+        if link.in_pager or link.role == "nofollow" or key in self._requested or added_path(key, source):
+            return False
+        if base := base_of(link.url, source, self._requested):
+            return link.score >= LIKELY and not self._things.at(base) and not added_parameters(key, source)
+        return link.score >= LIKELY or "?" not in key
+
+    def _is_return(self, value: str, source: str) -> bool:
+        try:
+            key = address_key(urljoin(source, unquote(unquote(value))))
+        except ValueError:
+            return False
+        return key in self._requested or split_key(key)[0] == split_key(address_key(source))[0]
+
+    def _note_slug(self, url: str, key: str) -> str | None:
+        """Gives an earlier address that ends in the same slug."""
+        if not (slug := slug_of(key)):
+            return None
+        earlier = self._slugs.setdefault(name := f"{site_name(url)} {slug}", url)
+        self._slugs[name] = min(earlier, url, key=lambda one: (len(one), one))
+        return earlier if address_key(earlier) != key else None
+
+
+def choices_among(links: Iterable[Link]) -> set[str]:
+    """The addresses that several of a page's links share but for the value of one parameter."""
+    counts = Counter(rest for link in links if "?" in link.url for _, rest in _rests(address_key(link.url)))
+    return {rest for rest, count in counts.items() if count > 1}
+
+
+def _rests(key: str) -> list[tuple[str, str]]:
+    """Each parameter's name, and the key without its value."""
+    pairs = ((pair.partition("=")[0], pair) for pair in split_key(key)[1])
+    return [(name, re.sub(f"(?<=[?&]){re.escape(pair)}(?=&|$)", "", key) + name) for name, pair in pairs]
+
+
+def _kind_of(url: str) -> str:
+    """Addresses of one script, or of one folder and depth, with the same parameters. Elsewhere those may matter."""
+    folders = urlsplit(url).path.strip("/").split("/")
+    place = folders[0] if len(folders) > 1 or "." in folders[0] or not folders[0] else "*"
+    return f"{site_name(url)} {place} {len(folders)} {sorted(parameters(url))}"

@@ -1,0 +1,72 @@
+"""A page that the crawl has analysed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from w3lib.url import safe_url_string
+
+from vbspider.discovery.addresses import address_key, is_home
+
+if TYPE_CHECKING:
+    from vbspider.analysis import Analysis
+    from vbspider.discovery.links import Link
+    from vbspider.discovery.session_ids import SessionIds
+    from vbspider.scrapy_ext.page import Page
+
+INDEX_TYPES = ("listing", "other")
+
+
+@dataclass
+class Visit:
+    url: str  # as the user listed it, or else the response's
+    page: Page
+    analysis: Analysis
+    wanted: bool  # it is of a type that the spider exports
+    is_index: bool = False  # it is read for its links
+    is_leaf: bool = False  # its links are not followed
+    source: str | None = None  # the page that led to it
+    following: list[Visit] = field(default_factory=list)  # the pages that were joined to it
+
+    @property
+    def was_replaced(self) -> bool:
+        """Whether a listed address now leads to the home page or a listing, and not to its own page."""
+        item, key = self.analysis.item, address_key(self.url)
+        if item.page_type in INDEX_TYPES or is_home(self.url):
+            return False
+        if address_key(self.page.url) != key and is_home(self.page.url, item.language):
+            return True
+        final = self.page.url if address_key(self.page.url) != key else item.canonical_url
+        if not final or address_key(final) == key:
+            return False
+        # A page may pass for one of no type, so that counts only where the address has lost its end.
+        is_above = key.startswith(address_key(final) + "/")
+        detected = self.analysis.detected
+        return detected in INDEX_TYPES if is_above else detected == "listing" and final == self.page.url
+
+
+def clean_links(analysis: Analysis, requested: str, encoding: str, session_ids: SessionIds) -> None:
+    """Spell the page's links as a browser sends them, with queries in the page's charset, and without sessions."""
+    session_ids.learn((link.url for link in analysis.links), requested)
+    charset = "utf-8" if encoding.lower().startswith(("utf-16", "utf-32")) else encoding
+
+    def clean(url: str) -> str:
+        if "?" in url and not url.isascii():
+            try:
+                url = safe_url_string(url, charset)
+            except ValueError:  # which includes a letter that the charset lacks
+                return url
+        try:
+            return session_ids.without(url)
+        except ValueError:
+            return url
+
+    links: dict[str, Link] = {}
+    for link in analysis.links:
+        url = clean(link.url)
+        twin = links.get(url, link)
+        links[url] = link._replace(url=url, score=max(link.score, twin.score), role=twin.role or link.role)
+    analysis.links = list(links.values())
+    item = analysis.item
+    item.next_url = item.next_url and clean(item.next_url)
