@@ -6,7 +6,7 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -32,6 +32,14 @@ def run(*command: str | Path, **options: Any) -> str:
     if done.returncode:
         raise BenchError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-2000:]}{done.stderr[-3000:]}")
     return done.stdout
+
+
+def unpack_debian_packages(packages: Iterable[str], folder: Path) -> None:
+    """Put the packages' files in a folder, without installing them on the system."""
+    run(require("apt-get", "Debian 12"), "download", *packages, cwd=folder)
+    for package in folder.glob("*.deb"):
+        run("dpkg", "--extract", package, folder)
+        package.unlink()
 
 
 def free_port() -> int:

@@ -1,9 +1,12 @@
 """The engines of the bench, by name."""
 
+from .cartridge import Cartridge
 from .docsify import Docsify
 from .hexo import Hexo
 from .machina import Machina
 from .oscar import Oscar
+from .spirit import Spirit
 from .wordpress import ChineseWordPress, WordPress
 
-ENGINES = {kind.name: kind() for kind in (Machina, Oscar, WordPress, ChineseWordPress, Hexo, Docsify)}
+KINDS = Machina, Spirit, Oscar, Cartridge, WordPress, ChineseWordPress, Hexo, Docsify
+ENGINES = {kind.name: kind() for kind in KINDS}

@@ -13,7 +13,7 @@ from pathlib import Path
 from ..content.news import news
 from ..content.things import Thing
 from ..engine import Engine
-from ..processes import free_port, listening, require, run
+from ..processes import free_port, listening, require, run, unpack_debian_packages
 
 PROJECT = Path(__file__).with_name("wordpress_project")
 NEEDS = "php-cli php-mysql php-xml php-mbstring mariadb-server-core"
@@ -34,10 +34,7 @@ class WordPress(Engine):
     theme, locale, permalinks = "twentytwentyone", "en_US", "/%year%/%monthnum%/%day%/%postname%/"
 
     def install(self, folder: Path) -> None:
-        run(require("apt-get", "Debian 12"), "download", *self.packages, cwd=folder)
-        for package in folder.glob("*.deb"):
-            run("dpkg", "--extract", package, folder)
-            package.unlink()
+        unpack_debian_packages(self.packages, folder)
         root = folder / "usr/share/wordpress"
         (root / "wp-config.php").write_text("<?php require getenv('BENCH_CONFIG');\n")
 

@@ -51,7 +51,7 @@ def templates(*processors, folders=()):
 
 
 def user(name):
-    return get_user_model().objects.get_or_create(username=name, email=f"{slugify(name)}@example.invalid")[0]
+    return get_user_model().objects.get_or_create({"username": name}, email=f"{slugify(name)}@example.invalid")[0]
 
 
 def time_of(post):
