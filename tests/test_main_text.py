@@ -97,6 +97,14 @@ def test_an_offer_after_a_teaser_goes(read, offer):
     assert read(article(P[0], f"<div>{offer}</div>")).content == TEXT[0]
 
 
+def test_an_offer_without_a_box_of_its_own_goes(read):
+    offer = (
+        "<h3>Want more?</h3><p>The rest of this story is for subscribers, who pay for all the reporting that we do "
+        "along the coast.</p><p><a href=/plans>Subscribe today</a> and read it now.</p>"
+    )
+    assert read(article(*P[:2], offer)).content.splitlines() == TEXT[:2]
+
+
 def test_a_report_about_subscriptions_stays(read):
     report = [
         "The ferry company will sell a subscription from May, at forty pounds a month for any number of crossings.",

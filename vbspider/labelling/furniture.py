@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from vbspider.blocks.snapshot import FIXED
@@ -9,12 +11,14 @@ from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import PARTS, pattern
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
+from vbspider.labelling.table import Floats
 from vbspider.labelling.text import tokens
 
 FURNITURE_TAGS = frozenset(["<nav", "<aside", "<footer", "<header", "<form", "<dialog"])
 OTHER_PARTS = PARTS["comment"] | PARTS["related"] | PARTS["promo"] | PARTS["bio"]
 LONGEST_BUTTON = 40
 LONGEST_OFFER = 1500
+OFFER = re.compile(pattern("furniture", "offer").pattern)  # a case-blind search is several times slower
 
 
 def is_button_label(text: str) -> bool:
@@ -85,37 +89,57 @@ def find_menus(reading: Reading, anchors: Mask) -> Mask:
     return np.asarray(found)
 
 
+def _speaks_of_offer(text: str) -> bool:
+    return OFFER.search(text.lower()) is not None
+
+
 def _asks_to_join(reading: Reading, at: int) -> bool:
     """A button or link that leads to a subscription or an account."""
-    passage, offer = reading.passages[at], pattern("furniture", "offer")
+    passage = reading.passages[at]
     return any(
         span.tag == "button"
         or pattern("furniture", "account").search(span.href)
-        or (span.href and offer.search(passage.text, span.start, span.end))
+        or (span.href and _speaks_of_offer(passage.text[span.start : span.end]))
         for span in passage.spans
     )
 
 
+def _offer_around(reading: Reading, action: int, speaks: Floats, teaser: int) -> slice:
+    """The largest box around the action that mostly speaks of subscribing, else the lines just above it that all do."""
+    outline, features = reading.outline, reading.features
+    for group in outline.holders(action).tolist():
+        box = slice(outline.first[group], outline.last[group])
+        size = features["size"][box]
+        if box.start > teaser and speaks[box].sum() > 1 and size.sum() < min(LONGEST_OFFER, 2 * speaks[box] @ size):
+            start = box.start
+            while not speaks[start] and features["heading"][start] == 7:
+                start += 1  # the teaser's end may fade out inside the offer's box
+            return slice(start, box.stop)
+    start = action
+    while start - 1 > teaser and speaks[start - 1]:
+        start -= 1
+    if not speaks[action] or start == action or features["prose"][teaser:start].sum() > LONGEST_OFFER:
+        return slice(0, 0)
+    return slice(start - (start - 1 > teaser and features["heading"][start - 1] < 7), action + 1)
+
+
 def find_offers(reading: Reading, chosen: Mask) -> Mask:
     """A subscription offer at the end of a text: it speaks of subscribing throughout, and has a way to do so."""
-    outline, size, found = reading.outline, reading.features["size"], np.zeros(len(chosen), bool)
+    size, passages, found = reading.features["size"], reading.passages, np.zeros(len(chosen), bool)
     taken = np.flatnonzero(chosen)
     tail = taken[np.cumsum(size[taken][::-1])[::-1] < LONGEST_OFFER].tolist()
-    offer = pattern("furniture", "offer")
-    says = [at for at in tail if at > reading.headline and offer.search(reading.passages[at].text)]
+    says = [at for at in tail if at > max(reading.headline, taken[0]) and _speaks_of_offer(passages[at].text)]
     if not says:
         return found
     near = range(max(says[0] - 3, reading.headline + 1), min(says[-1] + 12, len(chosen)))
-    speaks = np.zeros(len(chosen))
-    speaks[near] = [bool(offer.search(reading.passages[at].text)) for at in near]
-    sizes = outline.totals(size)
-    is_offer = (outline.totals(speaks * size) > sizes / 2) & (sizes < LONGEST_OFFER) & (outline.first > taken[0])
-    is_offer &= outline.totals(speaks) > 1
+    speaks = np.zeros(len(chosen), np.float32)
+    speaks[near] = [_speaks_of_offer(passages[at].text) for at in near]
     for at in near:
         if size[at] < 200 and _asks_to_join(reading, at):
-            holders = outline.holders(at)
-            for group in holders[is_offer[holders]][:1]:
-                found[outline.first[group] : outline.last[group]] = True
+            found[_offer_around(reading, at, speaks, int(taken[0]))] = True
+    # A report about subscriptions uses the same words, from its headline on.
+    if found.any() and _speaks_of_offer(passages[reading.headline].text):
+        found &= reading.body_scores < 0.9
     return found
 
 

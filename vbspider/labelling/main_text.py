@@ -18,7 +18,11 @@ from vbspider.labelling.structure import embedded_posts, empty_headings, live_en
 Rule = Callable[[Reading, Mask], Mask]
 
 ADDED: dict[str, tuple[Rule, ...]] = {"news": (embedded_posts, live_entries)}
-DROPPED: dict[str, tuple[Rule, ...]] = {"news": (find_offers,), "product": (find_other_products,)}
+DROPPED: dict[str, tuple[Rule, ...]] = {
+    "news": (find_offers,),
+    "paper": (find_offers,),
+    "product": (find_other_products,),
+}
 
 
 def _reachable(reading: Reading, chosen: Mask) -> list[int]:
