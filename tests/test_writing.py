@@ -209,6 +209,7 @@ def test_code_keeps_its_language_and_loses_line_numbers_and_buttons(written, mar
 
 def test_numbers_that_are_code_stay(written):
     assert written("<pre><span>1</span> a\n<span>2</span> b\n<span>3</span> c</pre>")[0] == "1 a\n2 b\n3 c"
+    assert written("<div class=no-gutters><p>2024</p></div>")[0] == "2024"
     assert written("<pre>1\n2</pre><pre>a\nb</pre>")[0] == "1\n2\na\nb"
     assert written("<pre>  <b>a</b>\nb</pre>")[0] == "  a\nb"
 
@@ -283,6 +284,12 @@ def test_pictures_come_with_their_captions_in_the_markdown_only(written):
         "<div><a href=/other><img src=/teaser.jpg></a><p class=out><a href=/other>Another story</a></p></div>"
         "<p><img src=/b.png><noscript><img src=/b.png></noscript></p>"
     ) == ["Text", "![A \\[b\\]](https://site.example/a.jpg)\n\n*The quay.*\n\nText\n\n![](https://site.example/b.png)"]  # fmt: skip
+
+
+def test_a_photo_is_no_icon_for_its_name(written):
+    assert (
+        written("<img src=/google-pixel.png class=bg-transparent><img src=/avatar-2.jpg width=800>")[1].count("![") == 2
+    )
 
 
 WORDS = st.lists(

@@ -73,11 +73,11 @@ def is_gutter(passage: Passage, passages: Sequence[Passage]) -> bool:
         return False
     if not NUMBERS.fullmatch(passage.text):
         return False
-    if any(
-        GUTTER.search(one.names) and one.length <= 8 * (one.last - one.first) * len(numbers)
-        for one in islice(ancestors(passage.element), 3)
-    ):
-        return True
+    for box in islice(ancestors(passage.element), 3):
+        after = passages[box.last] if box.last < len(passages) else None
+        is_before_code = after and (after.flags & PREFORMATTED or LINE.search(after.element.names))
+        if is_before_code and GUTTER.search(box.names) and box.length <= 8 * (box.last - box.first) * len(numbers):
+            return True
     beside = passages[passage.index + 1] if passage.index + 1 < len(passages) else None
     if beside is None or not beside.flags & PREFORMATTED:
         return False

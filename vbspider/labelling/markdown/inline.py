@@ -104,7 +104,7 @@ def _links(pieces: list[Piece], dollars: bool, in_cell: bool) -> str:
 def as_markdown(
     pieces: list[Piece], address: Callable[[str], str | None], *, emphasis: bool = True, in_cell: bool = False
 ) -> str:
-    text = "".join(one.text for one in pieces if one.kind is not Kind.CODE)
+    text = "".join(one.text for one in pieces)
     # A lone "$5" can neither open nor close a formula.
     dollars = "$" in text and (text.count("$") > 1 or not re.search(r"\$\d", text))
     pieces = [

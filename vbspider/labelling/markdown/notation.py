@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
+from functools import cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ def _has_notes(reading: Reading, passage: Passage) -> bool:
     )
 
 
-def _script(reading: Reading, passage: Passage, span: Span, related: list[Span]) -> Edit:
+def _script(reading: Reading, passage: Passage, span: Span, related: list[Span], has_notes: Callable[[], bool]) -> Edit:
     """`related` are the spans inside this one and just around it."""
     whole, shift = passage.text, _shift(span, passage)
     before, after = whole[max(span.start - CONTEXT, 0) : span.start], whole[span.end : span.end + CONTEXT]
@@ -79,7 +80,7 @@ def _script(reading: Reading, passage: Passage, span: Span, related: list[Span])
     is_price = is_price and len(whole) < 40
     if len(text) <= scripts.LONGEST and not is_price:
         is_mark = is_linked and (len(text) < 5 or any(map(str.isdigit, text))) and len(text) < len(whole)
-        if is_mark or scripts.is_note(before + space, text, after, lambda: _has_notes(reading, passage)):
+        if is_mark or scripts.is_note(before + space, text, after, has_notes):
             mark = text if scripts.BRACKETED.fullmatch(text) else f"[{text.strip('(),')}]"
             return Edit(span.start, span.end, mark, Kind.NOTE)
     language = (reading.language or "en").partition("-")[0]
@@ -99,20 +100,23 @@ def _edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
     found = list(source_formulas(passage, reading.tree.page.get("typesetter")))
     code = {at for span in spans if found and span.tag in CODE_TAGS for at in range(span.start, span.end)}
     yield from (Edit(start, end, tex, Kind.FORMULA) for start, end, tex in found if start not in code)
+    yield from _script_edits(reading, passage) if any(map(_may_be_script, spans)) else ()
+
+
+def _may_be_script(span: Span) -> bool:
+    return bool(span.flags & (RAISED | LOWERED)) or span.tag == "sub" or span.href.startswith("#")
+
+
+def _script_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
+    text, spans = passage.text, passage.spans
+    has_notes = cache(lambda: _has_notes(reading, passage))
     # Spans are listed as they close, so what a span holds comes just before it, and what holds it just after.
     for at in range(len(spans) - 1, -1, -1):
         span = spans[at]
-        if (span.flags or span.tag == "sub") and _shift(span, passage) and span.end - span.start < len(text):
-            near = spans[max(at - 12, 0) : at + 3]
-            related = [
-                one
-                for one in near
-                if span.start - 1 <= one.start
-                and one.end <= span.end + 1
-                and one.end > span.start
-                and one.start < span.end
-            ]
-            yield _script(reading, passage, span, related)
+        if _shift(span, passage) and span.end - span.start < len(text):
+            near = [one for one in spans[max(at - 12, 0) : at + 3] if one.end > span.start and one.start < span.end]
+            related = [one for one in near if span.start - 1 <= one.start and one.end <= span.end + 1]
+            yield _script(reading, passage, span, related, has_notes)
         elif span.href.startswith("#") and span.start and NOTE_NAME.search(span.names):
             mark = text[span.start : span.end]
             if re.fullmatch(r"\[?\d{1,3}\]?", mark) and text[span.start - 1] != " ":

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+import tomllib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from itertools import islice
 from urllib.parse import urlsplit
 
 from vbspider.blocks.model import Element, Passage, Picture
@@ -15,34 +18,9 @@ from vbspider.labelling.markdown.structure import Leaf, ancestors, holds, whole_
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import name_words
 
-DECORATION = frozenset([
-    "icon", "icons", "ico", "emoji", "emojis", "emoticon", "emoticons", "smiley", "smilie", "smilies", "avatar",
-    "avatars", "gravatar", "badge", "spacer", "pixel", "beacon", "tracking", "spinner", "loading", "loader",
-    "placeholder", "blank", "transparent", "qrcode", "ewm",
-])  # fmt: skip
-DECORATIVE_FOLDERS = frozenset(
-    ["icons", "emoji", "emojis", "emoticons", "smilies", "smiley", "avatar", "avatars", "themes"]
-)
-FURNITURE = (
-    PARTS["related"]
-    | PARTS["bio"]
-    | {
-        "ad",
-        "ads",
-        "advert",
-        "advertisement",
-        "sponsor",
-        "banner",
-        "share",
-        "social",
-        "promo",
-        "newsletter",
-        "logo",
-        "<nav",
-        "<button",
-        "<form",
-    }
-)
+_WORDS = tomllib.loads(files(__package__).joinpath("pictures.toml").read_text(encoding="utf-8"))
+ICON, STAND_IN, FOLDER = (frozenset(_WORDS[name]) for name in ("icon", "stand_in", "folder"))
+FURNITURE = PARTS["related"] | PARTS["bio"] | frozenset(_WORDS["furniture"])
 CAPTION = PARTS["caption"] | {"<figcaption", "<figure"}
 PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)\b", re.IGNORECASE)
 ICON_SIZE, LEAD_WIDTH = 64, 300  # pixels
@@ -63,26 +41,34 @@ def _is_decoration(picture: Picture, url: str) -> bool:
     if sizes and (max(sizes) <= ICON_SIZE or min(sizes) <= 3):
         return True
     *folders, name = urlsplit(url).path.lower().split("/")
-    file_words = re.findall("[a-z]+", name.rpartition(".")[0] or name)
-    is_named = name_words("", picture.names) & (DECORATION - {"loading", "placeholder", "loader"}) or (
-        not DECORATIVE_FOLDERS.isdisjoint(folders) or (len(file_words) < 3 and not DECORATION.isdisjoint(file_words))
-    )
-    # An address with no file, no size and no words is a counter.
-    is_counter = not sizes and not picture.alt and "?" in url and not PICTURE_FILE.search(url) and len(name) < 12
-    return bool(is_named or is_counter or (not sizes and picture.offset > 0 and 0 < len(picture.alt) < 3))
+    stem, _, extension = name.rpartition(".")
+    words = re.findall("[a-z]+", stem or name)
+    file_words = set(words if len(words) < 3 else ())  # a longer name describes its picture
+    if (
+        extension in ("gif", "png", "svg")
+        and STAND_IN & file_words
+        and file_words <= STAND_IN | {"lazy", "image", "img"}
+    ):
+        return True
+    if max(sizes, default=0) >= LEAD_WIDTH or any(one.tag == "figure" for one in islice(ancestors(picture.element), 3)):
+        return False
+    if ICON & (file_words | name_words("", picture.names)) or not FOLDER.isdisjoint(folders):
+        return True
+    is_counter = not picture.alt and "?" in url and not PICTURE_FILE.search(url) and len(name) < 12
+    is_emoji = picture.offset > 0 and 0 < len(picture.alt) < 3
+    return not sizes and (is_counter or is_emoji)
 
 
 class _Finder:
     def __init__(self, reading: Reading, passages: Sequence[Passage]) -> None:
         self._reading, self._chosen = reading, [one.index for one in passages]
         self._first, self._last = self._chosen[0], self._chosen[-1]
-        self._boxes = list(ancestors(passages[0].element))
-        root = next(one for one in self._boxes if holds(one, self._first, self._last))
+        root = next(one for one in ancestors(passages[0].element) if holds(one, self._first, self._last))
         while root.parent and root.parent.last - root.parent.first <= root.last - root.first + (root.tag == "p"):
             root = root.parent
         self._root = root
-        has_lead = reading.page_type == "news" and 0 < self._first - reading.headline <= LEAD_DISTANCE
-        self._start = reading.headline + 1 if has_lead else max(self._first - MOST_IN_CAPTION, root.first)
+        self._has_lead = reading.page_type == "news" and 0 < self._first - reading.headline <= LEAD_DISTANCE
+        self._start = reading.headline + 1 if self._has_lead else max(self._first - MOST_IN_CAPTION, root.first)
 
     def _has_text(self, element: Element) -> bool:
         return bisect_left(self._chosen, element.first) < bisect_left(self._chosen, element.last)
@@ -102,22 +88,7 @@ class _Finder:
         worded = [one for one in frame if one.length]
         figure = next((one for one in worded if one.tag == "figure"), worded[0] if worded else None)
         if figure is None:
-            after = (
-                passages[picture.position]
-                if picture.position <= self._last + 1 and picture.position < len(passages)
-                else None
-            )
-            is_caption = (
-                after
-                and not self._has_text(after.element)
-                and not after.flags & INVISIBLE
-                and not whole_link(after)
-                and (
-                    self._is_named_caption(after)
-                    or (after.font and "center" in after.font.alignment and len(after.text) < 100)
-                )
-            )
-            return [after] if after and is_caption and after.index != self._reading.headline else []
+            return [one for one in passages[picture.position : picture.position + 1] if self._is_line_below(one)]
         words = [
             one for one in passages[figure.first : min(figure.last, figure.first + 40)] if not one.flags & INVISIBLE
         ]
@@ -133,6 +104,15 @@ class _Finder:
         if not named and (len(words) > 2 or not self._first < picture.position <= self._last):
             return [] if picture.position <= self._first and not leads_away else None
         return [one for one in named or words if len(one.text) <= LONGEST_CAPTION][:MOST_IN_CAPTION]
+
+    def _is_line_below(self, passage: Passage) -> bool:
+        """Whether the passage after a picture that has no box of its own is its caption."""
+        if passage.index > self._last + 1 or passage.index == self._reading.headline:
+            return False
+        if self._has_text(passage.element) or passage.flags & INVISIBLE or whole_link(passage):
+            return False
+        is_centred = passage.font is not None and "center" in passage.font.alignment
+        return self._is_named_caption(passage) or (is_centred and len(passage.text) < 100)
 
     def _is_named_caption(self, passage: Passage) -> bool:
         bags = self._reading.bags
@@ -154,12 +134,7 @@ class _Finder:
         if holder.index >= self._root.index:
             return True
         is_large = max(_sizes(picture), default=0) >= LEAD_WIDTH
-        return (
-            self._start <= picture.position <= self._first
-            and self._start < self._root.first + 1
-            and self._reading.page_type == "news"
-            and (is_figure or is_large)
-        )
+        return self._has_lead and picture.position <= self._first and (is_figure or is_large)
 
     def leaves(self) -> Iterator[Leaf]:
         pictures, seen = self._reading.tree.pictures, set[str | int]()

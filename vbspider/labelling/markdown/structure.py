@@ -147,10 +147,13 @@ class Structure:
             and ADMONITION_TITLE.search(element.names)
         ):
             return Container(Role.TERM, element)
-        if in_quote and (element.first, element.last) == (around[-1].element.first, around[-1].element.last):
-            is_same_box = tag != "blockquote" or around[-1].element.tag != "blockquote"
-            if is_same_box:
-                return None
+        outer = around[-1].element if in_quote else None
+        if (
+            outer
+            and (outer.first, outer.last) == (element.first, element.last)
+            and not tag == outer.tag == "blockquote"
+        ):
+            return None  # one quote in two boxes
         is_note = tag in ("div", "aside", "details") and count <= MOST_IN_NOTE and ADMONITION.search(element.names)
         return Container(Role.QUOTE, element) if tag == "blockquote" or is_note or self.is_card(element) else None
 
