@@ -1,4 +1,4 @@
-"""Text and Markdown say what the page says. Small pages are written whole, so no model takes part."""
+"""Text and Markdown say what the page says. Most pages here are written whole, with no model to choose."""
 
 # ruff: noqa: E501  # a piece of markup reads best on one line
 
@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from stories import headline, story
 
 from vbspider.analysis import Options, analyse
 from vbspider.blocks.snapshot import UNREACHABLE, Snapshot
@@ -316,6 +317,19 @@ def test_page_text_stays_text(written, block, line):
     assert {kind.removesuffix("_open").removesuffix("_close") for kind in kinds} <= PLAIN | BLOCK_KINDS.get(
         block[:3], set()
     )
+
+
+def test_an_article_says_what_its_page_says(render):
+    extra = (
+        "<p style=display:none>Thank you for subscribing! You will get a message from us soon, so check your inbox.</p>"
+        "<details><summary>Who pays?</summary><p>The county pays the rest, from a fund that it set up for storms.</details>"
+    )
+    page = story("Alby").replace("<p>Engineers", extra + "<p>Engineers")
+    page = page.replace(f"<h1>{headline('Alby')}", "<h1>Board votes for 10<sup>3</sup> piles")
+    item = analyse(render(page.replace(headline("Alby"), "Board votes for 103 piles")), Options()).item
+    assert item.title == "Board votes for 10^3 piles"
+    assert "subscribing" not in item.content
+    assert "The county pays the rest" in item.content
 
 
 def test_a_snapshot_of_format_1_still_gives_its_item():

@@ -14,7 +14,7 @@ from vbspider.blocks.model import Element, Passage, Picture
 from vbspider.blocks.snapshot import FIXED, HIDDEN, INVISIBLE
 from vbspider.labelling.cues import PARTS
 from vbspider.labelling.markdown.inline import escape, link
-from vbspider.labelling.markdown.structure import Leaf, ancestors, holds, whole_link
+from vbspider.labelling.markdown.structure import HEADINGS, Leaf, ancestors, holds, whole_link
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import name_words
 
@@ -107,7 +107,7 @@ class _Finder:
 
     def _is_line_below(self, passage: Passage) -> bool:
         """Whether the passage after a picture that has no box of its own is its caption."""
-        if passage.index > self._last + 1 or passage.index == self._reading.headline:
+        if passage.index > self._last + 1 or passage.element.tag in HEADINGS:
             return False
         if self._has_text(passage.element) or passage.flags & INVISIBLE or whole_link(passage):
             return False
