@@ -2,9 +2,11 @@
 
 import json
 
-from conftest import Reply
+from conftest import CHECKOUT, Reply
 from projects import by_path, run_spider, stat
 from stories import story
+
+from vbspider.scrapy_ext.snapshots import load
 
 SHOP = """<!doctype html><html lang="en"><title>Steel Kettle | Kitchen Shop</title>
 <header><b>Kitchen Shop</b> <a href="/basket">Basket <span id="count">0</span></a></header>
@@ -33,6 +35,8 @@ SHOPS = {
     ),
     "basket": (f"get('/503?prices'){SET_COUNT}", AS_SHOWN),
     "no_basket": (f"get('/404'){SET_COUNT}; fetch('/503'); fetch('//www.google-analytics.com/collect')", AS_SHOWN),
+    "fragments": ("get('/503').then((data) => Object.values(data.parts).map((part) => set('#count', part)))", AS_SHOWN),
+    "badge": ("get('/503').then((data) => (document.querySelector('header').dataset.count = data.count))", AS_SHOWN),
     "both": (f"get('/503'){SET_COUNT}; get('/offer'){SET_PRICE}", ("27.00", "InStock", None)),
 }
 LATER = "The harbour master added later that the lights on the breakwater would be replaced at the same time, too."
@@ -113,3 +117,9 @@ def test_a_growing_page_is_whole_or_says_why_not(serve, run, tmp_path):
         "/counted": None,
     }
     assert len(items["/long"]["posts"]) == 50
+
+
+def test_a_rendering_that_the_first_release_cached_still_withholds_its_price():
+    rendering = load(CHECKOUT / "tests/format1/cached.rendering")
+    assert (rendering.path, rendering.snapshot.url) == ("scripted", "https://shop.example/kettle")
+    assert (rendering.incomplete, "price" in rendering.withheld) == ("failed_request", True)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from vbspider.auto_render import AnalysedPage, PathChooser
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
-from vbspider.incomplete import OFFER, mark
+from vbspider.incomplete import mark
 from vbspider.overrides import Override
 from vbspider.render.activity import landmarks
 from vbspider.render.browser import Remote
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from vbspider.analysis import Analysis
 
 SCRIPTED_TABS = 3  # for each static one: a scripted tab spends most of its time waiting
-PRICES = OFFER
 REJECTIONS = {
     "bot_check": "it is a bot check",
     "login_wall": "it is a login wall",

@@ -68,16 +68,16 @@ async def _placeholders(page: AnalysedPage, failed: list[DataRequest], rerun: Re
     other = await _attempt(rerun, run)
     if not other:
         return doubtful_offer(failed)
-    fills_main = other.activity.wrote_stand_in and other.activity.writes_main
+    fills_main = other.activity.acted_on_stand_in and other.activity.writes_main
     if not isinstance(other.analysis.item, ProductItem) or (fills_main and getattr(item, "price", None) is None):
         return OFFER
     if fed := fed_fields(item, page.activity, other.analysis.item, other.activity):
         return fed
     # A script may look at a stand-in and turn it down, which leaves open what it would have done with the real thing.
-    had_effect = other.activity.wrote_stand_in or shown(other) != shown(page)
+    had_effect = other.activity.acted_on_stand_in or shown(other) != shown(page)
     return doubtful_offer(failed) if other.activity.consulted_stand_in and not had_effect else ()
 
 
 async def _lacks_text(rerun: Rerun, run: Run) -> bool:
     other = await _attempt(rerun, run)
-    return not other or (other.activity.wrote_stand_in and other.activity.writes_main)
+    return not other or (other.activity.acted_on_stand_in and other.activity.writes_main)

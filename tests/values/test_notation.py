@@ -80,7 +80,9 @@ def test_small_units(text, locale, value, currency):
     assert (amount.value, currency_of(amount.mark, locale)) == (Decimal(value), currency)
 
 
-@pytest.mark.parametrize("text", ["1080p", "Wash at 30C", "60 ct", "4.9分", "5分", "6角螺丝", "3块电池", "30分钟", "le 5 mai"])
+@pytest.mark.parametrize(
+    "text", ["1080p", "Wash at 30C", "60 ct", "4.9分", "5分", "6角螺丝", "3块电池", "30分钟", "le 5 mai"]
+)
 @pytest.mark.parametrize("locale", ["en-GB", "en-AU", "zh", "fr-EG"])
 def test_units_that_are_not_money(text, locale):
     assert find_prices(text, locale) == []

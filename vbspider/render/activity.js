@@ -8,7 +8,7 @@
   const { apply } = Reflect, { stringify } = JSON, { Proxy, Event, CustomEvent } = window;
   const lookedUp = new Set(), written = new Set(), absent = new Set(), read = new Set(), unreadable = new Set();
   const overwritten = new Set();
-  let lastRead = "", fed = false, consulted = false, measuring = false, lengthBefore = -1;
+  let lastRead = "", fed = false, acted = false, consulted = false, measuring = false, lengthBefore = -1;
 
   const keep = (set, value) => set.size < MOST && set.add(value);
   const textLength = () => document.body?.textContent.length ?? 0;
@@ -32,7 +32,7 @@
     const found = call(), selector = typeof asked === "string" ? selectorOf(asked) : "";
     if (SWEEP.test(selector)) return found;
     if (found instanceof Element) keep(lookedUp, found);
-    else if (!found?.length) keep(absent, selector);
+    else if (!found?.length) keep(absent, selector), (acted ||= fed);
     else for (let i = 0; i < found.length && i < 50; i++) keep(lookedUp, found[i]);
     return found;
   };
@@ -74,11 +74,16 @@
       return name === "length" ? 1 : anything;
     },
     has: () => true,
+    ownKeys: () => ["value"],
+    getOwnPropertyDescriptor: () => ({ value: anything, enumerable: true, configurable: true }),
     apply: () => anything,
   });
   function received(value) {
     if (!(typeof value === "string" ? value.length < 40 && value.includes(STAND_IN) : value?.[STAND_IN] === 1)) return value;
-    if (!fed) written.clear(); // from here on, what is written is the stand-in's doing
+    if (!fed) {
+      written.clear(); // from here on, what happens is the stand-in's doing
+      new MutationObserver(() => (acted = true)).observe(document, { subtree: true, attributes: true });
+    }
     fed = true;
     return typeof value === "string" ? value : anything;
   }
@@ -112,7 +117,7 @@
     }
     // As text, in which a page's own `toJSON` for arrays has no say.
     const list = (set) => `[${[...set].map((text) => stringify(text.toWellFormed()))}]`;
-    const detail = `[${[absent, read, unreadable, overwritten].map(list)},${fed && written.size > 0},${consulted}]`;
+    const detail = `[${[absent, read, unreadable, overwritten].map(list)},${acted || (fed && written.size > 0)},${consulted}]`;
     dispatchEvent(new CustomEvent("vb-activity", { detail }));
   });
 

@@ -68,7 +68,7 @@ class Activity:
     main_names: Sequence[str] = ()  # the ids and classes by which a script can find the main region
     absent: Sequence[str] = ()  # the selectors that matched nothing
     overwritten: frozenset[str] = frozenset()  # short texts that scripts replaced, without spaces
-    wrote_stand_in: bool = False  # they wrote to the page after they had been given a stand-in
+    acted_on_stand_in: bool = False  # they changed the page, or tried to, after they had been given a stand-in
     consulted_stand_in: bool = False  # they took a field from one
 
     @classmethod

@@ -28,10 +28,6 @@ class Rendering:
     withheld: tuple[str, ...] = ()  # the fields that it shows only a placeholder for
     final: bool = False  # it was stored after the choice of path
 
-    @property
-    def missed(self) -> bool:
-        return bool(self.withheld)
-
 
 class ScriptFailed(Exception):
     """Our script threw. The message is JavaScript's."""
