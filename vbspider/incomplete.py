@@ -60,15 +60,20 @@ def doubtful_offer(failed: Sequence[DataRequest]) -> tuple[str, ...]:
 
 def fed_fields(item: Item, activity: Activity, other: Item, other_activity: Activity) -> tuple[str, ...]:
     """The fields that the failed requests would have set, by the `other` item, for which stand-ins answered them."""
+    from vbspider.values.availability import read_availability  # slow to load, and few crawls get here
+
     replaced = other_activity.overwritten - activity.overwritten
 
     def is_fed(name: str) -> bool:
         shown = squeezed(item.raw.get(name, ""))
-        return getattr(item, name) != getattr(other, name) or bool(shown and any(shown in text for text in replaced))
+        return getattr(item, name) != getattr(other, name) or bool(
+            shown and any(shown in squeezed(text) for text in replaced)
+        )
 
     if is_fed("price"):
         return OFFER  # a placeholder's stock is no more real than its price
-    return tuple(name for name in OFFER if is_fed(name) or (name in STOCK and any(map(is_fed, STOCK))))
+    feeds_stock = any(map(is_fed, STOCK)) or any(map(read_availability, replaced))
+    return tuple(name for name in OFFER if (feeds_stock if name in STOCK else is_fed(name)))
 
 
 def _names_price(request: DataRequest) -> bool:

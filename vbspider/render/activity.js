@@ -82,7 +82,9 @@
     if (!(typeof value === "string" ? value.length < 40 && value.includes(STAND_IN) : value?.[STAND_IN] === 1)) return value;
     if (!fed) {
       written.clear(); // from here on, what happens is the stand-in's doing
-      new MutationObserver(() => (acted = true)).observe(document, { subtree: true, attributes: true });
+      // A badge in the site's frame shows what the answer was for. A spinner that stops beside the price does not.
+      const isFrame = ({ target }) => target.closest("header, nav, footer, aside") !== null;
+      new MutationObserver((records) => (acted ||= records.some(isFrame))).observe(document, { subtree: true, attributes: true });
     }
     fed = true;
     return typeof value === "string" ? value : anything;

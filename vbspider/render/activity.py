@@ -67,7 +67,7 @@ class Activity:
     writes_main: bool = False
     main_names: Sequence[str] = ()  # the ids and classes by which a script can find the main region
     absent: Sequence[str] = ()  # the selectors that matched nothing
-    overwritten: frozenset[str] = frozenset()  # short texts that scripts replaced, without spaces
+    overwritten: frozenset[str] = frozenset()  # short texts that scripts replaced
     acted_on_stand_in: bool = False  # they changed the page, or tried to, after they had been given a stand-in
     consulted_stand_in: bool = False  # they took a field from one
 
@@ -80,7 +80,7 @@ class Activity:
             for request in requests:
                 request.used |= request.ask.url in read
                 request.unreadable = request.ask.url in unreadable
-            replaced = frozenset(map(squeezed, overwritten))
+            replaced = frozenset(map(str, overwritten))
             names, selectors = reach["names"], list(map(str, absent))
             return cls(
                 requests, growth, reach["looksUp"], reach["writes"], names, selectors, replaced, wrote, consulted
