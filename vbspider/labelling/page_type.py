@@ -8,7 +8,6 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
-from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import pattern
 from vbspider.labelling.features import numbered
 from vbspider.labelling.reading import Reading, Task
@@ -156,19 +155,6 @@ def _controls(reading: Reading) -> dict[str, float]:
     }
 
 
-def _cards(reading: Reading, mass: Floats) -> dict[str, float]:
-    """The records that stand for other pages are a listing's substance, and an item's trimmings."""
-    cards, headline, size = find_cards(reading), reading.headline, reading.features["size"]
-    below = [one for one in cards.cards if one.last > headline]
-    return {
-        "cards": len(below),
-        "priced_cards": sum(one.priced for one in below),
-        "cards_mass": mass[cards.holds].sum() / mass.sum(),
-        "first_card_after": below[0].first - headline if below else np.nan,
-        "text_before_cards": size[headline : below[0].first].sum() if below else np.nan,
-    }
-
-
 def _rows(reading: Reading) -> Table:
     features, outline, score, headline = reading.features, reading.outline, reading.body_scores, reading.headline
     said, size = reading.bags["text"], features["size"]
@@ -192,7 +178,6 @@ def _rows(reading: Reading) -> Table:
         **_records(reading, mass),
         **_labels(reading),
         **_controls(reading),
-        **_cards(reading, mass),
         **_headings(reading, mass),
         "mass": mass.sum(),
         "mass_share": mass.sum() / size.sum(),
