@@ -142,7 +142,7 @@ def test_text_that_no_reader_can_reach(written, markup):
         "<div class=k1><p>One.</p></div><div class='k2 none'><p>{}</p></div>",
         "<div style='height:30px;overflow:hidden'><p>One.</p><p>Two.</p><p>{}</p></div>",
         "<p style='opacity:0;transform:translateY(9px)'>{}</p>",
-        "<table><tr onclick=go()><td>Inherited<tr class=none><td>One.<tr class=none><td>{}</table>",
+        "<table><tr><td onclick=go()>Inherited<tr class=none><td>One.<tr class=none><td>{}</table>",
         "<div style='width:99px;overflow:hidden'><p>One.<p style='margin-left:200px;width:99px;overflow:hidden'>{}</div>",
         "<div><h3>Why?</h3><p class=none>{}</p><h3>When?</h3></div>",
         "<div class=fade-in style=opacity:0><p>{}</p></div>",
@@ -213,6 +213,17 @@ def test_numbers_that_are_code_stay(written):
     assert written("<div class=no-gutters><p>2024</p></div>")[0] == "2024"
     assert written("<pre>1\n2</pre><pre>a\nb</pre>")[0] == "1\n2\na\nb"
     assert written("<pre>  <b>a</b>\nb</pre>")[0] == "  a\nb"
+
+
+def test_a_blank_line_of_code_in_its_own_box_stays(written):
+    assert written("<pre><ol><li class=a>1<li class=b>&nbsp;<li class=c>b</ol></pre>")[0] == "1\n \nb"
+
+
+def test_bare_text_in_closed_details_keeps_its_order(written):
+    text = written("<details><summary>How</summary>Run <code class=c>a</code> first:<pre>b</pre>Then rest.</details>")[
+        0
+    ]
+    assert text == "How\nRun a first:\nb\nThen rest."
 
 
 def test_cells_stay_under_their_headers(written):

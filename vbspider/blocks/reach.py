@@ -109,7 +109,9 @@ class _Evidence:
 
     @cached_property
     def _folding_tables(self) -> set[Element | None]:
-        return {one.parent for one in self._tree.elements if one.tag == "tr" and "toggle" in one.attributes}
+        toggles = [one for one in self._tree.elements if "toggle" in one.attributes]
+        rows = [one.parent if one.tag in ("td", "th") else one for one in toggles]
+        return {row.parent for row in rows if row and row.tag == "tr"}
 
     @cached_property
     def _prose(self) -> tuple[int, list[int]]:

@@ -350,9 +350,12 @@
     // Inside a hidden element the browser has no styles ready, and tags say enough.
     let style = hidden ? null : getComputedStyle(el);
     const display = style ? style.display : BLOCKS.has(tag) ? "block" : "inline";
-    const hides = display === "none" || (folded && style !== null && tag !== "summary");
-    if (hides) {
+    // Text may stand straight in a closed <details>, so what is folded there keeps its place in or between the lines.
+    const isFolded = folded && style !== null && tag !== "summary";
+    const hides = display === "none" || (isFolded && !display.startsWith("inline"));
+    if (hides || isFolded) {
       if (pre) return;
+      if (isFolded && hides && display !== "none") endRun();
       style = null;
       hidden = true;
     }
@@ -397,8 +400,9 @@
   function endsLine(el, tag, display, start) {
     if (tag === "td" || !(BLOCKS.has(tag) || /^(block|flex|grid|table-row|list-item)$/.test(display))) return false;
     if (run.text.endsWith("\n") || el.nextSibling?.data?.[0] === "\n") return false;
-    const beside = el.nextElementSibling;
-    return !(beside && beside.className !== el.className && NUMBERS.test(run.text.slice(start)));
+    const beside = el.nextElementSibling, text = run.text.slice(start);
+    const isPair = beside && tag !== "li" && !el.previousElementSibling && beside.className !== el.className;
+    return !(isPair && DIGIT.test(text) && NUMBERS.test(text));
   }
 
   // Code is not always in a <pre>.

@@ -26,12 +26,12 @@ NOT_A_LANGUAGE = {"wrap", "wrapper", "container", "block", "code", "copy", "pre"
 MOST_AROUND = 3  # passages that a box around code may hold besides: a title, a button and line numbers
 
 
+def _steps(numbers: Sequence[str]) -> set[int]:
+    return {int(b) - int(a) for a, b in pairwise(numbers)}
+
+
 def _counts(numbers: Sequence[str]) -> bool:
-    return (
-        bool(numbers)
-        and all(len(one) < 7 for one in numbers)
-        and all(int(b) - int(a) == 1 for a, b in pairwise(numbers))
-    )
+    return bool(numbers) and all(len(one) < 7 for one in numbers) and _steps(numbers) in ({1}, {2}, {5}, {10}, set())
 
 
 def _furniture(passage: Passage) -> Iterator[Span]:

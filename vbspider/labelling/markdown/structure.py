@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from vbspider.blocks.model import BlockTree, Element, Passage
+from vbspider.labelling.text import name_words
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 ADMONITION = re.compile(
@@ -27,7 +28,7 @@ class Role(Enum):
     QUOTE = auto()  # also an admonition or an embedded post
     TABLE = auto()
     HEADING = auto()
-    TERM = auto()  # of a definition list; also a summary, or an admonition's title
+    TERM = auto()  # of a definition list; also a summary, a tab's label or an admonition's title
 
 
 class Container(NamedTuple):
@@ -140,11 +141,16 @@ class Structure:
             item = next((one for one in islice(before, DEEPEST) if one.parent is parent and one.tag == "li"), None)
             return Container(Role.ITEM, item) if item else None
         in_quote = bool(around) and around[-1].role is Role.QUOTE
-        if tag in ("dt", "summary") or (
-            in_quote
-            and count == 1
-            and element.first == around[-1].element.first
-            and ADMONITION_TITLE.search(element.names)
+        is_tab = tag == "label" and "tab" in name_words(tag, element.names)
+        if (
+            is_tab
+            or tag in ("dt", "summary")
+            or (
+                in_quote
+                and count == 1
+                and element.first == around[-1].element.first
+                and ADMONITION_TITLE.search(element.names)
+            )
         ):
             return Container(Role.TERM, element)
         outer = around[-1].element if in_quote else None
