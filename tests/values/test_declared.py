@@ -122,3 +122,48 @@ def test_citation_tags():
     declared = read_declared({"meta": [*meta, ["dc.identifier", "4711"]]})
     assert values(declared, "author") == ["Lee, Ann", "Wu, Bo"]
     assert declared.claims("doi") == [Claim("10.1234/ab.5", "dc")]
+
+
+def variant(colour, price, **more):
+    return {"@type": "Product", "name": f"Mug {colour}", "offers": {"price": price}, **more}
+
+
+@pytest.mark.parametrize(
+    ("group", "pointer"),
+    [
+        ([{"@type": "ProductGroup", "@id": "#g", "name": "Mug"}], {"isVariantOf": {"@id": "#g"}}),
+        ([{"@type": "ProductGroup", "@id": "#g", "name": "Mug"}], {"isVariantOf": "#g"}),
+        ([{"@type": "ProductGroup", "productGroupID": 7, "name": "Mug"}], {"inProductGroupWithID": "7"}),
+        ([], {"isVariantOf": {"@type": "ProductGroup", "name": "Mug"}}),
+    ],
+)
+def test_variants_may_point_at_their_group(group, pointer):
+    declared = from_jsonld([*group, variant("red", 10, **pointer), variant("blue", 12, **pointer)])
+    assert declared.first("name") == "Mug"
+    assert [(one["name"], one["price"]) for one in declared.variants] == [("Mug red", "10"), ("Mug blue", "12")]
+
+
+def test_a_variant_with_a_page_of_its_own_speaks_first():
+    group = {"@type": "ProductGroup", "name": "Mug", "brand": "Brew", "hasVariant": [variant("red", 10)]}
+    declared = from_jsonld(variant("blue", 12, isVariantOf=group))
+    assert [values(declared, field)[0] for field in ("name", "price", "brand")] == ["Mug blue", "12", "Brew"]
+    assert len(declared.variants) == 2
+
+
+@pytest.mark.parametrize(
+    "offers",
+    [
+        {"priceSpecification": [{"price": 8, "validForMemberTier": {"@id": "#gold"}}, {"price": 10}]},
+        [{"price": 8, "validForMemberTier": "#gold"}, {"price": 10}],
+        [{"price": 8, "name": "Member price"}, {"price": 10}],
+    ],
+)
+def test_a_members_offer_is_left_out(offers):
+    declared = from_jsonld({"@type": "Product", "name": "Mug", "offers": offers})
+    assert (values(declared, "price"), declared.variants) == (["10"], [])
+
+
+def test_another_pages_product_is_left_out():
+    head = {"title": "Kettle | Shop", "jsonld": [json.dumps(variant("red", 10, url="/mug"))]}
+    assert read_declared(head, "https://shop.example/kettle").first("price") is None
+    assert read_declared(head, "https://shop.example/mug?from=home").first("price") == "10"

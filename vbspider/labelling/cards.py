@@ -52,13 +52,18 @@ class Cards(NamedTuple):
 
 
 class Lead(NamedTuple):
-    """A link that may be a card's name. Of a box's links, the greatest leads."""
+    """A link that may be a card's name."""
 
     pictured: bool  # a picture links to the same page
     titled: bool
     length: int
     at: int
     href: str
+
+    def outranks(self, earlier: Lead) -> bool:
+        """Within one link, the first line leads unless another is a title."""
+        marks = 2 if self.href == earlier.href else 3
+        return self[:marks] > earlier[:marks]
 
 
 class Record(NamedTuple):
@@ -179,7 +184,7 @@ class CardFinder:
         runs, boxes = defaultdict(list), defaultdict(list)
         for lead in self._leads():
             for group in self._boxes(own[lead.at]):
-                if group in best and best[group][:3] >= lead[:3]:
+                if group in best and not lead.outranks(best[group]):
                     break
                 best[group] = lead
             if self.heading[lead.at] < 7 and lead.length:

@@ -274,6 +274,9 @@ class Graph:
                 yield from (pair for pair in self._fields(offer, "product") if pair[0] == "brand")
         for work in self._works:
             yield from self._fields(work, "work")
+            for author in self._children(work.get("author")):
+                if "person" in types_of(author):
+                    yield from (("person", name) for name in self._texts(author.get("name")))
             if "scholarlyarticle" in types_of(work) or "medicalscholarlyarticle" in types_of(work):
                 yield from self._paper_fields(work)
         for page in self._pages:

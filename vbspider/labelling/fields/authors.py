@@ -22,6 +22,7 @@ from vbspider.labelling.fields.candidates import (
     shown,
     tabulate,
 )
+from vbspider.labelling.fields.site_names import without_site
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import HAS_CJK, likeness, name_key, squash, words
@@ -285,6 +286,8 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     rows = reading.tables[AUTHORS.name].rows
     credited = {one.key for one in rows if one.features.get("says_author")}
     ranked = [pair for pair in ranked if not pair[0].features["outlet"] or pair[0].key in credited]
+    if reading.page_type != "paper":
+        ranked = without_site(reading, rows, ranked)
     if ranked and (whole := _fuller(reading, ranked)):
         return [(whole[0], whole[1] + ranked[0][1])]
     if ranked and not any(one.at >= 0 and one.key & ranked[0][0].key for one in rows):

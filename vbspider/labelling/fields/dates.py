@@ -137,7 +137,7 @@ def _opening(reading: Reading, ranked: Ranked) -> Ranked:
         return ranked
     top = min(one.at for one in rows if one.features["live_entry"])
     stated = {one.key for one in rows if (one.at < 0 or reading.headline - 4 < one.at < top) and not is_update(one)}
-    first = min(entries | stated)
+    first = min(stated or entries)
     pooled = [pair for pair in ranked if pair[0].key in entries | stated]
     start = next((one for one, _ in pooled if one.key == first), ranked[0][0])
     return [(start, min(sum(score for _, score in pooled), 1)), *(pair for pair in ranked if pair not in pooled)]

@@ -21,7 +21,9 @@ def entry_stamps(reading: Reading, dates: list[Candidate]) -> set[Candidate]:
     for stamps in alike.values():
         places = sorted(stamps)
         times = [stamps[at].value.iso[:16] for at in places]
-        if len(set(times)) < (2 if is_live else 3):
+        # A page that scrolls on into the next articles sets their headlines as it does its own.
+        scrolls_on = reading.peers[reading.headline] in reading.peers[places[0] : places[-1]]
+        if len(set(times)) < (2 if is_live else 3) or (scrolls_on and not is_live):
             continue
         in_order = times[1:] in (sorted(times[1:]), sorted(times[1:], reverse=True))  # the first may be pinned
         text = [reading.body_scores[at + 1 : end].max(initial=0) > 0.5 for at, end in pairwise(places)]

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 
@@ -181,6 +182,19 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
     }
 
 
+def offers_of_cards(reading: Reading) -> set[str]:
+    """The prices in the page's microdata that only cards show: a card may lack a scope of its own."""
+    marked = [claim.value for claim in reading.declared.claims("price") if claim.source == "microdata"]
+    cards = find_cards(reading)
+    if not marked or not any(card.priced for card in cards.cards):
+        return set()
+    values: tuple[set[Decimal], set[Decimal]] = set(), set()
+    for at in np.flatnonzero((reading.features["digit_share"] > 0.1) & (reading.features["size"] < 60))[:600].tolist():
+        amounts = find_prices(_as_read(reading, reading.passages[at])[0], reading.locale, bare=True)
+        values[bool(cards.holds[at])].update(amount.value for amount in amounts)
+    return {text for text in marked if read_amount(text) in values[True] - values[False]}
+
+
 def _price_rows(reading: Reading) -> Table:
     features = reading.features
     possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250) & ~find_cards(reading).holds)
@@ -193,6 +207,7 @@ def _price_rows(reading: Reading) -> Table:
     for one in on_page:
         if one.key in public:  # "Regular price", beside a member's, is the price
             one.features |= {"says_regular": 0, "named_regular": 0, "says_now": 1}
+    leaked = offers_of_cards(reading)
     declared = [
         Candidate(
             Amount(0, 0, claim.value, value, None, None, None), value, -1, source, {"order": order}, raw=claim.value
@@ -200,6 +215,7 @@ def _price_rows(reading: Reading) -> Table:
         for name in ("price", "regular_price")
         for order, claim in enumerate(reading.declared.claims(name)[:6])
         if (value := read_amount(claim.value, notation)) and value not in for_members
+        if claim.source != "microdata" or claim.value not in leaked
         if (source := "offer" if name == "price" or value in public else "regular")
     ]
     for one in on_page + declared:

@@ -13,7 +13,9 @@ MOST_POSTS = 0.8  # the share of posts in which a template's word stands
 
 
 def _last_verb(passage: Passage) -> re.Match[str] | None:
-    verb = pattern("text", "said", r"(?<![a-z]){}(?=\s*[:：,·•|(（—-]|\s*$|\s*\d|\s(?:on|at|am|le|el|il|op)\b)")
+    verb = pattern(
+        "text", "said", r"(?:(?<![a-z])|(?![a-z])){}(?=\s*[:：,·•|(（—-]|\s*$|\s*\d|\s(?:on|at|am|le|el|il|op)\b)"
+    )
     return next(reversed(list(verb.finditer(passage.text))), None)
 
 
@@ -49,4 +51,4 @@ def end_of_name(passage: Passage, start: int, end: int, verbs: Set[str]) -> int:
         return end
     follows_element = any(span.end <= at and not passage.text[span.end : at].strip() for span in passage.spans)
     is_word = not at or passage.text[at - 1] == " " or verb[0][0] == " "
-    return at if (lower and (is_word or follows_element)) or (_has_colon(verb) and (follows_element or not at)) else end
+    return at if (lower and (is_word or follows_element)) or (_has_colon(verb) and follows_element) else end

@@ -9,7 +9,7 @@ from functools import partial
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.fields.candidates import Candidate, Ranked, pointed_pieces, shown, tabulate
-from vbspider.labelling.fields.prices import with_button_distance
+from vbspider.labelling.fields.prices import offers_of_cards, with_button_distance
 from vbspider.labelling.fields.stock_evidence import IN, KINDS, OUT, STATES, find_evidence, own_lines
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Table
@@ -23,7 +23,9 @@ def _availability_rows(reading: Reading) -> Table:
     evidence: dict[str, dict[str, list[Passage]]] = {state: defaultdict(list) for state in STATES}
     for state, kind, passage in find_evidence(reading):
         evidence[state][kind].append(passage)
-    claims = Counter(claim.value for claim in reading.declared.claims("availability"))
+    marked = next((claim.value for claim in reading.declared.claims("price") if claim.source == "microdata"), None)
+    doubtful = "microdata" if marked in offers_of_cards(reading) else None
+    claims = Counter(claim.value for claim in reading.declared.claims("availability") if claim.source != doubtful)
     offers = Counter(variant["availability"] for variant in reading.declared.variants)
 
     def weigh(state: str) -> dict[str, float]:

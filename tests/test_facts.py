@@ -1,0 +1,166 @@
+"""A page's facts are its own: not a neighbour's, a member's, the site's or a later entry's."""
+
+import json
+from decimal import Decimal
+
+import pytest
+
+from vbspider.analysis import Options, analyse
+
+MENU = "<nav><a href=/>Home</a> <a href=/all>All</a></nav>"
+ABOUT = "<h2>Description</h2><p>Two hundred species of the uplands, each with a photograph, a map and notes.</p>"
+STORY = "".join(
+    f"<p>{sentence}</p>"
+    for sentence in (
+        "The old swing bridge will close for repairs next month, the county engineer told councillors on Monday.",
+        "Divers found that two of its timber piles had rotted through, and that a third had shifted in the floods.",
+        "Traffic will be sent round by the coast road, which adds about twenty minutes to the journey into town.",
+    )
+)
+
+
+@pytest.fixture
+def read(render):
+    def item(body, page_type="product", head="", lang="en-GB", title="Guide to Lichens | Fell Books"):
+        html = f"<!doctype html><html lang={lang}><title>{title}</title>{head}<body>{MENU}{body}"
+        return analyse(render(html, "https://site.example/p/9"), Options(page_type)).item
+
+    return item
+
+
+def product(facts, name="Guide to Lichens"):
+    return f"<article><h1>{name}</h1>{facts}{ABOUT}</article>"
+
+
+def declare(*nodes):
+    return f'<script type="application/ld+json">{json.dumps(nodes)}</script>'
+
+
+FACTS = """<p class=price>£{n}.99</p><p class=instock>In stock</p><p>SKU: MO-10{n}</p><p>Brand: Fern</p>
+    <button>Add to basket</button>"""
+PICTURE = "<img src=/i/{n}.jpg width=200 height=200>"
+CARDS = {
+    "list": "<li><h3><a href=/p/{n}>Mosses {n}</a></h3>" + FACTS + "</li>",
+    "one link": "<a href='/p/{n}' style=display:block>" + PICTURE + "<div>Mosses {n}</div>" + FACTS + "</a>",
+    "picture link": "<div><a href=/p/{n}>" + PICTURE + "</a><div>Mosses {n}</div>" + FACTS + "</div>",
+    "no box": "<h3><a href='/item?id={n}'>Mosses {n}</a></h3>" + FACTS,
+    "microdata": "<div itemscope itemtype=https://schema.org/Product>"
+    "<h3 itemprop=name><a href=/p/{n}>Mosses {n}</a></h3>"
+    "<p itemprop=offers itemscope itemtype=https://schema.org/Offer><span itemprop=price content={n}.99>£{n}.99</span>"
+    "<link itemprop=availability href=https://schema.org/InStock></p></div>",
+}
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("card", CARDS)
+def test_a_strip_of_other_products_gives_no_fact(read, card, count):
+    strip = "".join(CARDS[card].format(n=n) for n in range(1, count + 1))
+    item = read(product("") + f"<h2>Others looked at</h2><div>{strip}</div>")
+    assert item.name == "Guide to Lichens"
+    assert [item.price, item.availability, item.sku, item.brand, item.image] == [None] * 5
+    assert "Mosses" not in item.description
+
+
+def test_cards_inside_the_products_own_scope(read):
+    card = "<li><h3><a href=/p/{n}>Mosses {n}</a></h3><p itemprop=price>£{n}.99</p>"
+    card += "<meta itemprop=availability content=InStock>"
+    strip = "<h2>Related</h2><ul>" + "".join(card.format(n=n) for n in (1, 2)) + "</ul>"
+    item = read(f"<main itemscope itemtype=https://schema.org/Product>{product('')}{strip}</main>")
+    assert (item.price, item.availability) == (None, None)
+
+
+def test_links_beside_the_products_own_price_make_no_card(read):
+    box = """<div><h2><a href=/makers/fern>Fern Press</a></h2><p class=price>£24.00</p><a href=/postage>plus postage</a>
+        <button>Add to basket</button></div>"""
+    item = read(product(box))
+    assert (item.price, item.availability) == (Decimal("24.00"), "InStock")
+
+
+@pytest.mark.parametrize(
+    ("facts", "state"),
+    [
+        ("<p>¡Pronto volverá a estar en stock!</p>", "OutOfStock"),
+        ("<button>到货通知</button>", "OutOfStock"),
+        ("<p>预计下周有货</p>", "OutOfStock"),
+        ("<p>Almost sold out</p><button>Add to basket</button>", "InStock"),
+        ("<input type=number value=1><button>Setja í körfu</button>", "InStock"),
+        ("", None),
+    ],
+)
+def test_availability(read, facts, state):
+    assert read(product(f"<p class=price>£24.00</p>{facts}")).availability == state
+
+
+@pytest.mark.parametrize(
+    ("prices", "price"),
+    [
+        ("<p class=price style=font-size:30px>Member price £8.00</p><p>Regular price £10.00</p>", "10.00"),
+        ("<dl><dt>会员价<dd class=price>¥8.00<dt>售价<dd>¥10.00</dl>", "10.00"),
+        ("<div><b class=price>£8.00</b><p>Clubcard Price</p></div><p>£10.00</p>", "10.00"),
+        ("<p><span class=price-member>£8.00</span> <span>£10.00</span></p>", "10.00"),
+        ("<p>市场价：¥10.00</p><p class=price>会员价：¥8.00</p>", "8.00"),
+    ],
+)
+def test_a_members_price_gives_way_to_a_public_one(read, prices, price):
+    assert str(read(product(prices + "<button>Add to basket</button>")).price) == price
+
+
+def test_the_declared_amount_and_currency_settle_the_shown_ones(read):
+    head = declare({"@type": "Product", "name": "Guide to Lichens", "offers": {"price": 1245, "priceCurrency": "EGP"}})
+    item = read(product("<p class=price>£1.245</p><button>Add to basket</button>"), head=head)
+    assert (item.price, item.currency) == (Decimal("1245.00"), "EGP")
+
+
+@pytest.mark.parametrize(
+    ("site", "byline", "authors"),
+    [
+        ("Harbour Courier", "", []),
+        ("Harbour Courier", "<p>By Ann Lee</p>", ["Ann Lee"]),
+        ("滨海在线", "", []),
+        ("Ann Lee", "<p>By Ann Lee</p>", ["Ann Lee"]),
+    ],
+)
+def test_the_site_is_not_the_author(read, site, byline, authors):
+    author = {"@type": "Organization", "name": site}
+    head = f'<meta name=author content="{site}">' + declare(
+        {"@type": "NewsArticle", "author": author, "publisher": author}
+    )
+    body = f"<article><h1>Bridge to close</h1>{byline}{STORY}</article>"
+    assert read(body, "news", head, title=f"Bridge to close | {site}").authors == authors
+
+
+@pytest.mark.parametrize(
+    ("dateline", "head", "published"),
+    [
+        (
+            "17 March 2025",
+            declare({"@type": "LiveBlogPosting", "datePublished": "2025-03-17T08:30Z"}),
+            "2025-03-17T08:30+00:00",
+        ),
+        ("17 March 2025", "", "2025-03-17"),
+        ("", "", "2025-03-17T21:00+00:00"),
+    ],
+)
+def test_a_live_blog_dates_from_its_start(read, dateline, head, published):
+    entries = "".join(
+        f"<section><time datetime=2025-03-{stamp}Z>{stamp[3:]}</time><h2>Update</h2><p>{text}</p></section>"
+        for stamp, text in zip(("18T14:20", "18T09:05", "17T21:00"), STORY[3:-4].split("</p><p>"), strict=True)
+    )
+    item = read(
+        f"<main><h1>Floods live</h1><p>By Ann Lee {dateline}</p>{entries}</main>", "news", head, title="Floods live"
+    )
+    assert (item.publication_date, item.published_at) == ("2025-03-17", published)
+
+
+@pytest.mark.parametrize(
+    "head",
+    ["<a href=/u/{n}>{name}</a>", "<b>{name}</b>", "{name} said:", "<b>{name}</b> dice:", "{name}说：", "{name}："],
+)
+def test_a_posters_name_may_end_in_a_word_of_speech(read, head):
+    names = ["Omar Said", "Dice", "爱看小说", "Ann Lee"]
+    posts = "".join(
+        f"<div class=post><div class=author>{head.format(n=n, name=name)}</div><div class=date>{n + 2} May 2025</div>"
+        f"<div class=message>{STORY[3:-4].split('</p><p>')[n % 3]} ({n})</div></div>"
+        for n, name in enumerate(names)
+    )
+    assert [post.author for post in read(f"<h1>The bridge</h1>{posts}", "thread").posts] == names
