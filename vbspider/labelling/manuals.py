@@ -21,8 +21,7 @@ LEAST_MARKED = 0.06  # the share of a manual's passages that are code, terms or 
 SECTION_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)+\.?\s")
 IDENTIFIER = re.compile(r"\w::\w|\w\(\)|(?<![\w@/.#])[A-Za-z]\w*_[A-Za-z]")
 CODE_TAGS = frozenset(["code", "tt", "kbd", "samp", "var"])
-# What a page of each type has and a manual has not.
-TELLING_TASKS = {"news": "publication_date", "paper": "publication_date", "product": "price", "thread": "post_date"}
+LIKELY = 0.3
 
 
 def _is_marked(passage: Passage) -> bool:
@@ -37,12 +36,24 @@ def _is_marked(passage: Passage) -> bool:
     )
 
 
+def shows_item_facts(reading: Reading) -> bool:
+    """Whether the page has what its type promises and a manual has not: a byline, a price or posters."""
+
+    def found(task: str) -> bool:
+        return bool(reading.scores[task].max(initial=0) > LIKELY)
+
+    if reading.page_type in ("news", "paper"):
+        # A manual may declare who built it and when, or say so at its foot, but not by its headline.
+        near_headline = slice(max(reading.headline - 6, 0), reading.headline + 12)
+        return any(reading.per_passage(task)[near_headline].max() > LIKELY for task in ("authors", "publication_date"))
+    if reading.page_type == "thread":
+        return found("post_date") or bool((reading.per_passage("post_author") * reading.user_links).max() > LIKELY)
+    return reading.page_type == "product" and found("price")
+
+
 def is_manual(reading: Reading) -> bool:
-    """Whether the text is written like a manual, and lacks the date, price or posters of an item."""
-    task = TELLING_TASKS.get(reading.page_type)
-    if task and reading.scores[task].max(initial=0) > 0.3:
-        return False
-    if reading.page_type == "thread" and reading.user_links.any():
+    """Whether the text is written like a manual."""
+    if shows_item_facts(reading):
         return False
     start, end = reading.body_bounds()
     text = [*reading.passages[start : end + 1], reading.passages[reading.headline]]
@@ -62,7 +73,9 @@ def _frame(reading: Reading, text: Mask, menus: Mask) -> tuple[int, int]:
     outline, headline, size = reading.outline, reading.headline, reading.features["size"]
     mass = outline.totals(reading.body_scores * size * text)
     holders = np.flatnonzero(mass >= mass[0] * CORE)[::-1].tolist()
-    landmark = next((group for group in holders if _is_landmark(reading, group)), None)
+    # The text of a short page may weigh little more than a note in its sidebar.
+    around_headline = [group for group in outline.holders(headline)[::-1].tolist() if mass[group] > mass[0] / 3]
+    landmark = next((group for group in (*holders, *around_headline) if _is_landmark(reading, group)), None)
     titled = next(group for group in holders if outline.first[group] <= headline < outline.last[group])
     bounds = titled if landmark is None else landmark
     start, end = int(outline.first[bounds]), int(outline.last[bounds])
@@ -97,12 +110,14 @@ def _beside_the_text(reading: Reading, chosen: Mask) -> Mask:
 
 
 def whole_manual(reading: Reading, chosen: Mask) -> Mask:
-    """Everything in the frame of the chosen passages, but for its furniture."""
+    """Everything in the frame of the chosen passages, but for its furniture and its pictures' captions."""
     features, scores = reading.features, reading.body_scores
     anchors = (features["preformatted"] > 0) | (reading.outline.inside("<dd") & (scores > 0.1))
     menus = find_menus(reading, anchors | ((scores > 0.8) & (features["size"] > 60)))
-    start, end = _frame(reading, (chosen | anchors) & ~menus, menus)
+    doubtful = (np.arange(len(chosen)) < reading.headline) & (scores < 0.5)
+    start, end = _frame(reading, ((chosen & ~doubtful) | anchors) & ~menus, menus)
     kept = np.zeros(len(chosen), bool)
     kept[start:end] = ~menus[start:end]
     kept &= ~_beside_the_text(reading, chosen & kept) & ~find_buttons(reading, kept)
+    kept &= features["in_figcaption"] * (features["picture_before"] + features["picture_after"]) == 0
     return kept if kept.any() else chosen

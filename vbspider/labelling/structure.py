@@ -13,6 +13,7 @@ import numpy as np
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.body import data_tables
 from vbspider.labelling.features import shifted
+from vbspider.labelling.manuals import shows_item_facts
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
 from vbspider.values.dates import find_dates
@@ -42,9 +43,11 @@ def torn_blocks(reading: Reading, chosen: Mask) -> Mask:
     outline, features, size = reading.outline, reading.features, reading.features["size"]
     between = _between(chosen)
     found = (features["preformatted"] > 0) & (between | (outline.totals(chosen * 1.0)[outline.around[0]] > 0))
-    mostly = outline.totals(chosen * size) > outline.totals(size) / 2
-    for group in np.flatnonzero(mostly & (outline.totals(~chosen * 1.0) > 0)).tolist():
-        if not outline.names[group].isdisjoint(("<dl", "<ul", "<ol")) and outline.first[group] > reading.headline:
+    share = outline.totals(chosen * size) / (outline.totals(size) + 1e-6)
+    is_torn = (share > 0) & (outline.totals(~chosen * 1.0) > 0) & (outline.first > reading.headline)
+    for group in np.flatnonzero(is_torn).tolist():
+        names = outline.names[group]
+        if ("<dl" in names and share[group] > 0.1) or (share[group] > 0.5 and not names.isdisjoint(("<ul", "<ol"))):
             for at in range(outline.first[group], outline.last[group]):
                 found[at] |= reading.passages[at].element.tag in ("dt", "dd", "li") and _is_seen(reading, at)
     for table in data_tables(reading):
@@ -104,7 +107,10 @@ def lost_headings(reading: Reading, chosen: Mask) -> Mask:
     headings, level, taken = _headings(reading), features["heading"], np.flatnonzero(chosen)
     has_kin = np.bincount(reading.peers, chosen & headings)[reading.peers] > 0
     leads_away = features["link_share"] > 0.5
-    may_be = headings & ~chosen & (has_kin | (_between(chosen) & ~leads_away & (features["repeats"] == 1)))
+    in_text = _between(chosen)
+    if not shows_item_facts(reading):  # else a byline or a price may be set as a heading above the text
+        in_text |= reading.body_scores > 0.1
+    may_be = headings & ~chosen & (has_kin | (in_text & ~leads_away & (features["repeats"] == 1)))
     passed = (features["in_figure"] + features["hidden"] + features["clipped"] > 0) | (
         (features["size"] < 40) & ~leads_away & ~headings
     )
