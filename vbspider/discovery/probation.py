@@ -6,16 +6,23 @@ decides about the others. A family that has given an item is never held again.
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
-from vbspider.discovery.addresses import added_parameters, added_path, address_key, shorter_addresses, site_name
+from vbspider.discovery.addresses import (
+    added_parameters,
+    added_path,
+    address_key,
+    is_home,
+    shorter_addresses,
+    site_name,
+)
 from vbspider.discovery.links import LIKELY, Link
-from vbspider.discovery.traps import shapes_of
+from vbspider.discovery.things import Things
+from vbspider.discovery.traps import NUMBER, fine_shape
 
 FIRST_TRIES = 2  # and twice as many in each later round
 PATIENCE = 32  # the waste in a row at which a family is given up
@@ -37,7 +44,7 @@ WASTE = {Outcome.REPEAT: 16, Outcome.DEAD_END: 6, Outcome.MISS: 1}
 class Family(NamedTuple):
     site: str
     # "query", "path": it adds that to a known address. "slug": it ends as another does.
-    # "own", "shape": it has a number or a query, and is on an item's page, or on an index.
+    # "own", "shape": it has a number, and is on an item's page, or on an index.
     kind: str
     name: str
 
@@ -103,21 +110,29 @@ def base_of(url: str, source: str, known: Container[str]) -> str | None:
         return None
     key = address_key(url)
     bases = (source, *map(address_key, shorter_addresses(url)))
-    return next((base for base in bases if base in known and added_parameters(key, base)), None)
+    # The home page with a query may be any page at all.
+    found = (base for base in bases if base in known and added_parameters(key, base) and not is_home(f"//{base}"))
+    return next(found, None)
 
 
-def family_of(link: Link, source: str, base: str | None, *, from_item: bool, base_is_item: bool) -> Family | None:
-    """None for a link that is to be followed at once. `source` and `base` are keys."""
-    site, key = site_name(link.url), address_key(link.url)
+def family_of(
+    link: Link, source: str, known: Container[str], things: Things, *, from_item: bool
+) -> tuple[Family, str] | None:
+    """With the key of the page that the link may repeat. None for a link that is to be followed at once."""
+    site, key, base = site_name(link.url), address_key(link.url), base_of(link.url, source, known)
     added = added_parameters(key, base) if base else set()
     if link.in_pager and len(added) <= 1:
         return None
-    is_headline = link.score >= LIKELY and link.role not in ("nofollow", "title")
-    if added and (base_is_item or not is_headline):
-        return Family(site, "query", "&".join(sorted(added)))
+    is_headline = link.score >= LIKELY and link.role in ("", "headline")
+    if base and (things.at(base) or not is_headline):
+        return Family(site, "query", "&".join(sorted(added))), base
     if is_headline:
         return None
-    if from_item and (below := added_path(key, source)):
-        return Family(site, "path", re.sub(r"\d+", "#", below))
-    shape = shapes_of(link.url)[1]
-    return Family(site, "own" if from_item else "shape", shape.replace("&", " ")) if re.search("[#?]", shape) else None
+    parents = [source] if from_item else []
+    parents += [one for one in map(address_key, shorter_addresses(link.url)) if one in known and one != source]
+    for parent in parents:
+        # /news/123 lies below its section, which is no item.
+        if (below := added_path(key, parent)) and (parent == source or things.at(parent) or not below[1].isdecimal()):
+            return Family(site, "path", NUMBER.sub("#", below)), parent
+    shape = fine_shape(link.url)
+    return (Family(site, "own" if from_item else "shape", shape), source) if "#" in shape else None

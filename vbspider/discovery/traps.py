@@ -13,6 +13,7 @@ from vbspider.discovery.links import LIKELY, Link
 BARREN = 20  # pages of one shape in a row
 MAX_REPEATS = 3  # of one folder name in a path
 MAX_DEPTH = 15
+NUMBER = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}|\d+")  # or a token
 
 
 class Traps:
@@ -23,11 +24,11 @@ class Traps:
         self._barren: dict[str, int] = {}
 
     def saw_item(self, url: str) -> None:
-        self._with_items.update(shapes_of(url))
+        self._with_items.update((*_shapes(url), fine_shape(url)))
 
     def has_items(self, url: str) -> bool:
         """Whether an address of this shape has given an item."""
-        return shapes_of(url)[1] in self._with_items
+        return fine_shape(url) in self._with_items
 
     def saw_index(self, url: str, new_links: Iterable[Link]) -> None:
         shape = self._shape(url)
@@ -50,11 +51,18 @@ class Traps:
 
     def _shape(self, url: str) -> str:
         """Filters combine into many sets of parameters, which count as one until the path has given an item."""
-        broad, narrow = shapes_of(url)
+        broad, narrow = _shapes(url)
         return narrow if broad in self._with_items else broad
 
 
-def shapes_of(url: str) -> tuple[str, str]:
+def fine_shape(url: str) -> str:
+    """The address without its numbers. Words in its query stay, for they may choose the kind of page."""
+    parts = urlsplit(url)
+    pairs = sorted(NUMBER.sub("#", pair) for pair in parts.query.split("&") if pair)
+    return " ".join((parts.netloc + NUMBER.sub("#", parts.path), *pairs))
+
+
+def _shapes(url: str) -> tuple[str, str]:
     parts = urlsplit(url)
     broad = parts.netloc + re.sub(r"\d+", "#", parts.path) + ("?" if parts.query else "")
     return broad, broad + "&".join(sorted(parameters(url)))

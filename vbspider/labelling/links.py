@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from urllib.parse import urldefrag
 
@@ -13,6 +14,7 @@ from vbspider.labelling.reading import Reading
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
 SHORTEST_TITLE = 3
+NUMBERED_PLACE = re.compile(r"#[a-z_-]*\d+$", re.IGNORECASE)
 
 
 def read_links(reading: Reading) -> list[Link]:
@@ -42,6 +44,10 @@ def _roles(reading: Reading) -> Iterator[tuple[str, Role]]:
                     titled.append((passage is headline, span.href))
     for is_headline, href in sorted(titled):
         yield href, "headline" if is_headline else "title"
+    plain = {href for href, _ in reading.tree.links if "#" not in href}
+    for href, _ in reading.tree.links:
+        if NUMBERED_PLACE.search(href) and href.partition("#")[0] not in plain:
+            yield href, "permalink"
     for link in pager_links(reading):
         if link.number is not None or link.evidence > Evidence.NONE:
             yield link.href, "first_page" if link.number == 1 else "page"

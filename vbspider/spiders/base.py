@@ -276,7 +276,8 @@ class VbSpider(Spider):
         is_front = analysis.detected not in INDEX_TYPES and is_home(url, analysis.item.language)
         wanted = self.page_type in ("auto", analysis.detected) and not is_front
         is_index, meta = is_front or analysis.detected in INDEX_TYPES, request.meta
-        return Visit(url, page, analysis, wanted, is_index, bool(meta.get("vb_leaf")), meta.get("vb_from"))
+        is_expected = bool(meta.get("vb_listed") or (meta.get("vb_expected") and "vb_family" not in meta))
+        return Visit(url, page, analysis, wanted, is_index, bool(meta.get("vb_leaf")), is_expected, meta.get("vb_from"))
 
     async def _fetch(self, url: str, page_type: str | None, source: str) -> Visit | None:
         """Read a page now, past the scheduler: the next page of an item, or what may be its first or its original."""
@@ -325,9 +326,11 @@ class VbSpider(Spider):
     def _repeats(self, visit: Visit, meta: dict[str, Any]) -> bool:
         """Whether the page shows nothing but what another does. The link that led to it is judged by that."""
         frontier, variants, analysis = self.vb_frontier, self.vb_frontier.variants, visit.analysis
-        if analysis.rejection or (visit.is_index and _was_sent_away(meta)):
-            is_action = analysis.rejection in (None, "login_wall")
-            variants.note(meta, Outcome.REPEAT if is_action else Outcome.MISS)
+        if (visit.is_index or analysis.rejection) and _was_sent_away(meta):
+            variants.note(meta, Outcome.REPEAT)
+            return False
+        if analysis.rejection:
+            variants.note_wall(meta, analysis.rejection)
             return False
         if visit.is_index:
             if variants.note_index(meta, visit, frontier.unknown(analysis.links)):

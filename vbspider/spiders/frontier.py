@@ -86,7 +86,8 @@ class Frontier:
                 skip(self._crawler, link.url, "variant")
             else:
                 meta = self.variants.meta_of(link, source_key, choices, from_item=not is_index)
-                if is_view and "vb_family" in meta and meta["vb_family"].kind == "query":
+                is_variant = "vb_family" in meta and meta["vb_family"].kind == "query"
+                if is_view and (is_variant or (is_index and link.in_pager and "?" in link.url)):
                     self._linked.discard(link.url)  # it may yet be worth a try from a page that is no view
                     continue
                 meta |= {"vb_expected": link.score >= LIKELY, "vb_trust": self._trust(link, source, meta)}

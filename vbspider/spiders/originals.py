@@ -99,7 +99,7 @@ class Originals:
     def _candidates(self, visit: Visit) -> Iterator[str]:
         frontier, item = self._frontier, visit.analysis.item
         named = [item.canonical_url, *(link.url for link in self._owners(visit))]
-        named += [link.url for link in visit.analysis.links if link.role == "title"][:MOST_LINKS]
+        named += _titled(visit)
         if _is_stray(visit):
             named += [link.url for link in visit.analysis.links if link.in_pager][:1]
         guessed = [*shorter_addresses(visit.url), frontier.variants.namesake(visit.url)]
@@ -128,29 +128,47 @@ class Originals:
 
     def _rank(self, visit: Visit) -> Rank:
         key, canonical = address_key(visit.url), visit.analysis.item.canonical_url
-        is_canonical = bool(canonical) and address_key(canonical or "") == key
-        defers = self._owners(visit) or (canonical and not is_canonical and not is_home(canonical))
+        is_canonical = _is_canonical(visit)
+        defers = self._owners(visit) or _titled(visit) or (canonical and not is_canonical and not is_home(canonical))
         deference = 2 if _is_stray(visit) and not is_canonical else 1 if defers else 0
         pairs = key.count("?") + key.count("&")
         return not self._is_exported(visit.url), deference, not is_canonical, pairs, len(key), key
 
     def _owners(self, visit: Visit) -> list[Link]:
-        """The links by which the page says that it is a part or a view of another. "?page=1" is this page once more."""
-        key = address_key(visit.url)
-        links = (link for link in visit.analysis.links if link.role in ("headline", "first_page"))
-        keyed = ((link, address_key(link.url)) for link in links)
-        return [
-            link
-            for link, other in keyed
-            if other != key
-            and (link.role == "headline" or not (added_parameters(other, key) or added_path(other, key)))
-        ][:MOST_LINKS]
+        """The links by which the page says that it is a part or a view of another."""
+        key, owners = address_key(visit.url), []
+        for link in visit.analysis.links:
+            if link.role in ("headline", "first_page") and (other := address_key(link.url)) != key:
+                if link.role == "headline":
+                    is_itself = bool(added_parameters(other, key)) and _is_canonical(visit)
+                else:  # as "?page=1"
+                    is_itself = _extends(other, key)
+                owners += [] if is_itself else [link]
+        return owners[:MOST_LINKS]
 
     def _ties(self, visit: Visit) -> Ties:
         near = [link.url for link in visit.analysis.links if link.role in ("title", "page")]
         near += [visit.source] if visit.source else []
         owners = frozenset(address_key(link.url) for link in self._owners(visit))
         return Ties(owners, frozenset(map(address_key, near)))
+
+
+def _is_canonical(visit: Visit) -> bool:
+    canonical = visit.analysis.item.canonical_url
+    return canonical is not None and address_key(canonical) == address_key(visit.url)
+
+
+def _titled(visit: Visit) -> list[str]:
+    """Where a page that nothing vouches for links with its own title, as a print view does to its article."""
+    if visit.is_expected or _is_canonical(visit):
+        return []
+    key = address_key(visit.url)
+    links = [link.url for link in visit.analysis.links if link.role == "title"]
+    return links if len(links) == 1 and not _extends(address_key(links[0]), key) else []
+
+
+def _extends(key: str, base: str) -> bool:
+    return key == base or bool(added_parameters(key, base) or added_path(key, base))
 
 
 def _is_stray(visit: Visit) -> bool:

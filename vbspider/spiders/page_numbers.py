@@ -37,7 +37,9 @@ def likely_first(url: str, limit: int) -> str | None:
         before, _, after = number.pattern.partition("#")
         if 2 <= number.value <= limit and END.match(after) and (bare := number.firsts[:-2]):
             named = PAGE_WORD.search(before)
-            return None if PARAMETER.search(before) and not named else bare[-1 if named else 0]
+            # After a hyphen or in a parameter, a number without that word is an id as a rule.
+            is_usual = before.endswith("/") or (before.endswith("_") and after.startswith("."))
+            return bare[-1] if named else bare[0] if is_usual else None
     return None
 
 

@@ -47,14 +47,12 @@ class Variants:
     def meta_of(self, link: Link, source: str, choices: Container[str], *, from_item: bool) -> dict[str, Any]:
         """`source` is the key of the link's page, and `choices` what `choices_among` gives for that page."""
         key = address_key(link.url)
-        base = base_of(link.url, source, self._requested)
-        base_is_item = bool(base and self._things.at(base))
-        family = family_of(link, source, base, from_item=from_item, base_is_item=base_is_item)
+        family, base = family_of(link, source, self._requested, self._things, from_item=from_item) or (None, source)
         if not family and link.score >= LIKELY and (namesake := self._note_slug(link.url, key)):
             family, base = Family(site_name(link.url), "slug", str(key.count("/"))), address_key(namesake)
         meta: dict[str, Any] = {}
         if family and not (family.kind in ("shape", "own") and self._traps.has_items(link.url)):
-            meta = {"vb_family": family, "vb_base": base or source}
+            meta = {"vb_family": family, "vb_base": base}
         offered = added_parameters(key, source) if from_item else set()
         if chosen := offered | {name for name, rest in _rests(key) if rest in choices}:
             meta["vb_choices"] = sorted(chosen)
@@ -84,9 +82,9 @@ class Variants:
     def is_given_up(self, url: str, meta: Meta) -> bool:
         if not (family := meta.get("vb_family")) or not self.probation.is_given_up(family):
             return False
-        if family.kind == "slug":
+        if family.kind in ("slug", "path"):
             return self._things.at(meta["vb_base"]) is not None
-        return family.kind in ("query", "path") or not self._traps.has_items(url)
+        return family.kind == "query" or not self._traps.has_items(url)
 
     def note(self, meta: Meta, outcome: Outcome) -> None:
         if family := meta.get("vb_family"):
@@ -131,13 +129,23 @@ class Variants:
         is_view = False
         if family.kind == "query":
             base_title, base_links = self._listings.get(meta["vb_base"], (None, array("q")))
-            shown = {hash(link.url) for link in links if self._things.at(address_key(link.url))}
+            shown = {hash(link.url) for link in links if self._is_entry(link, key)}
             is_view = title == base_title and shown <= set(base_links)
             self.note(meta, Outcome.REPEAT if is_view else Outcome.DEAD_END if title == base_title else Outcome.MISS)
         else:
-            is_listing = family.kind == "own" and visit.analysis.detected == "listing"
+            is_listing = visit.analysis.detected == "listing"
             self.note(meta, Outcome.PAGE if is_listing else Outcome.DEAD_END)
         return is_view
+
+    def note_wall(self, meta: Meta, rejection: str) -> None:
+        """Below an item, a login is a form to reply or to buy. Elsewhere it may be a section for members."""
+        is_action = rejection == "login_wall" and self._things.at(meta.get("vb_base", ""))
+        self.note(meta, Outcome.REPEAT if is_action else Outcome.MISS)
+
+    def _is_entry(self, link: Link, source: str) -> bool:
+        if self._things.at(address_key(link.url)):
+            return True
+        return link.score >= LIKELY and not link.role and not base_of(link.url, source, self._requested)
 
     def _leads_on(self, link: Link, source: str) -> bool:
         key = address_key(link.url)

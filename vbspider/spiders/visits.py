@@ -26,6 +26,7 @@ class Visit:
     wanted: bool  # it is of a type that the spider exports
     is_index: bool = False  # it is read for its links
     is_leaf: bool = False  # its links are not followed
+    is_expected: bool = False  # a headline, a sitemap or a feed led to it
     source: str | None = None  # the page that led to it
     following: list[Visit] = field(default_factory=list)  # the pages that were joined to it
 

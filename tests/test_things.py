@@ -1,0 +1,138 @@
+"""When two pages are one thing, and which parts of an address tell nothing of its page."""
+
+from decimal import Decimal
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vbspider.discovery.addresses import address_key, is_home, untracked
+from vbspider.discovery.probation import Family, Held, Outcome, Probation
+from vbspider.discovery.session_ids import SessionIds
+from vbspider.discovery.things import Things, Ties, describe
+from vbspider.items import NewsItem, Post, ProductItem, ThreadItem
+from vbspider.spiders.sites import same_site
+
+SITE = "https://site.example"
+TEXT = "\n".join(f"Line {n} of a report on the harbour, which goes on for a while." for n in range(10))
+HEX = "cfcd208495d565ef66e7dff9f98764da"
+
+
+def thing(item, canonical=None, certainty=0.9):
+    item.canonical_url = canonical and SITE + canonical
+    return describe(SITE + item.url, SimpleNamespace(item=item, probabilities={item.page_type: certainty}))
+
+
+def shop(url, name="Mug", price="9", canonical=None, certainty=0.9, **fields):
+    fields = {"content": TEXT, "currency": "GBP"} | fields
+    return thing(ProductItem(url=url, name=name, price=price and Decimal(price), **fields), canonical, certainty)
+
+
+def news(url, title="Quay to be rebuilt", content=TEXT, day="2025-03-12", canonical=None, certainty=0.9):
+    return thing(NewsItem(url=url, title=title, content=content, publication_date=day), canonical, certainty)
+
+
+def forum(url, numbers, title="Help"):
+    posts = [Post(author=f"user{n}", content=f"Post {n} has some words.") for n in numbers]
+    return thing(ThreadItem(url=url, title=title, posts=posts, content="\n".join(post.content for post in posts)))
+
+
+def is_copy(original, page):
+    things = Things()
+    things.add(original)
+    return things.original_of(page, Ties()) is original
+
+
+SAME = {
+    "category path": (shop("/a/mug"), shop("/b/mug", content=f"Sale\n{TEXT}")),
+    "one sku": (shop("/p/1", sku="A1"), shop("/offer", sku="A1", content="Other")),
+    "colour": (shop("/mug", sku="A1"), shop("/mug-red", "Mug, red", canonical="/mug", sku="A2")),
+    "currency": (shop("/mug"), shop("/mug?c=EUR", price="11", currency="EUR")),
+    "reviews": (shop("/mug/"), shop("/mug/reviews/1", "Very good", certainty=0.6, content="Good")),
+    "print view": (news("/quay"), news("/quay?print=1", "The Courier", f"{TEXT}\nPrinted today")),
+    "attachment": (news("/quay/"), news("/quay/photo/", "photo", "The quay in May.", certainty=0.6)),
+    "two sections": (news("/a/1"), news("/b/2")),
+    "later posts": (forum("/t/1", range(9)), forum("/post/5", [5, 6])),
+}
+DIFFERENT = {
+    "two skus": (shop("/a/mug", sku="A1"), shop("/b/mug", sku="A2")),
+    "two sizes": (shop("/p/1", content=f"{TEXT}\nSmall"), shop("/p/2", content=f"{TEXT}\nLarge")),
+    "two pictures": (shop("/p/1", image="/red.jpg"), shop("/p/2", image="/blue.jpg")),
+    "cheaper colour": (shop("/mug"), shop("/mug?colour=red", price="4", canonical="/mug")),
+    "home as canonical": (shop("/mug", canonical="/"), shop("/lid", "Mug lid", canonical="/")),
+    "below a category": (shop("/mugs", "Kitchen", certainty=0.6), shop("/mugs/tall", "Tall mug")),
+    "one filler text": (news("/a/1"), news("/a/2", "Ferry fares rise")),
+    "daily notice": (news("/a/1"), news("/a/2", day="2025-03-13")),
+    "nearly the same notice": (news("/a/1", content=f"{TEXT}\nRain"), news("/a/2", content=f"{TEXT}\nSun")),
+    "each its own canonical": (news("/a/1", canonical="/a/1"), news("/a/2", canonical="/a/2")),
+    "below an archive": (news("/2025", "Other", TEXT + TEXT.replace("Line", "Row") * 2), news("/2025/quay")),
+    "one title": (forum("/t/1", range(3)), forum("/t/2", range(3, 6))),
+    "asked twice": (forum("/t/1", range(3)), forum("/t/2", [0])),
+}
+
+
+@pytest.mark.parametrize("case", SAME)
+def test_one_thing(case):
+    assert is_copy(*SAME[case])
+
+
+@pytest.mark.parametrize("case", DIFFERENT)
+def test_two_things(case):
+    assert not is_copy(*DIFFERENT[case])
+
+
+@pytest.mark.parametrize("path", ["/a;jsessionid=1F", "/(S(lit3py55t21z5v55vlm25s55))/a", "/a?CFID=7&CFTOKEN=8"])
+def test_well_known_sessions_are_taken_off(path):
+    assert untracked(SITE + path) == f"{SITE}/a"
+
+
+@pytest.mark.parametrize(
+    ("links", "source", "is_session"),
+    [
+        ([f"/view?t={n}&sid={HEX}" for n in range(3)], "/", True),
+        ([f"/{name}?k={HEX}" for name in "abcdef"], "/", True),
+        ([f"/a?session_id={HEX}"], "/", True),
+        ([f"/show?sid={HEX}"], "/", False),
+        ([f"/talk?session_id={n}{HEX}" for n in range(2)], "/", False),
+        ([f"/{name}?sid={HEX}" for name in ("print", "mail", "share")], f"/show?sid={HEX}", False),
+        ([f"/show?id={n}&section={HEX}" for n in range(9)], "/", False),
+        (["/debate?session=2025-spring-budget-1"], "/", False),
+    ],
+)
+def test_a_session_id_is_told_by_how_links_use_it(links, source, is_session):
+    ids = SessionIds()
+    ids.learn([SITE + link for link in links], SITE + source)
+    assert (ids.without(SITE + links[0]) != SITE + links[0]) == is_session
+    assert ids.without(f"{SITE}/find?sid=7") == f"{SITE}/find?sid=7"
+
+
+def test_ids_have_keys_of_their_own():
+    assert address_key(f"{SITE}/show?sid={HEX}") != address_key(f"{SITE}/show?sid={HEX[::-1]}")
+
+
+def test_home_pages():
+    homes = ["", "/index.php", "/?utm_source=a", "/en-gb/", "/en"]
+    others = ["/?p=7", "/go/", "/english", "/#/story", "/en/story"]
+    assert [path for path in homes + others if is_home(SITE + path, "en")] == homes
+
+
+def test_names_that_end_like_files():
+    pages = ["/why-we-left-node.js", "/tag/node.js", "/suing-character.ai", "/zip"]
+    files = ["/annual-report.pdf", "/a/b.min.js", "/my-photo.JPG"]
+    assert [path for path in pages + files if same_site(SITE, SITE + path)] == pages
+
+
+@given(st.lists(st.sampled_from(Outcome), max_size=40))
+def test_each_held_link_comes_once_and_a_family_with_an_item_is_never_given_up(outcomes):
+    probation, family = Probation(), Family("site", "query", "sort")
+    links = [Held(str(n), {}) for n in range(50)]
+    assert all(probation.holds(family, link) for link in links)
+    released = []
+    for outcome in outcomes:
+        released += probation.next_round()
+        probation.note(family, outcome)
+    while probation.has_more:
+        released += probation.next_round()
+    assert released == links
+    assert not (Outcome.ITEM in outcomes and probation.is_given_up(family))
