@@ -33,7 +33,7 @@ def test_extract_goes_on_past_a_bad_file_and_then_fails(run, tmp_path):
     [
         (["extract", "missing.html"], "missing.html: no such file"),
         (["extract", "old.jsonl"], "is an input too"),
-        (["extract", "."], "holds no .html"),
+        (["extract", "."], "holds no HTML"),
         (["extract", "-", "--encoding", "klingon"], "not an encoding"),
         (["extract", "-", "--model", "no-model"], "no-model"),
         (["extract", "-", "--type", "recipe"], "invalid choice"),
