@@ -50,7 +50,7 @@ class Nights:
         (POT, {"image": "https://site.example/c.jpg", "images": []}, ["image", "images"]),
         (POT, {"price": Decimal(49), "content": "Seen lately: a lid"}, None),
         (POT, {"image": PICTURES[1], "images": PICTURES[::-1], "variants": POT.variants[::-1]}, None),
-        (POT, {"images": ["https://img2.site.example/a.jpg?token=2", PICTURES[1] + ";jsessionid=3"]}, None),
+        (POT, {"images": ["https://img2.site.example/(S(ab12))/a.jpg?token=2", PICTURES[1] + ";jsessionid=3"]}, None),
         (STORY, {"content": "The quay will not be rebuilt.", "title": "No quay"}, ["content", "title"]),
         (STORY, {"publication_date": "2025-03-13"}, ["publication_date"]),
         (STORY, {"publication_date": "2025-03-13", "raw": {"publication_date": "2 days ago"}}, None),

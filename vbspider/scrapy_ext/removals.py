@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from enum import Enum, auto
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider
 
-from vbspider.discovery.addresses import address_key
+from vbspider.discovery.addresses import address_key, is_home
 from vbspider.items import Item, PageItem, ProductItem
 from vbspider.scrapy_ext.compat import wake_engine
 from vbspider.scrapy_ext.outcomes import drop
@@ -29,7 +27,6 @@ if TYPE_CHECKING:
     from vbspider.scrapy_ext.ledger import Ledger
 
 PERMANENT = {301, 308}
-HOME = re.compile(r"/?([a-z]{2}([-_][a-z]{2})?/)?((index|default|home)(\.\w+)?/?)?", re.IGNORECASE)
 ITEM_CLASSES = {vars(kind)["page_type"]: kind for kind in Item.__subclasses__() if kind is not PageItem}
 
 
@@ -76,7 +73,7 @@ class Removals:
 
     def read(self, url: str, analysis: Analysis) -> None:
         """Learn what the redirects to this address mean. A wall says nothing of the page behind it."""
-        rejection, home = analysis.rejection, is_home(url)
+        rejection, home = analysis.rejection, is_home(url, analysis.item.language)
         if rejection in (None, "empty") and (analysis.detected == "listing" or (home and not rejection)):
             kind = DeadEnd.INDEX
         elif rejection == "empty" and home:
@@ -166,11 +163,6 @@ class Removals:
 def is_page(request: Request) -> bool:
     others = ("vb_index", "vb_resource", "is_robotstxt_request")
     return request.method == "GET" and not any(request.meta.get(key) for key in others)
-
-
-def is_home(url: str) -> bool:
-    """The root of a site, or of one of its languages. With a query, it may be any page."""
-    return "?" not in (key := address_key(url)) and "#" not in key and bool(HOME.fullmatch(urlsplit(url).path))
 
 
 def is_permanent(request: Request) -> bool:

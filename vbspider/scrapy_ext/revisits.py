@@ -6,10 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from vbspider.discovery.addresses import address_key
-from vbspider.scrapy_ext.removals import is_home, is_permanent
-from vbspider.state.comparison import Comparison
-from vbspider.state.format1 import whole_digest
+from vbspider.discovery.addresses import address_key, is_home
+from vbspider.scrapy_ext.removals import is_permanent
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from scrapy import Request
 
     from vbspider.analysis import Analysis
-    from vbspider.items import Item
     from vbspider.scrapy_ext.ledger import Ledger
     from vbspider.state.records import Record
 
@@ -71,26 +68,6 @@ class Revisits:
         """A page was analysed at this address, after any redirects."""
         self._ledger.removals.read(url, analysis)
 
-    def twin(self, name: str, item: Item) -> str:
-        """The first address, in any run, whose item had this name and still says the same."""
-        ledger = self._ledger
-        if _is_exported(ledger.get(item.url)):
-            ledger.claim(name, item.url)
-            return item.url
-        canonical = item.canonical_url or item.url
-        for first in (ledger.claimant(name), ledger.claimant(f"{address_key(canonical)} {whole_digest(item)}")):
-            if first and (first.status == "queued" or (_is_exported(first) and _says_the_same(item, first))):
-                return first.url
-        ledger.claim(name, item.url)
-        return item.url
-
-    def duplicate(self, item: Item, first: str) -> bool:
-        """Note that the item repeats the one at `first`. False if the user holds it, and must hear of its changes."""
-        if _is_exported(self._ledger.get(item.url)):
-            return False
-        self._ledger.enter(item.url, "alias", target=first, page_type=item.page_type)
-        return True
-
     def redirected(self, request: Request, *, to_item: bool = False) -> None:
         """Note where the request's first address led, so that later runs need not ask."""
         ledger, urls = self._ledger, request.meta.get("redirect_urls")
@@ -114,7 +91,3 @@ class Revisits:
 
 def _is_exported(record: Record | None) -> bool:
     return record is not None and record.status == "item"
-
-
-def _says_the_same(item: Item, record: Record) -> bool:
-    return not Comparison(item, record).difference(frozenset()).changed

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import is_dataclass
 from decimal import Decimal
 from hashlib import blake2b
@@ -12,7 +11,9 @@ from urllib.parse import unquote
 
 import orjson
 
+from vbspider.discovery.addresses import untracked
 from vbspider.items import Item
+from vbspider.state.steady import steady_text
 
 # These tell of the fetch, not of the page.
 NOT_COMPARED = frozenset(
@@ -42,16 +43,7 @@ Digests = dict[str, str]
 
 def field_digests(item: Item) -> Digests:
     """States store these, so what they are for a given value must not change. A field that is left out is not known."""
-    from vbspider.state.steady import steady_text  # which loads the calendars
-
-    said = _said(item, lambda text: steady_text(text, item.language))
-    return {name: EMPTY if value is None else short_hash(value, 4) for name, value in said.items()}
-
-
-def digest(item: Item) -> str:
-    """Equal for two pages that say the same at one time."""
-    said = _said(item, str)
-    return short_hash({name: value for name, value in said.items() if value is not None and is_fact(item, name)}, 12)
+    return {name: EMPTY if value is None else short_hash(value, 4) for name, value in _said(item).items()}
 
 
 def is_fact(item: Item, name: str) -> bool:
@@ -63,28 +55,28 @@ def short_hash(value: Any, size: int) -> str:
     return blake2b(orjson.dumps(value, str, orjson.OPT_SORT_KEYS), digest_size=size).hexdigest()
 
 
-def _said(item: Item, steady: Callable[[str], str]) -> dict[str, Any]:
+def _said(item: Item) -> dict[str, Any]:
     said = {}
     for name, value in vars(item).items():
         # "3 hours ago" gives another time at each fetch.
         relative = (raw := item.raw.get(RAW_DATES.get(name, ""))) is not None and not YEAR.search(raw)
         if name not in NOT_COMPARED and not relative:
-            said[name] = None if value in (None, "", [], {}) else _comparable(name, value, steady)
+            said[name] = None if value in (None, "", [], {}) else _comparable(name, value, item.language)
     if (text := said.get("content")) and said.get("posts"):  # their text once more, in an order that votes may change
         said["content"] = sorted(text.splitlines())
     return said
 
 
-def _comparable(name: str, value: Any, steady: Callable[[str], str]) -> Any:
+def _comparable(name: str, value: Any, language: str | None) -> Any:
     if isinstance(value, list):
-        parts = [_comparable(name, one, steady) for one in value]
+        parts = [_comparable(name, one, language) for one in value]
         return sorted(short_hash(one, 8) for one in parts) if name in UNORDERED else parts
     if name in ("posts", "comments"):
-        return value.author, steady(value.content)
+        return value.author, steady_text(value.content, language)
     if is_dataclass(value):
-        return {key: _comparable(key, one, steady) for key, one in vars(value).items() if one is not None}
+        return {key: _comparable(key, one, language) for key, one in vars(value).items() if one is not None}
     if name in TEXTS:
-        return steady(value)
+        return steady_text(value, language)
     if name in ADDRESSES:
         return _file_of(value)
     return f"{value.normalize():f}" if isinstance(value, Decimal) else value
@@ -95,7 +87,7 @@ def _file_of(url: str) -> str:
 
     The rest of it is often a signature that expires.
     """
-    path = _path_of(url)
+    path = _path_of(url := untracked(url))
     named = [] if FILE_ENDING.search(path) else FILE_PARAMETER.findall(url)
     return " ".join([path, *(_path_of(unquote(one)) for one in named)])
 

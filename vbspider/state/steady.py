@@ -7,8 +7,6 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 
-from vbspider.values.dates import find_dates
-
 SHORT_LINE = 80  # in a longer one, "two million views" and "three days ago" are the author's words
 NUMBER = r"\d[\d.,]*(?: ?[km]\b|[万萬千])?\+?"
 GAP = r"[\s:：(（\[]{0,3}"
@@ -24,6 +22,8 @@ def _counter() -> re.Pattern[str]:
 
 def steady_text(text: str, language: str | None) -> str:
     """Without view counters, times such as "3 hours ago", the queries of Markdown's links, and runs of spaces."""
+    from vbspider.values.dates import find_dates  # only a crawl with a state needs the calendars in its own process
+
     now, lines = datetime.now(UTC), []
     for line in LINK_QUERY.sub(r"\1", text).splitlines():
         line = " ".join(line.split())
