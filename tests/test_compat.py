@@ -33,6 +33,9 @@ class Own(scrapy.Spider):
         await asyncio.sleep(0.01)
         facts = {"woken": bool(asked), "fast": compat.is_stopping_fast(crawler)}
         facts["in_progress"] = len(compat.requests_in_progress(crawler))
+        before = crawler.engine.response_active_size
+        compat.release_reserved_size(crawler, slot)
+        facts["size"] = [before > len(response.body), crawler.engine.response_active_size == len(response.body)]
         compat.fail_queued(crawler, slot, lambda request: IgnoreRequest("no") if "failed" in request.url else None)
         yield facts | {"queued": len(slot.queue), "counted": slot._scheduled_queued}
 
@@ -44,7 +47,7 @@ class Own(scrapy.Spider):
 def test_the_engine_and_the_download_queue(serve, run, tmp_path):
     site = serve({"/first": "", "/kept": ""})
     outcome = run_spider(run, tmp_path, SPIDER.replace("URL", site.url), DOWNLOAD_DELAY=2, DOWNLOAD_DELAY_JITTER=0)
-    facts = {"woken": True, "fast": False, "in_progress": 3, "queued": 1, "counted": 1}
+    facts = {"woken": True, "fast": False, "in_progress": 3, "size": [True, True], "queued": 1, "counted": 1}
     assert outcome.items in ([facts, {"error": "no"}], [{"error": "no"}, facts]), outcome.err
     assert site.paths == ["/first", "/kept"]
 

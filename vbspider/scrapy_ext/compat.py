@@ -36,6 +36,12 @@ def is_stopping_fast(crawler: Crawler) -> bool:
     return crawler.engine._stop_mode == "fast"
 
 
+def release_reserved_size(crawler: Crawler, slot: Slot) -> None:
+    """Give back what the slot's queued requests hold of RESPONSE_MAX_ACTIVE_SIZE for their responses to come."""
+    for request, _ in slot.queue:
+        crawler.engine.downloader.middleware._discount_rough_size(request)
+
+
 def fail_queued(crawler: Crawler, slot: Slot, error_of: Callable[[Request], Exception | None]) -> None:
     """End, unsent, each request in the slot's queue for which `error_of` gives an error."""
     scheduled = requests_in_progress(crawler)

@@ -17,7 +17,7 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.httpobj import urlparse_cached
 
 from vbspider.discovery.addresses import site_name
-from vbspider.scrapy_ext.compat import fail_queued, requests_in_progress, wake_engine
+from vbspider.scrapy_ext.compat import fail_queued, release_reserved_size, requests_in_progress, wake_engine
 
 if TYPE_CHECKING:
     from scrapy.core.downloader import Slot
@@ -169,6 +169,8 @@ class PauseMiddleware(_Middleware):
 
     def _check(self) -> None:
         self._held = {slot for slot in self._held if slot.lastseen + slot.delay > monotonic()}
+        for slot in self._held:
+            release_reserved_size(self._crawler, slot)
         self._make_room()
         if self._crawler.engine.state is EngineState.SPIDER_CLOSING:  # Ctrl-C or a limit must not wait for a pause
             scheduled = requests_in_progress(self._crawler)
