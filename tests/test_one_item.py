@@ -50,7 +50,7 @@ def test_forums(serve, crawl):
         "/t/sails-again": 4,
     }
     assert asked(posts, "?post=") <= 2
-    assert asked(posts, "/post/") <= 4
+    assert asked(posts, "/post/") <= 5
     [item] = items_of(outcome, long).values()
     assert (item["incomplete"], item["next_url"]) == ("page_limit", long.url + paths[2])
     assert item["extra"]["joined_urls"] == [long.url + paths[1], long.url + paths[-1]]

@@ -48,6 +48,7 @@ SAME = {
     "category path": (shop("/a/mug"), shop("/b/mug", content=f"Sale\n{TEXT}")),
     "one sku": (shop("/p/1", sku="A1"), shop("/offer", sku="A1", content="Other")),
     "colour": (shop("/mug", sku="A1"), shop("/mug-red", "Mug, red", canonical="/mug", sku="A2")),
+    "translation": (shop("/en/mug", sku="A1"), shop("/de/mug", "Becher", sku="A1", content="Ein Becher")),
     "currency": (shop("/mug"), shop("/mug?c=EUR", price="11", currency="EUR")),
     "reviews": (shop("/mug/"), shop("/mug/reviews/1", "Very good", certainty=0.6, content="Good")),
     "print view": (news("/quay"), news("/quay?print=1", "The Courier", f"{TEXT}\nPrinted today")),

@@ -14,6 +14,7 @@ SESSION = re.compile(r";(?:\w*sess\w*|sid)=[^/?#;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=
 HOME = re.compile(r"/?((index|default|home)\.\w+)?$", re.IGNORECASE)
 LANGUAGE_FOLDER = re.compile(r"/([a-z]{2})(?:[-_][a-z]{2,4})?(?=/|$)", re.IGNORECASE)
 ROUTES = ("/", "!")  # a fragment that begins so names a page
+FOLDER_INDEX = re.compile(r"(?<=.)/index\.html?$")  # not the root's, which may stand behind a welcome page
 PAGE_ENDING = re.compile(r"\.(s?html?|php|aspx?|jsp)$")
 SLUG = re.compile(r"^(?!index|default|page|list)(?=.*[^\W\d_]).{3,}")
 MOST_PARAMETERS = 8
@@ -56,11 +57,19 @@ def site_name(url: str) -> str:
 
 
 def address_key(url: str) -> str:
-    """Equal whatever the scheme, "www.", last slash, escapes, tracking and order of parameters. States store it."""
+    """Equal whatever the scheme, "www.", last slash or index.html, escapes, tracking and order of parameters.
+
+    States store it.
+    """
     parts = urlsplit(untracked(url))
     query = "&".join(sorted(_unescaped(pair) for pair in parts.query.split("&") if pair))
     route = f"#{parts.fragment}" if parts.fragment.startswith(ROUTES) else ""
-    return site_name(url) + _unescaped(parts.path).rstrip("/") + (f"?{query}" if query else "") + route
+    return (
+        site_name(url)
+        + FOLDER_INDEX.sub("", _unescaped(parts.path)).rstrip("/")
+        + (f"?{query}" if query else "")
+        + route
+    )
 
 
 def split_key(key: str) -> tuple[str, frozenset[str]]:

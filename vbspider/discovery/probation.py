@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from math import ceil
 from typing import Any, NamedTuple
 
 from vbspider.discovery.addresses import (
@@ -24,7 +25,7 @@ from vbspider.discovery.links import LIKELY, Link
 from vbspider.discovery.things import Things
 from vbspider.discovery.traps import NUMBER, fine_shape
 
-FIRST_TRIES = 2  # and twice as many in each later round
+FIRST_TRIES = 2  # and up to twice as many in each later round
 PATIENCE = 32  # the waste in a row at which a family is given up
 
 
@@ -59,8 +60,14 @@ class _Trial:
     waiting: deque[Held] = field(default_factory=deque)
     tries: int = FIRST_TRIES
     waste: int = 0
+    latest: int = 0  # the waste of the latest link
     is_open: bool = False
     has_items: bool = False
+
+    def next_tries(self) -> int:
+        """No more than it takes to give the family up, if they all turn out as the latest did."""
+        tries, self.tries = self.tries, self.tries * 2
+        return min(tries, ceil((PATIENCE - self.waste) / self.latest)) if self.latest else tries
 
 
 class Probation:
@@ -86,7 +93,8 @@ class Probation:
         trial = self._trials.setdefault(family, _Trial())
         trial.has_items |= outcome == Outcome.ITEM
         trial.is_open = trial.has_items or outcome == Outcome.PAGE
-        trial.waste = 0 if trial.is_open else trial.waste + WASTE[outcome]
+        trial.latest = 0 if trial.is_open else WASTE[outcome]
+        trial.waste = 0 if trial.is_open else trial.waste + trial.latest
 
     def next_round(self) -> Iterator[Held]:
         """Those of a family that is given up come too, for the crawl to count them as it leaves them out."""
@@ -95,8 +103,7 @@ class Probation:
         for family, trial in waiting.items():
             is_decided = trial.is_open or self.is_given_up(family)
             if is_decided or family.name.count("&") == fewest:  # single filters go before their combinations
-                count = len(trial.waiting) if is_decided else min(trial.tries, len(trial.waiting))
-                trial.tries *= 1 if is_decided else 2
+                count = len(trial.waiting) if is_decided else min(trial.next_tries(), len(trial.waiting))
                 yield from (trial.waiting.popleft() for _ in range(count))
 
     @property

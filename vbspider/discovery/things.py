@@ -88,7 +88,7 @@ def describe(url: str, analysis: Analysis) -> Thing:
         key=address_key(url),
         page_type=item.page_type,
         certainty=analysis.probabilities.get(item.page_type, 0),
-        title=_words(getattr(item, "title", None) or getattr(item, "name", None) or ""),
+        title=_words(title_of(item)),
         canonical=canonical and address_key(canonical),
         date=getattr(item, "publication_date", None),
         size=len(text),
@@ -108,6 +108,7 @@ class Things:
     def __init__(self) -> None:
         self._by_key: dict[str, Thing] = {}  # under each address that showed it
         self._by_canonical: dict[str, Thing] = {}
+        self._by_code: dict[str, Thing] = {}
         self._by_title: dict[str, deque[Thing]] = {}
 
     def at(self, key: str) -> Thing | None:
@@ -117,6 +118,8 @@ class Things:
         self._by_key |= dict.fromkeys((thing.key, *map(address_key, later_pages)), thing)
         if thing.canonical:
             self._by_canonical.setdefault(thing.canonical, thing)
+        if thing.code:
+            self._by_code.setdefault(_code_key(thing), thing)
         if thing.title:
             self._by_title.setdefault(_title_key(thing), deque(maxlen=NAMESAKES)).append(thing)
 
@@ -135,7 +138,12 @@ class Things:
             yield self._by_key.get(key)
             yield self._by_canonical.get(key)
         yield from (self._by_key.get(address_key(url)) for url in shorter_addresses(page.url))
+        yield self._by_code.get(_code_key(page))
         yield from self._by_title.get(_title_key(page), ())
+
+
+def title_of(item: Item) -> str:
+    return getattr(item, "title", None) or getattr(item, "name", None) or ""
 
 
 def titles_agree(title: str, other: str) -> bool:
@@ -184,6 +192,8 @@ def _is_same_product(page: Thing, other: Thing, is_owner: bool) -> bool:
         return True
     if is_below:
         return not codes_differ and (agree or same_code or page.certainty < other.certainty)
+    if same_code and _same_slug(page, other) and page.picture == other.picture:
+        return True  # perhaps in another language
     if not named or codes_differ or page.picture != other.picture:
         return False
     if same_code:
@@ -255,6 +265,10 @@ def _share(page: Thing, other: Thing) -> float:
 
 def _title_key(thing: Thing) -> str:
     return f"{site_name(thing.url)} {thing.title}"
+
+
+def _code_key(thing: Thing) -> str:
+    return f"{site_name(thing.url)} {thing.code} {slug_of(thing.key)}"
 
 
 def _code(item: Item) -> str | None:

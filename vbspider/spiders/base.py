@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import AsyncIterator, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider, signals
@@ -12,25 +11,26 @@ from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from vbspider.discovery.addresses import ROUTES, address_key, is_home
+from vbspider.discovery.addresses import address_key
 from vbspider.discovery.probation import Outcome
-from vbspider.errors import InputError, PageError
+from vbspider.errors import InputError
 from vbspider.scrapy_ext.addon import Addon
 from vbspider.scrapy_ext.host_queue import wait_for_room
 from vbspider.scrapy_ext.outcomes import Skipped, drop, skip
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.reader import Reader
-from vbspider.spiders.cookies import REFUSALS, TEMPORARY, CookieIsolationMiddleware
+from vbspider.spiders.cookies import CookieIsolationMiddleware
 from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, add_web_components, complete_feeds
-from vbspider.spiders.failures import cause_of, first_url, report, status_of
+from vbspider.spiders.failures import cause_of, first_url, report
 from vbspider.spiders.frontier import Frontier
 from vbspider.spiders.gate import Gate
 from vbspider.spiders.indexes import INDEX_SIZES, Indexes
 from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.limits import Limits, Patterns, date_of, is_before, read_max_pages, read_patterns, read_since
+from vbspider.spiders.link_outcomes import is_repeat, note_failure, note_redirect_to_known
 from vbspider.spiders.originals import Originals
-from vbspider.spiders.sites import same_site
-from vbspider.spiders.visits import INDEX_TYPES, Visit, clean_links
+from vbspider.spiders.visitor import Visitor
+from vbspider.spiders.visits import Visit
 from vbspider.urls import keep_url, read_url_list, split_urls, web_url
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ class VbSpider(Spider):
     deny: Patterns = None  # those never to fetch
     vb_frontier: Frontier
     vb_joiner: Joiner
+    _visitor: Visitor
     _originals: Originals
 
     def __init__(self, *args: Any, start: str | list[str] | None = None, urls: str | None = None, **kwargs: Any):
@@ -105,7 +106,8 @@ class VbSpider(Spider):
                 frontier.requested.add(address_key(url))
             spider.allowed_domains = frontier.sites.domains
         limit = crawler.settings.getint("VB_MAX_JOINED_PAGES")
-        spider.vb_joiner = Joiner(spider._fetch, limit, [] if spider.follows else spider.urls)
+        spider._visitor = Visitor(crawler, frontier, spider.page_type, follows=spider.follows)
+        spider.vb_joiner = Joiner(spider._visitor.fetch, limit, [] if spider.follows else spider.urls)
         spider._originals = Originals(frontier, spider._fetch_original, joins=limit > 1)
         crawler.signals.connect(spider._resume, signals.spider_state_loaded)
         crawler.signals.connect(spider._filtered, signals.request_dropped)
@@ -154,8 +156,8 @@ class VbSpider(Spider):
             skip(self.crawler, response.url, "not_a_page")
             return
         page = Page(response, self.page_type)
-        visit = await self._visit(page, given)
-        if visit and visit.analysis.rejection and (again := self._cookies.retry(request)):
+        visit = await self._visitor.visit(page, given)
+        if visit and visit.analysis.rejection and (again := self._visitor.cookies.retry(request)):
             yield again
             return
         if self.follows:
@@ -196,16 +198,7 @@ class VbSpider(Spider):
             given = request.cb_kwargs.get("given")
             expected = request.meta.get("vb_expected", not self.follows)
             report(self, given or first_url(request), failure.value, given=bool(given), expected=expected)
-            is_refusal = status_of(failure.value) in (400, 405, *REFUSALS) or _was_sent_away(request.meta)
-            self.vb_frontier.variants.note(request.meta, Outcome.DEAD_END if is_refusal else Outcome.MISS)
-
-    def vb_redirected_to_known(self, request: Request) -> None:
-        frontier, key = self.vb_frontier, address_key(request.url)
-        frontier.redirected(request)
-        if _was_sent_away(request.meta) and not frontier.things.at(key):
-            frontier.variants.note(request.meta, Outcome.REPEAT)
-        else:
-            frontier.variants.note_known(request.meta, key)
+            note_failure(self.vb_frontier, request, failure.value)
 
     def vb_site_of(self, url: str) -> str:
         return self.vb_frontier.sites.name_of(url)
@@ -247,60 +240,10 @@ class VbSpider(Spider):
             report(self, url, error, given="cb_kwargs" in kwargs, expected=False)
             return None
 
-    @cached_property
-    def _cookies(self) -> CookieIsolationMiddleware:
-        """If the project has taken it out, a stand-in that finds nothing to do."""
-        middleware = self.crawler.get_downloader_middleware(CookieIsolationMiddleware)
-        return middleware or CookieIsolationMiddleware(self.crawler)
-
-    async def _visit(self, page: Page, given: str | None, *, links: bool = False) -> Visit | None:
-        frontier, response = self.vb_frontier, page.response
-        assert response
-        request, encoding = response.request or Request(page.url), getattr(response, "encoding", "utf-8")
-        del response  # Scrapy holds downloads back while responses are alive
-        analysis = await Reader.of(self.crawler).analysis(page, links=links or self.follows)
-        if isinstance(analysis, PageError):
-            return None
-        is_foreign = self.follows and page.page_type not in ("auto", analysis.detected)
-        if analysis.rejection == "empty" and is_foreign and analysis.links:
-            analysis.rejection = None  # it was read as the spider's type, of which it has nothing
-        if frontier.revisits:
-            frontier.revisits.read(page.url, analysis)
-        if request.meta.get("vb_all_cookies") and not (analysis.rejection or "redirect_urls" in request.meta):
-            self._cookies.require(request)
-        clean_links(analysis, first_url(request), encoding, frontier.session_ids)
-        if not self.follows:
-            return Visit(given or page.url, page, analysis, wanted=True)
-        url, _, fragment = frontier.session_ids.without(page.url).partition("#")
-        url += f"#{fragment}" if fragment.startswith(ROUTES) else ""
-        is_front = analysis.detected not in INDEX_TYPES and is_home(url, analysis.item.language)
-        wanted = self.page_type in ("auto", analysis.detected) and not is_front
-        is_index, meta = is_front or analysis.detected in INDEX_TYPES, request.meta
-        is_expected = bool(meta.get("vb_listed") or (meta.get("vb_expected") and "vb_family" not in meta))
-        return Visit(url, page, analysis, wanted, is_index, bool(meta.get("vb_leaf")), is_expected, meta.get("vb_from"))
-
-    async def _fetch(self, url: str, page_type: str | None, source: str) -> Visit | None:
-        """Read a page now, past the scheduler: the next page of an item, or what may be its first or its original."""
-        meta = {"vb_render": True, "vb_always": True, "vb_source": source, "vb_trust": "page"}
-        try:
-            response = await self.crawler.engine.download_async(Request(url, meta=meta))
-        except Exception as error:
-            visit, cause = None, cause_of(error)
-        else:
-            page = Page(response, page_type or self.page_type)
-            visit = await self._visit(page, url, links=True) if same_site(url, response.url) else None
-            cause = str(page.result.result()) if page.result else "it leads to another site"
-        if page_type:
-            joined = visit and not visit.analysis.rejection
-            self.crawler.stats.inc_value("vb/next_pages/" + ("read" if joined else "failed"))
-            if not joined:
-                self.logger.info("An item ends before %s: %s", url, visit.analysis.rejection if visit else cause)
-        return visit
-
     async def _fetch_original(self, url: str, source: str) -> Visit | None:
         if self.vb_joiner.covers(url) or self.vb_frontier.limits.denies(url) or not self.vb_frontier.spend(url):
             return None
-        visit = await self._fetch(url, None, source)
+        visit = await self._visitor.fetch(url, None, source)
         return visit if visit and not visit.analysis.rejection else None
 
     async def _outputs(self, visit: Visit, meta: dict[str, Any], is_given: bool) -> AsyncIterator[Page | Request]:
@@ -309,7 +252,7 @@ class VbSpider(Spider):
         async for first in self.vb_joiner.first_pages(visit):
             began |= first is visit
             own_meta = meta if first is visit else {}
-            is_copy = self.follows and self._repeats(first, own_meta)
+            is_copy = self.follows and is_repeat(self.vb_frontier, self._originals, first, own_meta)
             # The links go first: once the item is delivered, no later run may come back for them.
             if self.follows and not visit.is_leaf and (is_given or not self._too_old(first)):
                 for request in self._links(first, is_copy):
@@ -322,35 +265,6 @@ class VbSpider(Spider):
             self.vb_frontier.failed(visit.page.url, for_good=False)
             self.vb_frontier.variants.note_known(meta, address_key(visit.url))
             skip(self.crawler, visit.page.url, "already_read")
-
-    def _repeats(self, visit: Visit, meta: dict[str, Any]) -> bool:
-        """Whether the page shows nothing but what another does. The link that led to it is judged by that."""
-        frontier, variants, analysis = self.vb_frontier, self.vb_frontier.variants, visit.analysis
-        if (visit.is_index or analysis.rejection) and _was_sent_away(meta):
-            variants.note(meta, Outcome.REPEAT)
-            return False
-        if analysis.rejection:
-            variants.note_wall(meta, analysis.rejection)
-            return False
-        if visit.is_index:
-            if variants.note_index(meta, visit, frontier.unknown(analysis.links)):
-                frontier.failed(visit.url, for_good=True)
-                return True
-            if not (visit.wanted and analysis.detected == "other"):
-                return False
-            meta = {}
-        if not frontier.limits.allows(visit.url):
-            variants.note(meta, Outcome.PAGE)
-            return False
-        thing, original = self._originals.settle(visit)
-        if not original:
-            variants.note(meta, Outcome.ITEM if visit.wanted else Outcome.PAGE)
-            return False
-        is_variant = variants.note_copy(meta, thing, original)
-        if frontier.ledger:
-            page_type = thing.page_type if is_variant and visit.wanted else None
-            frontier.ledger.enter(visit.url, "alias", target=original.url, page_type=page_type)
-        return True
 
     def _too_old(self, visit: Visit) -> bool:
         since = self.vb_frontier.since
@@ -396,7 +310,7 @@ class VbSpider(Spider):
 
     def _filtered(self, request: Request) -> None:
         if self.follows and "redirect_urls" in request.meta:  # to a page that was requested already
-            self.vb_redirected_to_known(request)
+            note_redirect_to_known(self.vb_frontier, request)
 
     def _resume(self, state: dict[str, Any]) -> None:
         self.vb_joiner.keep_in(state)
@@ -417,9 +331,3 @@ class VbSpider(Spider):
             return  # the other workers did it all
         self.logger.error("No page could be read")
         raise CloseSpider("vb_nothing_read", error=True)
-
-
-def _was_sent_away(meta: dict[str, Any]) -> bool:
-    """Whether the link was answered as actions are, with a temporary redirect. A gate's leads back to the link."""
-    hops = meta.get("redirect_urls", ())
-    return bool(hops) and meta["redirect_reasons"][0] in TEMPORARY and not meta.get("vb_came_back")

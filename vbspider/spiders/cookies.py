@@ -92,8 +92,8 @@ class CookieIsolationMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response | Request:
         meta = request.meta
-        if not isinstance(jar := meta.get("cookiejar"), PageJar):
-            return response
+        if not isinstance(jar := meta.get("cookiejar"), PageJar) or not meta.get("vb_trust"):
+            return response  # what a page loads has the page's jar too
         sets_cookie, hops = "Set-Cookie" in response.headers, meta.get("redirect_urls", [])
         if response.status in REFUSALS or (response.status in TEMPORARY and not sets_cookie and not hops):
             if again := self.retry(request):

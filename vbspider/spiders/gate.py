@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self, cast
 
 from vbspider.discovery.addresses import address_key
 from vbspider.scrapy_ext.outcomes import Skipped, skip
+from vbspider.spiders.link_outcomes import note_redirect_to_known
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -33,9 +34,10 @@ class Gate:
         is_new = meta.pop("vb_gate", False)  # once: retries and redirects are the same page
         if "vb_score" in meta and spider.vb_joiner.covers(request.url):
             if hops and address_key(hops[0]) != address_key(request.url):
-                spider.vb_redirected_to_known(request)
+                note_redirect_to_known(frontier, request)
                 raise Skipped("it leads to a page that was read")
             if is_new:
+                frontier.variants.note_known(meta, address_key(request.url))
                 skip(self._crawler, request.url, "already_read")
                 raise Skipped("it was read for another page")
         if is_new:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from vbspider.discovery.things import titles_agree
+from vbspider.discovery.things import title_of, titles_agree
 from vbspider.spiders.page_numbers import PAGE_WORD, PageNumber, page_key, page_numbers
 
 if TYPE_CHECKING:
@@ -38,14 +38,14 @@ def later_pages(first: Visit, latest: Visit, known: list[str]) -> list[str]:
 def is_another_item(first: Visit, later: Visit, *, is_guess: bool) -> bool:
     """Whether what was taken for a next page is the next article."""
     ours, theirs = first.analysis.item, later.analysis.item
-    title, other = getattr(ours, "title", None), getattr(theirs, "title", None)
+    title, other = title_of(ours), title_of(theirs)
     facts = ((getattr(ours, name, None), getattr(theirs, name, None)) for name in ("publication_date", "authors"))
     differs = any(one and two and one != two for one, two in facts)
     # Only a number tells /story/7 from /story/8, while /story?page=2 can hardly be another story.
     key, number = page_key(later.url), _number(first, later.url)
     is_named = number and PAGE_WORD.search(number.pattern.partition("#")[0])
     is_sibling = DIGITS.sub("#", key) == DIGITS.sub("#", page_key(first.page.url)) and not is_named
-    if title and other and titles_agree(title, other):
+    if titles_agree(title, other):
         return differs and is_sibling
     return is_guess or (bool(title and other) and not is_named and (differs or is_sibling))
 

@@ -21,11 +21,13 @@ from vbspider.discovery.addresses import (
 )
 from vbspider.discovery.links import LIKELY, Link
 from vbspider.discovery.probation import Family, Outcome, Probation, base_of, family_of
-from vbspider.discovery.things import Thing, Things, is_variant
-from vbspider.spiders.page_numbers import page_numbers
+from vbspider.discovery.things import Thing, Things, is_variant, title_of
+from vbspider.spiders.cookies import names_an_action
+from vbspider.spiders.page_numbers import PAGE_WORD, page_numbers
 
 if TYPE_CHECKING:
     from vbspider.discovery.traps import Traps
+    from vbspider.items import Item
     from vbspider.spiders.visits import Visit
 
 PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
@@ -53,10 +55,22 @@ class Variants:
         meta: dict[str, Any] = {}
         if family and not (family.kind in ("shape", "own") and self._traps.has_items(link.url)):
             meta = {"vb_family": family, "vb_base": base}
+        if link.in_pager and not from_item and _is_page_of(link.url, source):
+            meta["vb_in_listing"] = True
         offered = added_parameters(key, source) if from_item else set()
-        if chosen := offered | {name for name, rest in _rests(key) if rest in choices}:
+        chosen = offered | {name for name, rest in _rests(key) if rest in choices}
+        if chosen and link.role != "nofollow" and not names_an_action(link.url, source):
             meta["vb_choices"] = sorted(chosen)
         return meta
+
+    def continues_listing(self, url: str, item: Item, meta: Meta) -> bool:
+        """Whether it is a later page or a filtered view of a listing. With one entry, those pass for items."""
+        if meta.get("vb_in_listing"):
+            return True
+        family, base = meta.get("vb_family"), meta.get("vb_base", "")
+        if item.page_type != "product" or not family or family.kind != "query" or base not in self._listings:
+            return False
+        return bool(added_parameters(address_key(url), base)) and self._listings[base][0] == title_of(item) != ""
 
     def namesake(self, url: str) -> str | None:
         """The shortest linked address that ends as this one does."""
@@ -114,7 +128,7 @@ class Variants:
 
     def note_index(self, meta: Meta, visit: Visit, new: Iterable[Link]) -> bool:
         """Gives whether the page is a known one in another order, or filtered. `new`: its links that were not known."""
-        title, family = getattr(visit.analysis.item, "title", None), meta.get("vb_family")
+        title, family = title_of(visit.analysis.item), meta.get("vb_family")
         key, links = address_key(visit.url), visit.analysis.links
         if not family or family.kind != "query":
             firsts = (address_key(first) for number in page_numbers(visit.url)[:1] for first in number.firsts)
@@ -123,19 +137,20 @@ class Variants:
                 self._listings.setdefault(name, (title, array("q")))[1].extend(hash(link.url) for link in links)
         if not family:
             return False
-        if family.kind in ("shape", "slug") or any(self._leads_on(link, key) for link in new):
+        if family.kind == "slug" or any(self._leads_on(link, key) for link in new):
             self.note(meta, Outcome.PAGE)
             return False
-        is_view = False
+        base_title, base_links = self._listings.get(meta["vb_base"], (None, array("q")))
+        if "?" in key and title == base_title:
+            is_view = {hash(link.url) for link in links if self._is_entry(link, key)} <= set(base_links)
+            self.note(meta, Outcome.REPEAT if is_view else Outcome.DEAD_END)
+            return is_view
         if family.kind == "query":
-            base_title, base_links = self._listings.get(meta["vb_base"], (None, array("q")))
-            shown = {hash(link.url) for link in links if self._is_entry(link, key)}
-            is_view = title == base_title and shown <= set(base_links)
-            self.note(meta, Outcome.REPEAT if is_view else Outcome.DEAD_END if title == base_title else Outcome.MISS)
+            self.note(meta, Outcome.MISS)
         else:
-            is_listing = visit.analysis.detected == "listing"
-            self.note(meta, Outcome.PAGE if is_listing else Outcome.DEAD_END)
-        return is_view
+            is_page = family.kind == "shape" or visit.analysis.detected == "listing"
+            self.note(meta, Outcome.PAGE if is_page else Outcome.DEAD_END)
+        return False
 
     def note_wall(self, meta: Meta, rejection: str) -> None:
         """Below an item, a login is a form to reply or to buy. Elsewhere it may be a section for members."""
@@ -175,6 +190,13 @@ def choices_among(links: Iterable[Link]) -> set[str]:
     """The addresses that several of a page's links share but for the value of one parameter."""
     counts = Counter(rest for link in links if "?" in link.url for _, rest in _rests(address_key(link.url)))
     return {rest for rest, count in counts.items() if count > 1}
+
+
+def _is_page_of(url: str, listing: str) -> bool:
+    """Whether the address differs from that key only in a number that it calls a page."""
+    numbers = (one for one in page_numbers(url) if PAGE_WORD.search(one.pattern.partition("#")[0]))
+    ours = {address_key(first) for one in page_numbers(f"http://{listing}") for first in one.firsts[:-2]} | {listing}
+    return any(address_key(first) in ours for number in numbers for first in number.firsts[:-2] or number.firsts[:1])
 
 
 def _rests(key: str) -> list[tuple[str, str]]:

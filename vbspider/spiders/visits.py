@@ -71,3 +71,4 @@ def clean_links(analysis: Analysis, requested: str, encoding: str, session_ids: 
     analysis.links = list(links.values())
     item = analysis.item
     item.next_url = item.next_url and clean(item.next_url)
+    item.canonical_url = item.canonical_url and clean(item.canonical_url)

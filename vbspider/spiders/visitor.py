@@ -1,0 +1,93 @@
+"""From a response, or an address, to a page that is analysed and placed in the crawl."""
+
+from __future__ import annotations
+
+import logging
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request
+
+from vbspider.discovery.addresses import ROUTES, is_home
+from vbspider.errors import PageError
+from vbspider.scrapy_ext.page import Page
+from vbspider.scrapy_ext.reader import Reader
+from vbspider.spiders.cookies import CookieIsolationMiddleware
+from vbspider.spiders.failures import cause_of, first_url
+from vbspider.spiders.sites import same_site
+from vbspider.spiders.visits import INDEX_TYPES, Visit, clean_links
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from vbspider.analysis import Analysis
+    from vbspider.spiders.frontier import Frontier
+
+logger = logging.getLogger(__name__)
+
+
+class Visitor:
+    def __init__(self, crawler: Crawler, frontier: Frontier, page_type: str, *, follows: bool) -> None:
+        self._crawler, self._frontier, self._page_type, self._follows = crawler, frontier, page_type, follows
+
+    @cached_property
+    def cookies(self) -> CookieIsolationMiddleware:
+        """If the project has taken it out, a stand-in that finds nothing to do."""
+        middleware = self._crawler.get_downloader_middleware(CookieIsolationMiddleware)
+        return middleware or CookieIsolationMiddleware(self._crawler)
+
+    async def visit(self, page: Page, given: str | None, *, links: bool = False) -> Visit | None:
+        frontier, response = self._frontier, page.response
+        assert response
+        request, encoding = response.request or Request(page.url), getattr(response, "encoding", "utf-8")
+        del response  # Scrapy holds downloads back while responses are alive
+        analysis = await Reader.of(self._crawler).analysis(page, links=links or self._follows)
+        if isinstance(analysis, PageError):
+            return None
+        is_foreign = self._follows and page.page_type not in ("auto", analysis.detected)
+        if analysis.rejection == "empty" and is_foreign and analysis.links:
+            analysis.rejection = None  # it was read as the spider's type, of which it has nothing
+        if frontier.revisits:
+            frontier.revisits.read(page.url, analysis)
+        if request.meta.get("vb_all_cookies") and not (analysis.rejection or "redirect_urls" in request.meta):
+            self.cookies.require(request)
+        clean_links(analysis, first_url(request), encoding, frontier.session_ids)
+        if not self._follows:
+            return Visit(given or page.url, page, analysis, wanted=True)
+        return self._followed(page, analysis, request.meta)
+
+    async def fetch(self, url: str, page_type: str | None, source: str) -> Visit | None:
+        """Read a page now, past the scheduler: the next page of an item, or what may be its first or its original."""
+        meta = {"vb_render": True, "vb_always": True, "vb_source": source, "vb_trust": "page"}
+        try:
+            response = await self._crawler.engine.download_async(Request(url, meta=meta))
+        except Exception as error:
+            visit, cause = None, cause_of(error)
+        else:
+            page = Page(response, page_type or self._page_type)
+            visit = await self.visit(page, url, links=True) if same_site(url, response.url) else None
+            cause = str(page.result.result()) if page.result else "it leads to another site"
+        if page_type:
+            joined = visit and not visit.analysis.rejection
+            self._crawler.stats.inc_value("vb/next_pages/" + ("read" if joined else "failed"))
+            if not joined:
+                logger.info("An item ends before %s: %s", url, visit.analysis.rejection if visit else cause)
+        return visit
+
+    def _followed(self, page: Page, analysis: Analysis, meta: dict[str, Any]) -> Visit:
+        """The home page and a listing's pages are indexes, whatever they look like."""
+        frontier, item = self._frontier, analysis.item
+        url, _, fragment = frontier.session_ids.without(page.url).partition("#")
+        url += f"#{fragment}" if fragment.startswith(ROUTES) else ""
+        is_typed = analysis.detected not in INDEX_TYPES
+        is_mistyped = is_typed and (is_home(url, item.language) or frontier.variants.continues_listing(url, item, meta))
+        return Visit(
+            url,
+            page,
+            analysis,
+            wanted=self._page_type in ("auto", analysis.detected) and not is_mistyped,
+            is_index=is_mistyped or not is_typed,
+            is_leaf=bool(meta.get("vb_leaf")),
+            is_expected=bool(meta.get("vb_listed") or (meta.get("vb_expected") and "vb_family" not in meta)),
+            source=meta.get("vb_from"),
+        )
