@@ -46,3 +46,8 @@ def test_text_from_outside_is_furniture():
 
 def test_no_answer_loses_everything():
     assert faults([], "").items() >= {"heading lost": 2, "term lost": 2, "code lost": 1, "cell lost": 2}.items()
+
+
+def test_a_heading_is_not_lost_for_its_twin_in_a_table_of_contents():
+    truth = read_html([lxml.html.fromstring("<div><p>Usage</p><p>On this page</p><h2>Usage</h2><p>Call it.</p></div>")])
+    assert score(truth, "## Usage\n\nCall it.")["heading lost"] == 0

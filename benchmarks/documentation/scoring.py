@@ -62,13 +62,23 @@ def read_markdown(markdown: str) -> Text:
     return read_html([lxml.html.fragment_fromstring(MARKDOWN.render(markdown), create_parent=True)])
 
 
-def align(truth: list[str], found: list[str]) -> tuple[list[bool], list[bool]]:
-    """For the words of each side, whether the other side has them. Words that differ only by spaces are the same."""
+def _matches(truth: list[str], found: list[str]) -> list[tuple[int, int, int]]:
+    """Equal runs, as their two starts and their size. A run that fits in two places joins the run that follows it."""
     numbers: dict[str, int] = {}
     left, right = ([numbers.setdefault(word, len(numbers)) for word in side] for side in (truth, found))
+    runs = [(a, b, size) for a, b, size in LCSseq.editops(left, right).as_matching_blocks()]
+    for at in reversed(range(len(runs) - 2)):
+        (_, b, size), (next_a, next_b, _) = runs[at : at + 2]
+        if b + size == next_b and left[next_a - size : next_a] == right[b:next_b]:
+            runs[at] = (next_a - size, b, size)
+    return runs
+
+
+def align(truth: list[str], found: list[str]) -> tuple[list[bool], list[bool]]:
+    """For the words of each side, whether the other side has them. Words that differ only by spaces are the same."""
     arrived, belongs = [False] * len(truth), [False] * len(found)
     truth_end = found_end = 0
-    for a, b, size in LCSseq.editops(left, right).as_matching_blocks():
+    for a, b, size in _matches(truth, found):
         same_gap = "".join(truth[truth_end:a]) == "".join(found[found_end:b])
         truth_start, found_start = (truth_end, found_end) if same_gap else (a, b)
         truth_end, found_end = a + size, b + size

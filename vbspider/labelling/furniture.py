@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
-from vbspider.blocks.snapshot import FIXED
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import PARTS, pattern
 from vbspider.labelling.outline import Mask
@@ -15,6 +15,7 @@ from vbspider.labelling.table import Floats
 from vbspider.labelling.text import tokens
 
 FURNITURE_TAGS = frozenset(["<nav", "<aside", "<footer", "<header", "<form", "<dialog"])
+ENTRY_TAGS = frozenset(["<tr", "<td", "<th", "<dl", "<dt", "<dd"])
 OTHER_PARTS = PARTS["comment"] | PARTS["related"] | PARTS["promo"] | PARTS["bio"]
 LONGEST_BUTTON = 40
 LONGEST_OFFER = 1500
@@ -51,6 +52,11 @@ def find_buttons(reading: Reading, among: Mask) -> Mask:
     return found
 
 
+@lru_cache(maxsize=5000)
+def _furniture_words(names: frozenset[str]) -> frozenset[str]:
+    return frozenset(filter(pattern("furniture", "menu").fullmatch, names)) | (names & OTHER_PARTS)
+
+
 def _is_named_after_heading(reading: Reading, group: int, words: frozenset[str]) -> bool:
     """A section's id repeats its heading: one about cookies is no cookie notice."""
     first = int(reading.outline.first[group])
@@ -58,34 +64,39 @@ def _is_named_after_heading(reading: Reading, group: int, words: frozenset[str])
     return bool(is_titled) and words <= set(tokens(reading.passages[first].text))
 
 
+def _is_menu(reading: Reading, group: int, likely: float, is_linked: bool) -> bool:
+    """Whether a box with a furniture's tag or name is furniture. `likely` is its mean score as text."""
+    outline, headline = reading.outline, reading.headline
+    names, first, last = outline.names[group], outline.first[group], outline.last[group]
+    words, tags = _furniture_words(names), names & FURNITURE_TAGS
+    if first > headline and any(map(pattern("furniture", "contents").fullmatch, names)) and "sidebar" not in words:
+        return False  # the text's own table of contents
+    if first <= headline < last:
+        return bool(tags) and is_linked  # a masthead, and not the text's own head
+    if tags - {"<aside", "<header"}:
+        return True
+    if not tags and names & ENTRY_TAGS and last - first < 4:
+        return False  # an entry is named after what it describes
+    if not tags and likely > 0.02 and _is_named_after_heading(reading, group, words):
+        return False
+    return is_linked or "navigation" in words or (bool(words) and likely < 0.1)  # else a note or a footnote
+
+
 def find_menus(reading: Reading, anchors: Mask) -> Mask:
-    """The boxes whose tag or name says furniture, and that the model does not take for text.
+    """What floats over the page, and the boxes whose tag or name says furniture, unless the model takes them for text.
 
     A box that holds one of the `anchors` is no furniture, whatever it is called.
     """
     outline, features = reading.outline, reading.features
-    size, menu, contents = features["size"], pattern("furniture", "menu"), pattern("furniture", "contents")
+    size = features["size"]
     sizes = outline.totals(size)
     linked = outline.totals(size * features["link_share"]) > sizes / 2
     likely = outline.totals(size * reading.body_scores) / (sizes + 1)
-    suspects = (outline.totals(anchors * 1.0) == 0) & (likely < 0.5)
-    found = np.array([bool(one.flags & FIXED) for one in reading.passages]) & (reading.body_scores < 0.5)
-    verdicts: dict[frozenset[str], frozenset[str]] = {}
-    for group in np.flatnonzero(suspects).tolist():
-        names, first = outline.names[group], outline.first[group]
-        if names not in verdicts:
-            verdicts[names] = frozenset(word for word in names if word in OTHER_PARTS or menu.fullmatch(word))
-        words, tags = verdicts[names], names & FURNITURE_TAGS
-        if not words and not tags:
-            continue
-        if first > reading.headline and any(map(contents.fullmatch, names)) and "sidebar" not in words:
-            continue  # the text's own table of contents
-        if tags <= {"<aside", "<header"} and not linked[group] and (not words or likely[group] > 0.1):
-            continue  # a note, a footnote or a section's head
-        if first <= reading.headline < outline.last[group] and not (linked[group] and tags):
-            continue  # the text's own head
-        if tags or not _is_named_after_heading(reading, group, words) or likely[group] < 0.02:
-            found[first : outline.last[group]] = True
+    found = (features["fixed"] > 0) & (reading.body_scores < 0.5)
+    for group in np.flatnonzero((outline.totals(anchors * 1.0) == 0) & (likely < 0.5)).tolist():
+        is_telling = _furniture_words(outline.names[group]) or outline.names[group] & FURNITURE_TAGS
+        if is_telling and _is_menu(reading, group, likely[group], bool(linked[group])):
+            found[outline.first[group] : outline.last[group]] = True
     return np.asarray(found)
 
 

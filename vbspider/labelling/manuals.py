@@ -65,7 +65,7 @@ def is_manual(reading: Reading) -> bool:
 
 
 def _is_landmark(reading: Reading, group: int) -> bool:
-    return "<main" in reading.outline.names[group] or "main" in reading.outline.outermost[group].names.split()
+    return bool(group) and not reading.outline.names[group].isdisjoint(("<main", "main"))
 
 
 def _frame(reading: Reading, text: Mask, menus: Mask) -> tuple[int, int]:
@@ -87,8 +87,10 @@ def _frame(reading: Reading, text: Mask, menus: Mask) -> tuple[int, int]:
         outermost = outline.holders(last)[1:2]
         return min(headline, first), int(outline.last[outermost[0]]) if len(outermost) else last + 1
     if start <= headline < end and (landmark is not None or not menus[headline : outline.first[box]].any()):
-        titles = np.flatnonzero(reading.features["heading"][start:first] <= reading.features["heading"][headline])
-        start = min(headline, first, *(start + titles[:1] if reading.features["heading"][headline] < 7 else ()))
+        # The headline may be that of a later section.
+        above = slice(outline.first[box if landmark is None else landmark], first)
+        opens = np.flatnonzero(((reading.features["heading"] < 7) | (reading.body_scores > 0.3))[above] & ~menus[above])
+        start = min(headline, first, *(above.start + opens[:1]))
     elif landmark is None:  # the headline is the site's banner
         start, end = outline.first[box], outline.last[box]
     rest = slice(outline.last[box], end)
