@@ -64,7 +64,9 @@ def run(args: argparse.Namespace) -> int:
 
         crawler.signals.connect(opened, signals.spider_opened)
         crawler.signals.connect(scraped, signals.item_scraped)
-        process.crawl(crawler, since=args.since, max_pages=args.max_pages, allow=args.allow, deny=args.deny, **arguments)
+        process.crawl(
+            crawler, since=args.since, max_pages=args.max_pages, allow=args.allow, deny=args.deny, **arguments
+        )
         process.start()
     if process.bootstrap_failed:
         return 1

@@ -41,11 +41,15 @@ CUES = {
         ["says_regular", "named_regular", "struck_somewhere", "is_difference", "current_beside", "net"], -2
     ),
     "undercut": -1,
+    "after_discount": 2,
+    "before_discount": -2,
     **dict.fromkeys(["says_instalment", "says_unit", "says_shipping", "says_saving"], -3),
 }
 # A member's price is a candidate only where the shop has no other.
 SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
 BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:p|ct?|分)?")
+PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
+TENTHS = re.compile(r"(?<![\d.])(\d\d?(?:\.\d)?) ?折")
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
 
@@ -182,6 +186,19 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
     }
 
 
+def _discounts(reading: Reading, on_page: list[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
+    """Each lower and higher amount that stand beside the discount between them, as in "$80 $40 (-50%)" or "5折"."""
+    for low in on_page:
+        text = " ".join(one.text[:80] for one in reading.passages[max(low.at - 2, 0) : low.at + 4])
+        stated = [int(percent) for percent in PERCENT.findall(text)]
+        stated += [100 - float(tenths) * (10 if float(tenths) < 10 else 1) for tenths in TENTHS.findall(text)]
+        for high in on_page if stated else ():
+            if abs(high.at - low.at) <= 3 and high.key > low.key:
+                saved = 100 - float(100 * low.key / high.key)
+                if any(abs(saved - percent) <= 1 for percent in stated):
+                    yield low, high
+
+
 def offers_of_cards(reading: Reading) -> set[str]:
     """The prices in the page's microdata that only cards show: a card may lack a scope of its own."""
     marked = [claim.value for claim in reading.declared.claims("price") if claim.source == "microdata"]
@@ -218,8 +235,11 @@ def _price_rows(reading: Reading) -> Table:
         if claim.source != "microdata" or claim.value not in leaked
         if (source := "offer" if name == "price" or value in public else "regular")
     ]
+    pairs = list(_discounts(reading, on_page))
+    after, before = {low.key for low, _ in pairs}, {high.key for _, high in pairs}
     for one in on_page + declared:
         one.features |= _compare(on_page, one)
+        one.features |= {"after_discount": one.key in after - before, "before_discount": one.key in before}
         one.features["sounds_current"] = sum(weight * bool(one.features.get(cue)) for cue, weight in CUES.items())
     return with_button_distance(reading, tabulate(reading, on_page + declared))
 
