@@ -1,7 +1,7 @@
 """What a line says of being in stock, by its words and by the tense of the clause that they stand in."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from vbspider.values.counts import EDGES, read_stock
@@ -66,6 +66,7 @@ def _is_alert(folded: str, states: list[Hit[str]], said: Statement | None) -> bo
     return "other" not in kinds and (alone or "when" in kinds or (bool(states) and said != "in"))
 
 
+@lru_cache(maxsize=1024)
 def read_statement(text: str) -> Statement | None:
     """What the text says first of being in stock.
 

@@ -6,10 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, takewhile
+from itertools import combinations, dropwhile, takewhile
 
 import numpy as np
 
+from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT, UNREACHABLE
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, any_named, pattern
@@ -18,6 +19,8 @@ from vbspider.labelling.markdown import plain_text
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Table
 from vbspider.labelling.text import likeness, squash, tokens, words
+from vbspider.values.availability import is_offer_label, read_statement
+from vbspider.values.counts import is_buy_button
 
 MOST = 70
 RIVALS = 10
@@ -71,12 +74,27 @@ def _ends(text: str) -> bool:
     )
 
 
+def _without_offer(reading: Reading, passages: list[Passage]) -> list[Passage]:
+    """Without the price, stock and order form that open or close it: they would change it with each sale."""
+    priced = set(reading.tables["price"].at.tolist())
+
+    def is_offer(passage: Passage) -> bool:
+        return len(passage.text) < 60 and (passage.index in priced or read_statement(passage.text) is not None)
+
+    lines = (at for at, one in enumerate(passages) if len(one.text) < 30)
+    form = next((at for at in lines if is_offer_label(passages[at].text) or is_buy_button(passages[at].text)), None)
+    if form and all(len(one.text) < 60 for one in passages[form:]):
+        passages = passages[:form]
+    kept = list(dropwhile(is_offer, reversed(passages)))
+    return list(dropwhile(is_offer, reversed(kept)))
+
+
 def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kind: str) -> Candidate | None:
     passages, features, outline = reading.passages[start:end], reading.features, reading.outline
     labelled = after_label(cue, passages[0].text[:60]) is not None
     if cue == "description":
         of_others = find_cards(reading).holds
-        passages = [one for one in passages if not of_others[one.index]]
+        passages = _without_offer(reading, [one for one in passages if not of_others[one.index]])
     # A collapsed description is hidden as a whole; what is hidden inside a shown one is not part of it.
     seen = [one for one in passages if not one.flags & UNSEEN]
     if 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):
