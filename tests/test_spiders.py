@@ -46,6 +46,7 @@ def test_following_links(serve, crawl):
     assert site.paths.count("/long/2") == 1
     assert {headers["User-Agent"].split("/")[0] for _, headers in site.requests} == {"vbspider"}
     assert stat(outcome, "vb/items/news") == 9
+    assert (stat(outcome, "vb/stylesheets/downloaded"), stat(outcome, "vb/stylesheets/failed")) == (1, 0)
     assert stat(outcome, "vb/skipped/other_type") == 1
     assert "Traceback" not in outcome.err
 

@@ -44,6 +44,7 @@ class Variants:
         self._slugs: dict[str, str] = {}  # the shortest address that ends in each
         self._returning: set[str] = set()
         self._idle: dict[str, Counter[str]] = {}  # the proofs against each parameter, by kind of address
+        self._product_kinds: set[str] = set()
         self._listings: dict[str, tuple[str | None, array[int]]] = {}  # an index's title, and its pages' links
 
     def meta_of(self, link: Link, source: str, choices: Container[str], *, from_item: bool) -> dict[str, Any]:
@@ -89,9 +90,9 @@ class Variants:
         return met
 
     def idle_parameters(self, url: str, meta: Meta) -> set[str]:
-        proofs = self._idle.get(_kind_of(url)) if self._idle and "?" in url else None
-        proven = {name for name, count in proofs.items() if count >= PROOFS} if proofs else set()
-        return proven.intersection(parameters(url)).difference(meta.get("vb_choices", ()) if proven else ())
+        kind = _kind_of(url) if self._idle and "?" in url else ""
+        proven = {name for name, count in self._idle.get(kind, {}).items() if count >= PROOFS}
+        return proven.difference(meta.get("vb_choices", ())) if kind in self._product_kinds else proven
 
     def is_given_up(self, url: str, meta: Meta) -> bool:
         if not (family := meta.get("vb_family")) or not self.probation.is_given_up(family):
@@ -112,6 +113,8 @@ class Variants:
         is_choice = is_variant(copy, original) and (not added or not added.isdisjoint(meta.get("vb_choices", ())))
         if added and copy.canonical == original.key and not is_choice:
             self._idle.setdefault(_kind_of(copy.url), Counter()).update(added)
+            if copy.page_type == "product":
+                self._product_kinds.add(_kind_of(copy.url))
         if family and family.kind == "slug":  # only a site that names canonical addresses keeps its slugs unique
             self.note(meta, Outcome.REPEAT if copy.canonical and not copy.is_canonical else Outcome.PAGE)
         elif is_choice and added:
