@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from vbspider.errors import InputError
 from vbspider.items import NewsItem, Post, ProductItem, ThreadItem, Variant
+from vbspider.scrapy_ext.revisits import Revisits
 from vbspider.state.comparison import Comparison, read_watch
 from vbspider.state.records import DAY, Record
 
@@ -146,6 +148,15 @@ def test_a_fault_is_told_from_an_edit(item, edit, lesser):
 def test_an_unknown_field_cannot_be_watched(name, advice):
     with pytest.raises(InputError, match=f"VB_WATCH names '{name}'.*{advice}"):
         read_watch(["name", name])
+
+
+@pytest.mark.parametrize(("name", "detected"), [("Pot", "product"), ("Cookware", "listing")])
+def test_a_known_product_that_has_sold_out_is_no_listing(name, detected):
+    record, item = Nights(POT).record, replace(POT, name=name, price=None, availability="OutOfStock")
+    ledger = SimpleNamespace(get={URL: record}.get, removals=SimpleNamespace(read=lambda url, analysis: None))
+    analysis = SimpleNamespace(item=item, detected="listing")
+    Revisits(ledger, too_old=bool).read(URL, analysis)
+    assert analysis.detected == detected
 
 
 MIDNIGHT = datetime(2025, 3, 12, tzinfo=UTC).timestamp()

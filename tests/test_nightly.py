@@ -10,6 +10,7 @@ import pytest
 from shop import changes, product
 from stories import CSS, index, story
 
+from vbspider.saved.recording import FORMAT
 from vbspider.state.records import Record, StateError
 from vbspider.state.sqlite import SqliteStore
 
@@ -79,7 +80,9 @@ def test_joined_pages_over_nights_and_their_replay(serve, crawl, run, tmp_path):
     assert changes(crawl(*command, "-s", "VB_RECHECK_DAYS=0"), site) == []
     assert set(site.paths) == {"/", "/robots.txt", "/sitemap.xml"}
 
-    (tmp_path / "later.warc").write_bytes(gzip.decompress(warc.read_bytes()).replace(b'"format": 1', b'"format": 9'))
+    (tmp_path / "later.warc").write_bytes(
+        gzip.decompress(warc.read_bytes()).replace(b'{"format": %d' % FORMAT, b'{"format": 9')
+    )
     assert "from a later release" in run("vbspider", "extract", "later.warc").err
 
 

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from vbspider.discovery.addresses import address_key, is_home
+from vbspider.items import ProductItem
 from vbspider.scrapy_ext.removals import is_permanent
+from vbspider.state.comparison import Comparison
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -65,7 +67,9 @@ class Revisits:
         return {"vb_expected": expected and record.status == "queued"}
 
     def read(self, url: str, analysis: Analysis) -> None:
-        """A page was analysed at this address, after any redirects."""
+        """A page was analysed at this address, after any redirects. Corrects its type if the state knows better."""
+        if self._has_sold_out(url, analysis):
+            analysis.detected = "product"
         self._ledger.removals.read(url, analysis)
 
     def redirected(self, request: Request, *, to_item: bool = False) -> None:
@@ -87,6 +91,16 @@ class Revisits:
             ledger.enter(record.url, "alias", target=request.url)
         else:
             ledger.forget(record)
+
+    def _has_sold_out(self, url: str, analysis: Analysis) -> bool:
+        """Without its price and its button, a product above a grid of others passes for a listing."""
+        item = analysis.item
+        if analysis.detected not in ("listing", "other") or not isinstance(item, ProductItem) or item.price:
+            return False
+        known = self._ledger.get(url)
+        if not (known and known.status == "item" and known.price and known.fields):
+            return False
+        return bool(item.name) and not Comparison(item, known).differs_in(["name"])
 
 
 def _is_exported(record: Record | None) -> bool:
