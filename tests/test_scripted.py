@@ -63,6 +63,17 @@ def test_a_site_built_on_preact(serve, run):
     assert "racing pigeon" in item["content"]
 
 
+def test_a_routers_anchors_are_no_links_to_other_pages(serve, run):
+    markup = (
+        '<h1 id="latest"><a href="?at=latest">Latest news</a></h1>'
+        '<h2 id="first"><a href="?at=first">The first of the stories</a></h2><a href="?story=alby">Read on</a>'
+    )
+    site = serve({"/": f"<div id=app></div><script>app.innerHTML = {markup!r}</script>", "/?story=alby": story("Alby")})
+    outcome = run("vbspider", "crawl", f"{site.url}/", "--type", "news", "-o", "items.jsonl")
+    assert outcome.code == 0, outcome.err
+    assert [path for path in site.paths if "?" in path] == ["/?story=alby"]
+
+
 def test_auto_samples_a_site_and_remembers(serve, run, tmp_path):
     towns = ["Alby", "Brack", "Corran", "Dunmore"]
     harmless = serve({f"/{town}": scripted(town, "window.comments = null") for town in towns})

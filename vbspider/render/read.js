@@ -2,7 +2,26 @@
 // its pages, so that the two paths differ only by what scripts did. A project's own page is left as it is.
 (layout, ignoring, limits, { ours, ignore, markup }) => {
   const html = markup ? document.documentElement.outerHTML : "", aside = new Map();
+  // A router in script may keep a place within the page in the query: <h1 id="top"><a href="?at=top">. Where the page's
+  // own headline does so, links with that parameter lead to no other page, and are made the fragments that they are.
+  function unrouteAnchors() {
+    const placeOf = (link) => {
+      const url = URL.parse(link.href), [only, more] = url?.searchParams ?? [];
+      const isHere = only && !more && url.origin === location.origin && url.pathname === location.pathname;
+      return isHere && /\D/.test(only[1]) ? only : [];
+    };
+    // An id may itself be percent-encoded.
+    const names = (link, heading) => [placeOf(link)[1], link.search?.split("=")[1]].includes(heading.id) && placeOf(link)[0];
+    const own = [...document.querySelectorAll("h1[id] a[href*='?']")].find((link) => names(link, link.closest("h1")));
+    if (!own) return;
+    const [parameter] = placeOf(own);
+    for (const link of document.querySelectorAll("a[href*='?']")) {
+      const [name, id] = placeOf(link);
+      if (name === parameter) link.setAttribute("href", "#" + id);
+    }
+  }
   if (ours) {
+    unrouteAnchors();
     document.documentElement.toggleAttribute("vb-shown", true); // for watch.js's rule: a new sheet would restyle it all
     for (const el of document.querySelectorAll("img")) {
       aside.set(el, Object.fromEntries(["src", "srcset", "alt"].map((name) => [name, el.getAttribute(name)])));
