@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from training_data.archives import archive, board, directory, empty_listing, found_posts, short_listing
+from training_data.blog import post, standing_page
 from training_data.chrome import document
 from training_data.listing import listing, other
 from training_data.manual import manual
@@ -28,7 +29,8 @@ PLAN = (
     ("thread", thread, ("forum",), {"zh": 18, "en": 12}),
     ("thread", short_thread, ("forum",), {"zh": 7, "en": 13}),
     ("news", news, ("portal",), {"zh": 28, "en": 14}),
-    ("news", brief, ("portal",), {"zh": 10, "en": 18}),
+    ("news", brief, ("portal",), {"zh": 8, "en": 10}),
+    ("news", post, ("portal",), {"zh": 9, "en": 21}),
     ("news", teaser, ("portal",), {"zh": 5, "en": 11}),
     ("news", live_blog, ("portal",), {"zh": 3, "en": 7}),
     ("news", embedding, ("portal",), {"zh": 2, "en": 5}),
@@ -39,8 +41,9 @@ PLAN = (
     ("listing", board, ("forum",), {"zh": 4, "en": 8}),
     ("listing", found_posts, ("forum",), {"zh": 3, "en": 7}),
     ("listing", directory, ("forum", "portal"), {"zh": 4, "en": 6}),
-    ("other", other, KINDS, {"zh": 20, "en": 12}),
+    ("other", other, KINDS, {"zh": 16, "en": 8}),
     ("other", manual, ("portal", "journal"), {"zh": 7, "en": 11}),
+    ("other", standing_page, ("portal",), {"zh": 7, "en": 17}),
     ("other", form, KINDS, {"zh": 6, "en": 12}),
     ("other", profile, ("forum",), {"zh": 4, "en": 9}),
     ("other", basket, ("shop",), {"zh": 2, "en": 4}),

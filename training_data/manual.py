@@ -34,12 +34,12 @@ def _options(s: Site) -> str:
     return s.el("", row("th", *s.word("option_columns").split("/")), *rows, tag="table")
 
 
-def _guide(s: Site) -> str:
+def guide(s: Site) -> str:
     return "".join(_prose(s) + _example(s) * s.maybe(0.4) for _ in s.times(1, 3))
 
 
 def manual(s: Site) -> Page:
-    title, parts = s.say("manual_title"), s.pick("parts", [_guide], [_guide, _options], [_guide, _definitions])
+    title, parts = s.say("manual_title"), s.pick("parts", [guide], [guide, _options], [guide, _definitions])
     headings = s.some("manual_heading", 1, 6)
     sections = (
         s.el("", heading, tag="h2", css="font-size:21px;margin:20px 0 8px") + s.rng.choice(parts)(s)

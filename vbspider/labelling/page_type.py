@@ -58,13 +58,14 @@ def _records(reading: Reading, mass: Floats) -> dict[str, float]:
         ]
     )
     members = np.bincount(slots, several)
+    first, last = reading.body_bounds()
     row = {
         "prices_near": priced[max(reading.headline - 3, 0) : reading.headline + 20].sum(),
         "prices": priced.sum(),
         "stamps": timed[reading.headline :].sum(),
+        "stamps_by_text": timed[max(first - 3, 0) : first + 1].sum() + timed[last : last + 5].sum(),
         "stamps_near": timed[max(reading.headline - 3, 0) : reading.headline + 6].sum(),
     }
-    first = reading.body_bounds()[0]
     for kind, weights in (
         ("main", group_mass),
         ("dated", (group_mass + group_size / 20) * totals[0]),
@@ -172,6 +173,7 @@ def _rows(reading: Reading) -> Table:
     row = {
         "like_opening": alike.sum(),
         "opening_share": outline.totals(mass)[opening] / mass.sum(),
+        "signed_near": sum(reading.is_named("author", at) for at in around[:10]),
         "user_links": users.sum(),
         "user_links_within": users[: max(last - headline, 0)].sum(),
         "repeated_labels": ((features["repeats"] > 2) & (size < 30))[within].sum(),

@@ -32,7 +32,7 @@ class Recipe(NamedTuple):
 RECIPES = {
     "main": Recipe(70, 40, 0.15, 100, 0.1, randomised=False),
     "body": Recipe(120, 40, 0.12, 60, 0.1, randomised=False),
-    "page_type": Recipe(150, 6, 0.08, 15, 0.1),
+    "page_type": Recipe(240, 6, 0.06, 12, 0.1),
     "title": Recipe(220, 24, 0.06, 15),
     "authors": Recipe(240, 24, 0.06, 15),
     "publication_date": Recipe(240, 20, 0.05, 15),
