@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -32,6 +33,12 @@ def run(*command: str | Path, **options: Any) -> str:
     if done.returncode:
         raise BenchError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-2000:]}{done.stderr[-3000:]}")
     return done.stdout
+
+
+def install_python_packages(packages: Iterable[str], folder: Path) -> None:
+    """Make the folder a virtual environment with these packages."""
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile", *packages)
 
 
 def unpack_debian_packages(packages: Iterable[str], folder: Path) -> None:

@@ -5,8 +5,9 @@ from .docsify import Docsify
 from .hexo import Hexo
 from .machina import Machina
 from .oscar import Oscar
+from .pelican import Pelican
 from .spirit import Spirit
 from .wordpress import ChineseWordPress, WordPress
 
-KINDS = Machina, Spirit, Oscar, Cartridge, WordPress, ChineseWordPress, Hexo, Docsify
+KINDS = Machina, Spirit, Oscar, Cartridge, WordPress, ChineseWordPress, Hexo, Pelican, Docsify
 ENGINES = {kind.name: kind() for kind in KINDS}

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import json
-import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ..content.things import Thing
 from ..engine import Engine
-from ..processes import free_port, listening, run
+from ..processes import free_port, install_python_packages, listening, run
 
 PROJECTS = Path(__file__).with_name("django_projects")
 
 
 class DjangoEngine(Engine):
     def install(self, folder: Path) -> None:
-        run(sys.executable, "-m", "venv", "--without-pip", folder)
-        run(sys.executable, "-m", "pip", "--python", folder / "bin/python", "install", "--no-compile", *self.packages)
+        install_python_packages(self.packages, folder)
 
     def publish(self, data: Path, saved: list[Thing], removed: list[Thing]) -> dict[int, str]:
         output = run(*self._manage("publish", self.write_orders(data, saved, removed)), cwd=data)

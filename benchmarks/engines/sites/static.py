@@ -1,4 +1,4 @@
-"""Engines from npm whose sites are Markdown files and a folder, `public`, that any web server can serve."""
+"""Engines whose sites are Markdown files and a folder, `public`, that any web server can serve."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ MARKS = {"heading": "## ", "quote": "> ", "list": "- "}
 
 class StaticEngine(Engine):
     def install(self, folder: Path) -> None:
+        """Most of them come from npm."""
         run(require("npm", "Node.js"), "install", "--prefix", folder, "--ignore-scripts", "--no-audit", *self.packages)
 
     def serve(self, data: Path) -> AbstractContextManager[int]:
