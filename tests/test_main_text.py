@@ -120,6 +120,18 @@ def test_text_that_no_reader_can_reach_goes_and_folded_text_stays(read):
     assert "Thank you" not in content
 
 
+@pytest.mark.parametrize("brief", [TEXT[0], "The quay reopens on Monday, the board said."])
+def test_the_comments_under_a_brief_are_not_its_text(read, brief):
+    comments = "".join(
+        f"<li class=comment><div class=comment-author>sailor{number}</div><div class=comment-meta>1{number} March 2025"
+        f"</div><div class=comment-content><p>{text}</p></div>"
+        for number, text in enumerate(TEXT[1:], 3)
+    )
+    item = read(article(f"<p>{brief}</p>") + f"<div class=comments><h2>4 comments</h2><ol>{comments}</ol></div>")
+    assert item.content == brief
+    assert [comment.author for comment in item.comments] == ["sailor3", "sailor4", "sailor5", "sailor6"]
+
+
 def thread(*posts):
     rows = (
         f"<tr><td width=150><b><a href=/user/{number}>sailor{number}</a></b><br>Posts: 3{number}<td><div class=faint>"

@@ -9,6 +9,8 @@ import numpy as np
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED, UNREACHABLE
 from vbspider.labelling.body import is_main_text
+from vbspider.labelling.fields.posts import find_posts
+from vbspider.labelling.fields.records import comments_taken_for_text
 from vbspider.labelling.furniture import find_buttons, find_offers, find_other_products
 from vbspider.labelling.manuals import is_manual, whole_manual
 from vbspider.labelling.outline import Mask
@@ -33,7 +35,20 @@ def _reachable(reading: Reading, chosen: Mask) -> list[int]:
     return [at for at in taken if not reading.passages[at].flags & UNREACHABLE] or taken
 
 
+def _before_comments(reading: Reading, chosen: Mask) -> Mask:
+    """An article without its readers' comments. Beside many of them, a brief may have looked like no text at all."""
+    comments = comments_taken_for_text(reading)
+    for post, score in find_posts(reading) if chosen[reading.tables["comments"].at].any() else ():
+        comments[post.first : post.last] |= score > 0.5
+    if (chosen & ~comments).any():
+        return chosen & ~comments
+    scores = reading.body_scores * ~np.logical_or.accumulate(comments)
+    return np.asarray(scores > max(scores.max() / 2, 0.1))
+
+
 def _mended(reading: Reading, chosen: Mask) -> Mask:
+    if reading.page_type == "news":
+        chosen = _before_comments(reading, chosen)
     for add in (torn_blocks, *ADDED.get(reading.page_type, ())):
         chosen |= add(reading, chosen)
     for drop in (find_buttons, *DROPPED.get(reading.page_type, ())):

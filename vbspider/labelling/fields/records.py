@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vbspider.labelling.cues import any_named, pattern
+from vbspider.labelling.cues import PARTS, any_named, pattern
 from vbspider.labelling.features import numbered
 from vbspider.labelling.fields.dates import may_hold_date
+from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats, Ints
 from vbspider.values.dates import find_dates
@@ -31,10 +32,39 @@ class Records(NamedTuple):
     slots: Ints
 
 
+def comments_taken_for_text(reading: Reading) -> Mask:
+    """The boxes of dated comments that lie within the likely text. Beside a brief, a comment looks like more of it."""
+    outline, (_, last) = reading.outline, reading.body_bounds()
+    found = np.zeros(len(reading.passages), bool)
+    within = (reading.features["named_comment_box"] <= 1) & (reading.body_scores > 0.3)
+    may_be = (outline.first > reading.headline + 1) & (outline.first <= last) & (outline.totals(within * 1.0) > 0)
+    for group in np.flatnonzero(may_be).tolist():
+        box = slice(outline.first[group], outline.last[group])
+        if not found[box.start] and not outline.names[group].isdisjoint(PARTS["comment"]):
+            zone = np.zeros(len(found), np.intp)
+            zone[box] = 1
+            found[box] = (
+                _follows_text(reading, box) and _has_comment_heads(reading, box) and find_stamps(reading, zone).any()
+            )
+    return found
+
+
+def _follows_text(reading: Reading, box: slice) -> bool:
+    return bool(reading.body_scores[reading.headline + 1 : box.start].max() > 0.1)
+
+
+def _has_comment_heads(reading: Reading, box: slice) -> bool:
+    """An opinion piece may be classed "comment" too, but it is not made of boxes so named that hold a name each."""
+    return any(
+        reading.is_named("user", at) and reading.is_named("comments", at) and reading.features["size"][at] < 100
+        for at in range(box.start, box.stop)
+    )
+
+
 def comment_zone(reading: Reading) -> Ints:
     """Whether each passage may belong to the comments: after the article, and in or after something called so."""
     outline, features, count = reading.outline, reading.features, len(reading.passages)
-    inside, (_, last) = np.zeros(count, np.intp), reading.body_bounds()
+    inside, (_, last) = comments_taken_for_text(reading).astype(np.intp), reading.body_bounds()
     for group in np.flatnonzero(outline.first > max(last - 3, reading.headline)).tolist():
         element = outline.outermost[group]
         if not inside[element.first] and any_named("comments", outline.names[group]):
