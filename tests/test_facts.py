@@ -44,6 +44,9 @@ CARDS = {
     "one link": "<a href='/p/{n}' style=display:block>" + PICTURE + "<div>Mosses {n}</div>" + FACTS + "</a>",
     "picture link": "<div><a href=/p/{n}>" + PICTURE + "</a><div>Mosses {n}</div>" + FACTS + "</div>",
     "no box": "<h3><a href='/item?id={n}'>Mosses {n}</a></h3>" + FACTS,
+    "terms": "<dl><dt><a href=/p/{n}>Mosses {n}</a><dd>£{n}.99<dd>In stock</dl>",
+    "line": "<p><a href=/p/{n}>Mosses {n}</a> £{n}.99</p>",
+    "link below": "<div><h3>Mosses {n}</h3><p class=price>£{n}.99</p><a href=/p/{n}>View</a></div>",
     "microdata": "<div itemscope itemtype=https://schema.org/Product>"
     "<h3 itemprop=name><a href=/p/{n}>Mosses {n}</a></h3>"
     "<p itemprop=offers itemscope itemtype=https://schema.org/Offer><span itemprop=price content={n}.99>£{n}.99</span>"
@@ -69,6 +72,17 @@ def test_cards_inside_the_products_own_scope(read):
     assert (item.price, item.availability) == (None, None)
 
 
+def test_the_baskets_total_is_not_the_price(read):
+    assert read("<a href=/basket>Basket: £34.00</a>" + product("<p>Sold out</p>")).price is None
+
+
+def test_the_offer_and_the_order_form_stay_out_of_the_description(read):
+    offer = "<p><s>£30.00</s> £15.00 (-50%)</p><p>Quantity</p><button>Add to basket</button>"
+    item = read(f"<h1>Guide to Lichens</h1><div class=description>{STORY}{offer}</div>")
+    assert (item.price, item.regular_price) == (Decimal("15.00"), Decimal("30.00"))
+    assert item.description.endswith("journey into town.")
+
+
 def test_links_beside_the_products_own_price_make_no_card(read):
     box = """<div><h2><a href=/makers/fern>Fern Press</a></h2><p class=price>£24.00</p><a href=/postage>plus postage</a>
         <button>Add to basket</button></div>"""
@@ -84,6 +98,7 @@ def test_links_beside_the_products_own_price_make_no_card(read):
         ("<p>预计下周有货</p>", "OutOfStock"),
         ("<p>Almost sold out</p><button>Add to basket</button>", "InStock"),
         ("<input type=number value=1><button>Setja í körfu</button>", "InStock"),
+        ("<button disabled>Add to basket</button>", None),
         ("", None),
     ],
 )

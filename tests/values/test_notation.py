@@ -28,6 +28,8 @@ from vbspider.values.prices import currency_of, find_prices, label_cue, read_amo
         ("45,500 TND", Notation("en"), "45.5"),
         ("45,500 DT", Notation("fr-TN"), "45.5"),
         ("1 245,500 DT", Notation("fr", "TND"), "1245.5"),
+        ("45,500 DT", Notation("fr"), "45.5"),
+        ("KD 4.500", Notation("en"), "4.5"),
         ("KWD 1,250", Notation("en"), "1250"),
         ("KD 1,250.500", Notation("en-KW"), "1250.5"),
         ("٤٥٫٥٠٠ د.ك", Notation("ar"), "45.5"),

@@ -19,7 +19,7 @@ from vbspider.labelling.cues import named
 from vbspider.labelling.table import Numbers
 from vbspider.labelling.text import squash
 from vbspider.values.addresses import is_other_page
-from vbspider.values.counts import is_buy_button
+from vbspider.values.counts import is_buy_button, names_part
 from vbspider.values.prices import find_prices
 
 if TYPE_CHECKING:
@@ -171,11 +171,17 @@ class CardFinder:
         features, before = self.reading.features, card.first - 1
         if before < 0 or self._is_title(before):
             return False
+        if names_part("strip", self.passages[before].text) and not features["link_share"][before]:
+            return True
         stands_out = self.heading[before] < 7 or features["font_weight"][before] > 500 or features["bold_share"][before]
         plain = not (features["digit_share"][before] or features["link_share"][before] or features["colons"][before])
         around = self.outline.around[0][card.name] if card.group < 0 else card.group
         names = self.outline.names[around] | self.outline.names[self.parent[around]]
         return bool((stands_out and plain and features["size"][before] < 70) or STRIP.search(" ".join(names)))
+
+    def _level(self, at: int) -> float:
+        """1 to 6 for a heading, 7 for a term of a list, and 8 for other text."""
+        return self.heading[at] if self.heading[at] < 7 else 8 - (self.passages[at].element.tag == "dt")
 
     def _records(self) -> Iterator[list[Record]]:
         """Each set of like siblings."""
@@ -187,10 +193,10 @@ class CardFinder:
                 if group in best and not lead.outranks(best[group]):
                     break
                 best[group] = lead
-            if self.heading[lead.at] < 7 and lead.length:
+            if self._level(lead.at) < 8 and lead.length:
                 holder = int(self.outline.around[0][lead.at])
                 stop = min(self.last[holder], lead.at + LONGEST_RUN + 1)
-                end = next((at for at in range(lead.at + 1, stop) if self.heading[at] <= self.heading[lead.at]), stop)
+                end = next((at for at in range(lead.at + 1, stop) if self._level(at) <= self._level(lead.at)), stop)
                 if end - lead.at <= LONGEST_RUN:
                     runs[holder, peers[lead.at]].append(Record(lead.at, end, -1, lead))
         for group, lead in sorted(best.items()):
@@ -207,7 +213,7 @@ class CardFinder:
             return cards
         # Tiles that a script opens have no address. Without a caption they may be this product's own variants.
         names = {self.passages[card.name].text for card in cards if not card.url}
-        return cards if len(names) > 2 and self._is_set_apart(cards[0]) else []
+        return cards if len(names) > 1 and self._is_set_apart(cards[0]) else []
 
     def _single(self, record: Record, names: set[int]) -> Card | None:
         """A strip of one, unlike this product's own price beside a link to its brand or to the postage.
@@ -218,7 +224,8 @@ class CardFinder:
         marked = lead.titled or lead.pictured
         is_like_others = marked and reading.peers[lead.at] in names
         listed = group > 0 and self.outline.outermost[group].tag in ("ul", "ol", "li")
-        if not (marked or (lead.at == first and (listed or group in self.pictures))) or lead.at - first > 3:
+        opens = lead.at == first and (listed or group in self.pictures or self.heading[first - 1] < 7)
+        if not (marked or opens or self.heading[first - 1] < self.heading[first] < 7) or lead.at - first > 3:
             return None
         if not (self._is_priced(first, last) and (card := self._card(record)) and card.url):
             return None

@@ -47,6 +47,8 @@ def _statement(folded: str, hit: Hit[str]) -> Statement | None:
         return None if "if" in moods else "out" if "not" in moods else "awaited"
     if "if" in moods or "past" in moods:
         return None
+    if hit.kind == "event":
+        return "awaited" if "future" in moods else None
     if "not" in moods:
         return "out"
     if "future" in moods or {"back", "dated"} <= moods:

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from vbspider.values.wording import Phrases, fold, is_spaced_letter, words
 
@@ -93,6 +93,11 @@ def read_sales(text: str) -> Count | None:
 def read_stock(text: str) -> Count | None:
     """The number left, as in "Only 3 left" or "库存 56 件"."""
     return _count(text, "stock")
+
+
+def names_part(part: Literal["strip", "basket"], text: str) -> bool:
+    """Whether a short line speaks of a strip of other products, or of the visitor's basket."""
+    return len(text) < 70 and any(hit.kind == part for hit in _phrases("parts").find(fold(text)))
 
 
 def is_buy_button(text: str) -> bool:

@@ -37,6 +37,7 @@ class Notation:
     currency: str | None = None  # the declared one
     declared: Collection[str] = ()  # amounts, as declared
     texts: Sequence[str] = ()  # in which other amounts may stand
+    is_sum: bool = False  # the text can only be an amount, as "KD 4.500" is, so a mark counts in any country
     _points: dict[str, str | None] = field(default_factory=dict, repr=False)
 
     def _usual_point(self, mark: str) -> str | None:

@@ -34,6 +34,9 @@ _RANGE = re.compile(r" ?(?:[-–—~〜]|to|bis|à|至|到) ?")
 _TIMES = re.compile(r"(?<![\w.,])\d\d? ?[x×] ?(?:de |of |sem juros de )?$")
 _PER_MEASURE = re.compile(r" ?\*? ?(?:/|per |pro |je ) ?\d{1,4} ?(?:k?g|m?l|oz|st)| ?[x×] ?(\d\d?) ?(?:期|months|mo\b)")
 _MEASURE_IS = re.compile(r"\d ?(?:k?g|m?l) ?= ?$")
+_DINARS = re.compile(
+    r"(?:\D{0,20}[:：] ?)?(?:[A-Z]{2} ?[\d, ]{1,9}\.\d{3}|[\d. ]{1,9},\d{3} ?DT|[\d, ]{1,9}\.\d{3} ?[A-Z]{2})"
+)
 _MACHINE = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
 
 
@@ -64,7 +67,9 @@ def _counts(mark: str, written: str, notation: Notation) -> bool:
     lists = words("prices")
     if places := lists["local_marks"].get(mark):
         at_home = any(part in places for part in split_locale(notation.locale)) or notation.currency in marks()[mark]
-        return at_home and (mark not in ("le", "da") or written.isupper())  # which are words too
+        return (at_home or (notation.is_sum and written.isupper())) and (
+            mark not in ("le", "da") or written.isupper()
+        )  # which are words too
     return written.isupper() or (mark in lists["marks"] and mark != "rm") or not mark.isalpha()
 
 
@@ -144,6 +149,9 @@ def _cue(folded: str, amount: Amount, floor: int, ceiling: int) -> Cue | None:
         hit.kind in ("instalment", "unit", "from") or ceiling == len(folded) or not _is_label(after[hit.end :])
     ):
         return hit.kind
+    closing = _phrases("before").find(after)[-1:] if amount.end + _CUE_REACH >= ceiling == len(folded) else []
+    if closing and closing[0].kind == "member" and len(after) - closing[0].end < 5:  # "für Club-Mitglieder"
+        return "member"
     if _TIMES.search(before):
         return "instalment"
     if _MEASURE_IS.search(before):
@@ -186,6 +194,8 @@ def find_prices(text: str, page: Notation | str | None = None, *, bare: bool = F
     if not _DIGIT.search(text):
         return []
     folded, notation = fold(text), page if isinstance(page, Notation) else Notation(page)
+    if _DINARS.fullmatch(text):
+        notation = replace(notation, is_sum=True)
     amounts: list[Amount] = []
     position = floor = 0
     while number := _NUMBER.search(folded, position):

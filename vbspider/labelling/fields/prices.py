@@ -28,7 +28,7 @@ from vbspider.labelling.fields.candidates import (
 from vbspider.labelling.fields.member_prices import member_prices
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
-from vbspider.values.counts import is_buy_button
+from vbspider.values.counts import is_buy_button, names_part
 from vbspider.values.notation import Notation
 from vbspider.values.prices import Amount, find_prices, read_amount
 
@@ -108,7 +108,7 @@ def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
     for after in (one.text for one in passages[index + 1 : index + 3] if len(one.text) < 6):
         if CENTS.fullmatch(after) and text[-1] in "0123456789.," and not re.search(r"[.,^]\d\d$", text):
             text = text.rstrip(".,") + "^" + after.lstrip(".,")
-        elif not any(map(str.isdigit, after)):
+        elif not any(map(str.isdigit, after)) and not text[-1].isalpha():
             text += after
     return before + text, len(before)
 
@@ -186,6 +186,14 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
     }
 
 
+def _is_basket_total(reading: Reading, one: Candidate) -> bool:
+    if one.at >= reading.headline:
+        return False
+    label = reading.passages[one.at - 1].text if one.at and not one.features["offset"] else ""
+    lines = [reading.passages[one.at].text, label * (len(label) < 25)]
+    return any(names_part("basket", line) and not is_buy_button(line) for line in lines)
+
+
 def _discounts(reading: Reading, on_page: list[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
     """Each lower and higher amount that stand beside the discount between them, as in "$80 $40 (-50%)" or "5折"."""
     for low in on_page:
@@ -217,6 +225,7 @@ def _price_rows(reading: Reading) -> Table:
     possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250) & ~find_cards(reading).holds)
     notation, passages = notation_of(reading), reading.passages
     found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, notation, passages[at])]
+    found = [one for one in found if not _is_basket_total(reading, one)]
     nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
     on_page = [one for one in found if one in nearest]
     for_members, public = member_prices(reading, on_page)

@@ -78,12 +78,9 @@ def _review(_: Reading, ranked: Ranked) -> Ranked:
     if gone is None:
         return ranked
     features = gone.features
-    said = min(features[f"for_{kind}_nearest"] for kind in ("words", "awaited", "alert")) < CLOSE / 3
-    if (
-        said
-        and min(features[f"against_{kind}_nearest"] for kind in ("words", "button")) > 2 * CLOSE
-        and not features["against_form_close"]
-    ):
+    said = {kind for kind in ("words", "awaited", "alert") if features[f"for_{kind}_nearest"] < CLOSE / 3}
+    offered = min(features["against_words_nearest"], features["against_button_nearest"]) < 2 * CLOSE
+    if said and not offered and not (said == {"words"} and features["against_form_close"]):  # one size may be gone
         return [(gone, max(min(sum(score for _, score in ranked), 1), 0.5))]
     return ranked
 

@@ -17,6 +17,7 @@ from vbspider.values.counts import is_buy_button
 
 IN, OUT = STATES = ("InStock", "OutOfStock")
 KINDS = ("words", "sentence", "awaited", "alert", "named", "button", "disabled", "form")
+BARE_BOX = 4  # passages from the name to the button, in a box with nothing to choose
 DISABLED = re.compile(r"(?<!\S)(?:[\w-]+[-_])?disabled\b(?!:)")
 NAMED_OUT = re.compile(r"out[-_]?of[-_]?stock|sold[-_]?out|no[-_]?stock", re.IGNORECASE)
 NAMED_IN = re.compile(r"(?<![a-z])(?<!back[-_])(?<!not[-_])in[-_]?stock", re.IGNORECASE)
@@ -62,8 +63,12 @@ def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
                 yield IN, "named", passage
             elif is_offer_label(passage.text) or (NAMED_BUY.search(names) and not DISABLED.search(names)):
                 yield IN, "form", passage
+    has_options = any(control.kind in ("select", "radio") for control in reading.tree.controls)
     for button in (reading.passages[at] for at in sorted(buttons)):
-        yield IN, "disabled" if DISABLED.search(_names(button)) else "button", button
+        if not DISABLED.search(_names(button)):
+            yield IN, "button", button
+        elif has_options or button.index - reading.headline > BARE_BOX:  # it may only wait for a size to be chosen
+            yield IN, "disabled", button
     holds = find_cards(reading).holds
     for at in _wordless_buttons(reading):
         if reading.headline < at <= len(holds) and not holds[at - 1]:
