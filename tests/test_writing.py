@@ -81,6 +81,7 @@ def shown(markdown):
         ("was <del>450</del>900, <span class=x>free</span>, <s>a <b>b</b></s>.", "was ~~450~~ 900, ~~free~~, ~~a b~~."),
         ("<s style=text-decoration:none>New</s> in", "New in"),
         ("214,<sup>43</sup> inkl. MwSt.", "214,43 inkl. MwSt."),
+        ("PM<sub>2.5</sub>, C<sub>15:0</sub> and strain 28<sup>T</sup>", "PM₂.₅, C₁₅:₀ and strain 28ᵀ"),
         ("<p class=x>Withdrawn.", "~~Withdrawn.~~"),
         ("a gap<span class=clear> is what a long tooltip calls it</span> here", "a gap here"),
         ("the <a href=/p>plan<span class=sr-only> (new tab)</span></a>.", "the plan."),

@@ -9,8 +9,9 @@ from vbspider.labelling.text import CJK, HAS_CJK
 
 SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 SUBSCRIPTS = str.maketrans("0123456789+-−–", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋")
+RAISED_CAPITALS = dict(zip("ABDEGHIJKLMNOPRTUVW", "ᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ", strict=True))  # Unicode has no others
 SIGNS = {"TM": "™", "SM": "℠", "(R)": "®", "(TM)": "™"}
-FIGURES = re.compile(r"[-−–+]?[0-9]+[-−–+]?|[-−–+]")
+FIGURES = re.compile(r"[-−–+]?[0-9]+(?: ?[.,:] ?[0-9]+)*[-−–+]?|[-−–+]")
 ONE_TERM = re.compile(r"[-−–+]?(?:\d+(?:\.\d+)?|[^\W\d_]+)")
 ORDINAL = re.compile(r"st|nd|rd|th|e?res?|ers?|[èe]res?|[èe]?mes?|i[èe]mes?|nde|es|[oa]s|[ºª]|d[eo]|ste|-?[йяе]")
 SHORT_ORDINAL = ("e", "o", "a")  # exponents too, in a language that has no such ordinals
@@ -81,7 +82,7 @@ def raised(before: str, text: str, after: str, *, language: str = "en", is_price
         return text.translate(SUPERSCRIPTS)
     if not last.strip() or not any(map(str.isalnum, text)):
         return text
-    return _marked("^", text, after)
+    return RAISED_CAPITALS.get(text) or _marked("^", text, after)
 
 
 def lowered(before: str, text: str, after: str) -> str:
