@@ -105,6 +105,12 @@ def test_an_offer_without_a_box_of_its_own_goes(read):
     assert read(article(*P[:2], offer)).content.splitlines() == TEXT[:2]
 
 
+@pytest.mark.parametrize("byline", ["<em>By Ann Leeming, 2 May 2025</em>", "By Ann Leeming, 2 May 2025."])
+def test_a_byline_that_is_set_as_a_paragraph_goes(read, byline):
+    item = read(f"<h1>Harbour board votes to rebuild the quay</h1><p>{byline}</p>{''.join(P)}")
+    assert (item.authors, item.content.splitlines()) == (["Ann Leeming"], TEXT)
+
+
 def test_a_report_about_subscriptions_stays(read):
     report = [
         "The ferry company will sell a subscription from May, at forty pounds a month for any number of crossings.",

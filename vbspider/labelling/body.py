@@ -145,9 +145,9 @@ def _second_pass(reading: Reading) -> Table:
     return Table(features.take(at), bags, at)
 
 
-def _least_score(reading: Reading) -> float:
+def _least_score(reading: Reading, scores: Floats) -> float:
     """The bar falls with the judge's certainty. An article's falls late: its best passage vouches for the rest."""
-    scores, size = reading.body_scores, reading.features["size"]
+    size = reading.features["size"]
     if reading.page_type in ARTICLES:
         return float(min(max(scores.max() ** 2, 0.1), 0.5))
     order = np.argsort(-scores)
@@ -168,12 +168,12 @@ def data_tables(reading: Reading) -> Iterator[slice]:
             yield cells
 
 
-def is_main_text(reading: Reading) -> NDArray[np.bool_]:
+def is_main_text(reading: Reading, scores: Floats) -> NDArray[np.bool_]:
     """Each passage's verdict. The long lines of one element go together, and a table of data is whole or absent."""
-    size, own, least = reading.features["size"], reading.outline.own, _least_score(reading)
-    mass = reading.body_scores * size
+    size, own, least = reading.features["size"], reading.outline.own, _least_score(reading, scores)
+    mass = scores * size
     by_element = (np.bincount(own, mass) > least * np.bincount(own, size))[own]
-    chosen = (reading.body_scores > least) | ((size > 100) & by_element)
+    chosen = (scores > least) | ((size > 100) & by_element)
     for cells in data_tables(reading):
         chosen[cells] = 2 * mass[cells].sum() > least * size[cells].sum()  # short cells always score low
     return np.asarray(chosen)

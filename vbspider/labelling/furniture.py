@@ -1,4 +1,4 @@
-"""Positive evidence that a passage is furniture: a menu, a button, a subscription offer, a strip of other products."""
+"""Positive evidence that a passage is furniture: a menu, a button, a byline, an offer, a strip of other products."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ FURNITURE_TAGS = frozenset(["<nav", "<aside", "<footer", "<header", "<form", "<d
 ENTRY_TAGS = frozenset(["<tr", "<td", "<th", "<dl", "<dt", "<dd"])
 OTHER_PARTS = PARTS["comment"] | PARTS["related"] | PARTS["promo"] | PARTS["bio"]
 LONGEST_BUTTON = 40
-LONGEST_OFFER = 1500
+LONGEST_BYLINE = 100
+LONGEST_OFFER, MOST_OFFER_LINES = 1500, 100
 OFFER = re.compile(pattern("furniture", "offer").pattern)  # a case-blind search is several times slower
 
 
@@ -100,6 +101,18 @@ def find_menus(reading: Reading, anchors: Mask) -> Mask:
     return np.asarray(found)
 
 
+def find_bylines(reading: Reading, chosen: Mask) -> Mask:
+    """A line that opens or closes an article, and holds little but its authors or its date."""
+    features, found = reading.features, np.zeros(len(chosen), bool)
+    taken = np.flatnonzero(chosen)
+    ends = [at for at in {*taken[:2].tolist(), *taken[-1:].tolist()} if features["size"][at] < LONGEST_BYLINE]
+    if len(taken) > 1 and ends:
+        signed, dated = (reading.per_passage(task)[ends] > 0.4 for task in ("authors", "publication_date"))
+        is_label = (features["size"][ends] < LONGEST_BYLINE / 2) & (features["ends_sentence"][ends] == 0)
+        found[ends] = (signed & dated) | ((signed | dated) & is_label)
+    return found if (chosen & ~found).any() else ~chosen
+
+
 def _speaks_of_offer(text: str) -> bool:
     return OFFER.search(text.lower()) is not None
 
@@ -118,7 +131,7 @@ def _asks_to_join(reading: Reading, at: int) -> bool:
 def _offer_around(reading: Reading, action: int, speaks: Floats, teaser: int) -> slice:
     """The largest box around the action that mostly speaks of subscribing, else the lines just above it that all do."""
     outline, features = reading.outline, reading.features
-    for group in outline.holders(action).tolist():
+    for group in reversed(list(outline.outwards(action))):
         box = slice(outline.first[group], outline.last[group])
         size = features["size"][box]
         if box.start > teaser and speaks[box].sum() > 1 and size.sum() < min(LONGEST_OFFER, 2 * speaks[box] @ size):
@@ -142,7 +155,7 @@ def find_offers(reading: Reading, chosen: Mask) -> Mask:
     says = [at for at in tail if at > max(reading.headline, taken[0]) and _speaks_of_offer(passages[at].text)]
     if not says:
         return found
-    near = range(max(says[0] - 3, reading.headline + 1), min(says[-1] + 12, len(chosen)))
+    near = range(max(says[0] - 3, reading.headline + 1), min(says[-1] + 12, says[0] + MOST_OFFER_LINES, len(chosen)))
     speaks = np.zeros(len(chosen), np.float32)
     speaks[near] = [_speaks_of_offer(passages[at].text) for at in near]
     for at in near:

@@ -11,7 +11,7 @@ from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED, UNREACHABLE
 from vbspider.labelling.body import is_main_text
 from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.fields.records import comments_taken_for_text
-from vbspider.labelling.furniture import find_buttons, find_offers, find_other_products
+from vbspider.labelling.furniture import find_buttons, find_bylines, find_offers, find_other_products
 from vbspider.labelling.manuals import is_manual, whole_manual
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
@@ -21,7 +21,7 @@ Rule = Callable[[Reading, Mask], Mask]
 
 ADDED: dict[str, tuple[Rule, ...]] = {"news": (embedded_posts, live_entries)}
 DROPPED: dict[str, tuple[Rule, ...]] = {
-    "news": (find_offers,),
+    "news": (find_bylines, find_offers),
     "paper": (find_offers,),
     "product": (find_other_products,),
 }
@@ -35,20 +35,16 @@ def _reachable(reading: Reading, chosen: Mask) -> list[int]:
     return [at for at in taken if not reading.passages[at].flags & UNREACHABLE] or taken
 
 
-def _before_comments(reading: Reading, chosen: Mask) -> Mask:
-    """An article without its readers' comments. Beside many of them, a brief may have looked like no text at all."""
-    comments = comments_taken_for_text(reading)
-    for post, score in find_posts(reading) if chosen[reading.tables["comments"].at].any() else ():
-        comments[post.first : post.last] |= score > 0.5
-    if (chosen & ~comments).any():
-        return chosen & ~comments
-    scores = reading.body_scores * ~np.logical_or.accumulate(comments)
-    return np.asarray(scores > max(scores.max() / 2, 0.1))
+def _comments(reading: Reading) -> Mask:
+    """The readers' comments that score as text."""
+    found = comments_taken_for_text(reading)
+    if (reading.body_scores[reading.tables["comments"].at] > 0.1).any():
+        for post, score in find_posts(reading):
+            found[post.first : post.last] |= score > 0.5
+    return found
 
 
 def _mended(reading: Reading, chosen: Mask) -> Mask:
-    if reading.page_type == "news":
-        chosen = _before_comments(reading, chosen)
     for add in (torn_blocks, *ADDED.get(reading.page_type, ())):
         chosen |= add(reading, chosen)
     for drop in (find_buttons, *DROPPED.get(reading.page_type, ())):
@@ -77,7 +73,8 @@ def _each_once(reading: Reading, chosen: Mask) -> list[Passage]:
 
 def find_main_text(reading: Reading) -> list[Passage]:
     """In the page's order."""
-    chosen = is_main_text(reading)
+    scores = reading.body_scores * ~_comments(reading) if reading.page_type == "news" else reading.body_scores
+    chosen = is_main_text(reading, scores)
     if not chosen.any():
         return []
     if is_manual(reading):

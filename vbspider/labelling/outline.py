@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -70,6 +72,13 @@ class Outline:
     def holders(self, passage: int) -> Ints:
         """The groups that hold a passage, from the outside in."""
         return np.flatnonzero((self.first <= passage) & (passage < self.last))
+
+    def outwards(self, passage: int) -> Iterator[int]:
+        """A passage's own group and those around it, without the root. Unlike `holders`, it looks at no others."""
+        group = int(self.own[passage])
+        while group:
+            yield group
+            group = int(self.parent[group])
 
     def shared_depth(self, passage: int) -> Ints:
         """For each passage, how many groups hold both it and this one."""

@@ -61,15 +61,16 @@ def embedded_posts(reading: Reading, chosen: Mask) -> Mask:
     outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
     is_caption = (features["size"] < 40) & (features["stops"] + features["commas"] == 0)  # "View this post"
     size, count = features["size"], outline.last - outline.first
+    last = np.flatnonzero(chosen)[-1]
     for at in np.flatnonzero(_between(chosen) & (size < 80) & (features["in_figcaption"] == 0)).tolist():
         if "@" not in (text := reading.passages[at].text) or not HANDLE.search(text):
             continue
-        for group in outline.holders(at)[::-1].tolist():
-            card = np.arange(outline.first[group], outline.last[group])
-            if count[group] > CARD_PASSAGES or card[0] <= reading.headline or not chosen[card[-1] + 1 :].any():
+        for group in outline.outwards(at):
+            card = range(outline.first[group], outline.last[group])
+            if count[group] > CARD_PASSAGES or card[0] <= reading.headline or card.stop > last:
                 break
-            stamps = [one for one in card.tolist() if _gives_time(reading, one)]
-            said = [one for one in card.tolist() if one != at and one not in stamps and not is_caption[one]]
+            stamps = [one for one in card if _gives_time(reading, one)]
+            said = [one for one in card if one != at and one not in stamps and not is_caption[one]]
             if stamps and said:
                 found[said] = [_is_seen(reading, one) for one in said]
                 break

@@ -34,31 +34,20 @@ class Records(NamedTuple):
 
 def comments_taken_for_text(reading: Reading) -> Mask:
     """The boxes of dated comments that lie within the likely text. Beside a brief, a comment looks like more of it."""
-    outline, (_, last) = reading.outline, reading.body_bounds()
-    found = np.zeros(len(reading.passages), bool)
-    within = (reading.features["named_comment_box"] <= 1) & (reading.body_scores > 0.3)
-    may_be = (outline.first > reading.headline + 1) & (outline.first <= last) & (outline.totals(within * 1.0) > 0)
-    for group in np.flatnonzero(may_be).tolist():
-        box = slice(outline.first[group], outline.last[group])
-        if not found[box.start] and not outline.names[group].isdisjoint(PARTS["comment"]):
-            zone = np.zeros(len(found), np.intp)
-            zone[box] = 1
-            found[box] = (
-                _follows_text(reading, box) and _has_comment_heads(reading, box) and find_stamps(reading, zone).any()
-            )
-    return found
-
-
-def _follows_text(reading: Reading, box: slice) -> bool:
-    return bool(reading.body_scores[reading.headline + 1 : box.start].max() > 0.1)
-
-
-def _has_comment_heads(reading: Reading, box: slice) -> bool:
-    """An opinion piece may be classed "comment" too, but it is not made of boxes so named that hold a name each."""
-    return any(
-        reading.is_named("user", at) and reading.is_named("comments", at) and reading.features["size"][at] < 100
-        for at in range(box.start, box.stop)
-    )
+    outline, features, scores = reading.outline, reading.features, reading.body_scores
+    is_named = features["named_comment_box"] <= 1
+    if not (within := is_named & (scores > 0.1)).any():
+        return np.asarray(within)
+    text = np.flatnonzero(scores[reading.headline + 1 :] > 0.1) + reading.headline + 1
+    boxes = (outline.first > text.min(initial=len(scores))) & (outline.totals(within * 1.0) > 0)
+    boxes[boxes] = [not outline.names[group].isdisjoint(PARTS["comment"]) for group in np.flatnonzero(boxes).tolist()]
+    zone = outline.spread(boxes)
+    # An opinion piece may be classed "comment" too, but has no line that is named as a commenter's.
+    signed = np.zeros(len(scores))
+    for at in np.flatnonzero(zone & (features["size"] < 100)).tolist():
+        signed[at] = reading.is_named("user", at) and reading.is_named("comments", at)
+    stamps = find_stamps(reading, zone.astype(np.intp))
+    return outline.spread(boxes & (outline.totals(signed) > 0) & (outline.totals(stamps) > 0))
 
 
 def comment_zone(reading: Reading) -> Ints:
