@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import pytest
 from conftest import CHECKOUT, Reply
+from newspaper import redis_server
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from stories import index, story
@@ -107,6 +108,14 @@ def test_one_host_stalls_no_other_and_its_requests_are_kept_for_a_resumed_crawl(
         stalled.requests.clear()
         crawl(*command)
         assert set(paths) <= set(stalled.paths)
+
+
+def test_with_redis_a_paused_host_stalls_no_other(serve, crawl, tmp_path):
+    paused = serve({f"/news/{number}x": Reply("", 429, {"Retry-After": 290}) for number in range(150)})
+    urls = listed(tmp_path, paused, other_host(serve(stories(TOWNS))))
+    with redis_server(tmp_path) as url:
+        outcome = crawl("news_vb", *urls, "-s", f"VB_REDIS_URL={url}", "-s", "CLOSESPIDER_ITEMCOUNT=4", *LIGHT)
+    assert towns_of(outcome) == TOWNS
 
 
 def test_a_cookie_makes_no_request_for_the_public_suffix_list(serve, run, tmp_path):
