@@ -134,6 +134,7 @@ def test_a_locale_is_well_formed(declared, url, text):
 
 
 KEYS = ["@type", "@id", "@graph", "mainEntity", "name", "author", "offers", "price", "hasVariant", "image", "isPartOf"]
+KEYS += ["isVariantOf", "url", "priceSpecification"]
 leaves = st.none() | st.booleans() | st.floats() | st.sampled_from(["Product", "ScholarlyArticle", "#a", "&#1;", "<b>"])
 trees = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner))
 

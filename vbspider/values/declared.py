@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from vbspider.values.microdata import microdata_nodes, nested
-from vbspider.values.schema_org import Graph, Variant, jsonld_nodes
+from vbspider.values.schema_nodes import jsonld_nodes
+from vbspider.values.schema_org import SchemaReader, Variant
 from vbspider.values.wording import words
 
 Source = Literal["jsonld", "microdata", "og", "twitter", "citation", "dc", "meta", "title", "link"]
@@ -102,10 +103,10 @@ def _head_claims(head: Mapping[str, Any], meta: list[list[str]]) -> Iterator[tup
     yield "title", "title", head.get("title") or ""
 
 
-def _microdata_claims(graph: Graph) -> Iterator[tuple[Source, str, str]]:
+def _microdata_claims(reader: SchemaReader) -> Iterator[tuple[Source, str, str]]:
     """An item's scope often takes in a breadcrumb's name or a comment's date, so most fields keep their first value."""
     seen = set()
-    for field, value in graph.claims():
+    for field, value in reader.claims():
         if field in _REPEATABLE or field not in seen:
             seen.add(field)
             yield "microdata", field, value
@@ -120,9 +121,9 @@ def read_declared(head: Mapping[str, Any], url: str = "") -> Declared:
     found = list(_head_claims(head, meta))
     canonical = next((value for _, field, value in reversed(found) if field == "canonical"), "")
     title, addresses = head.get("title") or "", [one for one in (url, canonical) if one]
-    graph = Graph(jsonld_nodes([script for script in head.get("jsonld") or () if script]), title, addresses)
-    marked_up = Graph(items, title, addresses)
-    found += [("jsonld", field, value) for field, value in graph.claims()]
+    scripted = SchemaReader(jsonld_nodes([script for script in head.get("jsonld") or () if script]), title, addresses)
+    marked_up = SchemaReader(items, title, addresses)
+    found += [("jsonld", field, value) for field, value in scripted.claims()]
     found += _microdata_claims(marked_up)
 
     def trust(claim: tuple[Source, str, str]) -> int:
@@ -136,6 +137,6 @@ def read_declared(head: Mapping[str, Any], url: str = "") -> Declared:
     og_types = {f"og:{value.strip().lower()}" for key, value in meta if key == "og:type" and value.strip()}
     variants = [
         {field: next(iter(_clean(field, value)), None) for field, value in variant.items()}
-        for variant in graph.variants() or (one for one in marked_up.variants() if one["name"] or one["sku"])
+        for variant in scripted.variants() or (one for one in marked_up.variants() if one["name"] or one["sku"])
     ]
-    return Declared(frozenset(graph.types | marked_up.types | og_types), variants, stated)
+    return Declared(frozenset(scripted.types | marked_up.types | og_types), variants, stated)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from vbspider.values.schema_org import Node, is_article, types_of
+from vbspider.values.schema_nodes import Node, is_article, types_of
 from vbspider.values.wording import words
 
 # The properties in which a page holds its subject, and those that describe a subject.

@@ -6,10 +6,11 @@ from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.items import ProductItem, Variant
 from vbspider.labelling.assemblers.common import common_fields
 from vbspider.labelling.choice import Answers, best_of_each_value
+from vbspider.labelling.fields.amounts import notation_of
 from vbspider.labelling.fields.facts import BRAND, SKU, find_gtin
 from vbspider.labelling.fields.name import NAME
 from vbspider.labelling.fields.pictures import IMAGE
-from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE, notation_of
+from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE
 from vbspider.labelling.fields.stock import AVAILABILITY, SALES_COUNT, STOCK_COUNT
 from vbspider.labelling.fields.stretches import DESCRIPTION
 from vbspider.labelling.reading import Reading, Task

@@ -5,34 +5,26 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from decimal import Decimal
 
 import numpy as np
 
-from vbspider.blocks.model import Passage
-from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
 from vbspider.labelling.cards import find_cards
-from vbspider.labelling.cues import any_named, named, pattern
+from vbspider.labelling.cues import any_named
 from vbspider.labelling.features import Columns
+from vbspider.labelling.fields.amounts import notation_of, offers_of_cards, shown_amounts
 from vbspider.labelling.fields.candidates import (
     LEAST_IN_VIEW,
     Candidate,
     Ranked,
-    covering,
-    names_around,
-    shown,
     some_rows,
     tabulate,
 )
 from vbspider.labelling.fields.member_prices import member_prices
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Floats, Table
-from vbspider.values.counts import is_buy_button, names_part
-from vbspider.values.notation import Notation
-from vbspider.values.prices import Amount, find_prices, read_amount
+from vbspider.values.counts import is_buy_button
+from vbspider.values.prices import Amount, read_amount
 
-MOST = 60
 NEAR = 25  # passages from the headline
 # Each cue is rare, so a judge learns more from their sum.
 CUES = {
@@ -45,12 +37,8 @@ CUES = {
     "before_discount": -2,
     **dict.fromkeys(["says_instalment", "says_unit", "says_shipping", "says_saving"], -3),
 }
-# A member's price is a candidate only where the shop has no other.
-SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
-BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:p|ct?|分)?")
 PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 TENTHS = re.compile(r"(?<![\d.])(\d\d?(?:\.\d)?) ?折")
-CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
 
 def buy_buttons(reading: Reading) -> list[int]:
@@ -82,66 +70,6 @@ def button_distance(reading: Reading) -> Features:
 def with_button_distance(reading: Reading, table: Table) -> Table:
     table.features |= button_distance(reading).take(table.at)
     return table
-
-
-def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
-    """The passage with the pieces of a split price put together, and how many characters that adds in front.
-
-    Cents in their own element, raised or smaller, are marked with "^".
-    """
-    text, size = passage.text, passage.font.size if passage.font else 0
-    for span in sorted(passage.spans, reverse=True):
-        before = text[: span.start].rstrip()
-        if (
-            span.end - span.start <= 4
-            and before[-1:].isdigit()
-            and re.match(r"\d\d(?!\d)", text[span.start : span.end])
-        ):
-            whole = max((other.size for other in passage.spans if other.end in (len(before), span.start)), default=0)
-            if span.flags & RAISED or span.size < max(whole, size) or re.search("cent|frac|decimal", span.names):
-                text = before + "^" + text[span.start :]
-    if len(text) > 12:
-        return text, 0
-    index, passages = passage.index, reading.passages
-    before = passages[index - 1].text if index and len(passages[index - 1].text) < 4 else ""
-    before = "" if any(map(str.isdigit, before)) else before
-    for after in (one.text for one in passages[index + 1 : index + 3] if len(one.text) < 6):
-        if CENTS.fullmatch(after) and text[-1] in "0123456789.," and not re.search(r"[.,^]\d\d$", text):
-            text = text.rstrip(".,") + "^" + after.lstrip(".,")
-        elif not any(map(str.isdigit, after)) and not text[-1].isalpha():
-            text += after
-    return before + text, len(before)
-
-
-def notation_of(reading: Reading) -> Notation:
-    declared = reading.declared
-    amounts = [claim.value for name in ("price", "regular_price", "price_max") for claim in declared.claims(name)]
-    texts = [passage.text for passage in reading.passages if len(passage.text) < 100]
-    return Notation(reading.locale, declared.first("currency"), amounts[:MOST], texts)
-
-
-def _amounts(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:
-    text, shift = _as_read(reading, passage)
-    priced = named("price", names_around(passage, passage.spans))
-    amounts = find_prices(text, notation)
-    if not amounts and priced and BARE.fullmatch(text):  # the mark is drawn by a stylesheet, or is in a column's head
-        amounts = find_prices(text, notation, bare=True)
-    for amount in amounts[:8]:
-        start, end = max(amount.start - shift, 0), min(amount.end - shift, len(passage.text))
-        digits = next((at for at in range(start, end) if passage.text[at].isdigit()), None)
-        if digits is None or not amount.value:
-            continue
-        spans = covering(passage, digits, digits + 1)
-        own = " ".join(span.names for span in spans[:2]).strip() or passage.element.names
-        size = next((span.size for span in spans if span.size), passage.font.size if passage.font else np.nan)
-        yield shown(
-            reading, passage, start, end, replace(amount, raw=amount.raw.replace("^", ".")), amount.value,
-            struck=any(span.flags & STRUCK for span in spans), price_size=size, has_mark=amount.mark is not None,
-            is_range=amount.upper is not None, amounts_in_line=len(amounts), named_price=priced,
-            named_regular=named("regular", own), named_current=named("current", own),
-            seen=not passage.flags & INVISIBLE, net=len(amounts) == 1 and bool(pattern("text", "net").search(text)),
-            **{f"says_{SAME_FEATURE.get(amount.cue, amount.cue)}": 1},
-        )  # fmt: skip
 
 
 def _is_plain(one: Candidate) -> bool:
@@ -186,19 +114,11 @@ def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
     }
 
 
-def _is_basket_total(reading: Reading, one: Candidate) -> bool:
-    if one.at >= reading.headline:
-        return False
-    label = reading.passages[one.at - 1].text if one.at and not one.features["offset"] else ""
-    lines = [reading.passages[one.at].text, label * (len(label) < 25)]
-    return any(names_part("basket", line) and not is_buy_button(line) for line in lines)
-
-
 def _discounts(reading: Reading, on_page: list[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
     """Each lower and higher amount that stand beside the discount between them, as in "$80 $40 (-50%)" or "5折"."""
     for low in on_page:
         text = " ".join(one.text[:80] for one in reading.passages[max(low.at - 2, 0) : low.at + 4])
-        stated = [int(percent) for percent in PERCENT.findall(text)]
+        stated = [float(percent) for percent in PERCENT.findall(text)]
         stated += [100 - float(tenths) * (10 if float(tenths) < 10 else 1) for tenths in TENTHS.findall(text)]
         for high in on_page if stated else ():
             if abs(high.at - low.at) <= 3 and high.key > low.key:
@@ -207,27 +127,9 @@ def _discounts(reading: Reading, on_page: list[Candidate]) -> Iterator[tuple[Can
                     yield low, high
 
 
-def offers_of_cards(reading: Reading) -> set[str]:
-    """The prices in the page's microdata that only cards show: a card may lack a scope of its own."""
-    marked = [claim.value for claim in reading.declared.claims("price") if claim.source == "microdata"]
-    cards = find_cards(reading)
-    if not marked or not any(card.priced for card in cards.cards):
-        return set()
-    values: tuple[set[Decimal], set[Decimal]] = set(), set()
-    for at in np.flatnonzero((reading.features["digit_share"] > 0.1) & (reading.features["size"] < 60))[:600].tolist():
-        amounts = find_prices(_as_read(reading, reading.passages[at])[0], reading.locale, bare=True)
-        values[bool(cards.holds[at])].update(amount.value for amount in amounts)
-    return {text for text in marked if read_amount(text) in values[True] - values[False]}
-
-
 def _price_rows(reading: Reading) -> Table:
-    features = reading.features
-    possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250) & ~find_cards(reading).holds)
-    notation, passages = notation_of(reading), reading.passages
-    found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, notation, passages[at])]
-    found = [one for one in found if not _is_basket_total(reading, one)]
-    nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
-    on_page = [one for one in found if one in nearest]
+    notation = notation_of(reading)
+    on_page = shown_amounts(reading, notation)
     for_members, public = member_prices(reading, on_page)
     on_page = [one for one in on_page if one.key not in for_members]
     for one in on_page:

@@ -1,0 +1,123 @@
+"""The amounts of money that a product's page shows, put together from their pieces and read by the page's notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+
+from vbspider.blocks.model import Passage
+from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
+from vbspider.labelling.cards import find_cards
+from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.fields.candidates import (
+    Candidate,
+    covering,
+    names_around,
+    shown,
+)
+from vbspider.labelling.reading import Reading
+from vbspider.values.counts import is_buy_button, names_part
+from vbspider.values.notation import Notation
+from vbspider.values.prices import find_prices, read_amount
+
+MOST = 60
+# A member's price is a candidate only where the shop has no other.
+SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
+BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:p|ct?|分)?")
+CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
+
+
+def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
+    """The passage with the pieces of a split price put together, and how many characters that adds in front.
+
+    Cents in their own element, raised or smaller, are marked with "^".
+    """
+    text, size = passage.text, passage.font.size if passage.font else 0
+    for span in sorted(passage.spans, reverse=True):
+        before = text[: span.start].rstrip()
+        if (
+            span.end - span.start <= 4
+            and before[-1:].isdigit()
+            and re.match(r"\d\d(?!\d)", text[span.start : span.end])
+        ):
+            whole = max((other.size for other in passage.spans if other.end in (len(before), span.start)), default=0)
+            if span.flags & RAISED or span.size < max(whole, size) or re.search("cent|frac|decimal", span.names):
+                text = before + "^" + text[span.start :]
+    if len(text) > 12:
+        return text, 0
+    index, passages = passage.index, reading.passages
+    before = passages[index - 1].text if index and len(passages[index - 1].text) < 4 else ""
+    before = "" if any(map(str.isdigit, before)) else before
+    for after in (one.text for one in passages[index + 1 : index + 3] if len(one.text) < 6):
+        if CENTS.fullmatch(after) and text[-1] in "0123456789.," and not re.search(r"[.,^]\d\d$", text):
+            text = text.rstrip(".,") + "^" + after.lstrip(".,")
+        elif not any(map(str.isdigit, after)) and not text[-1].isalpha():
+            text += after
+    return before + text, len(before)
+
+
+def notation_of(reading: Reading) -> Notation:
+    declared = reading.declared
+    amounts = [claim.value for name in ("price", "regular_price", "price_max") for claim in declared.claims(name)]
+    with_digits = np.flatnonzero((reading.features["digit_share"] > 0) & (reading.features["size"] < 100))
+    texts = [reading.passages[at].text for at in reading.nearest(with_digits, 6 * MOST)]
+    return Notation(reading.locale, declared.first("currency"), amounts[:MOST], texts)
+
+
+def _amounts(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:
+    text, shift = _as_read(reading, passage)
+    priced = named("price", names_around(passage, passage.spans))
+    amounts = find_prices(text, notation)
+    if not amounts and priced and BARE.fullmatch(text):  # the mark is drawn by a stylesheet, or is in a column's head
+        amounts = find_prices(text, notation, bare=True)
+    for amount in amounts[:8]:
+        start, end = max(amount.start - shift, 0), min(amount.end - shift, len(passage.text))
+        digits = next((at for at in range(start, end) if passage.text[at].isdigit()), None)
+        if digits is None or not amount.value:
+            continue
+        spans = covering(passage, digits, digits + 1)
+        own = " ".join(span.names for span in spans[:2]).strip() or passage.element.names
+        size = next((span.size for span in spans if span.size), passage.font.size if passage.font else np.nan)
+        yield shown(
+            reading, passage, start, end, replace(amount, raw=amount.raw.replace("^", ".")), amount.value,
+            struck=any(span.flags & STRUCK for span in spans), price_size=size, has_mark=amount.mark is not None,
+            is_range=amount.upper is not None, amounts_in_line=len(amounts), named_price=priced,
+            named_regular=named("regular", own), named_current=named("current", own),
+            seen=not passage.flags & INVISIBLE, net=len(amounts) == 1 and bool(pattern("text", "net").search(text)),
+            **{f"says_{SAME_FEATURE.get(amount.cue, amount.cue)}": 1},
+        )  # fmt: skip
+
+
+def _is_basket_total(reading: Reading, one: Candidate) -> bool:
+    if one.at >= reading.headline:
+        return False
+    label = reading.passages[one.at - 1].text if one.at and not one.features["offset"] else ""
+    lines = [reading.passages[one.at].text, label * (len(label) < 25)]
+    return any(names_part("basket", line) and not is_buy_button(line) for line in lines)
+
+
+def offers_of_cards(reading: Reading) -> set[str]:
+    """The prices in the page's microdata that only cards show: a card may lack a scope of its own."""
+    marked = [claim.value for claim in reading.declared.claims("price") if claim.source == "microdata"]
+    cards = find_cards(reading)
+    if not marked or not any(card.priced for card in cards.cards):
+        return set()
+    values: tuple[set[Decimal], set[Decimal]] = set(), set()
+    for at in np.flatnonzero((reading.features["digit_share"] > 0.1) & (reading.features["size"] < 60))[:600].tolist():
+        amounts = find_prices(_as_read(reading, reading.passages[at])[0], reading.locale, bare=True)
+        values[bool(cards.holds[at])].update(amount.value for amount in amounts)
+    return {text for text in marked if read_amount(text) in values[True] - values[False]}
+
+
+def shown_amounts(reading: Reading, notation: Notation) -> list[Candidate]:
+    """The amounts nearest the product's name, but for those of other products and of the basket."""
+    features, passages = reading.features, reading.passages
+    possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250) & ~find_cards(reading).holds)
+    found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, notation, passages[at])]
+    found = [one for one in found if not _is_basket_total(reading, one)]
+    nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
+    return [one for one in found if one in nearest]
