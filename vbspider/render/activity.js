@@ -5,7 +5,7 @@
   const MOST = 2000, SHORT = 160, GROWTH = 20;
   const STAND_IN = "vb-stand-in"; // in the answer that interception gives in place of a failed one
   const SWEEP = /^(?!.*\b(?:article|main)\b)[^.#[]*$/s; // every element of some tag, wherever it is
-  const { apply } = Reflect, { stringify } = JSON, { Proxy, Event, CustomEvent } = window;
+  const { apply } = Reflect, { stringify } = JSON, { Proxy, Element, Event, CustomEvent, MutationObserver } = window;
   const lookedUp = new Set(), written = new Set(), absent = new Set(), read = new Set(), unreadable = new Set();
   const overwritten = new Set();
   let lastRead = "", fed = false, acted = false, consulted = false, measuring = false, lengthBefore = -1;
