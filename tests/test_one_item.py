@@ -34,7 +34,8 @@ def test_forums(serve, crawl):
         html = thread(title, numbers, "/post/{0}", pager(paths, page))
         posts.pages |= dict.fromkeys([paths[page - 1], *(f"/post/{n}" for n in numbers)], html)
     posts.pages["/t/sails"] = thread("Where to mend sails?", range(20, 30), "/t/sails?post={0}#{0}")
-    posts.pages["/t/sails-again"] = thread("Where to mend sails?", range(40, 44))
+    posts.pages["/t/sails-again"] = thread("Where to mend sails?", range(40, 46), "/login?next=/user/name{0}x")
+    posts.pages["/login"] = frame("Log in", "<h1>Log in</h1><p>Please log in to continue.</p><input type=password>")
     posts.pages["/"] = listing(["/post/9", "/post/2", "/t/engine", "/t/sails", "/t/sails-again"])
 
     paths = ["/t/long", *(f"/t/long?page={n}" for n in range(2, 10))]
@@ -47,9 +48,10 @@ def test_forums(serve, crawl):
     assert {path: len(item["posts"]) for path, item in items.items()} == {
         "/t/engine": 12,
         "/t/sails": 10,
-        "/t/sails-again": 4,
+        "/t/sails-again": 6,
     }
     assert asked(posts, "?post=") <= 2
+    assert asked(posts, "/login") <= 2
     assert asked(posts, "/post/") <= 5
     [item] = items_of(outcome, long).values()
     assert (item["incomplete"], item["next_url"]) == ("page_limit", long.url + paths[2])
@@ -165,7 +167,7 @@ def test_news_on_two_nights(serve, crawl, tmp_path):
     ids = [f"{n}fcd208495d565ef66e7dff9f98764da" for n in range(2)]
 
     def publish(session):
-        article = story("Alby", links=["/print/7", "/tag/quay", "/private/a"])
+        article = story("Alby", links=["/print/7", "/tag/quay", "/tag/board", "/private/a"])
         title = "Harbour board of Alby votes to rebuild the quay"
         return {
             "/": listing(
@@ -178,10 +180,16 @@ def test_news_on_two_nights(serve, crawl, tmp_path):
             "/alby": article,
             "/print/7": story("Alby"),
             "/tag/quay": article.replace(f"<h1>{title}", f'<h1><a href="/alby">{title}</a>'),
+            "/tag/board": article.replace(f"<h1>{title}</h1>", f'<h2><a href="/alby">{title}</a></h2>')
+            .replace("<nav>", "<h1>The Coast Courier</h1><nav>")
+            .replace(f"<title>{title}", "<title>The Coast Courier"),
             "/why-node.js": Reply(story("Nodeby"), headers={"Content-Type": "text/html"}),
             "/cut": story("Cutby", next_url="/cut?page=2"),
             "/cut?page=2": Reply(status=403),
-            "/ads/a": story("Adby", links=["/behind"]),
+            "/ads/a": story("Adby", links=["/behind", "/about"]),
+            "/about": story("Us", links=["/about"])
+            .replace("Harbour board of Us votes to rebuild the quay", "About us")
+            .replace('By Edith Marsh, <time datetime="2025-03-12">12 March 2025</time>', ""),
             "/behind": story("Hindby"),
             "/moved": Reply("", 301, {"Location": "/private/b"}),
         }

@@ -15,6 +15,8 @@ HOME = re.compile(r"/?((index|default|home)\.\w+)?$", re.IGNORECASE)
 LANGUAGE_FOLDER = re.compile(r"/([a-z]{2})(?:[-_][a-z]{2,4})?(?=/|$)", re.IGNORECASE)
 ROUTES = ("/", "!")  # a fragment that begins so names a page
 FOLDER_INDEX = re.compile(r"(?<=.)/index\.html?$")  # not the root's, which may stand behind a welcome page
+ADDRESS_PAIR = re.compile(r"(?<=[?&])([^&=]+)=((?:/|%2F|%252F|https?(?::|%3A))[^&]*)", re.IGNORECASE)
+RETURN = re.compile(r"next|return|redirect_?(?:to|ur)|back|dest|continue|goto|service|^to$", re.IGNORECASE)
 PAGE_ENDING = re.compile(r"\.(s?html?|php|aspx?|jsp)$")
 SLUG = re.compile(r"^(?!index|default|page|list)(?=.*[^\W\d_]).{3,}")
 MOST_PARAMETERS = 8
@@ -117,6 +119,11 @@ def is_home(url: str, language: str | None = None) -> bool:
     folder = LANGUAGE_FOLDER.match(parts.path)
     path = parts.path[folder.end() :] if folder and folder[1].lower() == language else parts.path
     return bool(HOME.match(path)) and not parts.query and not parts.fragment.startswith(ROUTES)
+
+
+def return_addresses(url: str) -> dict[str, str]:
+    """The parameters that say where to send the reader afterwards, as in /login?next=/story."""
+    return {name: unquote(unquote(value)) for name, value in ADDRESS_PAIR.findall(url) if RETURN.search(name)}
 
 
 def month_of(url: str) -> str | None:

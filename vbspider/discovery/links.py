@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-# "headline": the page's own headline is this link. "title": another link whose text is that headline.
+# "headline": the heading of the page's main text is this link. "title": another with the page's title as its text.
 # "page": in a pager. "first_page": a pager's "1". "permalink": it leads only to a numbered place, such as #post-7.
 Role = Literal["", "nofollow", "permalink", "title", "headline", "page", "first_page"]
 
 LIKELY = 0.5  # the score from which a link is taken to lead to an item
+MENU_SCORE = 0.3  # no link of a header, menu or footer scores more
 
 
 class Link(NamedTuple):

@@ -169,7 +169,7 @@ def _is_copy(page: Thing, other: Thing, owners: set[Thing | None], neighbours: s
         return True
     if page.page_type == "product":
         return _is_same_product(page, other, other in owners)
-    if other in owners and _same_title(page, other):
+    if other in owners and (_same_title(page, other) or _share(page, other) >= NEARLY_ALL):
         return True
     if page.code and other.code and page.code != other.code:
         return False

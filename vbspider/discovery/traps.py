@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
-from vbspider.discovery.addresses import parameters
+from vbspider.discovery.addresses import ADDRESS_PAIR, parameters
 from vbspider.discovery.links import LIKELY, Link
 
 BARREN = 20  # pages of one shape in a row
@@ -56,8 +56,8 @@ class Traps:
 
 
 def fine_shape(url: str) -> str:
-    """The address without its numbers. Words in its query stay, for they may choose the kind of page."""
-    parts = urlsplit(url)
+    """The address without numbers and nested addresses. Words in its query stay: they may choose the kind of page."""
+    parts = urlsplit(ADDRESS_PAIR.sub(r"\1=0", url))
     pairs = sorted(NUMBER.sub("#", pair) for pair in parts.query.split("&") if pair)
     return " ".join((parts.netloc + NUMBER.sub("#", parts.path), *pairs))
 

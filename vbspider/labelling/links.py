@@ -14,6 +14,7 @@ from vbspider.labelling.reading import Reading
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
 SHORTEST_TITLE = 3
+HEADING_REACH = 10  # passages
 NUMBERED_PLACE = re.compile(r"#[a-z_-]*\d+$", re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ def _roles(reading: Reading) -> Iterator[tuple[str, Role]]:
                     titled.append((passage is headline, span.href))
     for is_headline, href in sorted(titled):
         yield href, "headline" if is_headline else "title"
+    if href := _heading_link(reading):
+        yield href, "headline"
     plain = {href for href, _ in reading.tree.links if "#" not in href}
     for href, _ in reading.tree.links:
         if NUMBERED_PLACE.search(href) and href.partition("#")[0] not in plain:
@@ -51,6 +54,16 @@ def _roles(reading: Reading) -> Iterator[tuple[str, Role]]:
     for link in pager_links(reading):
         if link.number is not None or link.evidence > Evidence.NONE:
             yield link.href, "first_page" if link.number == 1 else "page"
+
+
+def _heading_link(reading: Reading) -> str | None:
+    """A linked heading just above the main text and below the page's title: the entry of an archive that has one."""
+    start = reading.body_bounds()[0]
+    for passage in reversed(reading.passages[max(reading.headline + 1, start - HEADING_REACH) : start]):
+        if reading.features["heading"][passage.index] < 7:
+            whole = (span.href for span in passage.spans if span.end - span.start >= len(passage.text) * 0.9)
+            return next((href for href in whole if href and not href.startswith("#")), None)
+    return None
 
 
 def score_links(reading: Reading) -> dict[str, float]:

@@ -15,6 +15,7 @@ from vbspider.labelling.reading import Reading
 PART = re.compile(r"\d{1,18}|[^\W\d_]+")
 NAMESAKE = re.compile(r"(?<!page)(?<!seite)(?<!part)(?<=[a-z])-2/$")  # a blog's second post of the same title
 LABEL = re.compile(r"[\[(【第.… ]*([0-9]{1,5})[\])】页頁 ]*")
+WORDED_LABEL = re.compile(r"[^\W\d_]{1,9}\.? ?([0-9]{1,5})")  # "Page 2", in any language, but also "Part 2"
 LAST_NUMBER = re.compile(r"(?<![\d.:/])([0-9]{1,5})[\s\])】页頁,|·\[(【]*$")
 NEXT_ICON = re.compile(r"next|(?:chevron|angle|arrow|caret)[-_]?right|forward", re.IGNORECASE)
 OFFSET_WORDS = frozenset(["start", "offset", "st"])
@@ -90,10 +91,22 @@ def _split(url: str) -> tuple[str, dict[str, str]]:
     return path, {name: value for name, _, value in (pair.partition("=") for pair in query.split("&") if pair)}
 
 
+def _in_pager(reading: Reading, passage: Passage, span: Span) -> bool:
+    return named("pager", f"{span.names} {passage.element.names}") or reading.is_named("pager", passage.index)
+
+
+def _label(reading: Reading, passage: Passage, span: Span) -> re.Match[str] | None:
+    text = passage.text[span.start : span.end]
+    worded = WORDED_LABEL.fullmatch(text)
+    if worded and (text.lower().startswith("page") or _in_pager(reading, passage, span)):
+        return worded
+    return LABEL.fullmatch(text)
+
+
 def _is_successor(reading: Reading, passage: Passage, span: Span, number: int) -> bool:
     """Whether the number before this one stands just before it, and is no link: that is the page itself."""
     end = span.start
-    if not any(map(str.isalnum, passage.text[:end])) and passage.index:
+    if not any(map(str.isdecimal, passage.text[:end])) and passage.index:
         passage = reading.passages[passage.index - 1]
         end = len(passage.text)
     found = LAST_NUMBER.search(passage.text, max(0, end - 12), end)
@@ -113,11 +126,11 @@ def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
             if not span.href or span.end - span.start >= 30:
                 continue
             text = passage.text[span.start : span.end]
-            if label := LABEL.fullmatch(text):
+            if label := _label(reading, passage, span):
                 evidence = Evidence.NONE
                 if not span.href.startswith("#") and _is_successor(reading, passage, span, int(label[1])):
                     evidence = Evidence.SUCCESSOR
-                elif named("pager", span.names) or reading.is_named("pager", passage.index):
+                elif _in_pager(reading, passage, span):
                     evidence = Evidence.PAGE
                 numbers.append((span.href, passage.index, int(label[1]), evidence))
             elif says_next.match(text) or says_page.search(text) or "next" in span.names:

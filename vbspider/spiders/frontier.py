@@ -12,7 +12,7 @@ from scrapy import Request
 from scrapy.utils.url import strip_url
 
 from vbspider.discovery.addresses import address_key, month_of, untracked
-from vbspider.discovery.links import LIKELY, Link
+from vbspider.discovery.links import LIKELY, MENU_SCORE, Link
 from vbspider.discovery.probation import Held
 from vbspider.discovery.session_ids import SessionIds
 from vbspider.discovery.things import Things
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
-MENU_SCORE = 0.3  # no link of a header, menu or footer scores more
 AGAIN_BATCH = 100  # pages a site
 MakeRequest = Callable[..., Request | None]
 
@@ -82,7 +81,7 @@ class Frontier:
                 skip(self._crawler, link.url, "too_old")
             elif self.traps.holds(link.url, link.score):
                 skip(self._crawler, link.url, "trap")
-            elif self.variants.repeats_but_for_return(link, source):
+            elif self.variants.is_known(link, source):
                 skip(self._crawler, link.url, "variant")
             else:
                 meta = self.variants.meta_of(link, source_key, choices, from_item=not is_index)
@@ -178,7 +177,7 @@ class Frontier:
 
     def _release(self, link: Held) -> Request | None:
         url, meta = link
-        if self.variants.is_given_up(url, meta):
+        if self.variants.is_given_up(url, meta) or self.variants.is_login(url):
             self._leave_out(url, "variant")
             return None
         if meta["vb_trust"] == "doubtful" and self.variants.probation.has_items(meta["vb_family"]):
@@ -188,7 +187,7 @@ class Frontier:
     def _needless(self, url: str, meta: dict[str, Any]) -> str | None:
         if self.traps.holds(url, meta["vb_score"]):
             return "trap"
-        if self.variants.is_given_up(url, meta):
+        if self.variants.is_given_up(url, meta) or self.variants.is_login(url):
             return "variant"
         if idle := self.variants.idle_parameters(url, meta):
             key = address_key(untracked(url, idle))

@@ -32,7 +32,9 @@ class Gate:
             skip(self._crawler, request.url, "denied")
             raise Skipped("deny matches it")
         is_new = meta.pop("vb_gate", False)  # once: retries and redirects are the same page
-        if "vb_score" in meta and spider.vb_joiner.covers(request.url):
+        if "vb_score" in meta and (
+            spider.vb_joiner.covers(request.url) or (hops and frontier.variants.is_login(request.url))
+        ):
             if hops and address_key(hops[0]) != address_key(request.url):
                 note_redirect_to_known(frontier, request)
                 raise Skipped("it leads to a page that was read")

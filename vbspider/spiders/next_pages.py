@@ -18,7 +18,11 @@ DIGITS = re.compile(r"\d+")
 def guess_next(first: Visit, latest: Visit) -> str | None:
     """The pager's lowest page after `latest`, where that page could not tell it from a link to another article."""
     own = _number(first, latest.url)
-    links = (link.url for link in latest.analysis.links if link.role == "page")
+    # A link of an article to itself plus the next number is a page, whatever its label. In a thread it may be a post.
+    ending = (
+        re.compile(rf"\D{own.value + 1 if own else 2}(/|\.\w+)?$") if first.analysis.item.page_type == "news" else None
+    )
+    links = (link.url for link in latest.analysis.links if link.role == "page" or (ending and ending.search(link.url)))
     numbers = ((number.value, url) for url in links if (number := _number(first, url)))
     later = [(value, url) for value, url in numbers if latest is first or (own and value > own.value)]
     return min(later)[1] if later else None

@@ -139,8 +139,10 @@ class Originals:
         key, owners = address_key(visit.url), []
         for link in visit.analysis.links:
             if link.role in ("headline", "first_page") and (other := address_key(link.url)) != key:
-                if link.role == "headline":
-                    is_itself = bool(added_parameters(other, key)) and _is_canonical(visit)
+                if link.role == "headline":  # it may name the heading, as "?id=introduction"
+                    is_itself = bool(added_parameters(other, key)) and (
+                        _is_canonical(visit) or not other[-1].isdecimal()
+                    )
                 else:  # as "?page=1"
                     is_itself = _extends(other, key)
                 owners += [] if is_itself else [link]

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from vbspider.discovery.addresses import (
+    ADDRESS_PAIR,
     added_parameters,
     added_path,
     address_key,
     parameters,
+    return_addresses,
     site_name,
     slug_of,
     split_key,
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
     from vbspider.spiders.visits import Visit
 
 PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
-ADDRESS_PAIR = re.compile(r"[?&]([^&=]+)=((?:/|%2F|%252F|https?(?::|%3A))[^&]*)", re.IGNORECASE)
 Meta = Mapping[str, Any]
 
 
@@ -43,6 +44,7 @@ class Variants:
         self.probation = Probation()
         self._slugs: dict[str, str] = {}  # the shortest address that ends in each
         self._returning: set[str] = set()
+        self._logins: set[str] = set()
         self._idle: dict[str, Counter[str]] = {}  # the proofs against each parameter, by kind of address
         self._product_kinds: set[str] = set()
         self._listings: dict[str, tuple[str | None, array[int]]] = {}  # an index's title, and its pages' links
@@ -77,7 +79,23 @@ class Variants:
         """The shortest linked address that ends as this one does."""
         return self._slugs.get(f"{site_name(url)} {slug_of(address_key(url))}")
 
-    def repeats_but_for_return(self, link: Link, source: str) -> bool:
+    def is_known(self, link: Link, source: str) -> bool:
+        """Whether the link is sure to lead to a page that the crawl has under another address."""
+        if link.role == "first_page":
+            firsts = (address_key(first) for number in page_numbers(link.url)[:1] for first in number.firsts)
+            key = address_key(link.url)
+            return any(self._things.at(one) and (added_parameters(key, one) or added_path(key, one)) for one in firsts)
+        return self.is_login(link.url) or self._repeats_but_for_return(link, source)
+
+    def note_login(self, url: str) -> None:
+        if key := _without_return(url):
+            self._logins.add(key)
+
+    def is_login(self, url: str) -> bool:
+        """Whether it is a known sign-in page, with whatever address to come back to."""
+        return bool(self._logins) and _without_return(url) in self._logins
+
+    def _repeats_but_for_return(self, link: Link, source: str) -> bool:
         """Whether the link was met before with another address to come back to, as in /login?next=/story."""
         if "?" not in link.url or link.in_pager:
             return False
@@ -193,6 +211,12 @@ def choices_among(links: Iterable[Link]) -> set[str]:
     """The addresses that several of a page's links share but for the value of one parameter."""
     counts = Counter(rest for link in links if "?" in link.url for _, rest in _rests(address_key(link.url)))
     return {rest for rest, count in counts.items() if count > 1}
+
+
+def _without_return(url: str) -> str | None:
+    """The key without the address to come back to. None if there is none."""
+    names = return_addresses(url)
+    return address_key(untracked(url, names)) if names else None
 
 
 def _is_page_of(url: str, listing: str) -> bool:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
 
-from vbspider.discovery.addresses import ROUTES, is_home
+from vbspider.discovery.addresses import LANGUAGE_FOLDER, ROUTES, address_key, is_home, return_addresses
+from vbspider.discovery.links import MENU_SCORE
 from vbspider.errors import PageError
+from vbspider.items import NewsItem
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.reader import Reader
 from vbspider.spiders.cookies import CookieIsolationMiddleware
@@ -24,6 +28,8 @@ if TYPE_CHECKING:
     from vbspider.spiders.frontier import Frontier
 
 logger = logging.getLogger(__name__)
+
+MENU_TITLE = 30  # letters
 
 
 class Visitor:
@@ -75,12 +81,20 @@ class Visitor:
         return visit
 
     def _followed(self, page: Page, analysis: Analysis, meta: dict[str, Any]) -> Visit:
-        """The home page and a listing's pages are indexes, whatever they look like."""
+        """The home page, a login, a listing's pages and those of the menu are indexes, whatever they look like."""
         frontier, item = self._frontier, analysis.item
         url, _, fragment = frontier.session_ids.without(page.url).partition("#")
         url += f"#{fragment}" if fragment.startswith(ROUTES) else ""
+        is_login = _holds_return(url, meta.get("redirect_urls", ()))
+        if is_login or analysis.rejection == "login_wall":
+            frontier.variants.note_login(url)
         is_typed = analysis.detected not in INDEX_TYPES
-        is_mistyped = is_typed and (is_home(url, item.language) or frontier.variants.continues_listing(url, item, meta))
+        is_mistyped = is_typed and (
+            is_login
+            or is_home(url, item.language)
+            or frontier.variants.continues_listing(url, item, meta)
+            or (self._page_type == "news" and _is_menu_page(url, analysis))
+        )
         return Visit(
             url,
             page,
@@ -91,3 +105,20 @@ class Visitor:
             is_expected=bool(meta.get("vb_listed") or (meta.get("vb_expected") and "vb_family" not in meta)),
             source=meta.get("vb_from"),
         )
+
+
+def _holds_return(url: str, hops: Sequence[str]) -> bool:
+    """Whether a redirect has led to another page that is to send the reader back, as a login does."""
+    if not hops or not (asked := unquote(urlsplit(hops[0]).path)).strip("/"):
+        return False
+    return any(value.partition("?")[0].endswith(asked) for value in return_addresses(url).values())
+
+
+def _is_menu_page(url: str, analysis: Analysis) -> bool:
+    """Such as "About us": it has no date and no author, lies near the root, and is in its own menu or footer."""
+    item, key = analysis.item, address_key(url)
+    if not isinstance(item, NewsItem) or item.publication_date or item.authors:
+        return False
+    if key.count("/") > 1 + bool(LANGUAGE_FOLDER.match(urlsplit(url).path)) or len(item.title or "") > MENU_TITLE:
+        return False
+    return any(link.score <= MENU_SCORE and address_key(link.url) == key for link in analysis.links)
