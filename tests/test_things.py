@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vbspider.discovery.addresses import address_key, is_home, untracked
+from vbspider.discovery.links import Link
+from vbspider.discovery.lookalikes import is_forum_index
 from vbspider.discovery.probation import Family, Held, Outcome, Probation
 from vbspider.discovery.session_ids import SessionIds
 from vbspider.discovery.things import Things, Ties, describe
@@ -106,6 +108,34 @@ def test_a_session_id_is_told_by_how_links_use_it(links, source, is_session):
     ids.learn([SITE + link for link in links], SITE + source)
     assert (ids.without(SITE + links[0]) != SITE + links[0]) == is_session
     assert ids.without(f"{SITE}/find?sid=7") == f"{SITE}/find?sid=7"
+
+
+def test_a_doubtful_page_that_gathers_posts_of_several_threads_is_a_copy():
+    things = Things()
+    things.add(forum("/t/1", range(3)))
+    things.add(forum("/t/2", range(3, 6), "Sails"))
+    search = forum("/search", [1, 4, 5], "Results")
+    assert not things.original_of(search, Ties())
+    search.certainty = 0.6
+    assert things.original_of(search, Ties())
+
+
+@pytest.mark.parametrize(
+    ("title", "authors", "links", "expected"),
+    [
+        ("Notices", [None], [], True),
+        ("Posts by tern", ["tern", "tern"], [], True),
+        ("Cruising", ["ann", "bo"], ["/f/3/topic/anchors", "/f/3/topic/sails"], True),
+        ("My build log", ["tern", "tern"], ["/f/4/anchors", "/f/5/sails"], False),
+        ("Help", ["ann"], [], False),
+    ],
+)
+def test_what_passes_for_a_thread(title, authors, links, expected):
+    item = ThreadItem(url="", title=title, posts=[Post(author=name, content="Text") for name in authors])
+    page = SimpleNamespace(item=item, probabilities={"thread": 0.6}, links=[Link(SITE + one, 0.8) for one in links])
+    assert is_forum_index(f"{SITE}/f/3/", page) == expected
+    page.probabilities["thread"] = 0.95
+    assert not is_forum_index(f"{SITE}/f/3/", page)
 
 
 def test_ids_have_keys_of_their_own():

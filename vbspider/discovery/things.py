@@ -36,6 +36,7 @@ NOT_WORD = re.compile(r"[^\w+#]+")
 MOST, NEARLY_ALL = 0.6, 0.9  # shares of a text's sentences
 LITTLE_TEXT = 200  # letters
 LONG_TITLE = 12  # letters: longer than the name of a section
+UNSURE = 0.8  # below this probability of its type, a page's place on the site may overrule the model
 NAMESAKES = 20  # the latest things of one title that a page is compared with
 
 
@@ -76,6 +77,7 @@ class Ties:
 
     owners: frozenset[str] = frozenset()  # where its headline leads, and its pager's first page
     neighbours: frozenset[str] = frozenset()  # the page that led to it, its other pages, and links with its title
+    is_entry: bool = False  # a headline led to it
 
 
 def describe(url: str, analysis: Analysis) -> Thing:
@@ -108,6 +110,7 @@ class Things:
     def __init__(self) -> None:
         self._by_key: dict[str, Thing] = {}  # under each address that showed it
         self._by_canonical: dict[str, Thing] = {}
+        self._by_post: dict[int, Thing] = {}
         self._by_code: dict[str, Thing] = {}
         self._by_title: dict[str, deque[Thing]] = {}
 
@@ -118,6 +121,7 @@ class Things:
         self._by_key |= dict.fromkeys((thing.key, *map(address_key, later_pages)), thing)
         if thing.canonical:
             self._by_canonical.setdefault(thing.canonical, thing)
+        self._by_post |= dict.fromkeys(thing.posts, thing)
         if thing.code:
             self._by_code.setdefault(_code_key(thing), thing)
         if thing.title:
@@ -129,9 +133,15 @@ class Things:
     def original_of(self, page: Thing, ties: Ties) -> Thing | None:
         owners, neighbours = ({self._by_key.get(key) for key in keys} for keys in (ties.owners, ties.neighbours))
         for other in dict.fromkeys((*self._related(page), *owners, *neighbours)):
-            if other and other.page_type == page.page_type and _is_copy(page, other, owners, neighbours):
+            if other and other.page_type == page.page_type and _is_copy(page, other, owners, neighbours, ties):
                 return other
-        return None
+        return self._quoted_by(page)
+
+    def _quoted_by(self, page: Thing) -> Thing | None:
+        """One of the threads whose posts a doubtful page gathers, as a search or a list of recent posts does."""
+        threads = [self._by_post[post] for post in page.posts if post in self._by_post]
+        gathers = page.certainty < UNSURE and len(set(threads)) > 1 and 2 * len(threads) >= len(page.posts)
+        return threads[0] if gathers else None
 
     def _related(self, page: Thing) -> Iterator[Thing | None]:
         for key in filter(None, (page.canonical, page.key)):
@@ -164,7 +174,7 @@ def shares_text(page: Thing, original: Thing) -> bool:
     return page.page_type == "product" or page.size < LITTLE_TEXT or _share(page, original) >= MOST
 
 
-def _is_copy(page: Thing, other: Thing, owners: set[Thing | None], neighbours: set[Thing | None]) -> bool:
+def _is_copy(page: Thing, other: Thing, owners: set[Thing | None], neighbours: set[Thing | None], ties: Ties) -> bool:
     if page.key == other.key:
         return True
     if page.page_type == "product":
@@ -173,7 +183,7 @@ def _is_copy(page: Thing, other: Thing, owners: set[Thing | None], neighbours: s
         return True
     if page.code and other.code and page.code != other.code:
         return False
-    return _is_same_text(page, other, other in neighbours or other in owners)
+    return _is_same_text(page, other, is_linked=other in neighbours or other in owners, is_entry=ties.is_entry)
 
 
 def _is_same_product(page: Thing, other: Thing, is_owner: bool) -> bool:
@@ -205,14 +215,14 @@ def _is_same_product(page: Thing, other: Thing, is_owner: bool) -> bool:
     return bool(page.sentences) and page.sentences == other.sentences and not _both_canonical(page, other)
 
 
-def _is_same_text(page: Thing, other: Thing, is_linked: bool) -> bool:
+def _is_same_text(page: Thing, other: Thing, *, is_linked: bool, is_entry: bool) -> bool:
     named, agree = _same_title(page, other), _titles_agree(page, other)
     within, around = _share(page, other), _share(other, page)
     if _names_as_canonical(page, other) and (within >= MOST or (named and not _dates_differ(page, other))):
         return True
     extended = bool(added_path(page.key, other.key) or added_parameters(page.key, other.key))
     is_slight = page.size < LITTLE_TEXT and page.certainty < other.certainty and page.page_type != "other"
-    if extended and is_slight and len(other.title) >= LONG_TITLE:
+    if extended and is_slight and not (is_entry or page.posts) and len(other.title) >= LONG_TITLE:
         return True  # a picture's own page, or a form
     if page.code and page.code == other.code and agree:
         return True

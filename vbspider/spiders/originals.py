@@ -152,7 +152,7 @@ class Originals:
         near = [link.url for link in visit.analysis.links if link.role in ("title", "page")]
         near += [visit.source] if visit.source else []
         owners = frozenset(address_key(link.url) for link in self._owners(visit))
-        return Ties(owners, frozenset(map(address_key, near)))
+        return Ties(owners, frozenset(map(address_key, near)), visit.is_expected and bool(visit.source))
 
 
 def _is_canonical(visit: Visit) -> bool:

@@ -10,10 +10,9 @@ from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
 
-from vbspider.discovery.addresses import LANGUAGE_FOLDER, ROUTES, address_key, is_home, return_addresses
-from vbspider.discovery.links import MENU_SCORE
+from vbspider.discovery.addresses import ROUTES, is_home, return_addresses
+from vbspider.discovery.lookalikes import is_forum_index, is_menu_page
 from vbspider.errors import PageError
-from vbspider.items import NewsItem
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.reader import Reader
 from vbspider.spiders.cookies import CookieIsolationMiddleware
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
     from vbspider.spiders.frontier import Frontier
 
 logger = logging.getLogger(__name__)
-
-MENU_TITLE = 30  # letters
 
 
 class Visitor:
@@ -93,7 +90,8 @@ class Visitor:
             is_login
             or is_home(url, item.language)
             or frontier.variants.continues_listing(url, item, meta)
-            or (self._page_type == "news" and _is_menu_page(url, analysis))
+            or (self._page_type == "news" and is_menu_page(url, analysis))
+            or is_forum_index(url, analysis)
         )
         return Visit(
             url,
@@ -112,13 +110,3 @@ def _holds_return(url: str, hops: Sequence[str]) -> bool:
     if not hops or not (asked := unquote(urlsplit(hops[0]).path)).strip("/"):
         return False
     return any(value.partition("?")[0].endswith(asked) for value in return_addresses(url).values())
-
-
-def _is_menu_page(url: str, analysis: Analysis) -> bool:
-    """Such as "About us": it has no date and no author, lies near the root, and is in its own menu or footer."""
-    item, key = analysis.item, address_key(url)
-    if not isinstance(item, NewsItem) or item.publication_date or item.authors:
-        return False
-    if key.count("/") > 1 + bool(LANGUAGE_FOLDER.match(urlsplit(url).path)) or len(item.title or "") > MENU_TITLE:
-        return False
-    return any(link.score <= MENU_SCORE and address_key(link.url) == key for link in analysis.links)
