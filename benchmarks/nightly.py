@@ -14,6 +14,8 @@ import psutil
 from newspaper import Newspaper, finish, read_items, redis_server, start_crawl, wait_until
 
 from vbspider.discovery.addresses import address_key, site_name
+from vbspider.items import NewsItem
+from vbspider.state.digest import field_digests
 from vbspider.state.records import Record
 from vbspider.state.sqlite import SqliteStore
 
@@ -117,9 +119,11 @@ def large_state(folder, known):
     with Newspaper(20) as site:
         store = SqliteStore(folder / "large" / "news_vb.sqlite")
         stem, name = address_key(site.url), site_name(site.url)
+        digests = field_digests(NewsItem(url=site.url, title="A", content="B", authors=["C"], publication_date="D"))
         for number in range(known):
             path = f"/news/{number:08}-earlier.html"
-            store.put(stem + path, Record(site.url + path, name, "item", True, "news", f"{number:024}", 1e9, 1e9))
+            record = Record(site.url + path, name, "item", True, "news", first_seen=1e9, checked=1e9, fields=digests)
+            store.put(stem + path, record)
         store.commit()
         store.close()
         for state in ("empty", "large"):

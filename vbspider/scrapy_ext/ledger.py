@@ -78,7 +78,7 @@ class Ledger:
             self.watched = read_watch(settings.getlist("VB_WATCH"))
             self._store = None if self.failure else _open_store(crawler)
             if self._store and self._store.format < FORMAT:
-                rekey(self._store, address_key)
+                rekey(self._store)
                 self._store.mark_upgraded()
                 self._store.commit()
         except InputError as error:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
 from typing import Any
 
+from vbspider.discovery.addresses import address_key, untracked
 from vbspider.items import Item
 from vbspider.state.digest import YEAR, short_hash
 from vbspider.state.records import Store
@@ -15,6 +16,7 @@ FIELDS = (
     *("source", "comments", "name", "price", "regular_price", "price_max", "currency", "availability", "stock_count"),
     *("sales_count", "sku", "gtin", "brand", "images", "variants", "abstract", "journal", "doi", "pdf_url", "posts"),
 )
+SESSION_ID = re.compile(r"[?&](\w*sess(?:ion)?[-_]?id)=[\w.,-]{16,}", re.IGNORECASE)
 VARIANT_FIELDS = ("name", "sku", "gtin", "price", "currency", "availability")
 
 
@@ -25,15 +27,21 @@ def whole_digest(item: Item) -> str:
     return short_hash({name: _said(name, value) for name, value in values.items() if value not in (None, [])}, 12)
 
 
-def rekey(store: Store, key_of: Callable[[str], str]) -> None:
-    """File each page under today's key for its address, which leaves out more kinds of session id."""
+def rekey(store: Store) -> None:
+    """File each page under the address that today's links give it, which leaves out more kinds of session id."""
     # A key that begins with "=" is the name of a group of duplicates, not an address.
-    moved = [(key, record) for key, record in store.scan() if key[:1] != "=" and key != key_of(record.url)]
-    for key, record in moved:
-        rival = store.get(new_key := key_of(record.url))
+    pages = ((key, record) for key, record in store.scan() if key[:1] != "=")
+    for key, record in [(key, one) for key, one in pages if key != address_key(_without_session(one.url))]:
+        record.url = _without_session(record.url)
+        rival = store.get(new_key := address_key(record.url))
         if not rival or (rival.status == "item", rival.checked) < (record.status == "item", record.checked):
             store.put(new_key, record)
         store.forget(key, record.site)
+
+
+def _without_session(url: str) -> str:
+    names = SESSION_ID.findall(url)
+    return untracked(url, names) if names else url
 
 
 def _said(name: str, value: Any) -> Any:
