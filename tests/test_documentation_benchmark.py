@@ -51,3 +51,9 @@ def test_no_answer_loses_everything():
 def test_a_heading_is_not_lost_for_its_twin_in_a_table_of_contents():
     truth = read_html([lxml.html.fromstring("<div><p>Usage</p><p>On this page</p><h2>Usage</h2><p>Call it.</p></div>")])
     assert score(truth, "## Usage\n\nCall it.")["heading lost"] == 0
+
+
+def test_a_word_that_the_markup_joins_to_a_badge_loses_only_the_badge():
+    truth = read_html([lxml.html.fromstring("<dl><dt><i>C</i><a>BlowfishContext</a></dt></dl>")])
+    counts = score(truth, "BlowfishContext")
+    assert (counts["term lost"], counts["text lost"], counts["furniture"]) == (0, 1, 0)

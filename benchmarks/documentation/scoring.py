@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import lxml.html
@@ -23,6 +24,7 @@ KINDS = {"pre": "code", "td": "cell", "th": "cell", "dt": "term"} | {f"h{level}"
 BLOCKS = {*KINDS, "p", "div", "li", "dd", "br", "tr", "section", "summary", "caption", "blockquote", "figcaption"}
 UNREAD = ("script", "style", "template", "svg")
 ENOUGH = 0.9
+LEAST_RUN, LONGEST_GAP = 4, 5000  # in letters: shorter runs match by chance
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 MARKDOWN.validateLink = lambda url: True  # the manuals are files, and by default a link to a file stays text
 
@@ -74,21 +76,31 @@ def _matches(truth: list[str], found: list[str]) -> list[tuple[int, int, int]]:
     return runs
 
 
-def align(truth: list[str], found: list[str]) -> tuple[list[bool], list[bool]]:
-    """For the words of each side, whether the other side has them. Words that differ only by spaces are the same."""
-    arrived, belongs = [False] * len(truth), [False] * len(found)
-    truth_end = found_end = 0
+def _shared_letters(truth: list[str], found: list[str]) -> tuple[list[int], list[int]]:
+    """For each word of two stretches that share no word, how many of its letters they share."""
+    sides = "".join(truth), "".join(found)
+    marks = [bytearray(len(side)) for side in sides]
+    if sides[0] == sides[1] or max(map(len, sides)) < LONGEST_GAP:
+        for a, b, size in LCSseq.editops(*sides).as_matching_blocks():
+            if size >= LEAST_RUN or sides[0] == sides[1]:
+                marks[0][a : a + size] = marks[1][b : b + size] = b"\1" * size
+    left, right = (
+        [sum(shared[start:end]) for start, end in pairwise(accumulate(map(len, words), initial=0))]
+        for words, shared in zip((truth, found), marks, strict=True)
+    )
+    return left, right
+
+
+def align(truth: list[str], found: list[str]) -> tuple[list[int], list[int]]:
+    """For the words of each side, how many of their letters the other side has."""
+    arrived, belongs = [], []
     for a, b, size in _matches(truth, found):
-        same_gap = "".join(truth[truth_end:a]) == "".join(found[found_end:b])
-        truth_start, found_start = (truth_end, found_end) if same_gap else (a, b)
-        truth_end, found_end = a + size, b + size
-        arrived[truth_start:truth_end] = [True] * (truth_end - truth_start)
-        belongs[found_start:found_end] = [True] * (found_end - found_start)
+        # Markup parts words where a stylesheet does, and the two sides may not agree on that.
+        left, right = _shared_letters(truth[len(arrived) : a], found[len(belongs) : b])
+        same = list(map(len, truth[a : a + size]))
+        arrived += left + same
+        belongs += right + same
     return arrived, belongs
-
-
-def _letters(words: list[str], chosen: list[bool]) -> int:
-    return sum(len(word) for word, keep in zip(words, chosen, strict=True) if keep)
 
 
 def without_title(truth: Text, found: Text, title: str) -> Text:
@@ -104,12 +116,11 @@ def without_title(truth: Text, found: Text, title: str) -> Text:
     return Text(words, truth.parts)
 
 
-def lost_parts(truth: Text, arrived: list[bool]) -> list[Part]:
+def lost_parts(truth: Text, arrived: list[int]) -> list[Part]:
     return [
         part
         for part in truth.parts
-        if _letters(words := truth.words[part.start : part.end], arrived[part.start : part.end])
-        < ENOUGH * sum(map(len, words))
+        if sum(arrived[part.start : part.end]) < ENOUGH * sum(map(len, truth.words[part.start : part.end]))
     ]
 
 
@@ -121,7 +132,7 @@ def score(truth: Text, markdown: str, title: str = "") -> Counter[str]:
     counts = Counter(part.kind for part in truth.parts)
     counts.update(f"{part.kind} lost" for part in lost_parts(truth, arrived))
     counts["text"], counts["written"] = sum(map(len, truth.words)), sum(map(len, found.words))
-    counts["text lost"] = counts["text"] - _letters(truth.words, arrived)
-    counts["furniture"] = counts["written"] - _letters(found.words, belongs)
+    counts["text lost"] = counts["text"] - sum(arrived)
+    counts["furniture"] = counts["written"] - sum(belongs)
     counts["pages"] = 1
     return counts
