@@ -129,7 +129,8 @@ def family_of(
     site, key, base = site_name(link.url), address_key(link.url), base_of(link.url, source, known)
     added = added_parameters(key, base) if base else set()
     if link.in_pager and len(added) <= 1:
-        return None
+        # "?page=1" is its base once more, as a rule.
+        return (Family(site, "query", "page=1"), base) if base and link.role == "first_page" else None
     is_headline = link.score >= LIKELY and link.role in ("", "headline")
     if base and (things.at(base) or not is_headline):
         return Family(site, "query", "&".join(sorted(added))), base

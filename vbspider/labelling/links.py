@@ -45,8 +45,8 @@ def _roles(reading: Reading) -> Iterator[tuple[str, Role]]:
                     titled.append((passage is headline, span.href))
     for is_headline, href in sorted(titled):
         yield href, "headline" if is_headline else "title"
-    if href := _heading_link(reading):
-        yield href, "headline"
+    if entry := _heading_link(reading):
+        yield entry, "headline"
     plain = {href for href, _ in reading.tree.links if "#" not in href}
     for href, _ in reading.tree.links:
         if NUMBERED_PLACE.search(href) and href.partition("#")[0] not in plain:
