@@ -179,3 +179,10 @@ def test_a_posters_name_may_end_in_a_word_of_speech(read, head):
         for n, name in enumerate(names)
     )
     assert [post.author for post in read(f"<h1>The bridge</h1>{posts}", "thread").posts] == names
+
+
+def test_a_description_takes_in_its_sibling_paragraphs(read):
+    box = f"<p>A pocket guide for the hills.</p>{STORY}<ul><li class=price>£24.00</ul><button>Add to basket</button>"
+    description = read(f"<h1>Guide to Lichens</h1><div>{box}</div>").description
+    assert description.startswith("A pocket guide")
+    assert description.endswith("journey into town.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import combinations, dropwhile, takewhile
 
@@ -215,7 +216,25 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-def _review(alike: float, _: Reading, ranked: Ranked) -> Ranked:
+def _with_sibling_paragraphs(reading: Reading, one: Candidate) -> Candidate:
+    """One paragraph with the paragraphs of main text that follow it in the same box and are set like it."""
+    features, around = reading.features, reading.outline.around[0]
+    if one.at < 0 or one.end - one.at != 1 or not features["paragraph"][one.at]:
+        return one
+    end = one.end
+    while (
+        end < len(reading.passages)
+        and (around[end], reading.peers[end]) == (around[one.at], reading.peers[one.at])
+        and features["ends_sentence"][end]
+        and reading.body_scores[end] > 0.5
+    ):
+        end += 1
+    following = _without_offer(reading, reading.passages[one.end : end])
+    text = "\n".join([one.value, *(plain_text(reading, passage) for passage in following)])
+    return replace(one, value=text, end=one.end + len(following))
+
+
+def _review(alike: float, reading: Reading, ranked: Ranked) -> Ranked:
     """Stretches that differ by a line or two share their probability, so the one that most others are like wins."""
     bags = [Counter(tokens(one.value)) for one, _ in ranked[:RIVALS]]
     sizes, near = [bag.total() for bag in bags], np.eye(len(bags), dtype=bool)
@@ -225,7 +244,10 @@ def _review(alike: float, _: Reading, ranked: Ranked) -> Ranked:
     scores = np.array([score for _, score in ranked[:RIVALS]])
     best = int((near @ scores + scores / 2).argmax())
     others = [pair for pair, is_near in zip(ranked, near[best], strict=False) if not is_near]
-    return [(ranked[best][0], min(float(near[best] @ scores), 1)), *others]
+    chosen = ranked[best][0]
+    if reading.page_type == "product":
+        chosen = _with_sibling_paragraphs(reading, chosen)
+    return [(chosen, min(float(near[best] @ scores), 1)), *others]
 
 
 def _task(name: str, declared_as: str, alike: float) -> Task:
