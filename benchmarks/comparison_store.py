@@ -21,8 +21,8 @@ from vbspider.report.document import replace_file
 from vbspider.report.folder import saved_page
 from vbspider.report.stage import Screenshot, Stage
 from vbspider.saved import SavedPage
-from vbspider.training.labels import Labelled
-from vbspider.training.snapshots import render_all
+from vbspider.datasets.labels import LabelledPage
+from vbspider.datasets.snapshots import render_all
 
 logger = logging.getLogger(__name__)
 FORMAT = 1
@@ -40,11 +40,11 @@ class Store:
     def folder(self, kind: str) -> Path:
         return self.root / f"v{FORMAT}" / kind
 
-    def path(self, kind: str, page: Labelled) -> Path:
+    def path(self, kind: str, page: LabelledPage) -> Path:
         name = hashlib.sha256(page.url.encode()).hexdigest()[:24]
         return self.folder(kind) / (name + ("-redesigned" if self.redesigned else ""))
 
-    def kept(self, kind: str, page: Labelled, make: Callable[[], Any]) -> Any:
+    def kept(self, kind: str, page: LabelledPage, make: Callable[[], Any]) -> Any:
         """The result of `make` as plain data, from the last run if there was one."""
         if not (path := self.path(kind, page)).exists():
             data = orjson.dumps(make(), default=str, option=orjson.OPT_SERIALIZE_NUMPY)
@@ -52,7 +52,7 @@ class Store:
             replace_file(path, gzip.compress(data, 1))
         return orjson.loads(gzip.decompress(path.read_bytes()))
 
-    def saved(self, page: Labelled) -> SavedPage:
+    def saved(self, page: LabelledPage) -> SavedPage:
         saved = saved_page(page.path, page.root, page)
         if not self.redesigned:
             return saved
@@ -60,10 +60,10 @@ class Store:
         self.kept("html", page, lambda: changed.html)
         return changed
 
-    def html(self, page: Labelled) -> str:
+    def html(self, page: LabelledPage) -> str:
         return self.kept("html", page, lambda: self.saved(page).html)
 
-    def snapshots(self, pages: Sequence[Labelled]) -> list[Snapshot | None]:
+    def snapshots(self, pages: Sequence[LabelledPage]) -> list[Snapshot | None]:
         """None for a page that cannot be laid out."""
 
         async def render(stage: Stage, saved: SavedPage) -> bytes:
@@ -77,25 +77,25 @@ class Store:
         stored = (self.path("snapshots", page).read_bytes() for page in pages)
         return [Snapshot.from_bytes(data) if data else None for data in stored]
 
-    def photograph(self, pages: Sequence[Labelled]) -> None:
+    def photograph(self, pages: Sequence[LabelledPage]) -> None:
         async def take(stage: Stage, saved: SavedPage) -> bytes:
             snapshot, screenshot = await stage.photograph(saved)
             return orjson.dumps(list(screenshot)) + b"\n" + snapshot.to_bytes()
 
         self._stage("photographs", pages, take)
 
-    def photographed(self, page: Labelled) -> tuple[Snapshot, Screenshot] | None:
+    def photographed(self, page: LabelledPage) -> tuple[Snapshot, Screenshot] | None:
         """What `photograph` kept of the page."""
         screenshot, _, snapshot = self.path("photographs", page).read_bytes().partition(b"\n")
         return (Snapshot.from_bytes(snapshot), Screenshot(*orjson.loads(screenshot))) if snapshot else None
 
-    def _missing(self, kind: str, pages: Sequence[Labelled]) -> list[Labelled]:
+    def _missing(self, kind: str, pages: Sequence[LabelledPage]) -> list[LabelledPage]:
         return [page for page in pages if not self.path(kind, page).exists()]
 
     def _stage(
-        self, kind: str, pages: Sequence[Labelled], work: Callable[[Stage, SavedPage], Awaitable[bytes]]
+        self, kind: str, pages: Sequence[LabelledPage], work: Callable[[Stage, SavedPage], Awaitable[bytes]]
     ) -> None:
-        async def one_by_one(missing: list[Labelled]) -> None:
+        async def one_by_one(missing: list[LabelledPage]) -> None:
             async with Stage() as stage:
                 for page in missing:
                     try:

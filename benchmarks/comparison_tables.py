@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from vbspider.evaluation.measures import score, tally_page
-from vbspider.training.labels import Labelled
+from vbspider.datasets.measures import score, tally_page
+from vbspider.datasets.labels import LabelledPage
 
 Items = Mapping[str, Mapping[str, Any]]  # by the page's address
 
@@ -20,13 +20,13 @@ def table(title: str, head: Sequence[str], rows: Iterable[Sequence[object]]) -> 
     return "\n".join([f"### {title}", "", head_line, "|" + "---|" * len(head), *body, ""])
 
 
-def f1(pages: Sequence[Labelled], items: Items) -> dict[str, float]:
+def f1(pages: Sequence[LabelledPage], items: Items) -> dict[str, float]:
     """Each labelled field's F1. A page without an item is a miss."""
     scores = score(tally_page(page.labels, None, items.get(page.url, {})) for page in pages)
     return {field: float(one.f1) for field, one in scores.items()}
 
 
-def heads(pages: Sequence[Labelled], fields: Sequence[str]) -> dict[str, str]:
+def heads(pages: Sequence[LabelledPage], fields: Sequence[str]) -> dict[str, str]:
     """For each of the fields that some page has labelled, its name with the number of those pages."""
     scores = score(tally_page(page.labels, None, {}) for page in pages)
     return {
@@ -34,7 +34,7 @@ def heads(pages: Sequence[Labelled], fields: Sequence[str]) -> dict[str, str]:
     }
 
 
-def compare(title: str, pages: Sequence[Labelled], fields: Sequence[str], runs: Mapping[str, Sequence[Items]]) -> str:
+def compare(title: str, pages: Sequence[LabelledPage], fields: Sequence[str], runs: Mapping[str, Sequence[Items]]) -> str:
     """A row for each extractor. Where it has two runs, a cell has both."""
     columns, rows = heads(pages, fields), []
     for name, own in runs.items():

@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from vbspider.errors import BrowserError
-from vbspider.render.browser import Chromium
+from vbspider.render.chromium.browser import Chromium
 
 
 async def main() -> None:

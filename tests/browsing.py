@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from conftest import PATIENCE
 from playwright.sync_api import sync_playwright
 
-from vbspider.render.browser import candidates
+from vbspider.render.chromium.browser import candidates
 
 
 @contextmanager

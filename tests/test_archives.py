@@ -17,7 +17,7 @@ from test_saved import SITE, css, html, sheet, warc
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
-from vbspider.render.browser import candidates
+from vbspider.render.chromium.browser import candidates
 from vbspider.saved import read_input, read_page
 from vbspider.saved.recording import replay
 

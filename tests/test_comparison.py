@@ -11,7 +11,7 @@ from benchmarks.comparison.ablations import ABLATIONS
 from benchmarks.comparison.density import text_density
 from benchmarks.comparison_store import Store
 from benchmarks.comparison_tables import compare, f1
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 
 TOWNS = ("Alby", "Brack", "Corve")
 
@@ -19,7 +19,7 @@ TOWNS = ("Alby", "Brack", "Corve")
 def labelled(town, path=Path(), site="courier.example"):
     content = "\n".join(sentence.format(town) for sentence in SENTENCES)
     labels = {"title": headline(town), "authors": ["Edith Marsh"], "publication_date": ["2025-03-12"]}
-    return Labelled(f"https://{site}/{town}", path, "news", labels | {"content": content}, "dev", {"language": "en"})
+    return LabelledPage(f"https://{site}/{town}", path, "news", labels | {"content": content}, "dev", {"language": "en"})
 
 
 @pytest.fixture

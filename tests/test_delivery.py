@@ -13,12 +13,12 @@ from pyftpdlib.authorizers import DummyAuthorizer
 from pyftpdlib.handlers import FTPHandler
 from pyftpdlib.servers import FTPServer
 
-from vbspider.scrapy_ext.storages import LineFile
+from vbspider.incremental.storages import LineFile
 
 FULL_AFTER_THREE = """
 import resource, sys
 from scrapy.cmdline import execute
-from vbspider.scrapy_ext.storages import LineFile
+from vbspider.incremental.storages import LineFile
 
 # The limit is set late, so that it meets the feed and not the browser.
 write, count = LineFile.write, iter(range(99))

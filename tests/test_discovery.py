@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stories import index, story
 
-from vbspider.discovery.addresses import address_key, untracked
-from vbspider.discovery.indexes import read_index
+from vbspider.fetch.addresses import address_key, untracked
+from vbspider.spiders.discovery.indexes import read_index
 from vbspider.errors import InputError, PageError
 from vbspider.spiders.limits import read_max_pages, read_since
 from vbspider.spiders.page_numbers import likely_first

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from stories import headline, story
 
 from vbspider.evaluation import completeness, consistency
-from vbspider.evaluation.measures import Tally, add_up
+from vbspider.datasets.measures import Tally, add_up
 from vbspider.evaluation.redesign import redesign
 from vbspider.evaluation.results import resampled_f1
-from vbspider.render.styles import NoStyles
+from vbspider.fetch.styles import NoStyles
 from vbspider.report.stage import Stage
 from vbspider.saved import SavedPage, read_page
 

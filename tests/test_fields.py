@@ -11,7 +11,7 @@ from vbspider.analysis import Options, analyse
 from vbspider.labelling.model import load_model
 from vbspider.labelling.table import Features, Table
 from vbspider.labelling.types import TYPES
-from vbspider.serialise import json_line
+from vbspider.schema.serialise import json_line
 
 SENTENCES = [
     "The old swing bridge will close for repairs next month, the county engineer told councillors on Monday.",

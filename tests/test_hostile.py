@@ -20,14 +20,15 @@ from projects import by_path, run_spider, stat
 from soak import is_alive, kill_browsers
 
 import vbspider
-from vbspider import workers
+from vbspider.runtime import workers
 from vbspider.errors import PageError
-from vbspider.render import keeper as keeping
-from vbspider.render import static, tabs
-from vbspider.render.keeper import Keeper
-from vbspider.render.static import StaticRenderer
-from vbspider.render.styles import NoStyles, Sheet
-from vbspider.render.tabs import TabPool
+from vbspider.render import manager as keeping
+from vbspider.render.chromium import static
+from vbspider.render.chromium import tabs
+from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.chromium.static import StaticRenderer
+from vbspider.fetch.styles import NoStyles, Sheet
+from vbspider.render.chromium.tabs import TabPool
 
 DEADLINE = 8
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
@@ -89,12 +90,12 @@ async def open_tab(browser):
 
 
 def test_a_page_that_kills_the_browser_takes_no_neighbour_along():
-    keeper = Keeper()
-    pool = TabPool(3, open_tab, keeper)
+    manager = BrowserManager()
+    pool = TabPool(3, open_tab, manager)
 
     async def killer(page):
         await asyncio.sleep(0.1)
-        kill_browsers([keeper.chromium.process])
+        kill_browsers([manager.chromium.process])
         await page.evaluate("new Promise(() => {})")
 
     async def neighbour(page):
@@ -105,7 +106,7 @@ def test_a_page_that_kills_the_browser_takes_no_neighbour_along():
             pages = (pool.retrying(work, PATIENCE) for work in (neighbour, killer, neighbour, neighbour))
             return await asyncio.gather(*pages, return_exceptions=True)
         finally:
-            await keeper.close()
+            await manager.close()
 
     assert [getattr(result, "reason", result) for result in asyncio.run(main())] == ["read", "crash", "read", "read"]
 
@@ -129,12 +130,12 @@ def test_a_scripted_page_outlives_its_tab_browser_or_driver(serve, victim):
 
 def test_a_frozen_browser_costs_no_page(monkeypatch):
     monkeypatch.setattr(tabs, "CLOSE_SECONDS", 0.5)
-    monkeypatch.setattr("vbspider.render.browser.CLOSE_SECONDS", 0.5)
+    monkeypatch.setattr("vbspider.render.chromium.browser.CLOSE_SECONDS", 0.5)
 
     async def main():
         async with StaticRenderer(1, deadline=3) as renderer:
             await renderer.start()
-            renderer.keeper.chromium.process.suspend()
+            renderer.manager.chromium.process.suspend()
             return await renderer.render("<p>thawed", "about:blank", NoStyles(), NOW)
 
     assert "thawed" in asyncio.run(main()).layout
@@ -143,8 +144,8 @@ def test_a_frozen_browser_costs_no_page(monkeypatch):
 def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
     monkeypatch.setattr(keeping, "BROWSER_USES", 4)
     monkeypatch.setattr(keeping, "WATCH_SECONDS", 0.1)
-    keeper = Keeper()
-    pool = TabPool(2, open_tab, keeper)
+    manager = BrowserManager()
+    pool = TabPool(2, open_tab, manager)
 
     def run(script):
         return pool.retrying(lambda page: page.evaluate(script), PATIENCE)
@@ -155,17 +156,17 @@ def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
     async def main():
         try:
             assert await asyncio.gather(*(run("1") for _ in range(6))) == [1] * 6
-            assert (keeper.counts["browsers_started"], keeper.counts["browsers_retired/pages"]) == (2, 1)
+            assert (manager.counts["browsers_started"], manager.counts["browsers_retired/pages"]) == (2, 1)
             monkeypatch.setattr(keeping, "TAB_BYTES", 0)
-            monkeypatch.setattr(keeping, "BROWSER_BYTES", sum(keeper.chromium.memory().values()) + 100 * 2**20)
+            monkeypatch.setattr(keeping, "BROWSER_BYTES", sum(manager.chromium.memory().values()) + 100 * 2**20)
             assert await run(hoard(200, 500)) == await run("1")
-            assert (keeper.counts["browsers_retired/memory"], keeper.counts["retries"]) == (1, 0)
+            assert (manager.counts["browsers_retired/memory"], manager.counts["retries"]) == (1, 0)
             monkeypatch.setattr(keeping, "PROCESS_BYTES", 180 * 2**20)
             with pytest.raises(PageError, match="failed on this page"):
                 await run(hoard(200, PATIENCE * 1000))
             assert await run("1") == 1
         finally:
-            await keeper.close()
+            await manager.close()
 
     asyncio.run(main())
 
@@ -199,7 +200,7 @@ def test_a_killed_driver_leaves_no_folder(tmp_path, monkeypatch):
         async with StaticRenderer(1, deadline=PATIENCE) as renderer:
             await renderer.start()
             assert list(tmp_path.iterdir())
-            next(one for one in renderer.keeper.chromium.process.parents() if "run-driver" in one.cmdline()).kill()
+            next(one for one in renderer.manager.chromium.process.parents() if "run-driver" in one.cmdline()).kill()
             await renderer.render("<p>again", "about:blank", NoStyles(), NOW)
 
     asyncio.run(main())

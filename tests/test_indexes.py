@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from vbspider.discovery.indexes import read_index
+from vbspider.spiders.discovery.indexes import read_index
 
 SITE = "https://site.example"
 PATHS = ["/show?cat=1&id=1", "/show?cat=1&copy=2&reg=3", "/新闻/镕"]

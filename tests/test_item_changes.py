@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vbspider.errors import InputError
-from vbspider.items import NewsItem, Post, ProductItem, ThreadItem, Variant
-from vbspider.scrapy_ext.revisits import Revisits
-from vbspider.state.comparison import Comparison, read_watch
-from vbspider.state.records import DAY, Record
+from vbspider.schema.items import NewsItem, Post, ProductItem, ThreadItem, Variant
+from vbspider.incremental.revisits import Revisits
+from vbspider.incremental.comparison import Comparison, read_watch
+from vbspider.incremental.records import DAY, PageRecord
 
 URL = "https://site.example/page"
 PICTURES = ["https://img1.site.example/a.jpg?token=1", "https://img1.site.example/b.jpg"]
@@ -39,9 +39,9 @@ class Nights:
         return difference.fields if difference.changed else None
 
     def _keep(self, comparison, exported):
-        record = Record(URL, "site.example", "item")
+        record = PageRecord(URL, "site.example", "item")
         comparison.remember(record, exported=exported)
-        self.record = Record.loads(record.dumps())
+        self.record = PageRecord.loads(record.dumps())
 
 
 @pytest.mark.parametrize(
@@ -153,9 +153,9 @@ def test_an_unknown_field_cannot_be_watched(name, advice):
 @pytest.mark.parametrize(("name", "detected"), [("Pot", "product"), ("Cookware", "listing")])
 def test_a_known_product_that_has_sold_out_is_no_listing(name, detected):
     record, item = Nights(POT).record, replace(POT, name=name, price=None, availability="OutOfStock")
-    ledger = SimpleNamespace(get={URL: record}.get, removals=SimpleNamespace(read=lambda url, analysis: None))
+    state = SimpleNamespace(get={URL: record}.get, removals=SimpleNamespace(read=lambda url, analysis: None))
     analysis = SimpleNamespace(item=item, detected="listing")
-    Revisits(ledger, too_old=bool).read(URL, analysis)
+    Revisits(state, too_old=bool).read(URL, analysis)
     assert analysis.detected == detected
 
 
@@ -178,5 +178,5 @@ FETCHED = MIDNIGHT + 40_001
     ],
 )
 def test_which_dates_of_a_sitemap_call_for_a_fetch(known, lastmod, days_later, fetch):
-    record = Record(URL, "site.example", "item", checked=FETCHED, **known)
+    record = PageRecord(URL, "site.example", "item", checked=FETCHED, **known)
     assert record.may_have_changed(lastmod, FETCHED + days_later * DAY) == fetch

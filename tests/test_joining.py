@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from vbspider.discovery.links import Link
-from vbspider.items import NewsItem, Post, ThreadItem
-from vbspider.joining import POST_RULE, join
+from vbspider.schema.links import Link
+from vbspider.schema.items import NewsItem, Post, ThreadItem
+from vbspider.runtime.joining import POST_RULE, join
 from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.page_numbers import page_key, page_numbers
 from vbspider.spiders.visits import Visit

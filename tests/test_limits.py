@@ -15,11 +15,11 @@ from hypothesis import strategies as st
 from projects import by_path, run_spider
 
 from vbspider.errors import InputError, PageError
-from vbspider.items import NewsItem, Post, ProductItem
+from vbspider.schema.items import NewsItem, Post, ProductItem
 from vbspider.render.limits import check_size
 from vbspider.saved import inputs, read_input, warc
 from vbspider.scrapy_ext.feeds import CsvExporter
-from vbspider.serialise import json_line
+from vbspider.schema.serialise import json_line
 
 TEXTS = {
     "gbk": (

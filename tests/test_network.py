@@ -13,8 +13,8 @@ from projects import by_path, run_spider, stat
 from stories import CSS, headline, story
 
 from vbspider.errors import PageError
-from vbspider.render.addresses import Guard
-from vbspider.web import Web
+from vbspider.fetch.guard import AddressGuard
+from vbspider.runtime.web import Web
 
 
 @pytest.fixture
@@ -240,7 +240,7 @@ async def stand_in(name):
     ],
 )
 def test_the_guard_judges_resolved_addresses(page, url, allowed):
-    assert asyncio.run(Guard(stand_in).allows(f"http://{page}/", url)) is allowed  # it only judges: nothing is sent
+    assert asyncio.run(AddressGuard(stand_in).allows(f"http://{page}/", url)) is allowed  # it only judges: nothing is sent
 
 
 def test_the_guard_holds_outside_a_crawl(serve, proxy, monkeypatch):

@@ -11,8 +11,8 @@ from shop import changes, product
 from stories import CSS, index, story
 
 from vbspider.saved.recording import FORMAT
-from vbspider.state.records import Record, StateError
-from vbspider.state.sqlite import SqliteStore
+from vbspider.incremental.records import PageRecord, StateError
+from vbspider.incremental.sqlite import SqliteStore
 
 
 def test_only_what_changed_is_exported(tmp_path):
@@ -203,6 +203,6 @@ def test_a_bad_state_is_refused_by_name(tmp_path, harm, message):
 def test_a_run_reads_only_the_pages_that_are_due(tmp_path):
     with closing(SqliteStore(tmp_path / "state")) as store:
         for number in range(2000):
-            store.put(str(number), Record(str(number), "a", "item", page_type="news", first_seen=number // 500))
+            store.put(str(number), PageRecord(str(number), "a", "item", page_type="news", first_seen=number // 500))
         assert sorted(int(record.url) for record in store.ranked("a", 3, 9)) == list(range(1500, 2000))
         assert not list(store.ranked("b", 0, 9))

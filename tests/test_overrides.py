@@ -6,7 +6,7 @@ from projects import run_spider
 
 from vbspider import NewsItem, ProductItem
 from vbspider.errors import InputError
-from vbspider.overrides import Overrides, apply
+from vbspider.runtime.overrides import Overrides, apply
 
 URL = "https://www.site.example/a/page"
 

@@ -25,7 +25,7 @@ from vbspider.pixels.canvas import patches
 from vbspider.pixels.classifier import FORMAT, KINDS, Classifier, load_classifier
 from vbspider.pixels.features import GROUPS, NAMES, measure
 from vbspider.pixels.verdicts import Verdict, classify, feed
-from vbspider.render.styles import NoStyles
+from vbspider.fetch.styles import NoStyles
 from vbspider.report.stage import TILE, Stage
 from vbspider.saved import SavedPage
 

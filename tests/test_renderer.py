@@ -10,10 +10,10 @@ import pytest
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.errors import BrowserError, PageError
 from vbspider.render import limits
-from vbspider.render.line import Line
-from vbspider.render.sheet_cache import Download, SheetCache
-from vbspider.render.static import StaticRenderer
-from vbspider.render.styles import NoStyles, Sheet
+from vbspider.render.chromium.tab_queue import TabQueue
+from vbspider.fetch.sheet_cache import Download, SheetCache
+from vbspider.render.chromium.static import StaticRenderer
+from vbspider.fetch.styles import NoStyles, Sheet
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 URL = "https://site.example/page"
@@ -45,7 +45,7 @@ def with_renderer(test, **options):
 
 
 def browser_of(renderer):
-    return renderer.keeper.chromium.process
+    return renderer.manager.chromium.process
 
 
 def tabs_of(renderer):
@@ -192,7 +192,7 @@ def test_the_sheet_cache_fetches_once_within_its_budget_and_only_from_the_web():
 
 def test_a_free_place_goes_to_the_first_waiter_that_suits_it_and_a_cancelled_one_passes_it_on():
     async def main():
-        line, entered = Line(1), []
+        line, entered = TabQueue(1), []
 
         async def enter(site):
             await line.enter(site)

@@ -8,7 +8,7 @@ from browsing import at_passage, browser_tab
 from conftest import CHECKOUT, FETCHED_AT
 from stories import CSS, headline, story
 
-from vbspider.render.styles import NoStyles
+from vbspider.fetch.styles import NoStyles
 from vbspider.report.inspection import report_name
 from vbspider.report.stage import TILE, Stage
 from vbspider.saved import SavedPage

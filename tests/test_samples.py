@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from vbspider.analysis import Options, analyse
-from vbspider.evaluation.measures import score, tally_page, text_f1
-from vbspider.training.labels import read_labels
-from vbspider.training.snapshots import render_all
+from vbspider.datasets.measures import score, tally_page, text_f1
+from vbspider.datasets.labels import read_labels
+from vbspider.datasets.snapshots import render_all
 
 PAGES = read_labels(Path(__file__).parents[1] / "sample_sites" / "labels.jsonl")
 ITEMS = [page for page in PAGES if page.page_type not in ("listing", "other")]

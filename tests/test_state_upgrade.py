@@ -15,11 +15,11 @@ from redis import Redis
 from shop import category, product
 from stories import story
 
-from vbspider.discovery.addresses import address_key
-from vbspider.items import NewsItem, ProductItem
-from vbspider.state.comparison import Comparison
-from vbspider.state.records import FORMAT
-from vbspider.state.sqlite import SqliteStore
+from vbspider.fetch.addresses import address_key
+from vbspider.schema.items import NewsItem, ProductItem
+from vbspider.incremental.comparison import Comparison
+from vbspider.incremental.records import FORMAT
+from vbspider.incremental.sqlite import SqliteStore
 
 FILES = Path(__file__).parent / "format1/state"
 ORIGIN = "http://shop.example"

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vbspider.discovery.addresses import address_key, is_home, untracked
-from vbspider.discovery.links import Link
-from vbspider.discovery.lookalikes import is_forum_index
-from vbspider.discovery.probation import Family, Held, Outcome, Probation
-from vbspider.discovery.session_ids import SessionIds
-from vbspider.discovery.things import Things, Ties, describe
-from vbspider.items import NewsItem, Post, ProductItem, ThreadItem
+from vbspider.fetch.addresses import address_key, is_home, untracked
+from vbspider.schema.links import Link
+from vbspider.spiders.discovery.lookalikes import is_forum_index
+from vbspider.spiders.discovery.link_trials import Family, Held, Outcome, LinkTrials
+from vbspider.spiders.discovery.session_ids import SessionIds
+from vbspider.spiders.discovery.duplicates import FingerprintIndex, Ties, describe
+from vbspider.schema.items import NewsItem, Post, ProductItem, ThreadItem
 from vbspider.spiders.sites import same_site
 
 SITE = "https://site.example"
@@ -21,29 +21,29 @@ TEXT = "\n".join(f"Line {n} of a report on the harbour, which goes on for a whil
 HEX = "cfcd208495d565ef66e7dff9f98764da"
 
 
-def thing(item, canonical=None, certainty=0.9):
+def fingerprint(item, canonical=None, certainty=0.9):
     item.canonical_url = canonical and SITE + canonical
     return describe(SITE + item.url, SimpleNamespace(item=item, probabilities={item.page_type: certainty}))
 
 
 def shop(url, name="Mug", price="9", canonical=None, certainty=0.9, **fields):
     fields = {"content": TEXT, "currency": "GBP"} | fields
-    return thing(ProductItem(url=url, name=name, price=price and Decimal(price), **fields), canonical, certainty)
+    return fingerprint(ProductItem(url=url, name=name, price=price and Decimal(price), **fields), canonical, certainty)
 
 
 def news(url, title="Quay to be rebuilt", content=TEXT, day="2025-03-12", canonical=None, certainty=0.9):
-    return thing(NewsItem(url=url, title=title, content=content, publication_date=day), canonical, certainty)
+    return fingerprint(NewsItem(url=url, title=title, content=content, publication_date=day), canonical, certainty)
 
 
 def forum(url, numbers, title="Help"):
     posts = [Post(author=f"user{n}", content=f"Post {n} has some words.") for n in numbers]
-    return thing(ThreadItem(url=url, title=title, posts=posts, content="\n".join(post.content for post in posts)))
+    return fingerprint(ThreadItem(url=url, title=title, posts=posts, content="\n".join(post.content for post in posts)))
 
 
 def is_copy(original, page):
-    things = Things()
-    things.add(original)
-    return things.original_of(page, Ties()) is original
+    fingerprints = FingerprintIndex()
+    fingerprints.add(original)
+    return fingerprints.original_of(page, Ties()) is original
 
 
 SAME = {
@@ -111,13 +111,13 @@ def test_a_session_id_is_told_by_how_links_use_it(links, source, is_session):
 
 
 def test_a_doubtful_page_that_gathers_posts_of_several_threads_is_a_copy():
-    things = Things()
-    things.add(forum("/t/1", range(3)))
-    things.add(forum("/t/2", range(3, 6), "Sails"))
+    fingerprints = FingerprintIndex()
+    fingerprints.add(forum("/t/1", range(3)))
+    fingerprints.add(forum("/t/2", range(3, 6), "Sails"))
     search = forum("/search", [1, 4, 5], "Results")
-    assert not things.original_of(search, Ties())
+    assert not fingerprints.original_of(search, Ties())
     search.certainty = 0.6
-    assert things.original_of(search, Ties())
+    assert fingerprints.original_of(search, Ties())
 
 
 @pytest.mark.parametrize(
@@ -156,14 +156,14 @@ def test_names_that_end_like_files():
 
 @given(st.lists(st.sampled_from(Outcome), max_size=40))
 def test_each_held_link_comes_once_and_a_family_with_an_item_is_never_given_up(outcomes):
-    probation, family = Probation(), Family("site", "query", "sort")
+    trials, family = LinkTrials(), Family("site", "query", "sort")
     links = [Held(str(n), {}) for n in range(50)]
-    assert all(probation.holds(family, link) for link in links)
+    assert all(trials.holds(family, link) for link in links)
     released = []
     for outcome in outcomes:
-        released += probation.next_round()
-        probation.note(family, outcome)
-    while probation.has_more:
-        released += probation.next_round()
+        released += trials.next_round()
+        trials.note(family, outcome)
+    while trials.has_more:
+        released += trials.next_round()
     assert released == links
-    assert not (Outcome.ITEM in outcomes and probation.is_given_up(family))
+    assert not (Outcome.ITEM in outcomes and trials.is_given_up(family))

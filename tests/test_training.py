@@ -14,10 +14,10 @@ from vbspider.errors import InputError, ModelError
 from vbspider.labelling.model import load_model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
-from vbspider.training.align import align
+from vbspider.datasets.align import align
 from vbspider.training.corrections import train_corrections
 from vbspider.training.examples import examples
-from vbspider.training.labels import read_labels
+from vbspider.datasets.labels import read_labels
 from vbspider.training.marked_comments import marked_comments
 
 TOPICS = ["bridge", "ferry", "library", "orchard", "market", "harbour", "school", "railway"]

@@ -2,7 +2,7 @@ import pytest
 
 from vbspider.errors import InputError
 from vbspider.spiders.sites import Sites
-from vbspider.urls import read_url_list, split_urls
+from vbspider.fetch.urls import read_url_list, split_urls
 
 URLS = ["https://a.example/新闻/港口委员会?id=1,2", "http://b.example/"]
 

@@ -9,7 +9,7 @@ from network import Proxy
 from stories import story
 
 from vbspider.errors import PageError
-from vbspider.web import Web
+from vbspider.runtime.web import Web
 
 
 def download(url):

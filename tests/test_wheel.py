@@ -15,7 +15,7 @@ from network import RESOLVER, Proxy
 from projects import ENVIRONMENT, samples, stat
 from stories import headline, index, story
 
-from vbspider.render.browser import candidates
+from vbspider.render.chromium.browser import candidates
 
 CHECKOUT = Path(__file__).parents[1]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from vbspider.api import Extractor, extract
     from vbspider.errors import PageError, VbspiderError
-    from vbspider.items import NewsItem, PageItem, PaperItem, ProductItem, ThreadItem
+    from vbspider.schema.items import NewsItem, PageItem, PaperItem, ProductItem, ThreadItem
     from vbspider.scrapy_ext.addon import Addon
     from vbspider.scrapy_ext.page import Page
 

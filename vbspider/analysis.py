@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from vbspider.blocks.model import BlockTree
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import build_tree
-from vbspider.discovery.links import Link
-from vbspider.focus import Region, find_region
-from vbspider.items import Item, PageItem
+from vbspider.schema.links import Link
+from vbspider.blocks.focus import Region, find_region
+from vbspider.schema.items import Item, PageItem
 
 if TYPE_CHECKING:
     from vbspider.labelling.reading import Reading
@@ -109,4 +109,4 @@ def warm_up(options: Options) -> None:
 
     model = load_model(options.model_dir)
     for task in DETECTING:
-        model.judge(task.name)
+        model.scorer(task.name)

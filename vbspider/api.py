@@ -14,19 +14,19 @@ from functools import partial
 from multiprocessing.util import Finalize
 from typing import TYPE_CHECKING, Any, Self
 
-from vbspider.engine import Engine, rejection
+from vbspider.runtime.engine import Engine, rejection
 from vbspider.errors import InputError, PageError, VbspiderError
-from vbspider.incomplete import mark
-from vbspider.items import Item
-from vbspider.page_types import checked
-from vbspider.render.loops import LoopThread
-from vbspider.render.modes import checked_mode
-from vbspider.render.styles import NoStyles
+from vbspider.runtime.incomplete import mark
+from vbspider.schema.items import Item
+from vbspider.schema.page_types import checked
+from vbspider.fetch.loops import LoopThread
+from vbspider.runtime.modes import checked_mode
+from vbspider.fetch.styles import NoStyles
 from vbspider.saved import SavedPage, decode
-from vbspider.urls import SCHEME, keep_url, web_url
+from vbspider.fetch.urls import SCHEME, keep_url, web_url
 
 if TYPE_CHECKING:
-    from vbspider.web import Web
+    from vbspider.runtime.web import Web
 
 AHEAD = 8  # pages a worker that `extract_all` has under way, so that one slow page idles no core
 EXIT_PRIORITY = 100  # before multiprocessing closes the workers' queues
@@ -69,7 +69,7 @@ class _Session:
         return analysis.item
 
     def _online(self) -> Web:
-        from vbspider.web import Web  # offline use need not pay for an HTTP client
+        from vbspider.runtime.web import Web  # offline use need not pay for an HTTP client
 
         self._web = self._web or Web()
         return self._web

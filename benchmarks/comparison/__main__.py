@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from vbspider.labelling.model import load_model
-from vbspider.training.labels import Labelled, read_labels
+from vbspider.datasets.labels import LabelledPage, read_labels
 
 from ..comparison_store import DEFAULT, Store
 from ..comparison_tables import Items, compare
@@ -37,20 +37,20 @@ PEERS = {
 TEMPLATES = {"templates": False, "templates with `<meta>`": True}
 
 
-def language_group(page: Labelled) -> str:
+def language_group(page: LabelledPage) -> str:
     return {"zh": "Chinese", "en": "English"}.get(page.record.get("language"), "other languages")
 
 
-def _section(name: str, pages: Sequence[Labelled], fields: Sequence[str], found: Runs) -> str:
+def _section(name: str, pages: Sequence[LabelledPage], fields: Sequence[str], found: Runs) -> str:
     return compare(f"{name}: {len(pages)} pages of {len({page.site for page in pages})} sites", pages, fields, found)
 
 
-def tables(pages: Sequence[Labelled], cache: Path, model_dir: str | None) -> Iterator[str]:
+def tables(pages: Sequence[LabelledPage], cache: Path, model_dir: str | None) -> Iterator[str]:
     def twice(name: str, run: Callable[..., Items], *arguments: object) -> dict[str, list[Items]]:
         logger.info("Running %s", name)
         return {name: [run(Store(cache, redesigned), *arguments) for redesigned in (False, True)]}
 
-    def with_templates(name: str, own: Sequence[Labelled], fields: Sequence[str], found: Runs) -> str:
+    def with_templates(name: str, own: Sequence[LabelledPage], fields: Sequence[str], found: Runs) -> str:
         own, found = runs.with_siblings(own), dict(found)
         for label, meta in TEMPLATES.items():
             found |= twice(label, partial(runs.templated, meta=meta), own)

@@ -12,12 +12,12 @@ import orjson
 
 from vbspider.blocks.snapshot import AFTER_BREAK, PREFORMATTED, Snapshot
 from vbspider.blocks.tree import tree_from_layout
-from vbspider.focus import Thresholds, measure
+from vbspider.blocks.focus import Thresholds, measure
 from vbspider.labelling import labeller
 from vbspider.labelling.model import MANIFEST, Model, load_model
 from vbspider.labelling.reading import Reading
 from vbspider.training.examples import Example, Layout, make_bare
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 
 from ..comparison_store import Store
 from .peers import Item
@@ -68,7 +68,7 @@ class Ablation:
         tree = tree_from_layout(layout)
         return self.reading(tree, snapshot.url, snapshot.fetched_at) if tree.passages else None
 
-    def model(self, store: Store, pages: Sequence[Labelled]) -> Model:
+    def model(self, store: Store, pages: Sequence[LabelledPage]) -> Model:
         """Trained on these pages, unless an earlier run left it."""
         folder = store.folder("ablations") / self.name
         if not (folder / MANIFEST).exists():

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 
 from .markup import parse, text_of
 from .peers import Item
 
 
-def text_density(html: str, _: Labelled) -> Item:
+def text_density(html: str, _: LabelledPage) -> Item:
     root = parse(html)
     elements = list(root.iter("*"))
     characters, linked, tags, densities = Counter(), Counter(), Counter(), Counter()

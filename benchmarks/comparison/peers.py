@@ -13,22 +13,22 @@ from functools import cache
 from typing import Any
 from unittest.mock import patch
 
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 from vbspider.values.dates import read_date
 from vbspider.values.prices import read_amount
 
 logger = logging.getLogger(__name__)
 Item = dict[str, Any]
-Peer = Callable[[str, Labelled], Item]
+Peer = Callable[[str, LabelledPage], Item]
 
 
-def day(value: object, page: Labelled) -> str | None:
+def day(value: object, page: LabelledPage) -> str | None:
     """Some peers give a date as the page wrote it. Reading it for them scores what they found, not its format."""
     moment = read_date(str(value or ""), datetime.now(UTC), page.record.get("language"))
     return moment.day if moment else None
 
 
-def trafilatura(html: str, page: Labelled) -> Item:
+def trafilatura(html: str, page: LabelledPage) -> Item:
     from trafilatura import bare_extraction
 
     found = bare_extraction(html, url=page.url, with_metadata=True, include_comments=False)
@@ -42,7 +42,7 @@ def trafilatura(html: str, page: Labelled) -> Item:
     }
 
 
-def newspaper4k(html: str, page: Labelled) -> Item:
+def newspaper4k(html: str, page: LabelledPage) -> Item:
     from newspaper import Article
     from newspaper.languages import get_available_languages
 
@@ -69,7 +69,7 @@ def _goose(language: str | None) -> Any:
     return Goose({"enable_image_fetching": False, "stopwords_class": stop_words, **told})
 
 
-def goose3(html: str, page: Labelled) -> Item:
+def goose3(html: str, page: LabelledPage) -> Item:
     try:
         article = _goose(page.record.get("language")).extract(url=page.url, raw_html=html)
     except OSError:  # it has no stop words for this language
@@ -82,7 +82,7 @@ def goose3(html: str, page: Labelled) -> Item:
     }
 
 
-def gne(html: str, page: Labelled) -> Item:
+def gne(html: str, page: LabelledPage) -> Item:
     from gne import GeneralNewsExtractor
 
     found = GeneralNewsExtractor().extract(html)
@@ -110,7 +110,7 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def extruct(html: str, page: Labelled) -> Item:
+def extruct(html: str, page: LabelledPage) -> Item:
     """extruct only parses. Its fields are taken from JSON-LD, else microdata, else Open Graph."""
     from extruct import extract
 
@@ -139,7 +139,7 @@ def extruct(html: str, page: Labelled) -> Item:
     }
 
 
-def run(peer: Peer, html: str, page: Labelled) -> Item:
+def run(peer: Peer, html: str, page: LabelledPage) -> Item:
     """A page on which the peer fails gives an empty item, with the error's name."""
     refuse = {"side_effect": OSError("the comparison runs offline")}
     try:

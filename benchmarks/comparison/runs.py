@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from vbspider.analysis import Options, analyse
 from vbspider.errors import InputError, PageError
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 
 from ..comparison_store import Store
 from ..comparison_tables import Items
@@ -20,7 +20,7 @@ from .ablations import Ablation
 logger = logging.getLogger(__name__)
 
 
-def _html(store: Store, page: Labelled) -> str:
+def _html(store: Store, page: LabelledPage) -> str:
     try:
         return store.html(page)
     except (InputError, PageError) as error:
@@ -28,15 +28,15 @@ def _html(store: Store, page: Labelled) -> str:
         return ""
 
 
-def shipped(store: Store, pages: Sequence[Labelled], model_dir: str | None) -> Items:
+def shipped(store: Store, pages: Sequence[LabelledPage], model_dir: str | None) -> Items:
     """As `vbspider extract` reads them: the type is detected, and a page that is rejected gives no item."""
     pairs = zip(pages, store.snapshots(pages), strict=True)
     analyses = ((page, analyse(snapshot, Options(model_dir=model_dir))) for page, snapshot in pairs if snapshot)
     return {page.url: asdict(analysis.item) for page, analysis in analyses if not analysis.rejection}
 
 
-def peer(store: Store, pages: Sequence[Labelled], extract: peers.Peer) -> Items:
-    def run(page: Labelled) -> peers.Item:
+def peer(store: Store, pages: Sequence[LabelledPage], extract: peers.Peer) -> Items:
+    def run(page: LabelledPage) -> peers.Item:
         return peers.run(extract, _html(store, page), page)
 
     items = {page.url: store.kept(extract.__name__, page, partial(run, page)) for page in pages}
@@ -45,13 +45,13 @@ def peer(store: Store, pages: Sequence[Labelled], extract: peers.Peer) -> Items:
     return items
 
 
-def with_siblings(pages: Sequence[Labelled]) -> list[Labelled]:
+def with_siblings(pages: Sequence[LabelledPage]) -> list[LabelledPage]:
     """The pages whose site has another one, from which a template can be learnt."""
     sites = Counter(page.site for page in pages)
     return [page for page in pages if sites[page.site] > 1]
 
 
-def templated(store: Store, pages: Sequence[Labelled], *, meta: bool) -> Items:
+def templated(store: Store, pages: Sequence[LabelledPage], *, meta: bool) -> Items:
     """Each page is read with the template of its site's other pages, as they were before any redesign."""
     before = Store(store.root)
 
@@ -59,17 +59,17 @@ def templated(store: Store, pages: Sequence[Labelled], *, meta: bool) -> Items:
     def lessons(site: str) -> list[templates.Document]:
         return [templates.Document(page, _html(before, page)) for page in pages if page.site == site]
 
-    def induce(page: Labelled) -> templates.Template:
+    def induce(page: LabelledPage) -> templates.Template:
         return templates.induce([one for one in lessons(page.site) if one.page is not page], meta=meta)
 
-    def read(page: Labelled) -> peers.Item:
+    def read(page: LabelledPage) -> peers.Item:
         template = before.kept(f"templates-meta-{meta}", page, partial(induce, page))
         return templates.apply(template, templates.Document(page, _html(store, page)))
 
     return {page.url: store.kept(f"templated-meta-{meta}", page, partial(read, page)) for page in pages}
 
 
-def pixels_only(store: Store, pages: Sequence[Labelled], train: Sequence[Labelled]) -> Items:
+def pixels_only(store: Store, pages: Sequence[LabelledPage], train: Sequence[LabelledPage]) -> Items:
     from ..pixels import cnn  # torch is slow to import
 
     network = cnn.trained(Store(store.root), train)
@@ -77,7 +77,7 @@ def pixels_only(store: Store, pages: Sequence[Labelled], train: Sequence[Labelle
     return {page.url: store.kept("cnn", page, partial(cnn.extract, network, store, page)) for page in pages}
 
 
-def ablated(store: Store, pages: Sequence[Labelled], ablation: Ablation, train: Sequence[Labelled]) -> Items:
+def ablated(store: Store, pages: Sequence[LabelledPage], ablation: Ablation, train: Sequence[LabelledPage]) -> Items:
     model = ablation.model(Store(store.root), train)
     return {
         page.url: store.kept(f"{ablation.name}-{model.version}", page, partial(ablation.extract, model, snapshot))

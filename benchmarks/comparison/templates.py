@@ -14,9 +14,9 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from vbspider.evaluation.measures import IS_RIGHT, text_f1
+from vbspider.datasets.measures import IS_RIGHT, text_f1
 from vbspider.labelling.text import squash
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 from vbspider.values.names import read_names
 from vbspider.values.prices import find_prices
 
@@ -30,12 +30,12 @@ MOST = 12  # elements tried for a field on a page
 PARAGRAPHS = "//*[self::p or self::h2 or self::h3 or self::li[not(p)] or self::pre]"
 
 
-def _price(text: str, page: Labelled) -> str | None:
+def _price(text: str, page: LabelledPage) -> str | None:
     language = page.record.get("language")
     return next((str(one.value) for one in find_prices(text, language) or find_prices(text, language, bare=True)), None)
 
 
-READERS: dict[str, Callable[[str, Labelled], Any]] = {
+READERS: dict[str, Callable[[str, LabelledPage], Any]] = {
     "title": lambda text, _: text,
     "authors": lambda text, _: read_names(text),
     "publication_date": day,
@@ -71,7 +71,7 @@ def selectors(element: HtmlElement) -> list[str]:
 
 
 class Document:
-    def __init__(self, page: Labelled, html: str) -> None:
+    def __init__(self, page: LabelledPage, html: str) -> None:
         self.page, self.html = page, html
         # A page teaches each of its siblings, and most selectors lead to the same few elements.
         self.candidates, self.read = cache(self._candidates), cache(self._read)

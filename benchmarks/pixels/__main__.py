@@ -29,7 +29,7 @@ from vbspider.pixels import classifier
 from vbspider.pixels.classifier import KINDS, SHIPPED, Classifier
 from vbspider.pixels.features import GROUPS, NAMES
 from vbspider.pixels.verdicts import classify, feed
-from vbspider.training.labels import Labelled, read_labels
+from vbspider.datasets.labels import LabelledPage, read_labels
 
 from ..comparison_store import DEFAULT, Store
 from ..comparison_tables import compare, table
@@ -79,7 +79,7 @@ def feature_groups(train: Blocks, dev: Blocks) -> Iterator[list[object]]:
         yield [name, len(names), _macro(dev, model.predict(dev.features[:, columns]))]
 
 
-def fed(store: Store, pages: Sequence[Labelled]) -> str:
+def fed(store: Store, pages: Sequence[LabelledPage]) -> str:
     runs, options, seconds = {weight: {} for weight in WEIGHTS}, Options("news"), 0.0
     warm_up(options)
     for page in pages:

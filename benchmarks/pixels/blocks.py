@@ -15,7 +15,7 @@ from vbspider.pixels.canvas import Patch, patches
 from vbspider.pixels.classifier import KINDS
 from vbspider.pixels.features import measure
 from vbspider.training.examples import Example, examples
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 from vbspider.training.targets import passage_targets
 
 from ..comparison_store import Store
@@ -58,7 +58,7 @@ def thumbnails(found: Sequence[Patch]) -> np.ndarray:
     return result
 
 
-def page_blocks(store: Store, page: Labelled) -> Blocks | None:
+def page_blocks(store: Store, page: LabelledPage) -> Blocks | None:
     """A row for each of the page's patches, in their order."""
     if not (path := store.path("blocks", page).with_suffix(".npz")).exists():
         photographed = store.photographed(page)
@@ -74,7 +74,7 @@ def page_blocks(store: Store, page: Labelled) -> Blocks | None:
         return Blocks(**stored)
 
 
-def labelled_blocks(store: Store, pages: Sequence[Labelled], most: int | None = None) -> Blocks:
+def labelled_blocks(store: Store, pages: Sequence[LabelledPage], most: int | None = None) -> Blocks:
     """The blocks of known kind; with `most`, no more of one kind from one page, so that long menus do not rule."""
     random, parts = np.random.default_rng(0), []
     store.photograph(pages)

@@ -13,7 +13,7 @@ from vbspider.blocks.tree import build_tree
 from vbspider.pixels.canvas import patches
 from vbspider.pixels.classifier import KINDS
 from vbspider.pixels.features import GROUPS, place
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 
 from ..comparison_store import Store
 from .blocks import MOST_OF_A_KIND, labelled_blocks, thumbnails
@@ -59,7 +59,7 @@ class Network(nn.Module):
         return np.vstack([self(pictures[rows], places[rows]).softmax(1).numpy() for rows in batches])
 
 
-def trained(store: Store, pages: Sequence[Labelled]) -> Network:
+def trained(store: Store, pages: Sequence[LabelledPage]) -> Network:
     """Trained on these pages, unless an earlier run left it."""
     torch.manual_seed(0)
     network, path = Network(), store.folder("cnn.npz")
@@ -72,7 +72,7 @@ def trained(store: Store, pages: Sequence[Labelled]) -> Network:
     return network
 
 
-def extract(network: Network, store: Store, page: Labelled) -> dict[str, str]:
+def extract(network: Network, store: Store, page: LabelledPage) -> dict[str, str]:
     """The likeliest title, and the text of the blocks classed as body."""
     if not (photographed := store.photographed(page)):
         return {}

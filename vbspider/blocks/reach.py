@@ -97,7 +97,7 @@ def _kind(element: Element) -> tuple[Element | None, str, str]:
     return element.parent, element.tag, element.names.partition(" ")[0].rstrip("0123456789")
 
 
-class _Evidence:
+class _ReachEvidence:
     def __init__(self, tree: BlockTree) -> None:
         self._tree = tree
         self._fields = {one.position for one in tree.controls if one.kind in TYPED_FIELDS}
@@ -192,7 +192,7 @@ class _Evidence:
 
 def mark_unreachable(tree: BlockTree) -> None:
     """Flag the passages. The elements must know their passages and their visible length."""
-    evidence, reaches = _Evidence(tree), list[Reach]()
+    evidence, reaches = _ReachEvidence(tree), list[Reach]()
     for element in tree.elements:
         parent = element.parent
         reach = reaches[parent.index] if parent else Reach.SHOWN

@@ -9,7 +9,7 @@ from typing import Any
 
 from vbspider.cli.options import add_item_options
 from vbspider.errors import InputError
-from vbspider.urls import web_url
+from vbspider.fetch.urls import web_url
 
 FORMATS = {".json": "json", ".csv": "csv", ".xml": "xml"}
 

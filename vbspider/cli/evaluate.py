@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import orjson
 
 from vbspider.errors import InputError
-from vbspider.page_types import PAGE_TYPES
+from vbspider.schema.page_types import PAGE_TYPES
 
 if TYPE_CHECKING:
-    from vbspider.training.labels import Labelled
+    from vbspider.datasets.labels import LabelledPage
 
 SUFFIXES = {".json": "json", ".html": "html", ".htm": "html"}
 
@@ -89,8 +89,8 @@ def _check(args: argparse.Namespace, output: Path | None) -> None:
         raise InputError(f"{output} is an input too: give -o another file")
 
 
-def _pages(args: argparse.Namespace) -> list[Labelled]:
-    from vbspider.training.labels import read_labels
+def _pages(args: argparse.Namespace) -> list[LabelledPage]:
+    from vbspider.datasets.labels import read_labels
 
     tests = [test.lower().split("=", 1) for test in args.where]
     pages = [

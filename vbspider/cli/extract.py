@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING
 
 from vbspider.cli.options import add_item_options
 from vbspider.errors import InputError, PageError
-from vbspider.urls import SCHEME, web_url
+from vbspider.fetch.urls import SCHEME, web_url
 
 if TYPE_CHECKING:
     from vbspider.saved import SavedPage
@@ -54,7 +54,7 @@ class _Report:
 def run(args: argparse.Namespace) -> int:
     from vbspider.api import Extractor
     from vbspider.saved.recording import replay
-    from vbspider.serialise import json_line
+    from vbspider.schema.serialise import json_line
 
     _check(args)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the browser and the workers are closed

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vbspider.errors import InputError
-from vbspider.page_types import PAGE_TYPES
-from vbspider.urls import SCHEME, web_url
+from vbspider.schema.page_types import PAGE_TYPES
+from vbspider.fetch.urls import SCHEME, web_url
 
 if TYPE_CHECKING:
     from vbspider.saved import SavedPage
@@ -62,7 +62,7 @@ async def _inspect(args: argparse.Namespace) -> None:
     from vbspider.analysis import Options, warm_up
     from vbspider.report.inspection import save_report
     from vbspider.report.stage import Stage
-    from vbspider.web import Web
+    from vbspider.runtime.web import Web
 
     options = Options(args.type, args.model, args.locale)
     warm_up(options)

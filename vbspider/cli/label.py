@@ -11,7 +11,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from vbspider.errors import InputError
-from vbspider.page_types import PAGE_TYPES
+from vbspider.schema.page_types import PAGE_TYPES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

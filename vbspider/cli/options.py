@@ -2,7 +2,7 @@
 
 import argparse
 
-from vbspider.page_types import PAGE_TYPES
+from vbspider.schema.page_types import PAGE_TYPES
 
 
 def add_item_options(parser: argparse.ArgumentParser) -> None:

@@ -16,8 +16,8 @@ from vbspider.errors import InputError
 from vbspider.labelling.model import MANIFEST, load_model
 from vbspider.training.corrections import train_corrections, unfound
 from vbspider.training.examples import Example, examples
-from vbspider.training.labels import read_labels
-from vbspider.training.snapshots import render_all
+from vbspider.datasets.labels import read_labels
+from vbspider.datasets.snapshots import render_all
 
 MOST_NAMED = 50
 

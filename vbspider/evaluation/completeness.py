@@ -14,7 +14,7 @@ from vbspider.blocks.geometry import Box, is_empty, overlaps
 from vbspider.blocks.model import BlockTree, Passage
 from vbspider.blocks.snapshot import INVISIBLE, Snapshot
 from vbspider.blocks.tree import build_tree
-from vbspider.evaluation.measures import IS_RIGHT
+from vbspider.datasets.measures import IS_RIGHT
 from vbspider.labelling.text import squash
 from vbspider.report.stage import Stage
 from vbspider.saved import SavedPage

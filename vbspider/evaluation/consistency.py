@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.evaluation.measures import IS_RIGHT, Record, text_f1
+from vbspider.datasets.measures import IS_RIGHT, Record, text_f1
 from vbspider.values.dates import read_date
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale

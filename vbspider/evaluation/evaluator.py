@@ -19,17 +19,17 @@ from vbspider.analysis import Options, analyse, warm_up
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
 from vbspider.evaluation import completeness, consistency, results
-from vbspider.evaluation.measures import Record
+from vbspider.datasets.measures import Record
 from vbspider.evaluation.redesign import redesign
 from vbspider.report.folder import saved_page
 from vbspider.report.inspection import report_name, write_report
 from vbspider.report.stage import Stage
 from vbspider.saved import SavedPage, decode
-from vbspider.serialise import json_line
+from vbspider.schema.serialise import json_line
 from vbspider.training.examples import make_bare
-from vbspider.training.labels import Labelled
-from vbspider.training.snapshots import render_all
-from vbspider.workers import ONE_THREAD
+from vbspider.datasets.labels import LabelledPage
+from vbspider.datasets.snapshots import render_all
+from vbspider.runtime.workers import ONE_THREAD
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -93,7 +93,7 @@ def _extract_all(plan: Plan, snapshots: Sequence[Snapshot | None]) -> list[tuple
 
 
 def _staged(
-    pages: Sequence[Labelled], title: str, work: Callable[[Stage, SavedPage, Labelled], Awaitable[T]]
+    pages: Sequence[LabelledPage], title: str, work: Callable[[Stage, SavedPage, LabelledPage], Awaitable[T]]
 ) -> dict[str, T]:
     """What `work` finds for each page, by its address. A page that fails is left out, with a warning."""
     found: dict[str, T] = {}
@@ -114,8 +114,8 @@ def _staged(
     return {page.url: found[page.url] for page in pages if page.url in found}
 
 
-def _redesigned(judged: Sequence[results.Judged], before: Sequence[Snapshot | None], plan: Plan) -> dict[str, Any]:
-    async def render(stage: Stage, saved: SavedPage, _: Labelled) -> Snapshot:
+def _redesigned(judged: Sequence[results.ScoredPage], before: Sequence[Snapshot | None], plan: Plan) -> dict[str, Any]:
+    async def render(stage: Stage, saved: SavedPage, _: LabelledPage) -> Snapshot:
         page = await asyncio.to_thread(redesign, saved, plan.seed)
         return await stage.render(page.html, page.url, page.styles, page.fetched_at)
 
@@ -133,8 +133,8 @@ def _redesigned(judged: Sequence[results.Judged], before: Sequence[Snapshot | No
     }
 
 
-def _save_reports(pages: Sequence[Labelled], worst: Sequence[dict[str, Any]], folder: Path, plan: Plan) -> None:
-    async def save(stage: Stage, saved: SavedPage, page: Labelled) -> str:
+def _save_reports(pages: Sequence[LabelledPage], worst: Sequence[dict[str, Any]], folder: Path, plan: Plan) -> None:
+    async def save(stage: Stage, saved: SavedPage, page: LabelledPage) -> str:
         snapshot, screenshot = await stage.photograph(saved)
         write_report(path := folder / report_name(page.url), _as_planned(snapshot, plan), screenshot, plan.options)
         return str(path)
@@ -145,7 +145,7 @@ def _save_reports(pages: Sequence[Labelled], worst: Sequence[dict[str, Any]], fo
         row["report"] = paths.get(row["url"])
 
 
-def evaluate(pages: Sequence[Labelled], plan: Plan, items: dict[str, Record] | None = None) -> dict[str, Any]:
+def evaluate(pages: Sequence[LabelledPage], plan: Plan, items: dict[str, Record] | None = None) -> dict[str, Any]:
     """All the figures, as docs/inspecting.md lists them. With `items`, those are scored instead of the model's."""
     extras: dict[str, Any] = {}
     if items is None:

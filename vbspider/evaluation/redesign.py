@@ -18,7 +18,7 @@ from lxml.html import HtmlElement
 from vbspider.errors import PageError
 from vbspider.evaluation.restyle import MARK, TESTS, Restyler
 from vbspider.render.limits import LIMITS
-from vbspider.render.styles import DataStyles, Sheet, Styles
+from vbspider.fetch.styles import DataStyles, Sheet, Styles
 from vbspider.saved import SavedPage
 from vbspider.saved.page import resource_key
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from vbspider.errors import InputError
-from vbspider.evaluation.measures import IS_RIGHT, Record, Tally, add_up, tally_page
-from vbspider.training.labels import Labelled
+from vbspider.datasets.measures import IS_RIGHT, Record, Tally, add_up, tally_page
+from vbspider.datasets.labels import LabelledPage
 
 RESAMPLES = 1000
 BANDS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 1)
@@ -21,23 +21,23 @@ RIGHT_TEXT = 0.9  # the F1 from which a main text counts as right
 
 
 @dataclass(frozen=True)
-class Judged:
-    page: Labelled
+class ScoredPage:
+    page: LabelledPage
     item: Record  # empty for a page that gave none
     tallies: list[tuple[str, Tally]]
 
 
-GROUPS: dict[str, Callable[[Judged], str]] = {
+GROUPS: dict[str, Callable[[ScoredPage], str]] = {
     "type": lambda one: one.page.page_type or "unlabelled",
     "language": lambda one: str(one.page.record.get("language") or one.item.get("language") or "unknown"),
     "site": lambda one: one.page.site or "unknown",
 }
 
 
-def judge(page: Labelled, item: Record, *, typed: bool = True) -> Judged:
+def judge(page: LabelledPage, item: Record, *, typed: bool = True) -> ScoredPage:
     """Without `typed` the page's type is not scored."""
     try:
-        return Judged(page, item, tally_page(page.labels, page.page_type if typed else None, item))
+        return ScoredPage(page, item, tally_page(page.labels, page.page_type if typed else None, item))
     except (TypeError, AttributeError) as error:
         raise InputError(f"a field of the item or labels of {page.url} has the wrong JSON type ({error})") from error
 
@@ -67,7 +67,7 @@ def _interval(name: str, sites: Sequence[Sequence[Tally]], seed: int) -> list[fl
     return [float(bound) for bound in np.quantile(resampled_f1(name, sites, weights), [0.025, 0.975])]
 
 
-def scores(pages: Sequence[Judged], seed: int) -> dict[str, dict[str, Any]]:
+def scores(pages: Sequence[ScoredPage], seed: int) -> dict[str, dict[str, Any]]:
     fields: dict[str, dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
     for one in pages:
         for name, tally in one.tallies:
@@ -81,7 +81,7 @@ def scores(pages: Sequence[Judged], seed: int) -> dict[str, dict[str, Any]]:
     return rows
 
 
-def grouped(pages: Sequence[Judged], by: str, seed: int) -> dict[str, dict[str, dict[str, Any]]]:
+def grouped(pages: Sequence[ScoredPage], by: str, seed: int) -> dict[str, dict[str, dict[str, Any]]]:
     groups = defaultdict(list)
     for one in pages:
         groups[GROUPS[by](one)].append(one)
@@ -92,7 +92,7 @@ def _key(item: Record, name: str) -> str:
     return "name" if name == "title" and not item.get("title") else name
 
 
-def calibration(pages: Sequence[Judged]) -> dict[str, list[dict[str, Any]]]:
+def calibration(pages: Sequence[ScoredPage]) -> dict[str, list[dict[str, Any]]]:
     """For each field and band of confidence, the share of the answers that are right."""
     fields: dict[str, dict[int, list[tuple[float, bool]]]] = defaultdict(lambda: defaultdict(list))
     for one in pages:
@@ -114,7 +114,7 @@ def calibration(pages: Sequence[Judged]) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def _faults(one: Judged) -> list[dict[str, Any]]:
+def _faults(one: ScoredPage) -> list[dict[str, Any]]:
     fields = defaultdict(list)
     for name, tally in one.tallies:
         if any(tally):  # else the page has none, and none was given
@@ -127,7 +127,7 @@ def _faults(one: Judged) -> list[dict[str, Any]]:
     return faults
 
 
-def worst(pages: Sequence[Judged], most: int) -> list[dict[str, Any]]:
+def worst(pages: Sequence[ScoredPage], most: int) -> list[dict[str, Any]]:
     """The pages whose fields lose the most F1 in all."""
     rows: list[dict[str, Any]] = [
         {"url": one.page.url, "loss": sum(1 - fault["f1"] for fault in faults), "faults": faults, "report": None}

@@ -20,7 +20,7 @@ SCORE_HEAD = ["field", "n", "precision", "recall", "F1", "95% interval"]
 
 
 @dataclass
-class Table:
+class FigureTable:
     title: str
     head: list[str]
     rows: list[list[str]]
@@ -34,8 +34,8 @@ def _share(value: float | None) -> str:
     return "" if value is None else f"{value:.3f}"
 
 
-def _scores(title: str, groups: Figures, by: str | None = None) -> Table:
-    table = Table(title, [by, *SCORE_HEAD] if by else SCORE_HEAD, [], folded=by in ("language", "site"))
+def _scores(title: str, groups: Figures, by: str | None = None) -> FigureTable:
+    table = FigureTable(title, [by, *SCORE_HEAD] if by else SCORE_HEAD, [], folded=by in ("language", "site"))
     for group, fields in groups.items():
         for name, row in fields.items():
             rates = [_share(row[rate]) for rate in ("precision", "recall", "f1")]
@@ -46,21 +46,21 @@ def _scores(title: str, groups: Figures, by: str | None = None) -> Table:
     return table
 
 
-def _agreement(title: str, fields: Figures) -> Table:
+def _agreement(title: str, fields: Figures) -> FigureTable:
     rows = [[name, str(row["n"]), _share(row["share"])] for name, row in fields.items()]
-    return Table(title, ["field", "n", "agree"], rows, [[row["share"]] for row in fields.values()])
+    return FigureTable(title, ["field", "n", "agree"], rows, [[row["share"]] for row in fields.values()])
 
 
-def _calibration(fields: Figures) -> Table:
+def _calibration(fields: Figures) -> FigureTable:
     rows = []
     for name, bands in fields.items():
         cells = {band["band"][0]: f"{band['right']:.2f} ({band['n']})" for band in bands}
         rows.append([name, *(cells.get(low, "") for low in BANDS[:-1])])
     head = ["field", *(f"{low:g}–{high:g}" for low, high in pairwise(BANDS))]
-    return Table("Calibration: share right (answers) by confidence", head, rows, curves=fields)
+    return FigureTable("Calibration: share right (answers) by confidence", head, rows, curves=fields)
 
 
-def _redesign(before: Figures, redesign: Figures) -> Iterator[Table]:
+def _redesign(before: Figures, redesign: Figures) -> Iterator[FigureTable]:
     rows = []
     for group, fields in {"all": before["fields"], **before["by"]["type"]}.items():
         after = redesign["by_type"].get(group, redesign["fields"])
@@ -68,11 +68,11 @@ def _redesign(before: Figures, redesign: Figures) -> Iterator[Table]:
             old, new = fields[name]["f1"], after[name]["f1"]
             rows.append([group, name, str(fields[name]["n"]), _share(old), _share(new), f"{new - old:+.3f}"])
     title = f"F1 after a redesign ({redesign['looks_kept']:.1%} of the text kept its place and font)"
-    yield Table(title, ["type", "field", "n", "before", "after", "change"], rows)
+    yield FigureTable(title, ["type", "field", "n", "before", "after", "change"], rows)
     yield _agreement("Consistency across the redesign", redesign["agreement"])
 
 
-def _completeness(found: Figures) -> Table:
+def _completeness(found: Figures) -> FigureTable:
     rows = [
         [name, "" if found[key] is None else f"{found[key]:.4f}", ""]
         for name, key in (("visible text", "text"), ("labelled values", "values"))
@@ -81,7 +81,7 @@ def _completeness(found: Figures) -> Table:
         [f"lost: {one['cause']}", f"{one['share']:.4f}", f"{one['example'][:50]} ({one['url']})"]
         for one in found["lost"]
     ]
-    return Table("Visual-feature completeness", ["of", "share", "example"], rows)
+    return FigureTable("Visual-feature completeness", ["of", "share", "example"], rows)
 
 
 def _fault(fault: Figures) -> str:
@@ -94,7 +94,7 @@ def _fault(fault: Figures) -> str:
     return f"{fault['field']} “{answer[:30]}” for “{label[:30]}”"
 
 
-def tables(figures: Figures, by: Collection[str]) -> Iterator[Table]:
+def tables(figures: Figures, by: Collection[str]) -> Iterator[FigureTable]:
     counts = f"{figures['pages']} pages of {figures['sites']} sites, {figures['without_item']} without an item"
     yield _scores(counts + (", without declared metadata" if figures["bare"] else ""), {"": figures["fields"]})
     for name in by:
@@ -107,7 +107,7 @@ def tables(figures: Figures, by: Collection[str]) -> Iterator[Table]:
         yield _completeness(figures["completeness"])
     worst = figures["worst"]
     rows = [[f"{row['loss']:.2f}", row["url"], ", ".join(map(_fault, row["faults"]))] for row in worst]
-    yield Table("Worst pages", ["F1 lost", "page", "faults"], rows, links=[row["report"] for row in worst])
+    yield FigureTable("Worst pages", ["F1 lost", "page", "faults"], rows, links=[row["report"] for row in worst])
 
 
 def as_text(figures: Figures, by: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.features import Columns, commonest, shifted
-from vbspider.labelling.judge import logit
+from vbspider.labelling.scorer import logit
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Bags, Features, Floats, Table, sums_between
 from vbspider.labelling.text import likeness, tokens
@@ -146,7 +146,7 @@ def _second_pass(reading: Reading) -> Table:
 
 
 def _least_score(reading: Reading, scores: Floats) -> float:
-    """The bar falls with the judge's certainty. An article's falls late: its best passage vouches for the rest."""
+    """The bar falls with the scorer's certainty. An article's falls late: its best passage vouches for the rest."""
     size = reading.features["size"]
     if reading.page_type in ARTICLES:
         return float(min(max(scores.max() ** 2, 0.1), 0.5))

@@ -10,7 +10,7 @@ import numpy as np
 
 from vbspider.labelling.fields.candidates import Candidate, Ranked
 from vbspider.labelling.fields.posts import find_posts
-from vbspider.labelling.judge import logit, probabilities
+from vbspider.labelling.scorer import logit, probabilities
 from vbspider.labelling.main_text import find_main_text
 from vbspider.labelling.reading import Reading, Task
 

@@ -1,4 +1,4 @@
-"""What a user's few labelled pages teach: a linear correction of the frozen judges, for the site of those pages alone.
+"""What a user's few labelled pages teach: a linear correction of the frozen scorers, for the site of those pages alone.
 
 A site sets the same thing the same way on every page, so a correction knows rows by their exact markup and place.
 """
@@ -13,13 +13,13 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from vbspider.blocks.model import Element, Passage
-from vbspider.labelling.judge import weigh
+from vbspider.labelling.scorer import weigh
 from vbspider.labelling.table import Floats, Table
 
 if TYPE_CHECKING:
     from vbspider.labelling.reading import Reading
 
-MOST_CERTAIN = 5  # a judge's logit counts up to here, so that a few pages can overrule it
+MOST_CERTAIN = 5  # a scorer's logit counts up to here, so that a few pages can overrule it
 
 
 def site_of(url: str) -> str:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from vbspider.blocks import snapshot
 from vbspider.blocks.model import BlockTree, Font
-from vbspider.focus import Region
+from vbspider.blocks.focus import Region
 from vbspider.labelling.cues import PARTS
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.table import Features, Floats, Ints

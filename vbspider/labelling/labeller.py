@@ -1,10 +1,10 @@
-"""Runs a model's judges and CRF over a page, in two steps: focus (its type and main region) and label (its item)."""
+"""Runs a model's scorers and CRF over a page, in two steps: focus (its type and main region) and label (its item)."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from vbspider.items import Item
+from vbspider.schema.items import Item
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.correction import site_of
 from vbspider.labelling.model import Model
@@ -18,8 +18,8 @@ UNRATED = ("url", "page_type", "confidence", "raw", "extra", "fetched_at", "mode
 
 def run(model: Model, reading: Reading, task: Task) -> None:
     table = task.rows(reading)
-    if (judge := model.judge(task.name)) and len(table.at):
-        logits, weighed = judge.judge(table)
+    if (scorer := model.scorer(task.name)) and len(table.at):
+        logits, weighed = scorer.score(table)
         logits = reading.correction.apply(task.name, reading, table, logits, model.page_types)
         reading.conclude(task, table, logits, weighed)
     else:
@@ -54,8 +54,8 @@ def label(model: Model, reading: Reading) -> None:
     kind = TYPES[reading.page_type]
     for task in kind.tasks:
         run(model, reading, task)
-    if chain := model.chain(reading.page_type):
-        chain.revise(reading, kind.chain)
+    if crf := model.crf(reading.page_type):
+        crf.revise(reading, kind.crf)
 
 
 def assemble(model: Model, reading: Reading) -> tuple[Item, Answers]:

@@ -8,8 +8,8 @@ from urllib.parse import urldefrag
 
 import numpy as np
 
-from vbspider.discovery.links import Link, Role
-from vbspider.labelling.paging import Evidence, pager_links
+from vbspider.schema.links import Link, Role
+from vbspider.labelling.paging import PagerEvidence, pager_links
 from vbspider.labelling.reading import Reading
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
@@ -52,7 +52,7 @@ def _roles(reading: Reading) -> Iterator[tuple[str, Role]]:
         if NUMBERED_PLACE.search(href) and href.partition("#")[0] not in plain:
             yield href, "permalink"
     for link in pager_links(reading):
-        if link.number is not None or link.evidence > Evidence.NONE:
+        if link.number is not None or link.evidence > PagerEvidence.NONE:
             yield link.href, "first_page" if link.number == 1 else "page"
 
 

@@ -14,11 +14,11 @@ from typing import Any
 import orjson
 
 from vbspider.errors import ModelError
-from vbspider.focus import Thresholds
-from vbspider.labelling.chain import Chain
+from vbspider.blocks.focus import Thresholds
+from vbspider.labelling.crf import Crf
 from vbspider.labelling.correction import Correction
 from vbspider.labelling.forest import Forest
-from vbspider.labelling.judge import Judge
+from vbspider.labelling.scorer import Scorer
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -40,28 +40,28 @@ class Model:
         self.version = f"{FORMAT}.{hashlib.sha256(digests).hexdigest()[:10]}"
         stored = orjson.loads(gzip.decompress(contents[CORRECTIONS])) if CORRECTIONS in contents else {}
         self.corrections = {site: Correction(**one) for site, one in stored.items()}
-        self._judges: dict[str, Judge | None] = {}
-        self._chains: dict[str, Chain | None] = {}
+        self._scorers: dict[str, Scorer | None] = {}
+        self._crfs: dict[str, Crf | None] = {}
 
-    def judge(self, task: str) -> Judge | None:
+    def scorer(self, task: str) -> Scorer | None:
         """None for a task that the model had no labels for."""
-        if task not in self._judges:
-            self._judges[task] = None
+        if task not in self._scorers:
+            self._scorers[task] = None
             if trees := self.contents.get(f"{task}.trees.txt.gz"):
                 words = orjson.loads(gzip.decompress(self.contents[f"{task}.words.json.gz"]))
-                self._judges[task] = Judge(
+                self._scorers[task] = Scorer(
                     words["features"], words["lexicons"], Forest(gzip.decompress(trees).decode())
                 )
-        return self._judges[task]
+        return self._scorers[task]
 
-    def chain(self, page_type: str) -> Chain | None:
-        if page_type not in self._chains:
+    def crf(self, page_type: str) -> Crf | None:
+        if page_type not in self._crfs:
             data = self.contents.get(f"{page_type}.crfsuite")
-            self._chains[page_type] = Chain(data) if data else None
-        return self._chains[page_type]
+            self._crfs[page_type] = Crf(data) if data else None
+        return self._crfs[page_type]
 
     def corrected(self, corrections: Mapping[str, Correction]) -> Model:
-        """The same judges with these sites' corrections."""
+        """The same scorers with these sites' corrections."""
         stored = gzip.compress(orjson.dumps(corrections, option=orjson.OPT_SORT_KEYS), mtime=0)
         return Model(self.manifest, {**self.contents, CORRECTIONS: stored})
 
@@ -74,10 +74,10 @@ class Model:
         (folder / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
-def judge_files(task: str, judge: Judge) -> dict[str, bytes]:
-    words = orjson.dumps({"features": judge.features, "lexicons": judge.lexicons})
+def scorer_files(task: str, scorer: Scorer) -> dict[str, bytes]:
+    words = orjson.dumps({"features": scorer.features, "lexicons": scorer.lexicons})
     return {
-        f"{task}.trees.txt.gz": gzip.compress(judge.forest.text.encode(), mtime=0),
+        f"{task}.trees.txt.gz": gzip.compress(scorer.forest.text.encode(), mtime=0),
         f"{task}.words.json.gz": gzip.compress(words, mtime=0),
     }
 

@@ -215,7 +215,7 @@ def _rows(reading: Reading) -> Table:
             for name in ("price", "doi", "journal", "author", "published")
         },
     }
-    # Each sign is rare, so a judge learns more from their sum.
+    # Each sign is rare, so a scorer learns more from their sum.
     row |= {f"{kind}_signs": sum(bool(row[name]) for name in names) for kind, names in SIGNS.items()}
     short = np.flatnonzero(size[:MOST_PASSAGES] < 60).tolist()
     near = range(within.start, min(within.stop + 10, within.start + MOST_PASSAGES, len(score)))

@@ -26,7 +26,7 @@ MOST_NUMBERS = 60
 PAGER_REACH = 12  # passages
 
 
-class Evidence(IntEnum):
+class PagerEvidence(IntEnum):
     """How plainly a link speaks of a page."""
 
     NONE = 0
@@ -38,18 +38,18 @@ class Evidence(IntEnum):
 class PagerLink(NamedTuple):
     href: str
     number: int | None  # its label; None for a link that says "next"
-    evidence: Evidence
+    evidence: PagerEvidence
 
 
-def _follows(url: str, link: str, evidence: Evidence) -> bool:
+def _follows(url: str, link: str, evidence: PagerEvidence) -> bool:
     """Whether `link` is `url` with a page number added, or raised by one.
 
-    >>> _follows("http://a.example/s/71.html", "http://a.example/s/71_2.html", Evidence.NONE)
+    >>> _follows("http://a.example/s/71.html", "http://a.example/s/71_2.html", PagerEvidence.NONE)
     True
-    >>> _follows("http://a.example/s/7", "http://a.example/s/8", Evidence.PAGER)
+    >>> _follows("http://a.example/s/7", "http://a.example/s/8", PagerEvidence.PAGER)
     False
     """
-    if evidence < Evidence.PAGE and NAMESAKE.search(link):
+    if evidence < PagerEvidence.PAGE and NAMESAKE.search(link):
         return False
     ours, theirs = map(PART.findall, _comparable(url, link))
     kept = [part for part in ours if part not in FILLER]
@@ -59,15 +59,15 @@ def _follows(url: str, link: str, evidence: Evidence) -> bool:
     if at >= len(new) or not new[at].isdecimal():
         return False
     number, word = int(new[at]), theirs[places[at] - 1]
-    counts_posts = word in OFFSET_WORDS or evidence == Evidence.SUCCESSOR
+    counts_posts = word in OFFSET_WORDS or evidence == PagerEvidence.SUCCESSOR
     if kept[at:] == new[at + 1 :]:
-        return number == 2 or (number == 1 and evidence > Evidence.NONE) or (number > 2 and counts_posts)
+        return number == 2 or (number == 1 and evidence > PagerEvidence.NONE) or (number > 2 and counts_posts)
     if kept[at + 1 :] != new[at + 1 :] or at >= len(kept) or not kept[at].isdecimal():
         return False
     step = number - int(kept[at])
     if counts_posts:
         return step > 0
-    says_page = evidence >= Evidence.PAGE
+    says_page = evidence >= PagerEvidence.PAGE
     return step == 1 and ((word in PAGE_WORDS and (word != "p" or says_page)) or (says_page and number <= MOST_UNNAMED))
 
 
@@ -119,7 +119,7 @@ def _is_successor(reading: Reading, passage: Passage, span: Span, number: int) -
 def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
     """The links from this passage on that say "next", and then those that are page numbers."""
     onward: list[tuple[str, int, bool]] = []  # with its passage, and whether it says "page"
-    numbers: list[tuple[str, int, int, Evidence]] = []
+    numbers: list[tuple[str, int, int, PagerEvidence]] = []
     says_next, says_page = pattern("text", "next", r"\W*{}\W*$|[›»>→❯⟩▶►]$"), pattern("text", "next_page")
     for passage in reading.passages[start:]:
         for span in passage.spans:
@@ -127,11 +127,11 @@ def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
                 continue
             text = passage.text[span.start : span.end]
             if label := _label(reading, passage, span):
-                evidence = Evidence.NONE
+                evidence = PagerEvidence.NONE
                 if not span.href.startswith("#") and _is_successor(reading, passage, span, int(label[1])):
-                    evidence = Evidence.SUCCESSOR
+                    evidence = PagerEvidence.SUCCESSOR
                 elif _in_pager(reading, passage, span):
-                    evidence = Evidence.PAGE
+                    evidence = PagerEvidence.PAGE
                 numbers.append((span.href, passage.index, int(label[1]), evidence))
             elif says_next.match(text) or says_page.search(text) or "next" in span.names:
                 onward.append((span.href, passage.index, bool(says_page.search(text))))
@@ -142,27 +142,27 @@ def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
             onward.append((icon.href, max(at, 0), bool(says_page.search(icon.label))))
     pagers = [at for _, at, _, evidence in numbers if evidence][:MOST_NUMBERS]
 
-    def evidence_at(at: int) -> Evidence:
+    def evidence_at(at: int) -> PagerEvidence:
         if any(abs(at - other) <= PAGER_REACH for other in pagers):
-            return Evidence.PAGE
-        return Evidence.PAGER if reading.is_named("pager", at) else Evidence.NONE
+            return PagerEvidence.PAGE
+        return PagerEvidence.PAGER if reading.is_named("pager", at) else PagerEvidence.NONE
 
-    links = [PagerLink(href, None, Evidence.PAGE if page else evidence_at(at)) for href, at, page in onward]
+    links = [PagerLink(href, None, PagerEvidence.PAGE if page else evidence_at(at)) for href, at, page in onward]
     for href, at, number, evidence in numbers if pagers else ():
-        if evidence or evidence_at(at) == Evidence.PAGE:
+        if evidence or evidence_at(at) == PagerEvidence.PAGE:
             links.append(PagerLink(href, number, evidence))
     return links
 
 
-def _offers(reading: Reading) -> Iterator[tuple[str, Evidence, bool]]:
+def _offers(reading: Reading) -> Iterator[tuple[str, PagerEvidence, bool]]:
     """Links that may be the next page, the surest first, and whether they at least lead onwards."""
     links = pager_links(reading, reading.headline)
     yield from ((link.href, link.evidence, True) for link in links if link.number is None)
     if declared := reading.declared.first("next"):
-        yield declared, Evidence.NONE, True
+        yield declared, PagerEvidence.NONE, True
     numbered = [link for link in links if link.evidence and (link.number or 0) > 1][:MOST_NUMBERS]
     for link in sorted(numbered, key=lambda link: -link.evidence):
-        yield link.href, link.evidence, link.evidence == Evidence.SUCCESSOR
+        yield link.href, link.evidence, link.evidence == PagerEvidence.SUCCESSOR
 
 
 def find_next_page(reading: Reading) -> str | None:

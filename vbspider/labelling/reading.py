@@ -13,11 +13,11 @@ from urllib.parse import urljoin
 import numpy as np
 
 from vbspider.blocks.model import BlockTree
-from vbspider.focus import Thresholds, find_region
+from vbspider.blocks.focus import Thresholds, find_region
 from vbspider.labelling.correction import Correction, place_of
 from vbspider.labelling.cues import any_named, named
 from vbspider.labelling.features import find_peers, passage_bags, passage_features
-from vbspider.labelling.judge import probabilities, value_probabilities
+from vbspider.labelling.scorer import probabilities, value_probabilities
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.table import Features, Floats, Ints, Table
 from vbspider.values.declared import read_declared
@@ -33,7 +33,7 @@ PLAIN_LINK = re.compile(r"(https?://[\w.:-]+)?((?:/[^\s/.][^\s/]*)+/?)")
 
 @dataclass(frozen=True)
 class Task:
-    """One decision. `rows` lays out what a judge scores, and may read the scores of earlier tasks."""
+    """One decision. `rows` lays out what a scorer scores, and may read the scores of earlier tasks."""
 
     name: str
     rows: Callable[[Reading], Table]
@@ -75,7 +75,7 @@ class Reading:
         self._bounds: tuple[Floats | None, tuple[int, int]] = None, (0, 0)
 
     def conclude(self, task: Task, table: Table, logits: Floats, weighed: Floats) -> None:
-        """Record a judge's verdicts as probabilities."""
+        """Record a scorer's verdicts as probabilities."""
         scores = value_probabilities(logits, table.rows) if task.ranks and len(logits) else probabilities(logits)
         self.record(task.name, table, scores, weighed)
 

@@ -1,4 +1,4 @@
-"""The rows that a task gives its judge."""
+"""The rows that a task gives its scorer."""
 
 from __future__ import annotations
 

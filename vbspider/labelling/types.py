@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vbspider.focus import GENERAL, Thresholds
-from vbspider.items import Item
+from vbspider.blocks.focus import GENERAL, Thresholds
+from vbspider.schema.items import Item
 from vbspider.labelling.assemblers.common import assemble_page
 from vbspider.labelling.assemblers.news import assemble_news
 from vbspider.labelling.assemblers.paper import assemble_paper

@@ -11,9 +11,9 @@ from typing import Any
 
 import orjson
 
-from vbspider.render.network import Answer, Ask
+from vbspider.fetch.network import ResourceResponse, ResourceRequest
 
-STAND_IN = Answer(200, [("Content-Type", "application/json")], b'{"vb-stand-in":1}')  # activity.js knows it
+STAND_IN = ResourceResponse(200, [("Content-Type", "application/json")], b'{"vb-stand-in":1}')  # activity.js knows it
 LASTING = (400, 401, 404, 405, 410)  # the statuses that a page's visitors get every day
 LANDMARKS = 8
 LANDMARK_CHARACTERS = 24
@@ -23,8 +23,8 @@ LANDMARK_CHARACTERS = 24
 class DataRequest:
     """A request for data, or for a frame or script that may bring some."""
 
-    ask: Ask
-    answer: Answer | None = field(default=None, repr=False)  # None if there was none, or none in time
+    ask: ResourceRequest
+    answer: ResourceResponse | None = field(default=None, repr=False)  # None if there was none, or none in time
     refused: bool = False  # by robots.txt or the address guard
     used: bool = False  # a script looked at the answer, as it does not at that of a beacon
     unreadable: bool = False  # it was not the JSON that the script took it for
@@ -45,7 +45,7 @@ class DataRequest:
         return request_key(self.ask)
 
 
-def request_key(ask: Ask) -> str:
+def request_key(ask: ResourceRequest) -> str:
     """The same for two requests that differ only by the time or a random number, which scripts add to defeat caches."""
     text = f"{ask.method} {ask.url} {ask.body.decode('latin-1')}"
     return re.sub(rf"(?<!\d)(?:{str(int(time()))[:3]}\d{{7}}(?:\d{{3}})?|0\.\d{{8,}})(?!\d)", "", text)

@@ -9,7 +9,7 @@ from html import unescape
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-from vbspider.render.static import source
+from vbspider.render.chromium.static import source
 
 TAG = re.compile(r"<(script|iframe|frame|body)(?=[\s>])([^>]{0,4000})", re.IGNORECASE)
 SCRIPT_END = re.compile("</script", re.IGNORECASE)

@@ -17,8 +17,8 @@ from vbspider.report import label_file
 from vbspider.report.entries import ENTRIES, FIELDS, guess
 from vbspider.report.stage import Screenshot
 from vbspider.report.view import View, as_text, describe, field_passages, passages_of
-from vbspider.training.align import align
-from vbspider.training.labels import Labelled
+from vbspider.datasets.align import align
+from vbspider.datasets.labels import LabelledPage
 
 LONG = ("content", "description", "abstract")  # written as the assemblers write them, lists and tables included
 POST_PARTS = {"post_author": "author", "post_date": "publication_date"}
@@ -27,7 +27,7 @@ Post = tuple[dict[str, Any], list[int]]  # its label and its passages
 
 class Draft:
     def __init__(
-        self, file: Path, page: Path, known: Labelled | None, snapshot: Snapshot, shot: Screenshot, options: Options
+        self, file: Path, page: Path, known: LabelledPage | None, snapshot: Snapshot, shot: Screenshot, options: Options
     ) -> None:
         self._file, self._snapshot, self._screenshot = file, snapshot, shot
         record = known.record if known else {}
@@ -196,6 +196,6 @@ def _nothing(name: str) -> list[str] | str:
     return [] if ENTRIES[name].listed else ""
 
 
-def is_confirmed(page: Labelled | None) -> bool:
+def is_confirmed(page: LabelledPage | None) -> bool:
     """A line from elsewhere is taken as finished."""
     return page is not None and bool(page.record.get("confirmed", True))

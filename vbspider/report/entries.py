@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from vbspider.errors import InputError
-from vbspider.items import Item
+from vbspider.schema.items import Item
 from vbspider.labelling.cues import after_label
 from vbspider.labelling.fields.facts import DOI
 from vbspider.labelling.reading import Reading

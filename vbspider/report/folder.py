@@ -11,7 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from vbspider.analysis import Options
-from vbspider.engine import Engine
+from vbspider.runtime.engine import Engine
 from vbspider.errors import InputError, PageError
 from vbspider.report import label_file
 from vbspider.report.draft import Draft, is_confirmed
@@ -19,7 +19,7 @@ from vbspider.report.stage import Stage
 from vbspider.report.view import page_confidence
 from vbspider.saved import SavedPage, read_page
 from vbspider.saved.inputs import page_files
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 
 logger = logging.getLogger(__name__)
 KEPT_DRAFTS = 8  # each holds a screenshot
@@ -33,7 +33,7 @@ class Listed:
     confirmed: bool
 
 
-def saved_page(path: Path, root: Path | None, known: Labelled | None) -> SavedPage:
+def saved_page(path: Path, root: Path | None, known: LabelledPage | None) -> SavedPage:
     """A page as training will read it: at the address and time of its label, if it has one."""
     page = read_page(path, known.url if known else None, root=root)
     if not known or not (stated := known.record.get("fetched_at")):

@@ -10,7 +10,7 @@ import orjson
 
 from vbspider.report.document import replace_file
 from vbspider.saved import decode
-from vbspider.training.labels import FORMAT, Labelled, read_labels
+from vbspider.datasets.labels import FORMAT, LabelledPage, read_labels
 
 
 def _lines(path: Path) -> list[str]:
@@ -18,7 +18,7 @@ def _lines(path: Path) -> list[str]:
     return text.replace("\r\n", "\n").rstrip("\n").split("\n") if text.strip() else []
 
 
-def stored(path: Path) -> dict[Path, Labelled]:
+def stored(path: Path) -> dict[Path, LabelledPage]:
     """The labelled pages by their files. Raises InputError, so that a damaged file is never written over."""
     return {page.path.resolve(): page for page in read_labels(path)} if _lines(path) else {}
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import build_tree
 from vbspider.errors import PageError
-from vbspider.render.static import DEADLINE, StaticRenderer
-from vbspider.render.tabs import VIEWPORT
+from vbspider.render.chromium.static import DEADLINE, StaticRenderer
+from vbspider.render.chromium.tabs import VIEWPORT
 from vbspider.saved import SavedPage
 
 if TYPE_CHECKING:

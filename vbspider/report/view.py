@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from vbspider.analysis import Options, Trace
 from vbspider.blocks.model import BlockTree, Element, Passage
 from vbspider.blocks.snapshot import INVISIBLE
-from vbspider.focus import GENERAL, contenders
-from vbspider.items import Item
+from vbspider.blocks.focus import GENERAL, contenders
+from vbspider.schema.items import Item
 from vbspider.labelling.choice import best_of_each_value
 from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.posts import post_passages

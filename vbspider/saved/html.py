@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from vbspider.errors import InputError
-from vbspider.render.styles import MAX_SHEET_BYTES, NoStyles, Sheet, Styles
+from vbspider.fetch.styles import MAX_SHEET_BYTES, NoStyles, Sheet, Styles
 from vbspider.saved.page import SavedPage, decode
 
 # The comments in which browsers and SingleFile note a page's address.

@@ -15,10 +15,10 @@ from typing import cast
 from urllib.parse import urljoin
 from uuid import uuid4
 
-from vbspider.decoding import TRUNCATED, lacks_ending
+from vbspider.fetch.decoding import TRUNCATED, lacks_ending
 from vbspider.errors import InputError
-from vbspider.render.network import origin
-from vbspider.render.styles import MAX_SHEET_BYTES, Sheet
+from vbspider.fetch.network import origin
+from vbspider.fetch.styles import MAX_SHEET_BYTES, Sheet
 from vbspider.saved.page import HTML_TYPES, SavedPage, decode, resource_key
 
 MAX_PARTS = 20_000

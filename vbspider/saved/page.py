@@ -10,9 +10,9 @@ from w3lib.encoding import resolve_encoding, to_unicode
 from w3lib.url import canonicalize_url
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.decoding import decode_page
+from vbspider.fetch.decoding import decode_page
 from vbspider.errors import InputError
-from vbspider.render.styles import Styles
+from vbspider.fetch.styles import Styles
 from vbspider.saved.recording import Note
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")

@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from vbspider.errors import InputError, PageError
-from vbspider.incomplete import mark
-from vbspider.items import Item
-from vbspider.joining import join
-from vbspider.urls import keep_url
+from vbspider.runtime.incomplete import mark
+from vbspider.schema.items import Item
+from vbspider.runtime.joining import join
+from vbspider.fetch.urls import keep_url
 
 if TYPE_CHECKING:
     from vbspider.api import Extractor

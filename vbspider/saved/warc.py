@@ -11,19 +11,19 @@ from io import BufferedIOBase, BytesIO
 from urllib.parse import urlsplit
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.decoding import TRUNCATED, lacks_ending
+from vbspider.fetch.decoding import TRUNCATED, lacks_ending
 from vbspider.errors import InputError, PageError
-from vbspider.render.styles import MAX_SHEET_BYTES
+from vbspider.fetch.styles import MAX_SHEET_BYTES
 from vbspider.saved.page import HTML_TYPES, MAX_FILE_BYTES, NOT_MARKUP, SavedPage, decode
 from vbspider.saved.recording import SNAPSHOT_TYPE, Note
 from vbspider.saved.warc_records import Capture, read_captures
-from vbspider.saved.warc_stores import Originals, SheetStore, WarcStyles
+from vbspider.saved.warc_stores import RevisitStore, SheetStore, WarcStyles
 
 
 def read_warc(
     stream: BufferedIOBase, saved_at: datetime, encoding: str | None, skip: Callable[[str, PageError], None]
 ) -> Iterator[SavedPage]:
-    originals = Originals()
+    originals = RevisitStore()
     sheets = _read_sheets(stream, originals)
     if originals.are_needed:  # only a file with revisits is read twice more
         _read_originals(stream, originals)
@@ -61,7 +61,7 @@ def _is_sheet(capture: Capture) -> bool:
     return False
 
 
-def _read_sheets(stream: BufferedIOBase, originals: Originals) -> SheetStore:
+def _read_sheets(stream: BufferedIOBase, originals: RevisitStore) -> SheetStore:
     """Also tells `originals` of the revisits."""
     store = SheetStore()
     captures = read_captures(
@@ -77,7 +77,7 @@ def _read_sheets(stream: BufferedIOBase, originals: Originals) -> SheetStore:
     return store
 
 
-def _read_originals(stream: BufferedIOBase, originals: Originals) -> None:
+def _read_originals(stream: BufferedIOBase, originals: RevisitStore) -> None:
     with suppress(InputError):
         for capture in read_captures(stream, originals.is_expected, MAX_FILE_BYTES):
             if not capture.location:

@@ -49,7 +49,7 @@ class Capture:
     fault: str | None = None  # why it has no body
 
 
-class _Reader:
+class _RecordReader:
     """Hands over all that precedes a cut in a gzip stream, then notes the cut: warcio takes EOFError as a clean end."""
 
     def __init__(self, stream: BufferedIOBase) -> None:
@@ -142,7 +142,7 @@ def _unpacked(body: bytes, coding: str, limit: int) -> bytes | None:
 
 def read_captures(stream: BufferedIOBase, wanted: Callable[[Capture], bool], limit: int) -> Iterator[Capture]:
     stream.seek(0)
-    reader, whole = _Reader(stream), 0
+    reader, whole = _RecordReader(stream), 0
     try:
         records = WARCIterator(reader)
         for record in records:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from urllib.parse import urljoin
 from uuid import uuid4
 
-from vbspider.render.styles import Sheet
+from vbspider.fetch.styles import Sheet
 from vbspider.saved.page import resource_key
 from vbspider.saved.warc_records import Capture
 
@@ -21,7 +21,7 @@ def _temporary_database(owner: object) -> sqlite3.Connection:
     return database
 
 
-class Originals:
+class RevisitStore:
     """The bodies that revisit records stand for."""
 
     def __init__(self) -> None:

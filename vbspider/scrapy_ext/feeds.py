@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.exporters import CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 
-from vbspider.items import Item
+from vbspider.schema.items import Item
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -27,7 +27,7 @@ class JsonLinesExporter(JsonLinesItemExporter):
     """Writes our items exactly as `vbspider extract` does. Other items, and feeds with options, are left to Scrapy."""
 
     def export_item(self, item: Any) -> None:
-        from vbspider.serialise import json_line
+        from vbspider.schema.serialise import json_line
 
         plain = self.fields_to_export is None and (self.encoding or "utf-8").lower() in ("utf-8", "utf8")
         if plain and type(item).__module__ == Item.__module__:
@@ -58,7 +58,7 @@ class CsvExporter(CsvItemExporter):
         super().export_item(item)
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
-        from vbspider.serialise import to_json
+        from vbspider.schema.serialise import to_json
 
         if not self._ours:
             return super().serialize_field(field, name, value)

@@ -10,13 +10,13 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from vbspider.discovery.addresses import without_password
-from vbspider.render.network import origin
+from vbspider.fetch.addresses import without_password
+from vbspider.fetch.network import origin
 from vbspider.scrapy_ext.backlog import Backlog
 from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.parse_command import prepare_pages
-from vbspider.scrapy_ext.reader import Reader
+from vbspider.scrapy_ext.processor import PageProcessor
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Component:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        self.reader = Reader.of(crawler)
+        self.processor = PageProcessor.of(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -68,14 +68,14 @@ class GuardMiddleware(Component):
         if not (
             request.meta.get("is_robotstxt_request")
             or request.meta.get("vb_index")
-            or self.reader.options.asks(request)
+            or self.processor.options.asks(request)
         ):
             return
         if hops and origin(request.url) == origin(hops[0]):  # back from a sign-in service
             return
         source = hops[-1] if hops else referer
         offline = self.crawler.settings.getbool("HTTPCACHE_ENABLED")
-        shared, proxy = self.reader.shared, proxy_of(request, request.url)
+        shared, proxy = self.processor.shared, proxy_of(request, request.url)
         if not await shared.guard.allows(source, request.url, proxy, unresolved=offline):
             shared.counts["blocked/address"] += 1
             raise IgnoreRequest(f"{request.url} is at a private address or none: see VB_ALLOW_PRIVATE")
@@ -89,8 +89,8 @@ class RenderMiddleware(Component):
 
     async def process_response(self, request: Request, response: Response) -> Response:
         # A project's own tab has been read already, or will be again when its callback has done with it.
-        if self.reader.options.asks(request) and "playwright" not in response.flags:
-            await self.reader.render(request, response)
+        if self.processor.options.asks(request) and "playwright" not in response.flags:
+            await self.processor.render(request, response)
         return response
 
 
@@ -106,15 +106,15 @@ class SegmentMiddleware(Component):
             if isinstance(output, Page):
                 request = output.response.request if output.response else None
                 if request and (tab := request.meta.get("playwright_page")) and not tab.is_closed():
-                    await self.reader.read_tab(request, tab)  # now, before the callback goes on to close it
-                self.reader.analysis(output)  # not awaited: the callback's other output need not wait for it
+                    await self.processor.read_tab(request, tab)  # now, before the callback goes on to close it
+                self.processor.analysis(output)  # not awaited: the callback's other output need not wait for it
                 self._backlog.check()
             elif isinstance(output, Request) and response and self._is_guarded(output, response):
                 # A page can have its Referer left out, and with it the guard's knowledge of who asks.
                 output.meta["vb_source"] = without_password(response.url)
             yield output
         if response:
-            await prepare_pages(response, self.reader)
+            await prepare_pages(response, self.processor)
 
     def _is_guarded(self, request: Request, source: Response) -> bool:
-        return source.url.startswith("http") and bool(request.meta.get("vb_index") or self.reader.options.asks(request))
+        return source.url.startswith("http") and bool(request.meta.get("vb_index") or self.processor.options.asks(request))

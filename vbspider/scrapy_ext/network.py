@@ -14,11 +14,11 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.reactor import is_reactor_installed
 
-from vbspider.render.addresses import system_resolve
-from vbspider.render.cookies import cookies_for, keep_cookies
-from vbspider.render.network import EVERYWHERE, Answer, Ask, Cookie, Network, Refused, Shared, environment_proxy, origin
-from vbspider.render.sheet_cache import DOWNLOAD_SECONDS
-from vbspider.render.styles import MAX_SHEET_BYTES
+from vbspider.fetch.guard import system_resolve
+from vbspider.fetch.cookies import cookies_for, keep_cookies
+from vbspider.fetch.network import EVERYWHERE, ResourceResponse, ResourceRequest, Cookie, Network, Refused, SharedNetwork, environment_proxy, origin
+from vbspider.fetch.sheet_cache import DOWNLOAD_SECONDS
+from vbspider.fetch.styles import MAX_SHEET_BYTES
 from vbspider.scrapy_ext.addon import STYLES_SLOT
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class _Receiver:
 class CrawlNetwork(Network):
     """Requests made the way that the page's own was."""
 
-    def __init__(self, crawler: Crawler, shared: Shared, page: Request, url: str) -> None:
+    def __init__(self, crawler: Crawler, shared: SharedNetwork, page: Request, url: str) -> None:
         super().__init__(url, dict(header_list(page.headers)), shared)
         self.jar = repr(page.meta.get("cookiejar"))
         self.may_be_offline = crawler.settings.getbool("HTTPCACHE_ENABLED")
@@ -89,7 +89,7 @@ class CrawlNetwork(Network):
     def proxy_for(self, url: str) -> str | None:
         return proxy_of(self._page, url)
 
-    async def send(self, ask: Ask) -> Answer:
+    async def send(self, ask: ResourceRequest) -> ResourceResponse:
         download = asyncio.ensure_future(self._crawler.engine.download_async(self._request(ask)))
         download.add_done_callback(lambda done: done.cancelled() or done.exception())  # the page may be gone by then
         try:
@@ -98,7 +98,7 @@ class CrawlNetwork(Network):
             if str(error) == "Forbidden by robots.txt":  # a lasting refusal, where other faults may pass
                 raise Refused(ask.url) from error
             raise
-        return Answer(response.status, header_list(response.headers), response.body)
+        return ResourceResponse(response.status, header_list(response.headers), response.body)
 
     def cookies(self) -> list[Cookie]:
         if (jar := self._jar()) is not None:
@@ -116,7 +116,7 @@ class CrawlNetwork(Network):
             return None
         return middleware.jars[self._page.meta.get("cookiejar")].jar
 
-    def _request(self, ask: Ask) -> Request:
+    def _request(self, ask: ResourceRequest) -> Request:
         page, headers = self._page, dict(ask.headers)
         keys = ["cookiejar", "bindaddress", "dont_cache", "dont_obey_robotstxt"]
         meta: dict[str, Any] = META | {"vb_resource": ask.kind, "vb_stylesheet": ask.kind == "stylesheet"}

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from scrapy.http.request import NO_CALLBACK
 
 from vbspider.errors import InputError
-from vbspider.overrides import Overrides
-from vbspider.render.browser import Remote
-from vbspider.render.modes import checked_mode
+from vbspider.runtime.overrides import Overrides
+from vbspider.render.chromium.browser import RemoteBrowser
+from vbspider.runtime.modes import checked_mode
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -68,13 +68,13 @@ class RenderOptions:
         return next((mode for pattern, mode in self._patterns if pattern.search(request.url)), None)
 
 
-def browser_of(settings: BaseSettings) -> str | Remote | None:
+def browser_of(settings: BaseSettings) -> str | RemoteBrowser | None:
     """A remote browser by scrapy-playwright's settings, or else the program to start."""
     for kind in ("CDP", "CONNECT"):
         chromium = kind == "CDP" or settings.get("PLAYWRIGHT_BROWSER_TYPE", "chromium") == "chromium"
         if (url := settings.get(f"PLAYWRIGHT_{kind}_URL")) and chromium:
             options = settings.getdict(f"PLAYWRIGHT_{kind}_KWARGS")
             kept = {name: value for name, value in options.items() if name not in ("endpoint_url", "ws_endpoint")}
-            return Remote(url, kept, cdp=kind == "CDP")
+            return RemoteBrowser(url, kept, cdp=kind == "CDP")
     path: str | None = settings.get("VB_BROWSER_PATH")
     return path

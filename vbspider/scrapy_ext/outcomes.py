@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.exceptions import IgnoreRequest
 
-from vbspider.discovery.addresses import site_name
+from vbspider.fetch.addresses import site_name
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from scrapy.http import Response
 
 from vbspider.errors import InputError, PageError
-from vbspider.page_types import checked
+from vbspider.schema.page_types import checked
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
-    from vbspider.render.reading import Rendering
+    from vbspider.render.chromium.live_layout import Rendering
 
 PARSED = "vb_parsed"  # the meta key for the pages that were made of a response under `scrapy parse`
 

@@ -15,13 +15,13 @@ from vbspider.scrapy_ext.page import PARSED, Page
 if TYPE_CHECKING:
     from scrapy.http import Response
 
-    from vbspider.scrapy_ext.reader import Reader
+    from vbspider.scrapy_ext.processor import PageProcessor
 
 
-async def prepare_pages(response: Response, reader: Reader) -> None:
+async def prepare_pages(response: Response, processor: PageProcessor) -> None:
     """Analyse the pages that the command has taken, and make them printable. In a crawl a `Page` is no item."""
     for page in response.meta.pop(PARSED, ()) if response.request else ():
-        await reader.analysis(page)
+        await processor.analysis(page)
         if PageAdapter not in ItemAdapter.ADAPTER_CLASSES:
             ItemAdapter.ADAPTER_CLASSES = deque([*ItemAdapter.ADAPTER_CLASSES, PageAdapter])
 
@@ -54,7 +54,7 @@ class PageAdapter(AdapterInterface):
 
 
 def _fields(page: Page) -> dict[str, Any]:
-    from vbspider.engine import rejection
+    from vbspider.runtime.engine import rejection
 
     if not page.result or not page.result.done():
         return {"url": page.url, "page_type": page.page_type, "extra": page.extra}

@@ -9,7 +9,7 @@ from scrapy.exceptions import DropItem
 from vbspider.errors import PageError
 from vbspider.scrapy_ext.middlewares import Component
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.reader import STOPPED
+from vbspider.scrapy_ext.processor import STOPPED
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 class _Pipeline(Component):
     async def content(self, page: Page) -> Analysis:
         """The page's analysis. Drops a page that failed or is not content."""
-        from vbspider.engine import rejection
+        from vbspider.runtime.engine import rejection
 
-        result = await self.reader.analysis(page)
+        result = await self.processor.analysis(page)
         if isinstance(result, PageError):
             raise self._dropped(result)
         if error := rejection(result):

@@ -16,7 +16,7 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.httpobj import urlparse_cached
 
-from vbspider.discovery.addresses import site_name
+from vbspider.fetch.addresses import site_name
 from vbspider.scrapy_ext.compat import fail_queued, release_reserved_size, requests_in_progress, wake_engine
 
 if TYPE_CHECKING:

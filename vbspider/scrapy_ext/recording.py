@@ -18,12 +18,12 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from vbspider import __version__
-from vbspider.discovery.addresses import without_password
+from vbspider.fetch.addresses import without_password
 from vbspider.errors import PageError
-from vbspider.items import Item
+from vbspider.schema.items import Item
 from vbspider.saved.recording import FORMAT, HEADER, SNAPSHOT_TYPE, Note
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.reader import Reader
+from vbspider.scrapy_ext.processor import PageProcessor
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -62,7 +62,7 @@ class Recorder:
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Page) and not isinstance(
-            result := await Reader.of(self._crawler).analysis(item), PageError
+            result := await PageProcessor.of(self._crawler).analysis(item), PageError
         ):
             writer = BufferWARCWriter()
             _write_page(writer, item, result.item, continues=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from vbspider.refresh import is_worth_reading
+from vbspider.fetch.refresh import is_worth_reading
 
 
 class LateRefreshMiddleware:

@@ -12,8 +12,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
 from vbspider.errors import InputError
-from vbspider.items import Item
-from vbspider.scrapy_ext.reader import Reader
+from vbspider.schema.items import Item
+from vbspider.scrapy_ext.processor import PageProcessor
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -31,7 +31,7 @@ class Reports:
         return cls(crawler)
 
     def __init__(self, crawler: Crawler) -> None:
-        from vbspider.render.static import DEADLINE
+        from vbspider.render.chromium.static import DEADLINE
         from vbspider.report.stage import Stage
 
         self._crawler, settings = crawler, crawler.settings
@@ -71,7 +71,7 @@ class Reports:
         crawler, settings = self._crawler, self._crawler.settings
         if response.url in item.extra.get("joined_urls", ()):  # the crawl came to this item by one of its later pages
             response = await crawler.engine.download_async(Request(item.url))
-        styles = Reader.of(crawler).network(response.request or Request(response.url), response)
+        styles = PageProcessor.of(crawler).network(response.request or Request(response.url), response)
         fetched_at = datetime.fromisoformat(item.fetched_at) if item.fetched_at else datetime.now(UTC)
         options = Options(item.page_type, str(settings.get("VB_MODEL_DIR") or "") or None, settings.get("VB_LOCALE"))
         path = self._folder / report_name(item.url)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
 
-    from vbspider.scrapy_ext.ledger import Ledger
+    from vbspider.incremental.crawl_state import CrawlState
 
 OURS = "vbspider.scrapy_ext."
 STORAGES = {"": "LocalStorage", "file": "LocalStorage", "ftp": "FtpStorage", "ftps": "FtpStorage"}
@@ -21,12 +21,12 @@ def has_state(settings: BaseSettings) -> bool:
     return bool(settings.get("VB_STATE_DIR") or settings.get("VB_REDIS_URL"))
 
 
-def ledger_of(crawler: Crawler) -> Ledger | None:
+def state_of(crawler: Crawler) -> CrawlState | None:
     if not has_state(crawler.settings):
         return None
-    from vbspider.scrapy_ext.ledger import Ledger
+    from vbspider.incremental.crawl_state import CrawlState
 
-    return crawler.get_extension(Ledger)
+    return crawler.get_extension(CrawlState)
 
 
 def wire(settings: BaseSettings) -> None:

@@ -18,15 +18,15 @@ from scrapy.utils.project import data_path
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError
-from vbspider.incomplete import FAILED_REQUEST, OFFER
-from vbspider.render.reading import Rendering
+from vbspider.runtime.incomplete import FAILED_REQUEST, OFFER
+from vbspider.render.chromium.live_layout import Rendering
 
 if TYPE_CHECKING:
     from scrapy import Request
     from scrapy.crawler import Crawler
     from scrapy.http import Response
 
-    from vbspider.engine import LivePage
+    from vbspider.runtime.engine import LivePage
 
 FORMAT = 1  # part of each file's name: another release renders the page again
 

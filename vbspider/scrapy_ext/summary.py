@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy import Request, signals
 from scrapy.http import HtmlResponse, Response
 
-from vbspider.items import Item
+from vbspider.schema.items import Item
 from vbspider.scrapy_ext.outcomes import page_passed, site_of
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.scheduling import ledger_of
-from vbspider.state.health import CORE, Tally
+from vbspider.scrapy_ext.scheduling import state_of
+from vbspider.incremental.health import CORE, SiteTally
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-    from vbspider.scrapy_ext.ledger import Ledger
+    from vbspider.incremental.crawl_state import CrawlState
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ REASON = re.compile(r"\((\w+)\)$")
 class Summary:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._sites: defaultdict[str, Tally] = defaultdict(Tally)
+        self._sites: defaultdict[str, SiteTally] = defaultdict(SiteTally)
         self._started = datetime.now(UTC)
         self._used = False  # a project's spiders that yield no Page get no summary
         crawler.signals.connect(self._requested, signals.request_scheduled)
@@ -49,7 +49,7 @@ class Summary:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def _tally(self, url: str) -> Tally:
+    def _tally(self, url: str) -> SiteTally:
         return self._sites[site_of(self._crawler, url)]
 
     def _requested(self, request: Request) -> None:
@@ -95,17 +95,17 @@ class Summary:
 
     def _failed_before(self, url: str) -> bool:
         """A few links that fail every night are all that a quiet night has."""
-        record = self._ledger.get(url) if self._ledger else None
-        return record is not None and record.status != "item" and record.vain > 1
+        record = self._state.get(url) if self._state else None
+        return record is not None and record.status != "item" and record.fruitless_fetches > 1
 
     @cached_property
-    def _ledger(self) -> Ledger | None:
-        return ledger_of(self._crawler)
+    def _state(self) -> CrawlState | None:
+        return state_of(self._crawler)
 
     def _report(self) -> None:
         stats, path = self._crawler.stats, self._crawler.settings.get("VB_SUMMARY_FILE")
         errors = self._judge()
-        if not (self._used or path or self._ledger):
+        if not (self._used or path or self._state):
             return
         if any(key.startswith(("feedexport/failed_count/", "feedexport/conflicts/")) for key in stats.get_stats()):
             errors.append("a feed could not be stored")
@@ -132,16 +132,16 @@ class Summary:
     def _judge(self) -> list[str]:
         """Compare each site with its past, which only healthy runs add to. Gives the state's own fault."""
         settings = self._crawler.settings
-        if not (ledger := self._ledger):
+        if not (state := self._state):
             return []
-        if not ledger.failure:
-            pasts = {} if settings.getbool("VB_FORGET_PAST") else ledger.notes(PAST)
+        if not state.failure:
+            pasts = {} if settings.getbool("VB_FORGET_PAST") else state.notes(PAST)
             whole = self._crawler.stats.get_value("finish_reason") in ("finished", "vb_nothing_read")
             for site, tally in self._sites.items():
                 tally.judge(pasts.get(site, {}), whole=whole and not settings.get("VB_REDIS_URL"))
                 if not tally.alerts:
-                    ledger.note(PAST, site, tally.added_to(pasts.get(site, {})))
-        return [ledger.failure] if ledger.failure else []
+                    state.note(PAST, site, tally.added_to(pasts.get(site, {})))
+        return [state.failure] if state.failure else []
 
     def _write(self, template: str, ok: bool, errors: list[str]) -> None:
         import orjson
@@ -169,7 +169,7 @@ def _is_for_page(request: Request) -> bool:
     return not any(map(request.meta.get, ("vb_resource", "vb_index", "is_robotstxt_request")))
 
 
-def _line(tally: Tally) -> str:
+def _line(tally: SiteTally) -> str:
     def counted(counts: dict[str, int]) -> str:
         return ", ".join(f"{count} {name}" for name, count in sorted(counts.items()) if name and count)
 

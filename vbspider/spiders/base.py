@@ -11,19 +11,19 @@ from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from vbspider.discovery.addresses import address_key
-from vbspider.discovery.probation import Outcome
+from vbspider.fetch.addresses import address_key
+from vbspider.spiders.discovery.link_trials import Outcome
 from vbspider.errors import InputError
 from vbspider.scrapy_ext.addon import Addon
 from vbspider.scrapy_ext.host_queue import wait_for_room
 from vbspider.scrapy_ext.outcomes import Skipped, drop, skip
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.reader import Reader
+from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.spiders.cookies import CookieIsolationMiddleware
 from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, add_web_components, complete_feeds
 from vbspider.spiders.failures import cause_of, first_url, report
 from vbspider.spiders.frontier import Frontier
-from vbspider.spiders.gate import Gate
+from vbspider.spiders.admission import AdmissionMiddleware
 from vbspider.spiders.indexes import INDEX_SIZES, Indexes
 from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.limits import Limits, Patterns, date_of, is_before, read_max_pages, read_patterns, read_since
@@ -31,7 +31,7 @@ from vbspider.spiders.link_outcomes import is_repeat, note_failure, note_redirec
 from vbspider.spiders.originals import Originals
 from vbspider.spiders.visitor import Visitor
 from vbspider.spiders.visits import Visit
-from vbspider.urls import keep_url, read_url_list, split_urls, web_url
+from vbspider.fetch.urls import keep_url, read_url_list, split_urls, web_url
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -86,7 +86,7 @@ class VbSpider(Spider):
         # Not in update_settings: Scrapy then puts the project's own values of these back.
         add = crawler.settings.setdefault_in_component_priority_dict
         add("ADDONS", Addon, 500)
-        add("DOWNLOADER_MIDDLEWARES", Gate, 46)  # before Offsite (50)
+        add("DOWNLOADER_MIDDLEWARES", AdmissionMiddleware, 46)  # before Offsite (50)
         add("DOWNLOADER_MIDDLEWARES", CookieIsolationMiddleware, 650)
         add_web_components(crawler.settings)
         limits = Limits()
@@ -117,7 +117,7 @@ class VbSpider(Spider):
         try:
             if self._refusal:
                 raise self._refusal
-            engine = Reader.of(self.crawler).engine
+            engine = PageProcessor.of(self.crawler).engine
         except InputError as error:
             self.logger.error("%s", error)
             raise CloseSpider("vb_bad_input", error=True) from None
@@ -274,24 +274,24 @@ class VbSpider(Spider):
     def _finish(self, visit: Visit, meta: dict[str, Any]) -> bool:
         """Whether the page goes to the pipelines."""
         analysis, frontier = visit.analysis, self.vb_frontier
-        ledger, follow = frontier.ledger, not visit.is_leaf
+        state, follow = frontier.state, not visit.is_leaf
         if analysis.rejection:
             frontier.failed(visit.url, for_good=False)
         elif not visit.wanted:
             is_index = visit.is_index
-            if ledger:
+            if state:
                 foreign = not is_index and analysis.probabilities[analysis.detected] > SURE
-                ledger.enter(visit.url, "foreign" if foreign else "index", follow=follow)
+                state.enter(visit.url, "foreign" if foreign else "index", follow=follow)
             skip(self.crawler, visit.url, "other_type", missed=is_index and meta.get("vb_expected", False))
             return False
         elif self._too_old(visit):
-            if ledger:
-                ledger.enter(visit.url, "old", date=date_of(analysis.item), follow=follow)
+            if state:
+                state.enter(visit.url, "old", date=date_of(analysis.item), follow=follow)
             skip(self.crawler, visit.url, "too_old")
             return False
         elif not frontier.limits.allows(visit.url):
-            if ledger:  # it may lead to pages that are allowed, and a later run may allow it
-                ledger.enter(visit.url, "index", follow=follow)
+            if state:  # it may lead to pages that are allowed, and a later run may allow it
+                state.enter(visit.url, "index", follow=follow)
             skip(self.crawler, visit.url, "denied")
             return False
         keep_url(analysis.item, visit.url)
@@ -315,7 +315,7 @@ class VbSpider(Spider):
     def _resume(self, state: dict[str, Any]) -> None:
         self.vb_joiner.keep_in(state)
         variants = self.vb_frontier.variants
-        variants.probation = state.setdefault("vb_held/1", variants.probation)
+        variants.trials = state.setdefault("vb_held/1", variants.trials)
         self.vb_frontier.spent = state.setdefault("vb_spent/1", self.vb_frontier.spent)
 
     def _idle(self) -> None:

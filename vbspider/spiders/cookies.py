@@ -22,7 +22,7 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from scrapy.utils.httpobj import urlparse_cached
 
-from vbspider.discovery.addresses import address_key
+from vbspider.fetch.addresses import address_key
 from vbspider.scrapy_ext.outcomes import site_of
 
 if TYPE_CHECKING:

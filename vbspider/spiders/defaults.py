@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from vbspider.refresh import IDLE_SECONDS
+from vbspider.fetch.refresh import IDLE_SECONDS
 from vbspider.scrapy_ext.compat import use_bundled_suffix_list
 from vbspider.scrapy_ext.politeness import PauseMiddleware, RobotsFailureMiddleware
 from vbspider.scrapy_ext.refresh import LateRefreshMiddleware
-from vbspider.urls import USER_AGENT
+from vbspider.fetch.urls import USER_AGENT
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from vbspider.discovery.addresses import without_password
+from vbspider.fetch.addresses import without_password
 from vbspider.scrapy_ext.outcomes import drop
 from vbspider.scrapy_ext.politeness import Postponed
 

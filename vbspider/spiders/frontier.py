@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.utils.url import strip_url
 
-from vbspider.discovery.addresses import address_key, month_of, untracked
-from vbspider.discovery.links import LIKELY, MENU_SCORE, Link
-from vbspider.discovery.probation import Held
-from vbspider.discovery.session_ids import SessionIds
-from vbspider.discovery.things import Things
-from vbspider.discovery.traps import Traps
+from vbspider.fetch.addresses import address_key, month_of, untracked
+from vbspider.schema.links import LIKELY, MENU_SCORE, Link
+from vbspider.spiders.discovery.link_trials import Held
+from vbspider.spiders.discovery.session_ids import SessionIds
+from vbspider.spiders.discovery.duplicates import FingerprintIndex
+from vbspider.spiders.discovery.traps import Traps
 from vbspider.scrapy_ext.outcomes import Skipped, skip
-from vbspider.scrapy_ext.revisits import Revisits
-from vbspider.scrapy_ext.scheduling import ledger_of
+from vbspider.incremental.revisits import Revisits
+from vbspider.scrapy_ext.scheduling import state_of
 from vbspider.spiders.cookies import Trust, names_an_action
 from vbspider.spiders.limits import Limits, is_before
 from vbspider.spiders.sites import Sites
@@ -30,9 +30,9 @@ if TYPE_CHECKING:
 
     from scrapy.crawler import Crawler
 
-    from vbspider.discovery.indexes import Entry
-    from vbspider.scrapy_ext.ledger import Ledger
-    from vbspider.state.records import Record
+    from vbspider.spiders.discovery.indexes import Entry
+    from vbspider.incremental.crawl_state import CrawlState
+    from vbspider.incremental.records import PageRecord
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
@@ -46,22 +46,22 @@ class Frontier:
         self.limits, self.since = limits, limits.since
         self.sites = Sites()
         self.traps = Traps()
-        self.things = Things()
+        self.fingerprints = FingerprintIndex()
         self.session_ids = SessionIds()
         self.spent: Counter[str] = Counter()
         self.requested: set[str] = set()
-        self.variants = Variants(self.things, self.traps, self.requested)
+        self.variants = Variants(self.fingerprints, self.traps, self.requested)
         self._linked: set[str] = set()
         # A link that is too deep here may be allowed elsewhere.
         self._remembers = not crawler.settings.getint("DEPTH_LIMIT")
 
     @cached_property
-    def ledger(self) -> Ledger | None:
-        return ledger_of(self._crawler)
+    def state(self) -> CrawlState | None:
+        return state_of(self._crawler)
 
     @cached_property
     def revisits(self) -> Revisits | None:
-        return Revisits(self.ledger, lambda date: is_before(date, self.since)) if self.ledger else None
+        return Revisits(self.state, lambda date: is_before(date, self.since)) if self.state else None
 
     def unknown(self, links: Iterable[Link]) -> list[Link]:
         # Most links are on every page, and this set is far cheaper than a request for Scrapy to filter.
@@ -107,8 +107,8 @@ class Frontier:
 
     def again(self) -> list[Request]:
         """For an idle crawl: the next of the links that were held, or else of the pages that earlier runs left."""
-        if self.variants.probation.has_more:
-            return list(filter(None, map(self._release, list(self.variants.probation.next_round()))))
+        if self.variants.trials.has_more:
+            return list(filter(None, map(self._release, list(self.variants.trials.next_round()))))
         requests: list[Request] = []
         for _ in range(len(self._due)):
             site, records = self._due.popleft()
@@ -119,7 +119,7 @@ class Frontier:
 
     @property
     def has_more(self) -> bool:
-        return self.variants.probation.has_more or bool(self._due)
+        return self.variants.trials.has_more or bool(self._due)
 
     def admit(self, request: Request) -> None:
         """Decided at download time, so that the budget goes to the best links, and a trap's queued pages are spared."""
@@ -142,8 +142,8 @@ class Frontier:
 
     def failed(self, url: str, *, for_good: bool) -> None:
         """A page gave nothing. Unless that is for good, the next run tries it again."""
-        if self.ledger:
-            self.ledger.failed(url, for_good=for_good)
+        if self.state:
+            self.state.failed(url, for_good=for_good)
 
     def redirected(self, request: Request, *, to_item: bool = False) -> None:
         if self.revisits:
@@ -171,7 +171,7 @@ class Frontier:
             return None
         meta["vb_score"] = score
         may_wait = self._remembers and "vb_family" in meta and not meta.get("vb_listed")
-        if may_wait and self.variants.probation.holds(meta["vb_family"], Held(url, meta)):
+        if may_wait and self.variants.trials.holds(meta["vb_family"], Held(url, meta)):
             return None
         return self._request(url, meta, priority=_priority(score))
 
@@ -180,7 +180,7 @@ class Frontier:
         if self.variants.is_given_up(url, meta) or self.variants.is_login(url):
             self._leave_out(url, "variant")
             return None
-        if meta["vb_trust"] == "doubtful" and self.variants.probation.has_items(meta["vb_family"]):
+        if meta["vb_trust"] == "doubtful" and self.variants.trials.has_items(meta["vb_family"]):
             meta["vb_trust"] = "page"
         return self._request(url, meta, priority=_priority(meta["vb_score"]), headers=_referer(meta["vb_from"]))
 
@@ -204,14 +204,14 @@ class Frontier:
         family = meta.get("vb_family")
         if link.in_pager or (link.score >= LIKELY and link.role != "nofollow" and not family):
             return "page"
-        if self.variants.probation.has_items(family) if family else self.traps.has_items(link.url):
+        if self.variants.trials.has_items(family) if family else self.traps.has_items(link.url):
             return "page"
         if names_an_action(link.url, source):
             return "action"
         is_doubtful = link.score <= MENU_SCORE or link.role == "nofollow" or (family and "?" in link.url)
         return "doubtful" if is_doubtful else "page"
 
-    def _again(self, record: Record) -> Request | None:
+    def _again(self, record: PageRecord) -> Request | None:
         if (key := address_key(record.url)) in self.requested:
             return None
         self.requested.add(key)
@@ -222,8 +222,8 @@ class Frontier:
         return self._request(record.url, meta, headers=_referer(self.sites.names[record.site]))
 
     @cached_property
-    def _due(self) -> deque[tuple[str, Iterator[Record]]]:
-        return deque((site, self.ledger.due(site)) for site in self.sites.names) if self.ledger else deque()
+    def _due(self) -> deque[tuple[str, Iterator[PageRecord]]]:
+        return deque((site, self.state.due(site)) for site in self.sites.names) if self.state else deque()
 
     def _exhausted(self, site: str) -> bool:
         return 0 < self.limits.max_pages <= self.spent[site]

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import Any
 from weakref import WeakValueDictionary
 
-from vbspider.joining import can_continue, join
+from vbspider.runtime.joining import can_continue, join
 from vbspider.spiders.next_pages import MOST_HOPS, guess_next, is_another_item, later_pages
 from vbspider.spiders.page_numbers import likely_first, page_key, page_numbers
 from vbspider.spiders.sites import same_site

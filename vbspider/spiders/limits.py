@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 from urllib.parse import unquote
 
 from vbspider.errors import InputError
-from vbspider.items import Item, ThreadItem
+from vbspider.schema.items import Item, ThreadItem
 
 Patterns = str | Iterable[str] | None
 

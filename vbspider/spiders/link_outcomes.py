@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from vbspider.discovery.addresses import address_key
-from vbspider.discovery.probation import Outcome
+from vbspider.fetch.addresses import address_key
+from vbspider.spiders.discovery.link_trials import Outcome
 from vbspider.spiders.cookies import REFUSALS, TEMPORARY
 from vbspider.spiders.failures import status_of
 
@@ -36,21 +36,21 @@ def is_repeat(frontier: Frontier, originals: Originals, visit: Visit, meta: dict
     if not frontier.limits.allows(visit.url):
         variants.note(meta, Outcome.PAGE)
         return False
-    thing, original = originals.settle(visit)
+    fingerprint, original = originals.settle(visit)
     if not original:
         variants.note(meta, Outcome.ITEM if visit.wanted else Outcome.PAGE)
         return False
-    is_variant = variants.note_copy(meta, thing, original)
-    if frontier.ledger:
-        page_type = thing.page_type if is_variant and visit.wanted else None
-        frontier.ledger.enter(visit.url, "alias", target=original.url, page_type=page_type)
+    is_variant = variants.note_copy(meta, fingerprint, original)
+    if frontier.state:
+        page_type = fingerprint.page_type if is_variant and visit.wanted else None
+        frontier.state.enter(visit.url, "alias", target=original.url, page_type=page_type)
     return True
 
 
 def note_redirect_to_known(frontier: Frontier, request: Request) -> None:
     key = address_key(request.url)
-    frontier.redirected(request, to_item=frontier.things.at(key) is not None)
-    if _was_sent_away(request.meta) and not frontier.things.at(key):
+    frontier.redirected(request, to_item=frontier.fingerprints.at(key) is not None)
+    if _was_sent_away(request.meta) and not frontier.fingerprints.at(key):
         frontier.variants.note(request.meta, Outcome.REPEAT)
     else:
         frontier.variants.note_known(request.meta, key)

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from vbspider.discovery.addresses import added_parameters, added_path, address_key, is_home, shorter_addresses
-from vbspider.discovery.things import Thing, Ties, describe, shares_text
-from vbspider.items import ThreadItem
-from vbspider.state.format1 import whole_digest
+from vbspider.fetch.addresses import added_parameters, added_path, address_key, is_home, shorter_addresses
+from vbspider.spiders.discovery.duplicates import Fingerprint, Ties, describe, shares_text
+from vbspider.schema.items import ThreadItem
+from vbspider.incremental.format1 import whole_digest
 
 if TYPE_CHECKING:
-    from vbspider.discovery.links import Link
+    from vbspider.schema.links import Link
     from vbspider.spiders.frontier import Frontier
     from vbspider.spiders.visits import Visit
 
@@ -38,7 +38,7 @@ class Originals:
     def __init__(
         self, frontier: Frontier, fetch: Callable[[str, str], Awaitable[Visit | None]], *, joins: bool
     ) -> None:
-        self._frontier, self._things, self._fetch, self._joins = frontier, frontier.things, fetch, joins
+        self._frontier, self._fingerprints, self._fetch, self._joins = frontier, frontier.fingerprints, fetch, joins
         self._met: set[str] = set()
         self._unsettled: dict[str, _Unsettled] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -50,17 +50,17 @@ class Originals:
             async for page in self._after_betters(waiting.pop(0), waiting, MOST_DEPTH):
                 yield page
 
-    def settle(self, visit: Visit) -> tuple[Thing, Thing | None]:
+    def settle(self, visit: Visit) -> tuple[Fingerprint, Fingerprint | None]:
         """What the page shows, and the thing that it repeats, if it does."""
-        thing, ledger = describe(visit.url, visit.analysis), self._frontier.ledger
-        original = None if self._is_exported(visit.url) else self._things.original_of(thing, self._ties(visit))
-        if original and (self._joins or shares_text(thing, original)):
-            self._things.add_copy(thing, original)
-            return thing, original
-        self._things.add(thing, [following.url for following in visit.following])
-        if ledger and visit.wanted:
-            ledger.claim(thing.name, visit.url)
-        return thing, None
+        fingerprint, state = describe(visit.url, visit.analysis), self._frontier.state
+        original = None if self._is_exported(visit.url) else self._fingerprints.original_of(fingerprint, self._ties(visit))
+        if original and (self._joins or shares_text(fingerprint, original)):
+            self._fingerprints.add_copy(fingerprint, original)
+            return fingerprint, original
+        self._fingerprints.add(fingerprint, [following.url for following in visit.following])
+        if state and visit.wanted:
+            state.claim(fingerprint.name, visit.url)
+        return fingerprint, None
 
     async def _after_betters(self, visit: Visit, lesser: list[Visit], depth: int) -> AsyncIterator[Visit]:
         key = address_key(visit.url)
@@ -90,7 +90,7 @@ class Originals:
         """None if the crawl has met the page, or cannot have it."""
         key = address_key(url)
         async with self._locks.setdefault(key, asyncio.Lock()):
-            if key in self._met or self._things.at(key):
+            if key in self._met or self._fingerprints.at(key):
                 return None
             self._met.add(key)
             visit = await self._fetch(url, source)
@@ -112,18 +112,18 @@ class Originals:
 
     def _earlier(self, visit: Visit) -> list[str | None]:
         """Where earlier runs had this thing."""
-        if not (ledger := self._frontier.ledger):
+        if not (state := self._frontier.state):
             return []
         item = visit.analysis.item
         names = [describe(visit.url, visit.analysis).name]
         if item.canonical_url:  # as a state of format 1 has it
             names.append(f"{address_key(item.canonical_url)} {whole_digest(item)}")
-        records = filter(None, (ledger.get(visit.url), *map(ledger.claimant, names)))
+        records = filter(None, (state.get(visit.url), *map(state.claimant, names)))
         return [record.target or record.url for record in records]
 
     def _is_exported(self, url: str) -> bool:
         """Such a page keeps its item whatever else shows the same, for the user must hear of its changes."""
-        record = self._frontier.ledger.get(url) if self._frontier.ledger else None
+        record = self._frontier.state.get(url) if self._frontier.state else None
         return record is not None and record.status == "item"
 
     def _rank(self, visit: Visit) -> Rank:

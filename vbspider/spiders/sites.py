@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from vbspider.discovery.addresses import site_name
+from vbspider.fetch.addresses import site_name
 
 NOT_PAGES = frozenset([*IGNORED_EXTENSIONS, "gz", "json", "xml", "txt", "csv", "ris", "bib", "epub", "avif", "atom"])
 # These also end the names of firms and programs, and so of stories about them.

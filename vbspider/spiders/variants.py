@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urljoin, urlsplit
 
-from vbspider.discovery.addresses import (
+from vbspider.fetch.addresses import (
     ADDRESS_PAIR,
     added_parameters,
     added_path,
@@ -21,15 +21,15 @@ from vbspider.discovery.addresses import (
     split_key,
     untracked,
 )
-from vbspider.discovery.links import LIKELY, Link
-from vbspider.discovery.probation import Family, Outcome, Probation, base_of, family_of
-from vbspider.discovery.things import Thing, Things, is_variant, title_of
+from vbspider.schema.links import LIKELY, Link
+from vbspider.spiders.discovery.link_trials import Family, Outcome, LinkTrials, base_of, family_of
+from vbspider.spiders.discovery.duplicates import Fingerprint, FingerprintIndex, is_variant, title_of
 from vbspider.spiders.cookies import names_an_action
 from vbspider.spiders.page_numbers import PAGE_WORD, page_numbers
 
 if TYPE_CHECKING:
-    from vbspider.discovery.traps import Traps
-    from vbspider.items import Item
+    from vbspider.spiders.discovery.traps import Traps
+    from vbspider.schema.items import Item
     from vbspider.spiders.visits import Visit
 
 PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
@@ -39,9 +39,9 @@ Meta = Mapping[str, Any]
 class Variants:
     """A held link's meta has `vb_family`, and in `vb_base` the key of the page that it may repeat."""
 
-    def __init__(self, things: Things, traps: Traps, requested: Container[str]) -> None:
-        self._things, self._traps, self._requested = things, traps, requested
-        self.probation = Probation()
+    def __init__(self, fingerprints: FingerprintIndex, traps: Traps, requested: Container[str]) -> None:
+        self._fingerprints, self._traps, self._requested = fingerprints, traps, requested
+        self.trials = LinkTrials()
         self._slugs: dict[str, str] = {}  # the shortest address that ends in each
         self._returning: set[str] = set()
         self._logins: set[str] = set()
@@ -52,7 +52,7 @@ class Variants:
     def meta_of(self, link: Link, source: str, choices: Container[str], *, from_item: bool) -> dict[str, Any]:
         """`source` is the key of the link's page, and `choices` what `choices_among` gives for that page."""
         key = address_key(link.url)
-        family, base = family_of(link, source, self._requested, self._things, from_item=from_item) or (None, source)
+        family, base = family_of(link, source, self._requested, self._fingerprints, from_item=from_item) or (None, source)
         if not family and link.score >= LIKELY and (namesake := self._note_slug(link.url, key)):
             family, base = Family(site_name(link.url), "slug", str(key.count("/"))), address_key(namesake)
         meta: dict[str, Any] = {}
@@ -84,7 +84,7 @@ class Variants:
         if link.role == "first_page":
             firsts = (address_key(first) for number in page_numbers(link.url)[:1] for first in number.firsts)
             key = address_key(link.url)
-            return any(self._things.at(one) and (added_parameters(key, one) or added_path(key, one)) for one in firsts)
+            return any(self._fingerprints.at(one) and (added_parameters(key, one) or added_path(key, one)) for one in firsts)
         return self.is_login(link.url) or self._repeats_but_for_return(link, source)
 
     def note_login(self, url: str) -> None:
@@ -113,19 +113,19 @@ class Variants:
         return proven.difference(meta.get("vb_choices", ())) if kind in self._product_kinds else proven
 
     def is_given_up(self, url: str, meta: Meta) -> bool:
-        if not (family := meta.get("vb_family")) or not self.probation.is_given_up(family):
+        if not (family := meta.get("vb_family")) or not self.trials.is_given_up(family):
             return False
         if family.kind in ("slug", "path"):
-            return self._things.at(meta["vb_base"]) is not None
+            return self._fingerprints.at(meta["vb_base"]) is not None
         return family.kind == "query" or not self._traps.has_items(url)
 
     def note(self, meta: Meta, outcome: Outcome) -> None:
         if family := meta.get("vb_family"):
             # Nothing but their looks ties such links, so it takes more of them to be sure.
             doubted = family.kind == "shape" and outcome == Outcome.REPEAT
-            self.probation.note(family, Outcome.DEAD_END if doubted else outcome)
+            self.trials.note(family, Outcome.DEAD_END if doubted else outcome)
 
-    def note_copy(self, meta: Meta, copy: Thing, original: Thing) -> bool:
+    def note_copy(self, meta: Meta, copy: Fingerprint, original: Fingerprint) -> bool:
         """Gives whether it is a colour or size that the shop offers, and so worth watching."""
         added, family = added_parameters(copy.key, original.key), meta.get("vb_family")
         is_choice = is_variant(copy, original) and (not added or not added.isdisjoint(meta.get("vb_choices", ())))
@@ -143,9 +143,9 @@ class Variants:
 
     def note_known(self, meta: Meta, key: str) -> None:
         """The link led to a page that was known under this key."""
-        thing = self._things.at(key)
-        is_base = key == meta.get("vb_base") or (thing and thing is self._things.at(meta.get("vb_base", "")))
-        self.note(meta, Outcome.REPEAT if is_base else Outcome.DEAD_END if thing else Outcome.MISS)
+        fingerprint = self._fingerprints.at(key)
+        is_base = key == meta.get("vb_base") or (fingerprint and fingerprint is self._fingerprints.at(meta.get("vb_base", "")))
+        self.note(meta, Outcome.REPEAT if is_base else Outcome.DEAD_END if fingerprint else Outcome.MISS)
 
     def note_index(self, meta: Meta, visit: Visit, new: Iterable[Link]) -> bool:
         """Gives whether the page is a known one in another order, or filtered. `new`: its links that were not known."""
@@ -175,11 +175,11 @@ class Variants:
 
     def note_wall(self, meta: Meta, rejection: str) -> None:
         """Below an item, a login is a form to reply or to buy. Elsewhere it may be a section for members."""
-        is_action = rejection == "login_wall" and self._things.at(meta.get("vb_base", ""))
+        is_action = rejection == "login_wall" and self._fingerprints.at(meta.get("vb_base", ""))
         self.note(meta, Outcome.REPEAT if is_action else Outcome.MISS)
 
     def _is_entry(self, link: Link, source: str) -> bool:
-        if self._things.at(address_key(link.url)):
+        if self._fingerprints.at(address_key(link.url)):
             return True
         return link.score >= LIKELY and not link.role and not base_of(link.url, source, self._requested)
 
@@ -188,7 +188,7 @@ class Variants:
         if link.in_pager or link.role == "nofollow" or key in self._requested or added_path(key, source):
             return False
         if base := base_of(link.url, source, self._requested):
-            return link.score >= LIKELY and not self._things.at(base) and not added_parameters(key, source)
+            return link.score >= LIKELY and not self._fingerprints.at(base) and not added_parameters(key, source)
         return link.score >= LIKELY or "?" not in key
 
     def _is_return(self, value: str, source: str) -> bool:

@@ -10,11 +10,11 @@ from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
 
-from vbspider.discovery.addresses import ROUTES, is_home, return_addresses
-from vbspider.discovery.lookalikes import is_forum_index, is_menu_page
+from vbspider.fetch.addresses import ROUTES, is_home, return_addresses
+from vbspider.spiders.discovery.lookalikes import is_forum_index, is_menu_page
 from vbspider.errors import PageError
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.reader import Reader
+from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.spiders.cookies import CookieIsolationMiddleware
 from vbspider.spiders.failures import cause_of, first_url
 from vbspider.spiders.sites import same_site
@@ -44,7 +44,7 @@ class Visitor:
         assert response
         request, encoding = response.request or Request(page.url), getattr(response, "encoding", "utf-8")
         del response  # Scrapy holds downloads back while responses are alive
-        analysis = await Reader.of(self._crawler).analysis(page, links=links or self._follows)
+        analysis = await PageProcessor.of(self._crawler).analysis(page, links=links or self._follows)
         if isinstance(analysis, PageError):
             return None
         is_foreign = self._follows and page.page_type not in ("auto", analysis.detected)

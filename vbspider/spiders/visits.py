@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from w3lib.url import safe_url_string
 
-from vbspider.discovery.addresses import address_key, is_home
+from vbspider.fetch.addresses import address_key, is_home
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
-    from vbspider.discovery.links import Link
-    from vbspider.discovery.session_ids import SessionIds
+    from vbspider.schema.links import Link
+    from vbspider.spiders.discovery.session_ids import SessionIds
     from vbspider.scrapy_ext.page import Page
 
 INDEX_TYPES = ("listing", "other")

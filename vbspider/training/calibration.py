@@ -1,4 +1,4 @@
-"""What is fitted around the judges: the thresholds of region focusing, and the meaning of a confidence."""
+"""What is fitted around the scorers: the thresholds of region focusing, and the meaning of a confidence."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from statistics import fmean
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from vbspider.evaluation.measures import IS_RIGHT, tally_page
-from vbspider.focus import Thresholds, contenders, measure, passes
+from vbspider.datasets.measures import IS_RIGHT, tally_page
+from vbspider.blocks.focus import Thresholds, contenders, measure, passes
 from vbspider.labelling.choice import Choice, choose
 from vbspider.labelling.fields.posts import post_passages
 from vbspider.labelling.reading import Task
@@ -108,7 +108,7 @@ def fit_type_calibration(examples: Sequence[Example]) -> list[float] | None:
 
 
 def declared_confidence(examples: Sequence[Example]) -> float:
-    """How often a declared value agrees with its label: the confidence of fields that no judge scores."""
+    """How often a declared value agrees with its label: the confidence of fields that no scorer scores."""
     agreed = [
         IS_RIGHT[name](example.page.labels[name], value)
         for example in examples

@@ -14,7 +14,7 @@ from scipy.sparse import csr_matrix
 from vbspider.labelling import labeller
 from vbspider.labelling.correction import Correction, place_of, row_marks, tempered
 from vbspider.labelling.features import numbered
-from vbspider.labelling.judge import probabilities, shares, weigh
+from vbspider.labelling.scorer import probabilities, shares, weigh
 from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Task
 from vbspider.labelling.table import Floats, Ints, Table
@@ -25,17 +25,17 @@ from vbspider.training.targets import NEARLY, passage_targets, row_targets
 
 logger = logging.getLogger(__name__)
 
-PRIOR = 0.02  # the L2 penalty: a mark's weight is free to overrule a judge, but not to run away
+PRIOR = 0.02  # the L2 penalty: a mark's weight is free to overrule a scorer, but not to run away
 TEXT_PRIORS = (0.3, 2, 30)  # passages are many, and their labels disagree more
 FOLDS = 3
 WORD_SCALE = 0.35  # words of the text and of class names are weaker marks than an exact place
 # Tasks that look only at likely passages, unless they are pointed to others.
 POINTED = ("title", "authors", "sku", "brand", "journal", "doi", "keywords", "sales_count", "stock_count", "comments")
-SURE = 0.8  # a judge that is this sure of the right rows on every page is left alone
+SURE = 0.8  # a scorer that is this sure of the right rows on every page is left alone
 
 
-class Lesson(NamedTuple):
-    """One page's rows for a task, with what the frozen judge makes of them."""
+class SitePage(NamedTuple):
+    """One page's rows for a task, with what the frozen scorer makes of them."""
 
     example: Example
     table: Table
@@ -51,7 +51,7 @@ def _fit(
     worth: Floats | float = 1,
     prior: float = PRIOR,
 ) -> dict[str, float]:
-    """Weights for the marks that recur on the site's pages, by the loss that the judge itself was trained with."""
+    """Weights for the marks that recur on the site's pages, by the loss that the scorer itself was trained with."""
     seen = Counter(mark for page in marks for mark in set().union(*page))
     columns = {
         mark: number
@@ -85,7 +85,7 @@ def _fit(
     }
 
 
-def _fit_text(marks: list[list[set[str]]], lessons: list[Lesson]) -> dict[str, float]:
+def _fit_text(marks: list[list[set[str]]], lessons: list[SitePage]) -> dict[str, float]:
     """A passage counts by its length. The prior is the one under which some pages best foretell the others."""
     worth = [lesson.table.features["size"] / 100 for lesson in lessons]
 
@@ -120,7 +120,7 @@ def _point(correction: Correction, task: Task, example: Example) -> None:
 
 
 def _is_known(task: Task, table: Table, logits: Floats, targets: Floats) -> bool:
-    """Whether the judge gets this page right by itself."""
+    """Whether the scorer gets this page right by itself."""
     if not task.ranks:
         return logits.ndim == 1 and not (np.abs(probabilities(logits) - targets) > 1 - SURE).any()
     contests = numbered([one.post for one in table.rows])
@@ -130,10 +130,10 @@ def _is_known(task: Task, table: Table, logits: Floats, targets: Floats) -> bool
 
 
 def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[Example]) -> None:
-    judge = model.judge(task.name)
+    scorer = model.scorer(task.name)
     for example in examples if task.name in POINTED else ():
         _point(correction, task, example)
-    lessons: list[Lesson] = []
+    lessons: list[SitePage] = []
     for example in examples:
         table = task.rows(example.reading)
         if task.name != "page_type":
@@ -145,8 +145,8 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
         example.targets[task.name] = targets
         if task.ranks and example.page.labels.get(str(task.label)) and not np.nansum(targets):
             continue  # the value is there, and a page that fails to offer it must not teach that it has none
-        if judge and (targets == targets).any() and (task.name != "page_type" or example.page.page_type):
-            lessons.append(Lesson(example, table, tempered(judge.judge(table)[0]), targets))
+        if scorer and (targets == targets).any() and (task.name != "page_type" or example.page.page_type):
+            lessons.append(SitePage(example, table, tempered(scorer.score(table)[0]), targets))
     if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
         marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
         offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))

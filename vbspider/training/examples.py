@@ -1,4 +1,4 @@
-"""A labelled page as the judges learn from it, and the altered copies that stretch a thin corpus."""
+"""A labelled page as the scorers learn from it, and the altered copies that stretch a thin corpus."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from vbspider.blocks.tree import tree_from_layout
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats
 from vbspider.labelling.text import squash
-from vbspider.training.labels import Labelled
+from vbspider.datasets.labels import LabelledPage
 from vbspider.training.marked_comments import marked_comments
 from vbspider.values.dates import read_date
 from vbspider.values.prices import read_amount
@@ -28,7 +28,7 @@ Layout = dict[str, Any]
 
 @dataclass(eq=False)
 class Example:
-    page: Labelled
+    page: LabelledPage
     reading: Reading
     copy: str = ""  # "bare", "nameless" or "plain"; empty for the page as it is
     weak: dict[str, Any] = field(default_factory=dict)  # labels taken from what the page declared
@@ -96,7 +96,7 @@ def _weak_labels(reading: Reading) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value}
 
 
-def examples(page: Labelled, snapshot: Snapshot, *, copies: bool = True) -> Iterator[Example]:
+def examples(page: LabelledPage, snapshot: Snapshot, *, copies: bool = True) -> Iterator[Example]:
     """The page, a bare copy of it and one without class names. News is plentiful, so only some of it is copied."""
 
     def read(change: Callable[[Layout], None] | None) -> Reading | None:

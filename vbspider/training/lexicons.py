@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from vbspider.labelling.judge import Lexicon
+from vbspider.labelling.scorer import Lexicon
 from vbspider.labelling.table import Floats, Ints
 from vbspider.training.examples import FOLDS
 

@@ -8,22 +8,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from vbspider.errors import InputError
-from vbspider.evaluation.measures import score, tally_page
+from vbspider.datasets.measures import score, tally_page
 from vbspider.labelling import labeller
-from vbspider.labelling.chain import Chain
-from vbspider.labelling.model import Model, judge_files
+from vbspider.labelling.crf import Crf
+from vbspider.labelling.model import Model, scorer_files
 from vbspider.labelling.reading import Task
 from vbspider.labelling.types import DETECTING, TYPES, typed_tasks
 from vbspider.training.calibration import declared_confidence, fit_calibration, fit_thresholds, fit_type_calibration
-from vbspider.training.chains import fit_chain
+from vbspider.training.crf import fit_crf
 from vbspider.training.examples import Example
-from vbspider.training.judges import fit_judge
+from vbspider.training.scorers import fit_scorer
 
 logger = logging.getLogger(__name__)
 ALSO_TAUGHT_BY = {"comments": "thread"}  # few articles have labelled comments, and a comment is a post
 
 
-def pupils(task: Task, examples: Sequence[Example]) -> list[Example]:
+def examples_for(task: Task, examples: Sequence[Example]) -> list[Example]:
     """The examples whose type runs the task."""
     return [one for one in examples if task in (*DETECTING, *TYPES[one.page_type].tasks)]
 
@@ -35,9 +35,9 @@ def train_from_scratch(examples: Sequence[Example]) -> Model:
 
     def fit(task: Task) -> None:
         logger.info("Fitting %s", task.name)
-        own = pupils(task, examples) + of_type.get(ALSO_TAUGHT_BY.get(task.name, ""), [])
-        if judge := fit_judge(task, own, page_types):
-            contents.update(judge_files(task.name, judge))
+        own = examples_for(task, examples) + of_type.get(ALSO_TAUGHT_BY.get(task.name, ""), [])
+        if scorer := fit_scorer(task, own, page_types):
+            contents.update(scorer_files(task.name, scorer))
         elif task.name in ("main", "body"):
             raise InputError(
                 'no page\'s text was found on it: a model from scratch needs "content" or "main_text" labels'
@@ -52,11 +52,11 @@ def train_from_scratch(examples: Sequence[Example]) -> Model:
         fit(task)
     for name, own in of_type.items():
         logger.info("Fitting the CRF for %s", name)
-        if data := fit_chain(own, TYPES[name].chain):
-            contents[f"{name}.crfsuite"], chain = data, Chain(data)
+        if data := fit_crf(own, TYPES[name].crf):
+            contents[f"{name}.crfsuite"], crf = data, Crf(data)
             for example in own:
-                chain.revise(example.reading, TYPES[name].chain)
-    curves = {task.name: fit_calibration(task, pupils(task, examples)) for task in (*DETECTING, *typed_tasks())}
+                crf.revise(example.reading, TYPES[name].crf)
+    curves = {task.name: fit_calibration(task, examples_for(task, examples)) for task in (*DETECTING, *typed_tasks())}
     curves["page_type"] = fit_type_calibration(examples)
     manifest = {
         "pages": sum(not one.copy for one in examples),
@@ -69,7 +69,7 @@ def train_from_scratch(examples: Sequence[Example]) -> Model:
 
 
 def cross_validation(model: Model, examples: Sequence[Example]) -> Iterator[str]:
-    """A line for each page type: F1 of its real pages, each scored by judges that never saw its site."""
+    """A line for each page type: F1 of its real pages, each scored by scorers that never saw its site."""
     results = defaultdict(list)
     for example in examples:
         if not example.generated and example.copy in ("", "bare"):

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from vbspider.blocks.snapshot import INVISIBLE
-from vbspider.evaluation.measures import IS_RIGHT, Tally, pair_posts, text_f1
+from vbspider.datasets.measures import IS_RIGHT, Tally, pair_posts, text_f1
 from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.posts import Stretch, find_posts, post_passages
 from vbspider.labelling.reading import Task
 from vbspider.labelling.table import Floats, Table
 from vbspider.labelling.text import squash, tokens
-from vbspider.training.align import align
+from vbspider.datasets.align import align
 from vbspider.training.examples import Example
 from vbspider.values.dates import Moment
 from vbspider.values.prices import Amount

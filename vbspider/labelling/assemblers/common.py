@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from vbspider.items import PageItem
+from vbspider.schema.items import PageItem
 from vbspider.labelling.body import BODY
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.title import TITLE

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from vbspider.items import NewsItem
+from vbspider.schema.items import NewsItem
 from vbspider.labelling.assemblers.common import common_fields
 from vbspider.labelling.assemblers.thread import read_posts
 from vbspider.labelling.choice import Answers

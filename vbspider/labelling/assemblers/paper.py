@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from vbspider.items import PaperItem
+from vbspider.schema.items import PaperItem
 from vbspider.labelling.assemblers.common import common_fields
 from vbspider.labelling.assemblers.news import chosen_authors, publication
 from vbspider.labelling.choice import Answers

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from vbspider.blocks.snapshot import INVISIBLE
-from vbspider.items import ProductItem, Variant
+from vbspider.schema.items import ProductItem, Variant
 from vbspider.labelling.assemblers.common import common_fields
 from vbspider.labelling.choice import Answers, best_of_each_value
 from vbspider.labelling.fields.amounts import notation_of

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from vbspider.items import Post, ThreadItem
+from vbspider.schema.items import Post, ThreadItem
 from vbspider.labelling.assemblers.common import common_fields, declared_fields
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.candidates import Candidate

@@ -38,7 +38,7 @@ INITIAL = re.compile(r"\b[A-Z]\.")
 ABBREVIATED = re.compile(r"[a-z],? [A-Z]{1,3}$")
 
 
-class Credit(NamedTuple):
+class ShownNames(NamedTuple):
     """Names read from one passage in one way."""
 
     passage: Passage
@@ -68,7 +68,7 @@ def _passages(reading: Reading) -> list[int]:
     return sorted({*nearest, *reading.pointed("authors")})
 
 
-def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
+def _credits(reading: Reading, passage: Passage) -> Iterator[ShownNames]:
     text = passage.text
     listed = reading.page_type == "paper" and reading.features["capitals_per_word"][passage.index] > 0.35
     is_prose = len(text) > 60 and reading.body_scores[passage.index] > 0.9
@@ -77,9 +77,9 @@ def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
         if span.tag == "sup":  # an affiliation mark would be read as part of a name
             text = text[: span.start] + ",".ljust(span.end - span.start) + text[span.end :]
     if whole := is_line and read_names(CONJUNCTION.sub("", text)):
-        yield Credit(passage, whole, "line")
+        yield ShownNames(passage, whole, "line")
     elif len(text) > 20 and (embedded := embedded_byline(text)):
-        yield Credit(passage, embedded, "embedded")
+        yield ShownNames(passage, embedded, "embedded")
     marked: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
     for span in passage.spans[: 6 * MOST_AUTHORS if listed else 12]:
         if span.end - span.start < min(len(text), 80) and (is_line or named("author", span.names + span.href)):
@@ -87,13 +87,13 @@ def _credits(reading: Reading, passage: Passage) -> Iterator[Credit]:
             marked[kind] += read_names(text[span.start : span.end])[:3]
     for (tag, _, _), names in marked.items():
         if names:
-            yield Credit(passage, names, tag)
+            yield ShownNames(passage, names, tag)
 
 
-def _rows_of_names(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credit], float]]:
+def _rows_of_names(reading: Reading, credits: list[ShownNames]) -> Iterator[tuple[list[ShownNames], float]]:
     """For each box whose like children open with a name: those credits, and the share of children with one."""
     outline = reading.outline
-    opening: dict[tuple[int, str, bool], dict[int, Credit]] = defaultdict(dict)
+    opening: dict[tuple[int, str, bool], dict[int, ShownNames]] = defaultdict(dict)
     for credit in credits:
         at = credit.passage.index
         child = int(outline.own[at])
@@ -111,7 +111,7 @@ def _rows_of_names(reading: Reading, credits: list[Credit]) -> Iterator[tuple[li
             yield list(found.values()), len(found) / (alike or outline.last[group] - outline.first[group])
 
 
-def _lists(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credit], float]]:
+def _lists(reading: Reading, credits: list[ShownNames]) -> Iterator[tuple[list[ShownNames], float]]:
     """Each credit and each row of credits: with all their names, and with the first of each (a role may follow)."""
     for run, coverage in (*(([credit], 0.0) for credit in credits), *_rows_of_names(reading, credits)):
         yield run, coverage
@@ -119,7 +119,7 @@ def _lists(reading: Reading, credits: list[Credit]) -> Iterator[tuple[list[Credi
             yield [credit._replace(names=credit.names[:1], way="first") for credit in run], coverage
 
 
-def _shown(reading: Reading, credits: list[Credit]) -> Iterator[Candidate]:
+def _shown(reading: Reading, credits: list[ShownNames]) -> Iterator[Candidate]:
     found: dict[tuple[int, frozenset[str]], Candidate] = {}
     for run, coverage in _lists(reading, credits):
         passage, text = run[0].passage, run[0].passage.text
@@ -194,7 +194,7 @@ def _rows(reading: Reading) -> Table:
         end = next((span.start for span in passage.spans if span.tag == "sup"), None)
         pieces = [passage.text[:end], *(passage.text[span.start : span.end] for span in passage.spans[:6])]
         credits += [
-            Credit(passage, [piece.strip()], "pointed") for piece in pieces if len(piece) < 60 and squash(piece)
+            ShownNames(passage, [piece.strip()], "pointed") for piece in pieces if len(piece) < 60 and squash(piece)
         ]
     on_page, declared = list(_shown(reading, credits)), list(_declared(reading))
     if reading.page_type == "paper":

@@ -140,7 +140,7 @@ DOI_TASK = _task("doi", _dois)
 
 
 def find_gtin(reading: Reading) -> str | None:
-    """A GTIN carries its own proof, the check digit, so it needs no judge."""
+    """A GTIN carries its own proof, the check digit, so it needs no scorer."""
     declared = (claim.value.replace("-", "") for claim in reading.declared.claims("gtin"))
     on_page = {one.value for one in _labelled("gtin", GTIN, reading)}
     for code in (*declared, *(on_page if len(on_page) == 1 else ())):

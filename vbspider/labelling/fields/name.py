@@ -9,7 +9,7 @@ from vbspider.labelling.features import Columns
 from vbspider.labelling.fields.candidates import some_rows
 from vbspider.labelling.fields.prices import with_button_distance
 from vbspider.labelling.fields.title import TITLE
-from vbspider.labelling.judge import logit
+from vbspider.labelling.scorer import logit
 from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Table
 from vbspider.labelling.text import squash

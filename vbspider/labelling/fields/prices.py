@@ -26,7 +26,7 @@ from vbspider.values.counts import is_buy_button
 from vbspider.values.prices import Amount, read_amount
 
 NEAR = 25  # passages from the headline
-# Each cue is rare, so a judge learns more from their sum.
+# Each cue is rare, so a scorer learns more from their sum.
 CUES = {
     **dict.fromkeys(["says_now", "named_current", "struck_beside", "named_price", "regular_beside", "reduced"], 1),
     **dict.fromkeys(

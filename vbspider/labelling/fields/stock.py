@@ -37,7 +37,7 @@ def _availability_rows(reading: Reading) -> Table:
             row[kind + "_hidden"] = len(found) - len(seen)
             row[kind + "_close"] = sum(-5 < distance < CLOSE for distance in seen)
             row[kind + "_nearest"] = min((abs(distance) for distance in seen if distance > -5), default=999)
-        # Each kind is rare, so a judge learns more from them together.
+        # Each kind is rare, so a scorer learns more from them together.
         row["any_close"] = sum(row[kind + "_close"] > 0 for kind in KINDS if kind != "disabled")
         row["any_nearest"] = min(row[kind + "_nearest"] for kind in KINDS if kind != "disabled")
         return row
@@ -62,7 +62,7 @@ def _availability_rows(reading: Reading) -> Table:
         }
         candidates.append(one)
     table = tabulate(reading, candidates)
-    # Pages out of stock are few, so the judge gets few features.
+    # Pages out of stock are few, so the scorer gets few features.
     kept = [*(candidates[0].features if candidates else ()), "size", "button_share", "apart_from_headline", "styled"]
     kept = [name for name in kept if name not in ("offset", "share", "linked")]
     return Table(

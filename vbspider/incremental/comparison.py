@@ -1,0 +1,117 @@
+"""How an item differs from what was last seen and exported of its page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from decimal import Decimal
+from difflib import get_close_matches
+
+from vbspider.errors import InputError
+from vbspider.schema.items import Item
+from vbspider.incremental.digest import EMPTY, NOT_COMPARED, Digests, field_digests, is_fact
+from vbspider.incremental.format1 import whole_digest
+from vbspider.incremental.records import PageRecord
+
+NAMES = ("name", "title")
+MAIN = (*NAMES, "price", "content", "posts", "abstract")  # without one of these, a page is seldom what it was
+LIMITS = ("page_limit", "scroll_limit")  # the reasons for `incomplete` that last
+
+
+def read_watch(names: Iterable[str]) -> frozenset[str]:
+    """The fields of VB_WATCH. None means each type's usual ones."""
+    kinds, known = [Item], set[str]()
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        known |= {one.name for one in fields(kind)} - NOT_COMPARED
+    watched = frozenset(name if name in known else name.lower() for name in map(str.strip, map(str, names)) if name)
+    for name in sorted(watched - known):
+        close = [] if name in NOT_COMPARED else get_close_matches(name, known, 1)
+        advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(sorted(known))}"
+        raise InputError(f"VB_WATCH names {name!r}, which is not a field that can be watched: {advice}")
+    return watched
+
+
+@dataclass
+class Difference:
+    changed: bool
+    fields: list[str] = field(default_factory=list)  # those that differ from the last export, as far as is known
+
+
+class Comparison:
+    """An item beside the record of its page."""
+
+    def __init__(self, item: Item, known: PageRecord | None) -> None:
+        self.item, self._known = item, known
+        self.digests = field_digests(item)
+        self._seen: Digests = (known and known.fields) or {}
+        self._exported = self._seen | ((known and known.exported) or {})
+
+    @property
+    def size(self) -> int:
+        """How much there is of a thread or text."""
+        return len(getattr(self.item, "posts", None) or self.item.content or "")
+
+    def has_lost_something(self, parts: int) -> bool:
+        """Whether less was read than last time, in the way of a fault and not of an edit."""
+        item, known = self.item, self._known
+        assert known
+        seen = self._seen or ({"price": known.price} if known.price else {})
+        lost = {name for name, digest in seen.items() if digest and self.digests.get(name, EMPTY) == EMPTY}
+        if item.next_url and parts < known.parts:
+            return True
+        if item.incomplete:
+            shorter = self.size < known.size and is_fact(item, "content")
+            newly_failed = item.incomplete not in (*LIMITS, known.incomplete) and self.difference(frozenset()).changed
+            return shorter or newly_failed or any(is_fact(item, name) for name in lost & self.digests.keys())
+        if getattr(item, "availability", None) == "OutOfStock":  # many shops then take the price away
+            lost.discard("price")
+        return any(name in lost and is_fact(item, name) for name in MAIN)
+
+    def differs_in(self, names: Iterable[str]) -> bool:
+        return any(self._differs(name, self._seen) for name in names)
+
+    def difference(self, watched: frozenset[str]) -> Difference:
+        item, known = self.item, self._known
+        assert known
+        if known.fields is None:
+            return self._from_format1(known, watched)
+        listed = [name for name in self.digests if name in watched or is_fact(item, name)]
+        differing = [name for name in listed if self._differs(name, self._exported) or name in (known.pending or ())]
+        if "images" not in differing and "image" in differing and item.image in getattr(item, "images", ()):
+            differing.remove("image")  # a carousel shows any of its pictures first
+        # What moved while it was not watched has been seen already, so watching it changes nothing.
+        moved = [name for name in differing if (name in watched or not watched) and self._differs(name, self._seen)]
+        changed = any(self.digests[name] or not item.incomplete for name in moved)  # what was withheld is not known
+        if item.incomplete in LIMITS and not known.incomplete:  # what lies past the limit may have changed
+            return Difference(True, [*differing, "incomplete"])
+        return Difference(changed or known.pending is not None, differing)
+
+    def remember(self, record: PageRecord, *, exported: bool) -> None:
+        """Put the digests in the page's new record. A price that was withheld does not replace the last one."""
+        item, known = self.item, self._known
+        price = getattr(item, "price", None)
+        record.fields, record.price = self.digests, None if price is None else f"{price:f}"
+        record.size, record.incomplete = self.size, item.incomplete
+        if not exported:
+            moved = {name: digest for name, digest in self._exported.items() if self._differs(name, self._exported)}
+            record.exported = moved or None
+        if known and known.status == "item" and (not exported or (price is None and item.incomplete)):
+            record.price = known.price
+
+    def _differs(self, name: str, earlier: Digests) -> bool:
+        """A field that the earlier release did not have, or that is not known now, does not differ."""
+        return name in earlier and name in self.digests and earlier[name] != self.digests[name]
+
+    def _from_format1(self, known: PageRecord, watched: frozenset[str]) -> Difference:
+        """Only the price is known by itself. Another difference may be an edit, or a better reading."""
+        item = self.item
+        price, earlier = getattr(item, "price", None), Decimal(known.price) if known.price else None
+        differing = ["price"] if price != earlier or "price" in (known.pending or ()) else []
+        if known.pending is not None:
+            return Difference(True, differing)
+        if item.incomplete and price is None and earlier:
+            return Difference(False)
+        if watched and watched & self.digests.keys() <= {"price"}:
+            return Difference(bool(differing) and "price" in watched, differing)
+        return Difference(whole_digest(item) != known.digest, differing)

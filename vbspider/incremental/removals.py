@@ -1,0 +1,182 @@
+"""Deciding that a known page is gone: it answers 404 or 410, or leads to the home page or to a listing."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from dataclasses import replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from scrapy import Request, signals
+from scrapy.exceptions import DontCloseSpider
+
+from vbspider.fetch.addresses import address_key, is_home
+from vbspider.schema.items import Item, PageItem, ProductItem
+from vbspider.scrapy_ext.compat import wake_engine
+from vbspider.scrapy_ext.outcomes import drop
+from vbspider.incremental.health import SAMPLE
+from vbspider.incremental.records import MAX_FAILURES, PageRecord
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from vbspider.analysis import Analysis
+    from vbspider.incremental.crawl_state import CrawlState
+
+PERMANENT = {301, 308}
+ITEM_CLASSES = {vars(kind)["page_type"]: kind for kind in Item.__subclasses__() if kind is not PageItem}
+
+
+class DeadEnd(Enum):
+    """What a redirect leads to, in place of an item."""
+
+    INDEX = auto()  # a listing, or the home page
+    BARE_HOME = auto()  # a home page with so little on it that it may be a notice
+    NOTICE = auto()  # "no longer available", or "back soon"
+
+
+class Removals:
+    """A page that is missing for the first time waits until its site shows that it is working, or the run ends.
+
+    If most of a site is missing at once, that is more often a fault of the site, and takes a second run to believe.
+    """
+
+    def __init__(self, crawler: Crawler, state: CrawlState) -> None:
+        self._crawler, self._state = crawler, state
+        self._missing: set[str] = set()  # the keys of the known items that this run has missed
+        self._waiting: defaultdict[str, list[PageRecord]] = defaultdict(list)  # by site
+        self._doubted: set[str] = set()  # the addresses among those that only a working site makes gone
+        self._working: set[str] = set()  # the sites where a known item was there
+        self._homeless: set[str] = set()  # those whose home page was not
+        self._dead_ends: dict[str, DeadEnd] = {}
+        self._redirects: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)  # by their target
+        self._exports: set[asyncio.Task[None]] = set()
+        self._busy = False  # a request was made since the crawl was last idle
+        crawler.signals.connect(self._scheduled, signals.request_scheduled)
+        crawler.signals.connect(self._idle, signals.spider_idle)
+
+    def not_found(self, request: Request) -> bool:
+        """The answer was 404 or 410. Gives whether the page has an item, which is then accounted for here."""
+        url = request.meta.get("redirect_urls", [request.url])[0]
+        if is_home(url):
+            self._homeless.add(self._state.site(url))
+        if not (record := self._state.get(url)):
+            return False
+        if record.status == "item":
+            self._miss(record, runs=1)
+        else:
+            self._state.put(replace(record, missing=record.missing + 1))
+        return record.status == "item"
+
+    def read(self, url: str, analysis: Analysis) -> None:
+        """Learn what the redirects to this address mean. A wall says nothing of the page behind it."""
+        rejection, home = analysis.rejection, is_home(url, analysis.item.language)
+        if rejection in (None, "empty") and (analysis.detected == "listing" or (home and not rejection)):
+            kind = DeadEnd.INDEX
+        elif rejection == "empty" and home:
+            kind = DeadEnd.BARE_HOME
+        elif rejection in ("error_page", "empty") or (not rejection and analysis.detected == "other"):
+            kind = DeadEnd.NOTICE
+        else:
+            return
+        self._dead_ends[key := address_key(url)] = kind
+        self._judge_redirects(key)
+
+    def replaced(self, record: PageRecord) -> None:
+        """The page leads for good to another item's."""
+        if record.status == "item":
+            self._miss(record, runs=1)
+        else:
+            self._state.failed(record.url, for_good=False)
+
+    def alive(self, site: str) -> None:
+        self._working.add(site)
+        for record in self._waiting.pop(site, ()):
+            self._export(record)
+
+    def leads_away(self, known: PageRecord, target: str | None, *, renamed: bool) -> bool:
+        """Whether a known address now ends at a page that has no item. Its own may pass for one of no type."""
+        if not target or not _has_moved(known, key := address_key(target)):
+            return False
+        return self._dead_ends.get(key) is DeadEnd.INDEX or (key in self._dead_ends and renamed)
+
+    def _scheduled(self, request: Request) -> None:
+        """This sees a redirect even if its target was requested before, and will not be again."""
+        self._busy = True
+        if (urls := request.meta.get("redirect_urls")) and is_page(request):
+            record, key = self._state.get(urls[0]), address_key(request.url)
+            if record and record.status == "item" and _has_moved(record, key):
+                self._redirects[key].append((record.url, is_permanent(request)))
+                self._judge_redirects(key)
+
+    def _judge_redirects(self, key: str) -> None:
+        if kind := self._dead_ends.get(key):
+            for url, permanent in self._redirects.pop(key, ()):
+                if (record := self._state.get(url)) and record.status == "item":
+                    if kind is DeadEnd.BARE_HOME and record.missing + 1 < MAX_FAILURES:
+                        self._doubted.add(record.url)
+                    self._miss(record, runs=MAX_FAILURES if kind is DeadEnd.NOTICE else 1 if permanent else 2)
+
+    def _miss(self, record: PageRecord, *, runs: int) -> None:
+        if (key := address_key(record.url)) in self._missing:
+            return
+        self._missing.add(key)
+        self._crawler.stats.inc_value("vb/missing")
+        record.missing += 1
+        self._state.put(record)
+        if record.missing < runs:
+            drop(self._crawler, record.url, "missing", missed=True)
+        elif (record.missing > 1 and record.url not in self._doubted) or record.site in self._working:
+            self._export(record)
+        else:
+            self._waiting[record.site].append(record)
+
+    def _idle(self) -> None:
+        busy, self._busy = self._busy, False
+        if self._waiting and busy:  # the spider may have more pages to ask for
+            wake_engine(self._crawler)
+            raise DontCloseSpider
+        while self._waiting:
+            site, records = self._waiting.popitem()
+            for record in records:
+                if site in self._homeless or len(records) >= SAMPLE or record.url in self._doubted:
+                    drop(self._crawler, record.url, "missing", missed=True)
+                else:
+                    self._export(record)
+        if self._exports:
+            raise DontCloseSpider
+
+    def _export(self, record: PageRecord) -> None:
+        self._crawler.stats.inc_value("vb/changes/gone")
+        task = asyncio.create_task(self._crawler.engine.scraper.start_itemproc_async(_gone(record), response=None))
+        self._exports.add(task)
+        task.add_done_callback(self._exported)
+
+    def _exported(self, task: asyncio.Task[None]) -> None:
+        self._exports.discard(task)
+        wake_engine(self._crawler)
+
+
+def is_page(request: Request) -> bool:
+    others = ("vb_index", "vb_resource", "is_robotstxt_request")
+    return request.method == "GET" and not any(request.meta.get(key) for key in others)
+
+
+def is_permanent(request: Request) -> bool:
+    return set(request.meta.get("redirect_reasons", ())) <= PERMANENT
+
+
+def _has_moved(record: PageRecord, key: str) -> bool:
+    return key not in (address_key(record.url), record.target and address_key(record.target))
+
+
+def _gone(record: PageRecord) -> Item:
+    page_type = record.page_type or "other"
+    item = ITEM_CLASSES.get(page_type, PageItem)(url=record.url, page_type=page_type, change="gone")
+    item.fetched_at = datetime.now(UTC).isoformat(timespec="seconds")
+    if isinstance(item, ProductItem) and record.price:
+        item.previous_price = Decimal(record.price)
+    return item

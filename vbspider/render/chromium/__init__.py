@@ -1,0 +1,1 @@
+"""Laying pages out in Chromium, with or without their scripts."""

@@ -1,0 +1,220 @@
+"""Answers the requests of one page in a scripted tab, through that page's `Network`.
+
+The DevTools protocol pauses every request, each hop of a redirect too, which Playwright's routes do not. A request that
+escaped it would find no network: so nothing goes direct, even from a remote browser, which could reach no local proxy.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from vbspider.render.activity import STAND_IN, DataRequest, request_key
+from vbspider.render.limits import MAX_HTML_CHARACTERS
+from vbspider.fetch.network import ResourceResponse, ResourceRequest, Network, Refused, origin
+from vbspider.render.scripts import is_tracker
+from vbspider.render.xhtml import as_html
+
+if TYPE_CHECKING:
+    from playwright.async_api import CDPSession
+
+    from vbspider.fetch.sheet_cache import Download
+
+KINDS = {"Stylesheet": "stylesheet", "Script": "script", "Document": "document", "XHR": "data", "Fetch": "data"}
+MAX_REQUESTS = 500
+MAX_NAVIGATIONS = 3
+# The body is handed over unpacked and whole. The last three would have the browser connect by itself.
+DROPPED = ("content-encoding", "content-length", "transfer-encoding", "alt-svc", "link", "report-to")
+NOT_FORWARDED = ("accept-encoding", "content-length", "host", "connection")
+STAY = ResourceResponse(204, [])  # to a navigation: the tab keeps its document
+JSONP = re.compile(r"[?&]\w*(?:callback|jsonp|cb)=", re.IGNORECASE)  # data in the form of a script
+KEPT_BYTES = 16 * 2**20  # of one page's data, in case it has to be run again
+STAND_IN_SECONDS = 0.3  # so that what the page does next is the stand-in's doing
+
+
+@dataclass
+class Document:
+    """A page that is already downloaded. The tab is handed it, so its request is never repeated."""
+
+    url: str
+    html: str = field(repr=False)
+    headers: list[tuple[str, str]] = field(default_factory=list, repr=False)
+    encoding: str = "utf-8"  # as it was sent, and so that of its scripts
+
+    def __post_init__(self) -> None:
+        if len(self.html) <= MAX_HTML_CHARACTERS:  # or it is about to be refused
+            self.html = as_html(self.html, ResourceResponse(200, self.headers).header("content-type"))
+
+    def answer(self) -> ResourceResponse:
+        policies = [(name, value) for name, value in self.headers if name.lower() == "content-security-policy"]
+        return ResourceResponse(
+            200, [*policies, ("Content-Type", "text/html; charset=utf-8")], self.html.encode(errors="replace")
+        )
+
+
+class RequestInterceptor:
+    def __init__(self, session: CDPSession, frame: str, document: Document, network: Network) -> None:
+        self.url = document.url  # of the document in the tab
+        self.requests = 0
+        self.navigations = 0
+        self.data: list[DataRequest] = []
+        self._room = KEPT_BYTES
+        self._session = session
+        self._frame = frame
+        self._document = document
+        self._network = network
+        self._pending: set[asyncio.Task[None]] = set()
+
+    def paused(self, event: dict[str, Any]) -> None:
+        task = asyncio.create_task(self._interceptor(event))
+        self._pending.add(task)
+        task.add_done_callback(self._pending.discard)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._pending)
+
+    async def drain(self, seconds: float) -> None:
+        if self._pending:
+            await asyncio.wait(self._pending, timeout=max(seconds, 0))
+
+    def close(self) -> None:
+        for task in self._pending:
+            task.cancel()
+
+    async def _interceptor(self, event: dict[str, Any]) -> None:
+        answer = None
+        with suppress(Exception):  # whatever the cause, the page sees a request that failed
+            answer = await self._answer(event)
+        with suppress(Exception):  # the tab may have moved on
+            if answer is None:
+                await fail(self._session, event)
+                return
+            headers = [{"name": name, "value": value} for name, value in answer.headers if name.lower() not in DROPPED]
+            reply = {"requestId": event["requestId"], "responseCode": answer.status, "responsePhrase": "-"}
+            body = b64encode(answer.body).decode()
+            await self._session.send("Fetch.fulfillRequest", reply | {"responseHeaders": headers, "body": body})
+
+    async def _answer(self, event: dict[str, Any]) -> ResourceResponse | None:
+        request, kind, counts = event["request"], KINDS.get(event["resourceType"]), self._network.shared.counts
+        url = request["url"]
+        if kind is None or is_tracker(url, self.url):
+            counts["blocked/tracker" if kind else "blocked/media"] += 1
+            return None
+        self.requests += 1
+        if self.requests == 1:
+            return self._document.answer()
+        if self.requests > MAX_REQUESTS:
+            counts["blocked/too_many"] += 1
+            return None
+        headers = {name.lower(): value for name, value in request["headers"].items()}
+        if kind in ("stylesheet", "script"):
+            return await self._asset(url, kind, headers.get("origin"))
+        body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
+        forwarded = {name: value for name, value in headers.items() if name not in NOT_FORWARDED}
+        ask = ResourceRequest(url, kind, forwarded, request["method"], body)
+        if kind == "data":
+            return await self._data(ask)
+        if event["frameId"] == self._frame:
+            return await self._navigate(ask)
+        if ask.method == "GET" and origin(url) == origin(self.url):
+            return await self._data(ask)
+        counts["blocked/frame"] += 1  # its text would be out of reach
+        return STAY
+
+    async def _fetch(self, ask: ResourceRequest) -> ResourceResponse:
+        answer = await self._network.fetch_in_turn(ask)
+        # The tab's own cache must not hand it to the next page.
+        kept = [(name, value) for name, value in answer.headers if name.lower() != "cache-control"]
+        return ResourceResponse(answer.status, [*kept, ("Cache-Control", "no-store")], answer.body)
+
+    @contextmanager
+    def _noted(self, ask: ResourceRequest) -> Iterator[DataRequest]:
+        """It counts as failed until it has its answer. The browser uses a frame or script without being told to."""
+        self.data.append(request := DataRequest(ask, used=ask.kind != "data"))
+        try:
+            yield request
+        except Refused:
+            request.refused = True
+            raise
+
+    async def _data(self, ask: ResourceRequest) -> ResourceResponse:
+        with self._noted(ask) as request:
+            answer = await self._fetch(ask)
+        self._room -= len(answer.body)
+        request.answer = answer if self._room >= 0 else replace(answer, body=b"")
+        return answer
+
+    async def _navigate(self, ask: ResourceRequest) -> ResourceResponse:
+        """A script may send the tab on within its host. It may not submit a form."""
+        same_host = urlsplit(ask.url).hostname == urlsplit(self.url).hostname
+        if ask.method != "GET" or not same_host or self.navigations >= MAX_NAVIGATIONS:
+            self._network.shared.counts["blocked/navigation"] += 1
+            return STAY
+        with suppress(Exception):
+            answer = await self._fetch(ask)
+            is_page = answer.status == 200 and "html" in answer.header("content-type")
+            if is_page or (answer.header("location") and 300 <= answer.status < 400):
+                self.navigations += 1
+                self.url = ask.url if is_page else self.url
+                return answer
+        return STAY
+
+    async def _script(self, url: str) -> Download | None:
+        with self._noted(ResourceRequest(url, "script")) as request:
+            download = await self._network.asset(url, "script")
+        if download and JSONP.search(url):
+            request.answer = ResourceResponse(200, [])
+        else:
+            self.data.remove(request)
+        return download
+
+    async def _asset(self, url: str, kind: str, asker: str | None) -> ResourceResponse:
+        if not (download := await (self._script(url) if kind == "script" else self._network.asset(url, kind))):
+            return ResourceResponse(404, [])
+        # It was downloaded for every page of the site, and so without the Origin header that CORS would answer to.
+        cors = _cors(asker)
+        if download.url != url:
+            return ResourceResponse(302, [*cors, ("Location", download.url)])
+        body = download.body
+        if "charset" not in download.content_type.lower() and self._document.encoding != "utf-8" and kind == "script":
+            body = body.decode(self._document.encoding, "replace").encode()
+        keeping = "no-store" if download.fleeting else "max-age=3600"  # in the tab's memory, ready parsed
+        kind = download.content_type or ("text/css" if kind == "stylesheet" else "text/javascript")
+        return ResourceResponse(200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", keeping)], body)
+
+
+class StandInInterceptor(RequestInterceptor):
+    """Runs a page again to see what its failed requests were for: a stand-in answers each of them.
+
+    The others get the answers of the first run, so that no request for data reaches the site twice.
+    """
+
+    def __init__(
+        self, session: CDPSession, frame: str, document: Document, network: Network, earlier: Sequence[DataRequest]
+    ) -> None:
+        super().__init__(session, frame, document, network)
+        answered = [request for request in earlier if not request.failed]
+        self._by_path = {request.ask.url.partition("?")[0]: request.answer for request in answered}
+        self._by_key = dict.fromkeys(request.key for request in earlier) | {one.key: one.answer for one in answered}
+
+    async def _data(self, ask: ResourceRequest) -> ResourceResponse:
+        if answer := self._by_key.get(request_key(ask), self._by_path.get(ask.url.partition("?")[0])):
+            return answer
+        await asyncio.sleep(STAND_IN_SECONDS)
+        return replace(STAND_IN, headers=[*STAND_IN.headers, *_cors(ask.headers.get("origin"))])
+
+
+def _cors(asker: str | None) -> list[tuple[str, str]]:
+    return [("Access-Control-Allow-Origin", asker or "*"), ("Access-Control-Allow-Credentials", "true")]
+
+
+async def fail(session: CDPSession, event: dict[str, Any]) -> None:
+    with suppress(Exception):
+        await session.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})

@@ -1,0 +1,78 @@
+"""Reading the layout of a page whose scripts have run, out of their reach."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.render.activity import Activity
+from vbspider.render.limits import LIMITS, layout_fault
+from vbspider.render.chromium.static import source
+
+if TYPE_CHECKING:
+    from playwright.async_api import CDPSession, Page
+
+
+@dataclass(frozen=True)
+class Rendering:
+    snapshot: Snapshot
+    path: str  # "static" or "scripted"
+    html: str = field(default="", repr=False)  # of the same moment, only where overrides will select from it
+    activity: Activity | None = field(default=None, repr=False)  # of its scripts, until the next two are settled
+    incomplete: str | None = None  # why a part of the page is missing
+    withheld: tuple[str, ...] = ()  # the fields that it shows only a placeholder for
+    final: bool = False  # it was stored after the choice of path
+
+
+class ScriptFailed(Exception):
+    """Our script threw. The message is JavaScript's."""
+
+
+class IsolatedWorld:
+    """An isolated world of one document: the page can redefine `JSON`, `Map` or `getComputedStyle`, but not here."""
+
+    def __init__(self, session: CDPSession, context: int) -> None:
+        self._session = session
+        self._context = context
+
+    @classmethod
+    async def open(cls, session: CDPSession, frame: str) -> IsolatedWorld:
+        made = await session.send("Page.createIsolatedWorld", {"frameId": frame, "worldName": "vbspider"})
+        return cls(session, made["executionContextId"])
+
+    async def run(self, expression: str) -> Any:
+        call = {"expression": expression, "contextId": self._context, "awaitPromise": True, "returnByValue": True}
+        answer = await self._session.send("Runtime.evaluate", call)
+        if fault := answer.get("exceptionDetails"):
+            raise ScriptFailed(fault.get("exception", {}).get("description", fault["text"]).partition("\n")[0])
+        return answer["result"].get("value")
+
+
+def reading(ours: bool, ignore: Sequence[str], markup: bool) -> str:
+    """The expression that gives a page's layout, and its HTML if `markup`."""
+    data = (orjson.dumps(value).decode() for value in (LIMITS, {"ours": ours, "ignore": ignore, "markup": markup}))
+    return f"({source('read.js')})(({source('layout.js')}), ({source('ignore.js')}), {', '.join(data)})"
+
+
+def rendering(answer: list[str], url: str, fetched_at: datetime, activity: Activity | None = None) -> Rendering:
+    layout, html = answer
+    if layout.startswith("!"):
+        raise layout_fault(layout[1:])
+    return Rendering(Snapshot(url, fetched_at, layout), "scripted", html, activity)
+
+
+async def read_page(page: Page, fetched_at: datetime, ignore: Sequence[str], markup: bool) -> Rendering:
+    """The layout of a tab that is someone else's, as it is now."""
+    expression = reading(False, ignore, markup)
+    if (browser := page.context.browser) and browser.browser_type.name != "chromium":
+        return rendering(await page.evaluate(expression), page.url, fetched_at)  # only Chromium lends us a world
+    session = await page.context.new_cdp_session(page)
+    frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    answer = await (await IsolatedWorld.open(session, frame)).run(expression)
+    await session.detach()
+    return rendering(answer, page.url, fetched_at)

@@ -1,0 +1,134 @@
+"""The one browser of both render paths: started on demand, and replaced when it dies or grows old."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import psutil
+
+from vbspider.errors import BrowserError
+from vbspider.render.chromium.browser import Chromium, RemoteBrowser
+
+ARGUMENTS = [
+    "--disable-gpu",
+    "--in-process-gpu",  # nothing is drawn, so a process for it would only take memory
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--blink-settings=imagesEnabled=false",
+    # Each collection walks all parsed stylesheets. Helper threads and compiling cost more than busy cores get back.
+    "--js-flags=--min-semi-space-size=8 --max-semi-space-size=8 --heap-growing-percent=300 "
+    "--single-threaded-gc --no-maglev",
+    # A new process for each site costs more than the page, and a tab holds no frame of another origin to keep apart.
+    "--disable-site-isolation-trials",
+    # The first three make a frame or a process anew for each page. This list replaces Playwright's, hence the others.
+    "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,PaintHolding,MediaRouter,OptimizationHints",
+]
+LAUNCHES = 3  # of a browser that has run before
+BROWSER_USES = 10_000
+BROWSER_BYTES, TAB_BYTES = 512 * 2**20, 256 * 2**20  # past the first plus the second for each tab, a browser is retired
+PROCESS_BYTES = 3 * 2**30  # past this, a tab is killed at once
+WATCH_SECONDS = 2.0
+
+
+class BrowserManager:
+    """Each tab has a context, and so a process, of its own: a page's script cannot reach another tab."""
+
+    def __init__(self, path: str | RemoteBrowser | None = None) -> None:
+        self.counts: Counter[str] = Counter()
+        self.chromium: Chromium | None = None
+        self._path = path
+        self._queue = asyncio.Lock()  # for turns, so that one who needs the browser empty is not overtaken
+        self._turns = 0
+        self._empty = asyncio.Event()
+        self._served = 0
+        self._worn: Chromium | None = None
+        self._watching: asyncio.Task[None] | None = None
+        self._changing = asyncio.Lock()
+        self._failure: BrowserError | None = None
+
+    @asynccontextmanager
+    async def turn(self, *, alone: bool = False) -> AsyncIterator[None]:
+        """One page's stay. A browser is retired only between turns."""
+        async with self._queue:
+            while (alone or self._worn) and self._turns:
+                self._empty.clear()
+                await self._empty.wait()
+            if self._worn:
+                await self.retire(self._worn)
+                self._worn = None
+            self._served += 1
+            if self._served == BROWSER_USES and self.chromium:
+                self._wear_out(self.chromium, "pages")
+            if alone:
+                yield
+                return
+            self._turns += 1
+        try:
+            yield
+        finally:
+            self._turns -= 1
+            self._empty.set()
+
+    async def running(self) -> Chromium:
+        async with self._changing:
+            if self._failure:
+                raise self._failure
+            if not self.chromium:
+                try:
+                    self.chromium = await self._launch()
+                except BrowserError as error:
+                    self._failure = error  # every waiting page would try again, to the same end
+                    raise
+                self.counts["browsers_started"] += 1
+                if not self.chromium.sandboxed:
+                    self.counts["browsers_unsandboxed"] += 1
+                self._watching = self._watching or asyncio.create_task(self._watch_memory())
+            return self.chromium
+
+    async def retire(self, chromium: Chromium) -> None:
+        async with self._changing:
+            if chromium is self.chromium:
+                self.chromium, self._served = None, 0
+                await chromium.close()
+
+    async def close(self) -> None:
+        self._failure = BrowserError("The renderer is closed.")
+        async with self._changing:
+            if self._watching:
+                self._watching.cancel()
+            if self.chromium:
+                chromium, self.chromium = self.chromium, None
+                await chromium.close()
+
+    async def _launch(self) -> Chromium:
+        """Whatever killed the last browser may kill the next as it starts, and a remote one may be restarting."""
+        for pause in range(1, LAUNCHES if self.counts["browsers_started"] else 0):
+            with suppress(BrowserError):
+                return await Chromium.start(self._path, ARGUMENTS)
+            await asyncio.sleep(pause)
+        return await Chromium.start(self._path, ARGUMENTS)
+
+    def _wear_out(self, chromium: Chromium, cause: str) -> None:
+        """Have the browser replaced once its pages are done."""
+        if chromium is not self._worn:
+            self._worn = chromium
+            self.counts[f"browsers_retired/{cause}"] += 1
+
+    async def _watch_memory(self) -> None:
+        """By the clock, because a single page's script can fill the machine within its deadline."""
+        seen = 0
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            if (chromium := self.chromium) and (self._turns or self._queue.locked() or self._served != seen):
+                seen, sizes = self._served, chromium.memory()
+                for process in [process for process, size in sizes.items() if size > PROCESS_BYTES]:
+                    del sizes[process]
+                    self.counts["tabs_killed"] += 1
+                    with suppress(psutil.Error):
+                        process.kill()
+                if sum(sizes.values()) > BROWSER_BYTES + TAB_BYTES * len(chromium.browser.contexts):
+                    self._wear_out(chromium, "memory")

@@ -1,0 +1,166 @@
+"""The static path: a warm tab without network or page scripts lays out HTML that is already downloaded."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, Self
+
+import orjson
+from loky import cpu_count
+
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.render.chromium.browser import RemoteBrowser
+from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
+from vbspider.fetch.styles import DataStyles, Sheet, Styles
+from vbspider.render.chromium.tabs import VIEWPORT, TabPool
+from vbspider.render.xhtml import as_html
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Page
+
+MAX_TABS = 8  # by default: one Python process cannot feed more
+DEADLINE = 30.0
+SHEET_SHARE = 0.5  # of the deadline, after which a page is laid out without its late stylesheets
+AT_HAND_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, and the tab has better things to do
+
+
+RENDER = "job => (globalThis.ignored = job.ignore, render(job))"
+
+
+@cache
+def source(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
+def _script(wrapper: str) -> str:
+    layout = f"({source('ignore.js')})(({wrapper})({source('layout.js')}), () => ignored)"
+    return f"void (globalThis.render = ({source('static.js')})({layout}, {orjson.dumps(LIMITS).decode()}))"
+
+
+@dataclass
+class _LayoutJob:
+    html: str
+    url: str
+    styles: Styles
+    ignore: list[str]
+    seconds: float  # what is left of the deadline
+    reserve: float  # the end of it, which is not spent on waiting for stylesheets
+    css_room: int
+    sheets: dict[str, asyncio.Task[Sheet | None]] = field(default_factory=dict)
+
+    def ask(self, urls: list[str]) -> None:
+        for url in urls:
+            if url not in self.sheets:
+                self.sheets[url] = asyncio.create_task(self._get(url))
+
+    async def _get(self, url: str) -> Sheet | None:
+        sheet = await (DataStyles() if url.startswith("data:") else self.styles).get(url)
+        self.css_room -= len(sheet.text) if sheet else 0
+        return sheet if self.css_room >= 0 else None
+
+    async def wait(self, seconds: float) -> bool:
+        """Whether every sheet has arrived within that time."""
+        pending = {task for task in self.sheets.values() if not task.done()}
+        return not pending or not (await asyncio.wait(pending, timeout=seconds))[1]
+
+    def sheet(self, url: str) -> list[str] | None:
+        task = self.sheets[url]
+        sheet = task.result() if task.done() and not task.cancelled() and not task.exception() else None
+        return list(sheet) if sheet else None
+
+
+class StaticRenderer:
+    """Turns HTML into snapshots. The browser starts with the first page.
+
+    A page has `deadline` seconds, of which its stylesheets may take half. Waiting for a free tab does not count.
+    """
+
+    wrapper = "layout => layout"  # a subclass's JavaScript may do more around the layout script
+
+    def __init__(
+        self, tabs: int | None = None, *, browser_path: str | RemoteBrowser | None = None, deadline: float = DEADLINE
+    ) -> None:
+        self.tabs: int = tabs or min(cpu_count(), MAX_TABS)
+        self._deadline = deadline
+        self.manager = BrowserManager(browser_path)
+        self.counts = self.manager.counts
+        self._pool = TabPool(self.tabs, self._open, self.manager)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def start(self) -> None:
+        """Start the browser now rather than with the first page. Raises BrowserError."""
+        with suppress(ConnectionError):  # the first page will try again, and report it
+            async with self._pool.tab():
+                pass
+
+    async def close(self) -> None:
+        await self.manager.close()
+
+    async def render(
+        self, html: str, url: str, styles: Styles, fetched_at: datetime, ignore: Sequence[str] = ()
+    ) -> Snapshot:
+        """Raises PageError for this page's faults, and BrowserError if no browser starts. `ignore` is XPaths."""
+        check_size(html)
+        job = _LayoutJob(
+            as_html(html),
+            url,
+            styles,
+            list(ignore),
+            self._deadline,
+            self._deadline * (1 - SHEET_SHARE),
+            MAX_CSS_CHARACTERS,
+        )
+        clock = asyncio.get_running_loop().time
+        try:
+            while (layout := await self._try(job)) is None:
+                started = clock()
+                await job.wait(job.seconds - job.reserve)
+                job.seconds -= clock() - started
+        finally:
+            for task in job.sheets.values():
+                if task.cancel():
+                    self.counts["stylesheets/late"] += 1
+        if job.css_room < 0:
+            self.counts["stylesheets/over_budget"] += 1
+        return Snapshot(url, fetched_at, layout)
+
+    async def _open(self, browser: Browser) -> tuple[Page, Page]:
+        page = await browser.new_page(java_script_enabled=False, offline=True, viewport=VIEWPORT)
+        await page.evaluate(_script(self.wrapper))
+        return page, page
+
+    async def _try(self, job: _LayoutJob) -> str | None:
+        answer = await self._pool.retrying(lambda tab: self._lay_out(tab, job), self._deadline, site=job.styles.scope)
+        if answer and answer.startswith("!"):
+            raise layout_fault(answer[1:])
+        return answer
+
+    async def _lay_out(self, tab: Page, job: _LayoutJob) -> str | None:
+        """The tab's answer, or None if stylesheets must be downloaded first."""
+        clock = asyncio.get_running_loop().time
+        started = clock()
+        message: dict[str, Any] = {"html": job.html, "url": job.url, "scope": job.styles.scope, "sheets": []}
+        async with asyncio.timeout(job.seconds):
+            answer: str | None = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
+            while answer and answer.startswith("["):
+                needed = orjson.loads(answer)
+                job.ask(needed)
+                if await job.wait(AT_HAND_SECONDS) or job.seconds <= job.reserve:
+                    message = {"sheets": [[url, job.sheet(url)] for url in needed]}
+                    answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
+                else:
+                    answer = None
+        job.seconds -= clock() - started
+        return answer

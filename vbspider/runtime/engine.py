@@ -1,0 +1,171 @@
+"""The browser and the workers together. The crawl, the command line and the API each drive one of these."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from vbspider.runtime.auto_render import AnalysedPage, PathChooser
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.errors import InputError, PageError
+from vbspider.runtime.incomplete import mark
+from vbspider.runtime.overrides import Override
+from vbspider.render.activity import landmarks
+from vbspider.render.chromium.browser import RemoteBrowser
+from vbspider.fetch.loops import BrowserLoop
+from vbspider.fetch.network import Network
+from vbspider.render.chromium.live_layout import Rendering
+from vbspider.render.chromium.interceptor import Document
+from vbspider.render.chromium.scripted import Run, ScriptedRenderer, Waiting
+from vbspider.render.chromium.static import DEADLINE, SHEET_SHARE, StaticRenderer
+from vbspider.fetch.styles import Styles
+from vbspider.runtime.reruns import complete
+from vbspider.runtime.workers import Job, Workers
+
+if TYPE_CHECKING:
+    from vbspider.analysis import Analysis
+
+SCRIPTED_TABS = 3  # for each static one: a scripted tab spends most of its time waiting
+REJECTIONS = {
+    "bot_check": "it is a bot check",
+    "login_wall": "it is a login wall",
+    "error_page": "it is an error page",
+    "empty": "it has no content",
+}
+
+
+def rejection(analysis: Analysis) -> PageError | None:
+    """Why the page must not be exported, if it is not content."""
+    reason = analysis.rejection
+    return PageError(REJECTIONS.get(reason, "it is not content"), reason) if reason else None
+
+
+@dataclass
+class LivePage:
+    """A downloaded page, with the means to load what it asks for."""
+
+    document: Document
+    network: Network
+    fetched_at: datetime
+    mode: str = "auto"
+    waiting: Waiting = field(default_factory=Waiting)
+    override: Override = field(default_factory=Override)
+    incomplete: str | None = None  # why its download lacks a part
+
+
+class Engine:
+    """Belongs to one event loop. No process starts until a page or `warm_up` calls for it."""
+
+    def __init__(
+        self,
+        *,
+        model_dir: str | None = None,
+        locale: str | None = None,
+        browser_path: str | RemoteBrowser | None = None,
+        tabs: int | None = None,
+        workers: int | None = None,
+        timeout: float | None = None,
+        mode: str = "auto",
+    ) -> None:
+        self.mode = mode  # of the live pages that name none of their own
+        for name, value in {"tabs": tabs, "workers": workers, "timeout": timeout}.items():
+            if value and value < 0:
+                raise InputError(f"{name} is {value}: give a number above 0")
+        self.renderer = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
+        self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE)
+        self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, self.renderer.manager, timeout or DEADLINE)
+        self._counts: Counter[str] = Counter()
+        self._chooser = PathChooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
+        self._browser_loop = BrowserLoop()
+        self._rendering = 0
+        self._starting: asyncio.Task[None] | None = None
+
+    @property
+    def counts(self) -> Counter[str]:
+        return self.renderer.counts + self.workers.counts + self._counts
+
+    def warm_up(self, pages: int) -> None:
+        """Start the browser, and the workers for that many pages, while the first page is still on its way."""
+        self.workers.expect(pages)
+        if self.mode != "scripted":
+            self._starting = self._starting or asyncio.create_task(self._start_browser())
+
+    async def render(
+        self, html: str, url: str, styles: Styles, fetched_at: datetime, ignore: Sequence[str] = ()
+    ) -> Snapshot:
+        self._rendering += 1
+        try:
+            self.workers.expect(self._rendering)  # they load the model while the browser starts
+            await self.workers.room()
+            return await self._browser_loop.run(self.renderer.render, html, url, styles, fetched_at, ignore)
+        finally:
+            self._rendering -= 1
+
+    async def analyse(self, snapshot: Snapshot, page_type: str = "auto", *, links: bool = False) -> Analysis:
+        return await self.workers.analyse(Job(snapshot, page_type, links))
+
+    async def lay_out(self, page: LivePage) -> Rendering:
+        """A live page's first rendering, which `read` may yet replace."""
+        document = page.document
+        if page.mode == "scripted":
+            return await self._run_scripts(page, Run())
+        snapshot = await self.render(document.html, document.url, page.network, page.fetched_at, page.override.ignore)
+        self._counts["rendered/static"] += 1
+        return Rendering(snapshot, "static", document.html if page.override.fields else "")
+
+    async def read(
+        self, page: LivePage, first: Rendering, page_type: str = "auto", *, links: bool = False
+    ) -> AnalysedPage:
+        """The page's analysis by the path that its mode calls for, with the rendering that gave it."""
+
+        async def analysed(rendering: Rendering) -> AnalysedPage:
+            job = Job(rendering.snapshot, page_type, links, page.override, rendering.html)
+            return AnalysedPage(await self.workers.analyse(job), rendering)
+
+        async def scripted(run: Run) -> AnalysedPage:
+            return await analysed(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at), run))
+
+        result = await analysed(first)
+        if page.mode == "auto" and first.path == "static" and not first.final:
+            content = result.analysis.item.content
+            result = await self._chooser.choose(
+                page.document, page.network, result, lambda: scripted(Run(landmarks(content)))
+            )
+        if result.rendering.activity:
+            result = await complete(result, scripted)
+        if page.incomplete and not result.rendering.incomplete:
+            result = result._replace(rendering=replace(result.rendering, incomplete=page.incomplete))
+        rendering = result.rendering
+        mark(result.analysis.item, rendering.incomplete, rendering.withheld)
+        self._counts[f"path/{rendering.path}"] += 1
+        if rendering.incomplete:
+            self._counts[f"incomplete/{rendering.incomplete}"] += 1
+        if "price" in rendering.withheld:
+            self._counts["prices_withheld"] += 1
+        return result
+
+    async def close(self) -> None:
+        self.workers.close()
+        if self._starting:
+            await self._starting
+        await self._browser_loop.run(self.renderer.close)
+        await self._browser_loop.close()
+
+    async def _run_scripts(self, page: LivePage, run: Run) -> Rendering:
+        self.workers.expect(1)
+        await self.workers.room()
+        ignore, markup = page.override.ignore, bool(page.override.fields)
+        rendering = await self._browser_loop.run(
+            self.scripted.render, page.document, page.network, page.fetched_at, page.waiting, run, ignore, markup
+        )
+        self._counts["rendered/stand_in" if run.earlier else "rendered/scripted"] += 1
+        return rendering
+
+    async def _start_browser(self) -> None:
+        with suppress(Exception):  # the first page meets it again, and reports it
+            await self._browser_loop.run(self.renderer.start)
