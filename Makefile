@@ -14,6 +14,7 @@ lint: $(VENV)/.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 setup: $(VENV)/.installed  ## The environment, the packages and a browser
 	@scripts/setup.sh browser $(VENV)

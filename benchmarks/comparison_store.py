@@ -14,15 +14,16 @@ from typing import Any
 import orjson
 from platformdirs import user_cache_path
 
+from vbspider.blocks.screenshot import Screenshot
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.datasets.labels import LabelledPage
+from vbspider.datasets.snapshots import render_all
 from vbspider.errors import InputError, PageError
 from vbspider.evaluation.redesign import redesign
 from vbspider.report.document import replace_file
 from vbspider.report.folder import saved_page
-from vbspider.report.stage import Screenshot, Stage
+from vbspider.report.stage import ScreenshotRenderer
 from vbspider.saved import SavedPage
-from vbspider.datasets.labels import LabelledPage
-from vbspider.datasets.snapshots import render_all
 
 logger = logging.getLogger(__name__)
 FORMAT = 1
@@ -66,7 +67,7 @@ class Store:
     def snapshots(self, pages: Sequence[LabelledPage]) -> list[Snapshot | None]:
         """None for a page that cannot be laid out."""
 
-        async def render(stage: Stage, saved: SavedPage) -> bytes:
+        async def render(stage: ScreenshotRenderer, saved: SavedPage) -> bytes:
             return (await stage.render(saved.html, saved.url, saved.styles, saved.fetched_at)).to_bytes()
 
         if self.redesigned:
@@ -78,7 +79,7 @@ class Store:
         return [Snapshot.from_bytes(data) if data else None for data in stored]
 
     def photograph(self, pages: Sequence[LabelledPage]) -> None:
-        async def take(stage: Stage, saved: SavedPage) -> bytes:
+        async def take(stage: ScreenshotRenderer, saved: SavedPage) -> bytes:
             snapshot, screenshot = await stage.photograph(saved)
             return orjson.dumps(list(screenshot)) + b"\n" + snapshot.to_bytes()
 
@@ -93,10 +94,13 @@ class Store:
         return [page for page in pages if not self.path(kind, page).exists()]
 
     def _stage(
-        self, kind: str, pages: Sequence[LabelledPage], work: Callable[[Stage, SavedPage], Awaitable[bytes]]
+        self,
+        kind: str,
+        pages: Sequence[LabelledPage],
+        work: Callable[[ScreenshotRenderer, SavedPage], Awaitable[bytes]],
     ) -> None:
         async def one_by_one(missing: list[LabelledPage]) -> None:
-            async with Stage() as stage:
+            async with ScreenshotRenderer() as stage:
                 for page in missing:
                     try:
                         data = await work(stage, self.saved(page))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from vbspider.datasets.measures import score, tally_page
 from vbspider.datasets.labels import LabelledPage
+from vbspider.datasets.measures import score, tally_page
 
 Items = Mapping[str, Mapping[str, Any]]  # by the page's address
 
@@ -34,7 +34,9 @@ def heads(pages: Sequence[LabelledPage], fields: Sequence[str]) -> dict[str, str
     }
 
 
-def compare(title: str, pages: Sequence[LabelledPage], fields: Sequence[str], runs: Mapping[str, Sequence[Items]]) -> str:
+def compare(
+    title: str, pages: Sequence[LabelledPage], fields: Sequence[str], runs: Mapping[str, Sequence[Items]]
+) -> str:
     """A row for each extractor. Where it has two runs, a cell has both."""
     columns, rows = heads(pages, fields), []
     for name, own in runs.items():

@@ -16,9 +16,9 @@ import trafilatura
 from speed import served
 
 from vbspider.analysis import Options, analyse
-from vbspider.saved import read_page
 from vbspider.datasets.labels import read_labels
 from vbspider.datasets.snapshots import render_all
+from vbspider.saved import read_page
 
 RUNS = 9
 WARM_UP = 100  # pages of the train split, after which both sides have loaded what they need

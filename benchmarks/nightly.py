@@ -14,10 +14,10 @@ import psutil
 from newspaper import Newspaper, finish, read_items, redis_server, start_crawl, wait_until
 
 from vbspider.fetch.addresses import address_key, site_name
-from vbspider.schema.items import NewsItem
 from vbspider.incremental.digest import field_digests
 from vbspider.incremental.records import PageRecord
 from vbspider.incremental.sqlite import SqliteStore
+from vbspider.schema.types.news import NewsItem
 
 FLAT = 1.25  # the most that a large state may cost, against an empty one
 
@@ -122,7 +122,9 @@ def large_state(folder, known):
         digests = field_digests(NewsItem(url=site.url, title="A", content="B", authors=["C"], publication_date="D"))
         for number in range(known):
             path = f"/news/{number:08}-earlier.html"
-            record = PageRecord(site.url + path, name, "item", True, "news", first_seen=1e9, checked=1e9, fields=digests)
+            record = PageRecord(
+                site.url + path, name, "item", True, "news", first_seen=1e9, checked=1e9, fields=digests
+            )
             store.put(stem + path, record)
         store.commit()
         store.close()

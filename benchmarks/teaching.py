@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 
 from training_data.generate import generate
 from vbspider.analysis import Options, analyse
+from vbspider.datasets.labels import read_labels
 from vbspider.datasets.measures import tally_page
+from vbspider.datasets.snapshots import render_all
 from vbspider.labelling.model import load_model
 from vbspider.training.corrections import train_corrections
 from vbspider.training.examples import examples
-from vbspider.datasets.labels import read_labels
-from vbspider.datasets.snapshots import render_all
 
 UNTAUGHT = ("snippets", "out_of_stock", "post_author", "post_date", "currency", "gtin")  # follow from other fields
 SEED, PER_SITE = 7, 10

@@ -15,8 +15,8 @@ import pytest
 from hypothesis import settings
 
 from vbspider import Extractor
-from vbspider.render.chromium.static import StaticRenderer
 from vbspider.fetch.styles import NoStyles
+from vbspider.render.chromium.static import StaticRenderer
 
 CHECKOUT = Path(__file__).parents[1]
 FETCHED_AT = datetime(2026, 6, 1, 12, tzinfo=UTC)

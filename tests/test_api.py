@@ -9,8 +9,8 @@ import pytest
 from stories import CSS, headline, story
 
 import vbspider
-from vbspider.schema.serialise import json_line
 from vbspider.runtime.workers import Job, Workers
+from vbspider.schema.serialise import json_line
 
 
 def workers():

@@ -17,9 +17,9 @@ from test_saved import SITE, css, html, sheet, warc
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
+from vbspider.cli.replay import replay
 from vbspider.render.chromium.browser import candidates
 from vbspider.saved import read_input, read_page
-from vbspider.saved.recording import replay
 
 zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 PAGE = ("<html><body>" + "".join(f"<p>第{n * n}段" for n in range(3000)) + "</body></html>").encode()

@@ -91,7 +91,9 @@ def test_a_price_that_goes_back_after_a_killed_run(serve, crawl, tmp_path):
     crawl(*command, feed=("-o", feed))
     site.pages = {"/pot": product("Round pot", "8.00"), "/pan": lambda request: killed.wait(PATIENCE) and ""}
     # The state's own commits are put off, so that the kill falls between the feed's write and the next of them.
-    program = "import scrapy.cmdline, vbspider.incremental.crawl_state as l; l.COMMIT_SECONDS = 999; scrapy.cmdline.execute()"
+    program = (
+        "import scrapy.cmdline, vbspider.incremental.crawl_state as l; l.COMMIT_SECONDS = 999; scrapy.cmdline.execute()"
+    )
     line = [sys.executable, "-c", program, "crawl", *command, "-o", feed, "-s", "AUTOTHROTTLE_ENABLED=0"]
     with subprocess.Popen(line, cwd=CHECKOUT) as process:
         wait_until(lambda: b'"8.00"' in feed.read_bytes() or process.poll() is not None)

@@ -19,7 +19,9 @@ TOWNS = ("Alby", "Brack", "Corve")
 def labelled(town, path=Path(), site="courier.example"):
     content = "\n".join(sentence.format(town) for sentence in SENTENCES)
     labels = {"title": headline(town), "authors": ["Edith Marsh"], "publication_date": ["2025-03-12"]}
-    return LabelledPage(f"https://{site}/{town}", path, "news", labels | {"content": content}, "dev", {"language": "en"})
+    return LabelledPage(
+        f"https://{site}/{town}", path, "news", labels | {"content": content}, "dev", {"language": "en"}
+    )
 
 
 @pytest.fixture

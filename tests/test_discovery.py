@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stories import index, story
 
+from vbspider.errors import InputError, PageError
 from vbspider.fetch.addresses import address_key, untracked
 from vbspider.spiders.discovery.indexes import read_index
-from vbspider.errors import InputError, PageError
 from vbspider.spiders.limits import read_max_pages, read_since
 from vbspider.spiders.page_numbers import likely_first
 

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stories import headline, story
 
-from vbspider.evaluation import completeness, consistency
 from vbspider.datasets.measures import Tally, add_up
+from vbspider.evaluation import completeness, consistency
 from vbspider.evaluation.redesign import redesign
 from vbspider.evaluation.results import resampled_f1
 from vbspider.fetch.styles import NoStyles
-from vbspider.report.stage import Stage
+from vbspider.report.stage import ScreenshotRenderer
 from vbspider.saved import SavedPage, read_page
 
 MARKUP = "</script><img src=x>\x1b[2J"
@@ -97,7 +97,7 @@ def test_completeness_counts_what_is_seen_and_finds_what_is_lost():
         <details><summary>cd</summary>unseen</details><select><option>Brand<option>unseen</select>"""
 
     async def measure():
-        async with Stage() as stage:
+        async with ScreenshotRenderer() as stage:
             page = SavedPage("https://a.example/", html, NoStyles(), FETCHED_AT)
             return await completeness.measure(stage, page, {"title": "Plain title", "brand": ["Brand"], "sku": ["x1"]})
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from vbspider.analysis import Options, analyse
 from vbspider.labelling.model import load_model
+from vbspider.labelling.plans import TYPES
 from vbspider.labelling.table import Features, Table
-from vbspider.labelling.types import TYPES
 from vbspider.schema.serialise import json_line
 
 SENTENCES = [
@@ -150,9 +150,11 @@ def test_a_time_that_touches_its_date_is_not_its_year(read):
 
 
 def test_a_judge_weighs_words_alike_in_any_order():
-    judge = load_model().judge("title")
-    judge = replace(judge, lexicons={kind: {"a": 0.1, "b": 0.2, "c": -0.3} for kind in judge.lexicons})
-    _, weighed = judge.judge(Table(Features.from_rows([{}, {}]), dict.fromkeys(judge.lexicons, ("abc", "cba")), [0, 1]))
+    scorer = load_model().scorer("title")
+    scorer = replace(scorer, lexicons={kind: {"a": 0.1, "b": 0.2, "c": -0.3} for kind in scorer.lexicons})
+    _, weighed = scorer.score(
+        Table(Features.from_rows([{}, {}]), dict.fromkeys(scorer.lexicons, ("abc", "cba")), [0, 1])
+    )
     assert weighed[0].tolist() == weighed[1].tolist()
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from vbspider.blocks.tree import build_tree
 from vbspider.blocks.focus import Thresholds, find_region, vp1, vp2, vp3
+from vbspider.blocks.tree import build_tree
 
 
 def test_the_worked_examples():

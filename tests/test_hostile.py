@@ -20,15 +20,14 @@ from projects import by_path, run_spider, stat
 from soak import is_alive, kill_browsers
 
 import vbspider
-from vbspider.runtime import workers
 from vbspider.errors import PageError
+from vbspider.fetch.styles import NoStyles, Sheet
 from vbspider.render import manager as keeping
-from vbspider.render.chromium import static
-from vbspider.render.chromium import tabs
+from vbspider.render.chromium import static, tabs
 from vbspider.render.chromium.manager import BrowserManager
 from vbspider.render.chromium.static import StaticRenderer
-from vbspider.fetch.styles import NoStyles, Sheet
 from vbspider.render.chromium.tabs import TabPool
+from vbspider.runtime import workers
 
 DEADLINE = 8
 NOW = datetime(2026, 6, 1, tzinfo=UTC)

@@ -10,10 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vbspider.errors import InputError
-from vbspider.schema.items import NewsItem, Post, ProductItem, ThreadItem, Variant
-from vbspider.incremental.revisits import Revisits
 from vbspider.incremental.comparison import Comparison, read_watch
 from vbspider.incremental.records import DAY, PageRecord
+from vbspider.incremental.revisits import Revisits
+from vbspider.schema.items import Post
+from vbspider.schema.types.news import NewsItem
+from vbspider.schema.types.product import ProductItem, Variant
+from vbspider.schema.types.thread import ThreadItem
 
 URL = "https://site.example/page"
 PICTURES = ["https://img1.site.example/a.jpg?token=1", "https://img1.site.example/b.jpg"]
@@ -172,9 +175,9 @@ FETCHED = MIDNIGHT + 40_001
         ({}, MIDNIGHT - 8 * 3600, 1, True),  # the same in Beijing
         ({}, MIDNIGHT - 2 * DAY, 1, False),
         ({"lastmod": MIDNIGHT + 7}, FETCHED - 4 * 3600, 1, True),  # New York's time, without its zone
-        ({"vain": 3}, FETCHED + 9, 1, True),
-        ({"vain": 6}, FETCHED + 9, 1, False),
-        ({"vain": 600}, FETCHED + 9, 31, True),
+        ({"fruitless_fetches": 3}, FETCHED + 9, 1, True),
+        ({"fruitless_fetches": 6}, FETCHED + 9, 1, False),
+        ({"fruitless_fetches": 600}, FETCHED + 9, 31, True),
     ],
 )
 def test_which_dates_of_a_sitemap_call_for_a_fetch(known, lastmod, days_later, fetch):

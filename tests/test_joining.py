@@ -4,9 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from vbspider.schema.links import Link
-from vbspider.schema.items import NewsItem, Post, ThreadItem
 from vbspider.runtime.joining import POST_RULE, join
+from vbspider.schema.items import Post
+from vbspider.schema.links import Link
+from vbspider.schema.types.news import NewsItem
+from vbspider.schema.types.thread import ThreadItem
 from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.page_numbers import page_key, page_numbers
 from vbspider.spiders.visits import Visit

@@ -14,11 +14,11 @@ from conftest import PATIENCE
 from stories import CSS, SENTENCES, headline, story
 
 from vbspider.blocks.tree import build_tree
+from vbspider.datasets.labels import read_labels
 from vbspider.errors import InputError
 from vbspider.labelling.reading import Reading
 from vbspider.report import label_file
 from vbspider.report.entries import ENTRIES, FIELDS
-from vbspider.datasets.labels import read_labels
 
 THREAD = "<!doctype html><h1>Creaking pedals</h1>" + "".join(
     f"<div><p>{name}</p><p>{day} March 2025</p><p>{SENTENCES[day].format('Ash')}</p></div>"

@@ -15,11 +15,13 @@ from hypothesis import strategies as st
 from projects import by_path, run_spider
 
 from vbspider.errors import InputError, PageError
-from vbspider.schema.items import NewsItem, Post, ProductItem
 from vbspider.render.limits import check_size
 from vbspider.saved import inputs, read_input, warc
-from vbspider.scrapy_ext.feeds import CsvExporter
+from vbspider.schema.items import Post
 from vbspider.schema.serialise import json_line
+from vbspider.schema.types.news import NewsItem
+from vbspider.schema.types.product import ProductItem
+from vbspider.scrapy_ext.feeds import CsvExporter
 
 TEXTS = {
     "gbk": (

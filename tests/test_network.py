@@ -240,7 +240,9 @@ async def stand_in(name):
     ],
 )
 def test_the_guard_judges_resolved_addresses(page, url, allowed):
-    assert asyncio.run(AddressGuard(stand_in).allows(f"http://{page}/", url)) is allowed  # it only judges: nothing is sent
+    assert (
+        asyncio.run(AddressGuard(stand_in).allows(f"http://{page}/", url)) is allowed
+    )  # it only judges: nothing is sent
 
 
 def test_the_guard_holds_outside_a_crawl(serve, proxy, monkeypatch):

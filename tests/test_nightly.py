@@ -10,9 +10,9 @@ import pytest
 from shop import changes, product
 from stories import CSS, index, story
 
-from vbspider.saved.recording import FORMAT
 from vbspider.incremental.records import PageRecord, StateError
 from vbspider.incremental.sqlite import SqliteStore
+from vbspider.saved.recording import FORMAT
 
 
 def test_only_what_changed_is_exported(tmp_path):

@@ -19,14 +19,15 @@ from stories import CSS, SENTENCES, headline, story
 
 from vbspider.analysis import Options, trace
 from vbspider.blocks.model import Passage
+from vbspider.blocks.screenshot import TILE
 from vbspider.blocks.tree import build_tree
 from vbspider.errors import ModelError
+from vbspider.fetch.styles import NoStyles
 from vbspider.pixels.canvas import patches
 from vbspider.pixels.classifier import FORMAT, KINDS, Classifier, load_classifier
 from vbspider.pixels.features import GROUPS, NAMES, measure
 from vbspider.pixels.verdicts import Verdict, classify, feed
-from vbspider.fetch.styles import NoStyles
-from vbspider.report.stage import TILE, Stage
+from vbspider.report.stage import ScreenshotRenderer
 from vbspider.saved import SavedPage
 
 STYLE = f"<style>{CSS} nav {{ height: 200px }} nav a {{ display: block; font-size: 14px }}</style>"
@@ -45,7 +46,7 @@ PAGES = {
 @pytest.fixture(scope="module")
 def photographs():
     async def take():
-        async with Stage() as stage:
+        async with ScreenshotRenderer() as stage:
             return {
                 name: await stage.photograph(SavedPage("https://site.example/quay", html, NoStyles(), FETCHED_AT))
                 for name, html in PAGES.items()

@@ -9,11 +9,11 @@ import pytest
 
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.errors import BrowserError, PageError
-from vbspider.render import limits
-from vbspider.render.chromium.tab_queue import TabQueue
 from vbspider.fetch.sheet_cache import Download, SheetCache
-from vbspider.render.chromium.static import StaticRenderer
 from vbspider.fetch.styles import NoStyles, Sheet
+from vbspider.render import limits
+from vbspider.render.chromium.static import StaticRenderer
+from vbspider.render.chromium.tab_queue import TabQueue
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 URL = "https://site.example/page"

@@ -8,9 +8,10 @@ from browsing import at_passage, browser_tab
 from conftest import CHECKOUT, FETCHED_AT
 from stories import CSS, headline, story
 
+from vbspider.blocks.screenshot import TILE
 from vbspider.fetch.styles import NoStyles
 from vbspider.report.inspection import report_name
-from vbspider.report.stage import TILE, Stage
+from vbspider.report.stage import ScreenshotRenderer
 from vbspider.saved import SavedPage
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"><!--"
@@ -64,7 +65,7 @@ def test_the_screenshot_of_a_very_tall_page_lines_up_with_its_boxes():
         <div role=dialog style="position: fixed; inset: 0; background: black">Accept cookies</div>"""
 
     async def photograph():
-        async with Stage() as stage:
+        async with ScreenshotRenderer() as stage:
             return [await stage.photograph(SavedPage("https://a.example/", html, NoStyles(), FETCHED_AT)) for _ in "12"]
 
     (snapshot, screenshot), (again, _) = asyncio.run(photograph())

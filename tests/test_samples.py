@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from vbspider.analysis import Options, analyse
-from vbspider.datasets.measures import score, tally_page, text_f1
 from vbspider.datasets.labels import read_labels
+from vbspider.datasets.measures import score, tally_page, text_f1
 from vbspider.datasets.snapshots import render_all
 
 PAGES = read_labels(Path(__file__).parents[1] / "sample_sites" / "labels.jsonl")

@@ -16,10 +16,11 @@ from shop import category, product
 from stories import story
 
 from vbspider.fetch.addresses import address_key
-from vbspider.schema.items import NewsItem, ProductItem
 from vbspider.incremental.comparison import Comparison
 from vbspider.incremental.records import FORMAT
 from vbspider.incremental.sqlite import SqliteStore
+from vbspider.schema.types.news import NewsItem
+from vbspider.schema.types.product import ProductItem
 
 FILES = Path(__file__).parent / "format1/state"
 ORIGIN = "http://shop.example"

@@ -8,12 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vbspider.fetch.addresses import address_key, is_home, untracked
+from vbspider.schema.items import Post
 from vbspider.schema.links import Link
-from vbspider.spiders.discovery.lookalikes import is_forum_index
-from vbspider.spiders.discovery.link_trials import Family, Held, Outcome, LinkTrials
-from vbspider.spiders.discovery.session_ids import SessionIds
+from vbspider.schema.types.news import NewsItem
+from vbspider.schema.types.product import ProductItem
+from vbspider.schema.types.thread import ThreadItem
 from vbspider.spiders.discovery.duplicates import FingerprintIndex, Ties, describe
-from vbspider.schema.items import NewsItem, Post, ProductItem, ThreadItem
+from vbspider.spiders.discovery.link_trials import Family, Held, LinkTrials, Outcome
+from vbspider.spiders.discovery.lookalikes import is_forum_index
+from vbspider.spiders.discovery.session_ids import SessionIds
 from vbspider.spiders.sites import same_site
 
 SITE = "https://site.example"

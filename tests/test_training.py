@@ -10,14 +10,14 @@ import pytest
 from training_data.generate import generate
 from vbspider.analysis import Options, analyse, trace
 from vbspider.blocks.tree import build_tree
+from vbspider.datasets.align import align
+from vbspider.datasets.labels import read_labels
 from vbspider.errors import InputError, ModelError
 from vbspider.labelling.model import load_model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
-from vbspider.datasets.align import align
 from vbspider.training.corrections import train_corrections
 from vbspider.training.examples import examples
-from vbspider.datasets.labels import read_labels
 from vbspider.training.marked_comments import marked_comments
 
 TOPICS = ["bridge", "ferry", "library", "orchard", "market", "harbour", "school", "railway"]

@@ -1,8 +1,8 @@
 import pytest
 
 from vbspider.errors import InputError
-from vbspider.spiders.sites import Sites
 from vbspider.fetch.urls import read_url_list, split_urls
+from vbspider.spiders.sites import Sites
 
 URLS = ["https://a.example/新闻/港口委员会?id=1,2", "http://b.example/"]
 

@@ -7,8 +7,8 @@ import pytest
 from conftest import PATIENCE, Reply
 from stories import story
 
-from vbspider.runtime.engine import Engine
 from vbspider.render.scripts import is_own
+from vbspider.runtime.engine import Engine
 from vbspider.runtime.web import Web
 
 LATER = "The harbour master added later that the lights on the breakwater would be replaced at the same time, too."

@@ -3,14 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from vbspider.version import __version__
+
 if TYPE_CHECKING:
     from vbspider.api import Extractor, extract
     from vbspider.errors import PageError, VbspiderError
-    from vbspider.schema.items import NewsItem, PageItem, PaperItem, ProductItem, ThreadItem
+    from vbspider.schema.types.news import NewsItem
+    from vbspider.schema.types.other import PageItem
+    from vbspider.schema.types.paper import PaperItem
+    from vbspider.schema.types.product import ProductItem
+    from vbspider.schema.types.thread import ThreadItem
     from vbspider.scrapy_ext.addon import Addon
     from vbspider.scrapy_ext.page import Page
 
-__version__ = "0.1.0"
 __all__ = [
     "Addon",
     "Extractor",
@@ -22,6 +27,7 @@ __all__ = [
     "ProductItem",
     "ThreadItem",
     "VbspiderError",
+    "__version__",
     "extract",
 ]
 
@@ -29,7 +35,11 @@ __all__ = [
 _MODULES = {
     "api": ("Extractor", "extract"),
     "errors": ("PageError", "VbspiderError"),
-    "items": ("NewsItem", "PageItem", "PaperItem", "ProductItem", "ThreadItem"),
+    "schema.types.news": ("NewsItem",),
+    "schema.types.other": ("PageItem",),
+    "schema.types.paper": ("PaperItem",),
+    "schema.types.product": ("ProductItem",),
+    "schema.types.thread": ("ThreadItem",),
     "scrapy_ext.addon": ("Addon",),
     "scrapy_ext.page": ("Page",),
 }

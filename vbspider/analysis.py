@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from vbspider.blocks.focus import Region, find_region
 from vbspider.blocks.model import BlockTree
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import build_tree
+from vbspider.schema.items import Item
 from vbspider.schema.links import Link
-from vbspider.blocks.focus import Region, find_region
-from vbspider.schema.items import Item, PageItem
+from vbspider.schema.types.other import PageItem
 
 if TYPE_CHECKING:
     from vbspider.labelling.reading import Reading
@@ -105,7 +106,7 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
 def warm_up(options: Options) -> None:
     """Load the model now rather than with the first page. Raises ModelError for a bad folder."""
     from vbspider.labelling.model import load_model
-    from vbspider.labelling.types import DETECTING
+    from vbspider.labelling.plans import DETECTING
 
     model = load_model(options.model_dir)
     for task in DETECTING:

@@ -14,16 +14,17 @@ from functools import partial
 from multiprocessing.util import Finalize
 from typing import TYPE_CHECKING, Any, Self
 
-from vbspider.runtime.engine import Engine, rejection
 from vbspider.errors import InputError, PageError, VbspiderError
+from vbspider.fetch.decoding import decode
+from vbspider.fetch.loops import LoopThread
+from vbspider.fetch.styles import NoStyles
+from vbspider.fetch.urls import SCHEME, keep_url, web_url
+from vbspider.runtime.engine import Engine, rejection
 from vbspider.runtime.incomplete import mark
+from vbspider.runtime.modes import checked_mode
+from vbspider.saved import SavedPage
 from vbspider.schema.items import Item
 from vbspider.schema.page_types import checked
-from vbspider.fetch.loops import LoopThread
-from vbspider.runtime.modes import checked_mode
-from vbspider.fetch.styles import NoStyles
-from vbspider.saved import SavedPage, decode
-from vbspider.fetch.urls import SCHEME, keep_url, web_url
 
 if TYPE_CHECKING:
     from vbspider.runtime.web import Web

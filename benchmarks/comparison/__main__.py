@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from vbspider.labelling.model import load_model
 from vbspider.datasets.labels import LabelledPage, read_labels
+from vbspider.labelling.model import load_model
 
 from ..comparison_store import DEFAULT, Store
 from ..comparison_tables import Items, compare

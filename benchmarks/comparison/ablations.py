@@ -10,14 +10,15 @@ from typing import Any
 
 import orjson
 
+from vbspider.blocks.focus import Thresholds, measure
 from vbspider.blocks.snapshot import AFTER_BREAK, PREFORMATTED, Snapshot
 from vbspider.blocks.tree import tree_from_layout
-from vbspider.blocks.focus import Thresholds, measure
+from vbspider.datasets.altered_copies import make_bare
+from vbspider.datasets.labels import LabelledPage
 from vbspider.labelling import labeller
 from vbspider.labelling.model import MANIFEST, Model, load_model
 from vbspider.labelling.reading import Reading
-from vbspider.training.examples import Example, Layout, make_bare
-from vbspider.datasets.labels import LabelledPage
+from vbspider.training.examples import Example, Layout
 
 from ..comparison_store import Store
 from .peers import Item

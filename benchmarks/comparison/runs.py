@@ -9,8 +9,8 @@ from dataclasses import asdict
 from functools import cache, partial
 
 from vbspider.analysis import Options, analyse
-from vbspider.errors import InputError, PageError
 from vbspider.datasets.labels import LabelledPage
+from vbspider.errors import InputError, PageError
 
 from ..comparison_store import Store
 from ..comparison_tables import Items

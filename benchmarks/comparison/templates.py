@@ -14,9 +14,9 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from vbspider.datasets.labels import LabelledPage
 from vbspider.datasets.measures import IS_RIGHT, text_f1
 from vbspider.labelling.text import squash
-from vbspider.datasets.labels import LabelledPage
 from vbspider.values.names import read_names
 from vbspider.values.prices import find_prices
 

@@ -16,7 +16,8 @@ from benchmarks.documentation.manuals import Page, sample, unpack
 from benchmarks.documentation.scoring import score
 from vbspider import Extractor
 from vbspider.errors import PageError
-from vbspider.saved import decode, read_page
+from vbspider.fetch.decoding import decode
+from vbspider.saved import read_page
 
 COLUMNS = {"heading": "Headings", "code": "Code blocks", "cell": "Table cells", "term": "Terms", "text": "All text"}
 

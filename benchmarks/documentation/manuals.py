@@ -14,7 +14,7 @@ from typing import NamedTuple
 from parsel import Selector
 
 from benchmarks.documentation.scoring import Text, read_html
-from vbspider.saved import decode
+from vbspider.fetch.decoding import decode
 
 PLAN = tomllib.loads(Path(__file__).with_name("manuals.toml").read_text(encoding="utf-8"))
 LEAST_WORDS = 50  # in the main element, which leaves out redirects and stubs

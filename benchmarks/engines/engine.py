@@ -51,7 +51,10 @@ class Engine(ABC):
 
     def write_orders(self, data: Path, saved: list[Fingerprint], removed: list[Fingerprint]) -> Path:
         """Write the orders for a script that runs inside the engine, and return their file."""
-        orders = asdict(self.content) | {"things": list(map(asdict, saved)), "removed": [fingerprint.id for fingerprint in removed]}
+        orders = asdict(self.content) | {
+            "things": list(map(asdict, saved)),
+            "removed": [fingerprint.id for fingerprint in removed],
+        }
         del orders["edits"]
         file = data / "orders.json"
         file.write_text(json.dumps(orders))

@@ -32,7 +32,10 @@ class RunningSite:
 
     def expected(self) -> dict[str, dict[str, object]]:
         """The main fields of each thing that the site now has, by its path."""
-        return {self.paths[fingerprint.id]: self.engine.main_fields(fingerprint) for fingerprint in self.fingerprints.values()}
+        return {
+            self.paths[fingerprint.id]: self.engine.main_fields(fingerprint)
+            for fingerprint in self.fingerprints.values()
+        }
 
     def pages(self) -> list[str]:
         return self.engine.pages(self.data, self.front.origin)

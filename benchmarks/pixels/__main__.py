@@ -25,11 +25,11 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from vbspider.analysis import Options, trace, warm_up
+from vbspider.datasets.labels import LabelledPage, read_labels
 from vbspider.pixels import classifier
 from vbspider.pixels.classifier import KINDS, SHIPPED, Classifier
 from vbspider.pixels.features import GROUPS, NAMES
 from vbspider.pixels.verdicts import classify, feed
-from vbspider.datasets.labels import LabelledPage, read_labels
 
 from ..comparison_store import DEFAULT, Store
 from ..comparison_tables import compare, table

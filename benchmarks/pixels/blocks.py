@@ -10,12 +10,12 @@ import numpy as np
 
 from vbspider.blocks.model import Picture
 from vbspider.blocks.tree import build_tree
+from vbspider.datasets.labels import LabelledPage
 from vbspider.labelling.text import squash
 from vbspider.pixels.canvas import Patch, patches
 from vbspider.pixels.classifier import KINDS
 from vbspider.pixels.features import measure
 from vbspider.training.examples import Example, examples
-from vbspider.datasets.labels import LabelledPage
 from vbspider.training.targets import passage_targets
 
 from ..comparison_store import Store

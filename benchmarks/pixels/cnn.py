@@ -10,10 +10,10 @@ from torch import nn
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.tree import build_tree
+from vbspider.datasets.labels import LabelledPage
 from vbspider.pixels.canvas import patches
 from vbspider.pixels.classifier import KINDS
 from vbspider.pixels.features import GROUPS, place
-from vbspider.datasets.labels import LabelledPage
 
 from ..comparison_store import Store
 from .blocks import MOST_OF_A_KIND, labelled_blocks, thumbnails

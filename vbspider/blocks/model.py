@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vbspider.blocks.geometry import Box
+from vbspider.blocks.layout import Viewport
+from vbspider.values.head import Head
 
 
 class Font(NamedTuple):
@@ -88,6 +90,16 @@ class Control(NamedTuple):
     element: Element
     position: int  # of the next passage
     kind: str  # an input's type, "textarea" or "select"
+    names: str = ""  # of a menu
+    options: Sequence[tuple[str, bool]] = ()  # a menu's texts, and whether each is disabled
+
+
+class Stars(NamedTuple):
+    """A drawn rating that says in an attribute what it shows."""
+
+    position: int  # of the passage that it stands in, or else the next
+    names: str
+    label: str  # such as "4.5 out of 5 stars"
 
 
 class IconLink(NamedTuple):
@@ -121,11 +133,12 @@ class BlockTree:
     passages: list[Passage]
     pictures: list[Picture]
     links: list[tuple[str, Passage | None]]
-    head: dict[str, Any]  # what the publisher declares
-    page: dict[str, Any]  # width, viewport_height, root_font_size, elements, stylesheets, typesetter
+    head: Head
+    page: Viewport
     removed: list[tuple[str, Element]]  # the rule's name, and an element that it kept from being a block
     controls: list[Control] = field(default_factory=list)
     icon_links: list[IconLink] = field(default_factory=list)
+    stars: list[Stars] = field(default_factory=list)
 
     @property
     def root(self) -> Block:

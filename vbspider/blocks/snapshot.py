@@ -1,22 +1,4 @@
-"""What the browser saw of one page: boxes, styles and text, as plain data.
-
-`Snapshot.layout` is the JSON that render/layout.js writes. Its tables are lists of rows:
-
-    boxes     parent, tag, names, left, top, right, bottom, flags, background, (attributes)
-    passages  box, text, left, top, right, bottom, font, flags
-    spans     passage, start, end, tag, names, href, hint, font size, flags, (a formula's source)
-    images    box, next passage, source, alt, names, left, top, right, bottom, flags, offset, width, height, href
-    links     href, passage (-1 for a link without visible text)
-    controls  box, next passage, kind
-    icon_links  href, next passage, names, label
-    fonts     size, weight, italic, colour, alignment
-
-`names` are an element's class, id, role and rel, and its itemprop behind "@". Offsets count UTF-16 code units.
-A column in brackets is left out where it is empty. The classes in model.py say what the columns mean.
-
-Format 1 had no such columns, no `controls` or `icon_links`, nothing after an image's flags, and flat
-rows of microdata in its `head`.
-"""
+"""What the browser saw of one page: boxes, styles and text, as plain data. layout.py describes the data."""
 
 from __future__ import annotations
 

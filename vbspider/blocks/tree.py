@@ -13,13 +13,13 @@ around it. Only a wall loses its text.
 from __future__ import annotations
 
 import re
-from typing import Any
 
 import orjson
 
 from vbspider.blocks.geometry import union
 from vbspider.blocks.laws import normalise
-from vbspider.blocks.model import Block, BlockTree, Control, Element, Font, IconLink, Passage, Picture, Span
+from vbspider.blocks.layout import Layout
+from vbspider.blocks.model import Block, BlockTree, Control, Element, Font, IconLink, Passage, Picture, Span, Stars
 from vbspider.blocks.reach import mark_unreachable
 from vbspider.blocks.snapshot import ABSOLUTE, FIXED, HIDDEN, INVISIBLE, SMALL, Snapshot
 from vbspider.blocks.visibility import find_walls, mark_clipped, reveal
@@ -34,7 +34,7 @@ def build_tree(snapshot: Snapshot) -> BlockTree:
     return tree_from_layout(orjson.loads(snapshot.layout))
 
 
-def tree_from_layout(layout: dict[str, Any]) -> BlockTree:
+def tree_from_layout(layout: Layout) -> BlockTree:
     page = layout["page"]
     elements, passages = _read(layout)
     mark_clipped(elements, passages, page["width"], page["viewport_height"])
@@ -46,8 +46,9 @@ def tree_from_layout(layout: dict[str, Any]) -> BlockTree:
     ]
     walls = find_walls(elements, passages, (0, 0, page["width"], page["viewport_height"]))
     tree = BlockTree([], elements, passages, pictures, links, layout["head"], page, [("wall", wall) for wall in walls])
-    tree.controls = [Control(elements[box], position, kind) for box, position, kind in layout.get("controls", ())]
+    tree.controls = [Control(elements[box], *rest) for box, *rest in layout.get("controls", ())]
     tree.icon_links = list(map(IconLink._make, layout.get("icon_links", ())))
+    tree.stars = list(map(Stars._make, layout.get("stars", ())))
     if walls:
         _remove(tree, walls)
     least = min(page["root_font_size"], LARGEST_ROOT_FONT)
@@ -58,7 +59,7 @@ def tree_from_layout(layout: dict[str, Any]) -> BlockTree:
     return tree
 
 
-def _read(layout: dict[str, Any]) -> tuple[list[Element], list[Passage]]:
+def _read(layout: Layout) -> tuple[list[Element], list[Passage]]:
     elements: list[Element] = []
     for index, (parent, tag, names, left, top, right, bottom, flags, background, *rest) in enumerate(layout["boxes"]):
         box = (left, top, right, bottom)
@@ -105,6 +106,7 @@ def _remove(tree: BlockTree, walls: list[Element]) -> None:
         one._replace(position=kept_before[one.position]) for one in tree.controls if one.element not in gone
     ]
     tree.icon_links = [one._replace(position=kept_before[one.position]) for one in tree.icon_links]
+    tree.stars = [one._replace(position=kept_before[one.position]) for one in tree.stars]
     for picture in tree.pictures:
         picture.position = kept_before[picture.position]
     for index, element in enumerate(tree.elements):

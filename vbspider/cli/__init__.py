@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from vbspider import __version__
 from vbspider.errors import VbspiderError
+from vbspider.version import __version__
 
 COMMANDS = {
     "extract": "write one item for each page of URLs, saved files or folders",

@@ -41,17 +41,18 @@ def run(args: argparse.Namespace) -> int:
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from vbspider.scrapy_ext.feeds import leave_empty
-    from vbspider.spiders import VbSpider
+    from vbspider.spiders import SPIDERS, AutoSpider
 
     if bool(args.start) == bool(args.urls):
         raise InputError("give either URLs to start from, or --urls FILE")
     arguments = {"urls": args.urls} if args.urls else {"start": list(map(web_url, args.start))}
+    arguments["page_type"] = args.type
     settings = Settings()
     settings.setmodule("vbspider.settings", "project")
     settings.setdict(_settings(args), "project")
     settings.setdict(dict(map(_setting, args.set)), "cmdline")
     process = AsyncCrawlerProcess(settings)
-    crawler = process.create_crawler(next(cls for cls in VbSpider.__subclasses__() if cls.page_type == args.type))
+    crawler = process.create_crawler(SPIDERS.get(args.type, AutoSpider))
     bar = tqdm(unit=" items", total=args.limit, disable=args.quiet or None, leave=False)
     with bar, ExitStack() as stack:
 

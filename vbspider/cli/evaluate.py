@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import orjson
 
 from vbspider.errors import InputError
-from vbspider.schema.page_types import PAGE_TYPES
+from vbspider.schema.page_types import CHOICES, UNTYPED
 
 if TYPE_CHECKING:
     from vbspider.datasets.labels import LabelledPage
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="MODEL_DIR", help="a folder from `vbspider train` (default: the shipped model)")
     add("--items", type=Path, metavar="ITEMS.jsonl", help="score these items instead of a model")
     add("--split", type=str.lower, help="only the pages of this split")
-    add("--type", type=str.lower, choices=PAGE_TYPES, default="auto", help="only pages of this type, each read as it")
+    add("--type", type=str.lower, choices=CHOICES, default="auto", help="only pages of this type, each read as it")
     add("--where", action="append", default=[], metavar="KEY=VALUE", help="only the lines with this value; repeatable")
     add("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
     add("--bare", action="store_true", help="without the metadata that pages declare")
@@ -97,7 +97,7 @@ def _pages(args: argparse.Namespace) -> list[LabelledPage]:
         page
         for page in read_labels(args.labels)
         if args.split in (None, page.split)
-        and args.type in ("auto", page.page_type or "news")
+        and args.type in ("auto", page.page_type or UNTYPED)
         and all(str(page.record.get(key)).lower() == value for key, value in tests)
     ]
     if not pages:

@@ -53,7 +53,7 @@ class _Report:
 
 def run(args: argparse.Namespace) -> int:
     from vbspider.api import Extractor
-    from vbspider.saved.recording import replay
+    from vbspider.cli.replay import replay
     from vbspider.schema.serialise import json_line
 
     _check(args)
@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _check(args: argparse.Namespace) -> None:
     """Refuse a mistyped command before any work is done."""
-    from vbspider.saved import decode
+    from vbspider.fetch.decoding import decode
 
     decode(b"", encoding=args.encoding)
     paths = [Path(spec) for spec in args.inputs if spec != "-" and not SCHEME.match(spec)]

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vbspider.errors import InputError
-from vbspider.schema.page_types import PAGE_TYPES
 from vbspider.fetch.urls import SCHEME, web_url
+from vbspider.schema.page_types import CHOICES
 
 if TYPE_CHECKING:
     from vbspider.saved import SavedPage
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a URL; an HTML, MHTML or WARC file; a folder; or -")
     parser.add_argument("-o", "--output", type=Path, default="report.html", metavar="FILE", help="default: report.html")
     parser.add_argument(
-        "--type", type=str.lower, choices=PAGE_TYPES, default="auto", help="the page's type (default: detect it)"
+        "--type", type=str.lower, choices=CHOICES, default="auto", help="the page's type (default: detect it)"
     )
     parser.add_argument("--page", metavar="TEXT", help="of a folder or WARC file, the page with TEXT in its address")
     parser.add_argument("--model", metavar="MODEL_DIR", help="a folder from `vbspider train`")
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 async def _inspect(args: argparse.Namespace) -> None:
     from vbspider.analysis import Options, warm_up
     from vbspider.report.inspection import save_report
-    from vbspider.report.stage import Stage
+    from vbspider.report.stage import ScreenshotRenderer
     from vbspider.runtime.web import Web
 
     options = Options(args.type, args.model, args.locale)
@@ -73,7 +73,7 @@ async def _inspect(args: argparse.Namespace) -> None:
             page = await web.saved(web_url(args.input))
         else:
             page = _saved_page(args)
-        stage = await stack.enter_async_context(Stage())
+        stage = await stack.enter_async_context(ScreenshotRenderer())
         await save_report(args.output, stage, page, options, args.pixel_weight)
 
 

@@ -11,13 +11,13 @@ from contextlib import aclosing
 from pathlib import Path
 
 from vbspider.errors import InputError
-from vbspider.schema.page_types import PAGE_TYPES
+from vbspider.schema.page_types import CHOICES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="saved HTML or MHTML pages")
     parser.add_argument(
-        "--type", type=str.lower, choices=PAGE_TYPES, default="auto", help="the pages' type (default: detect it)"
+        "--type", type=str.lower, choices=CHOICES, default="auto", help="the pages' type (default: detect it)"
     )
     parser.add_argument("--model", metavar="MODEL_DIR", help="the model that guesses (default: the shipped one)")
     parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")

@@ -2,12 +2,12 @@
 
 import argparse
 
-from vbspider.schema.page_types import PAGE_TYPES
+from vbspider.schema.page_types import CHOICES
 
 
 def add_item_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--type", type=str.lower, choices=PAGE_TYPES, default="auto", help="the pages' type (default: detect it)"
+        "--type", type=str.lower, choices=CHOICES, default="auto", help="the pages' type (default: detect it)"
     )
     parser.add_argument("-o", "--output", default="-", metavar="FILE", help="replace FILE (default: standard output)")
     parser.add_argument("--append", action="store_true", help="add to FILE instead")

@@ -12,12 +12,12 @@ from pathlib import Path
 from tqdm import tqdm
 
 from vbspider.analysis import collector_paused
+from vbspider.datasets.labels import read_labels
+from vbspider.datasets.snapshots import render_all
 from vbspider.errors import InputError
 from vbspider.labelling.model import MANIFEST, load_model
 from vbspider.training.corrections import train_corrections, unfound
 from vbspider.training.examples import Example, examples
-from vbspider.datasets.labels import read_labels
-from vbspider.datasets.snapshots import render_all
 
 MOST_NAMED = 50
 

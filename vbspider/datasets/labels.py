@@ -10,26 +10,17 @@ from typing import Any
 import orjson
 
 from vbspider.errors import InputError
+from vbspider.fetch.decoding import decode
 from vbspider.labelling.correction import site_of
-from vbspider.labelling.types import TYPES
-from vbspider.saved import decode
+from vbspider.schema.fields import Kind
+from vbspider.schema.page_types import FIELDS, LABELS, TYPES
 
 FORMAT = 1
-LISTS = (
-    "authors",
-    "keywords",
-    "publication_date",
-    "price",
-    "regular_price",
-    "price_max",
-    "availability",
-    "sku",
-    "brand",
-    "gtin",
-    "must_have",
-    "must_not_have",
-)
-TEXTS = ("title", "content", "main_text", "description", "abstract", "journal", "doi", "image", "currency", "source")
+SNIPPETS = ("must_have", "must_not_have")  # labels of the main text that are no field
+LISTS = {*SNIPPETS, *(name for name, one in LABELS.items() if one.label_is_list)}
+WRITTEN = (Kind.TEXT, Kind.LONG_TEXT, Kind.OUTLET, Kind.DOI, Kind.CURRENCY, Kind.IMAGE)
+TEXTS = {"main_text", *(name for name, one in LABELS.items() if one.kind in WRITTEN)}
+POSTS = {name for name, one in LABELS.items() if one.kind is Kind.POSTS}
 
 
 @dataclass(frozen=True)
@@ -68,8 +59,12 @@ def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         yield where, record
 
 
+def _label_name(name: str) -> str:
+    return FIELDS[name].label if name in FIELDS else name
+
+
 def _labels(where: str, given: dict[str, Any]) -> dict[str, Any]:
-    labels = {"title" if name.lower() == "name" else name.lower(): value for name, value in given.items()}
+    labels = {_label_name(name.lower()): value for name, value in given.items()}
     for name, value in labels.items():
         if name in LISTS:
             labels[name] = [
@@ -79,7 +74,7 @@ def _labels(where: str, given: dict[str, Any]) -> dict[str, Any]:
             if value and not isinstance(value, str):
                 raise InputError(f'{where}: "{name}" must be a string')
             labels[name] = value or ""
-        elif name in ("posts", "comments") and not (
+        elif name in POSTS and not (
             isinstance(value, list)
             and all(isinstance(post, dict) and isinstance(post.get("content"), str) for post in value)
         ):

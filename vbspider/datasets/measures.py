@@ -10,8 +10,11 @@ from typing import Any, NamedTuple
 
 from vbspider.labelling.fields.pictures import picture_key
 from vbspider.labelling.text import name_key, squash, tokens
+from vbspider.schema.fields import Field, Kind
+from vbspider.schema.page_types import LABELS
 
 Record = Mapping[str, Any]
+Matcher = Callable[[Any, Any], bool]  # a label, and an answer
 
 
 class Tally(NamedTuple):
@@ -73,22 +76,30 @@ def _same_entries(truth: Sequence[str], answer: Sequence[str]) -> bool:
     return set(map(name_key, truth)) == set(map(name_key, answer))
 
 
-def _one_of(same: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+def _one_of(same: Matcher) -> Matcher:
     return lambda accepted, answer: any(
         same(one, answer) for one in (accepted if isinstance(accepted, list) else [accepted])
     )
 
 
-IS_RIGHT: dict[str, Callable[[Any, Any], bool]] = {
-    **dict.fromkeys(["title", "currency", "sales_count", "stock_count", "journal", "doi", "source"], _same_text),
-    **dict.fromkeys(["availability", "sku", "brand", "gtin"], _one_of(_same_text)),
-    **dict.fromkeys(["price", "regular_price", "price_max"], _one_of(_same_amount)),
-    **dict.fromkeys(["authors", "keywords"], _same_entries),
-    "publication_date": _one_of(lambda day, answer: day == str(answer)[:10]),
-    "image": lambda truth, answer: picture_key(truth) == picture_key(answer),
-    "description": lambda truth, answer: text_f1(truth, answer) >= 0.8,
-    "abstract": lambda truth, answer: text_f1(truth, answer) >= 0.9,
+SAME: dict[Kind, Matcher] = {
+    **dict.fromkeys([Kind.TEXT, Kind.OUTLET, Kind.DOI, Kind.INTEGER, Kind.CURRENCY], _one_of(_same_text)),
+    **dict.fromkeys([Kind.LIST, Kind.NAMES], _same_entries),
+    Kind.AVAILABILITY: _one_of(_same_text),
+    Kind.MONEY: _one_of(_same_amount),
+    Kind.DATE: _one_of(lambda day, answer: day == str(answer)[:10]),
+    Kind.IMAGE: lambda truth, answer: picture_key(truth) == picture_key(answer),
 }
+
+
+def _matcher(field: Field) -> Matcher | None:
+    if field.overlap:
+        return lambda truth, answer: text_f1(truth, answer) >= field.overlap
+    return SAME.get(field.kind)
+
+
+# For each label that is either right or wrong: whether a value matches it.
+IS_RIGHT: dict[str, Matcher] = {name: same for name, field in LABELS.items() if (same := _matcher(field))}
 
 
 def pair_posts(truth: Sequence[Record], texts: Sequence[str]) -> list[int | None]:
@@ -152,7 +163,7 @@ def tally_page(labels: Record, page_type: str | None, item: Record) -> list[tupl
             sum(squash(snippet) in flat for snippet in labels.get(name, ())) for name in ("must_have", "must_not_have")
         )
         tallies.append(("snippets", Tally(kept, leaked, len(labels["must_have"]) - kept)))
-    for name in {"posts", "comments"} & labels.keys():
+    for name in (name for name in labels if name in LABELS and LABELS[name].kind is Kind.POSTS):
         tallies += _posts(name, labels[name], item.get(name) or [])
     return tallies
 

@@ -8,17 +8,17 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.datasets.labels import LabelledPage
 from vbspider.errors import InputError, PageError
 from vbspider.render.chromium.static import StaticRenderer
+from vbspider.render.renderer import Renderer
 from vbspider.saved import read_page
-from vbspider.datasets.labels import LabelledPage
 
 logger = logging.getLogger(__name__)
 
@@ -35,14 +35,13 @@ def _fetched_at(page: LabelledPage, saved_at: datetime) -> datetime:
     return stated if stated.tzinfo else stated.replace(tzinfo=UTC)
 
 
-async def _render(pages: Sequence[LabelledPage], cache: Path) -> list[Snapshot | None]:
-    scripts = b"".join((files("vbspider.render") / name).read_bytes() for name in ("layout.js", "static.js"))
+async def _render(pages: Sequence[LabelledPage], cache: Path, renderer: Renderer) -> list[Snapshot | None]:
     snapshots: list[Snapshot | None] = [None] * len(pages)
     waiting = iter(enumerate(tqdm(pages, desc="Rendering", unit=" pages", disable=None, leave=False)))
 
-    async def snapshot(renderer: StaticRenderer, page: LabelledPage) -> Snapshot:
+    async def snapshot(page: LabelledPage) -> Snapshot:
         about = f"{page.url} {page.record.get('fetched_at')}".encode()
-        kept = cache / hashlib.sha256(scripts + about + page.path.read_bytes()).hexdigest()[:32]
+        kept = cache / hashlib.sha256(renderer.version + about + page.path.read_bytes()).hexdigest()[:32]
         with suppress(OSError, InputError):
             return Snapshot.from_bytes(kept.read_bytes())
         saved = read_page(page.path, page.url, root=page.root)
@@ -50,20 +49,24 @@ async def _render(pages: Sequence[LabelledPage], cache: Path) -> list[Snapshot |
         kept.write_bytes(fresh.to_bytes())
         return fresh
 
-    async def work(renderer: StaticRenderer) -> None:
+    async def work() -> None:
         for number, page in waiting:
             try:
-                snapshots[number] = await snapshot(renderer, page)
+                snapshots[number] = await snapshot(page)
             except (InputError, PageError) as error:
                 logger.warning("Left out %s: %s", page.path, error)
 
-    async with StaticRenderer() as renderer:
-        await asyncio.gather(*(work(renderer) for _ in range(renderer.tabs + 1)))
+    try:
+        await asyncio.gather(*(work() for _ in range(renderer.tabs + 1)))
+    finally:
+        await renderer.close()
     return snapshots
 
 
-def render_all(pages: Sequence[LabelledPage], cache: Path | None = None) -> list[Snapshot | None]:
-    """A snapshot for each page; None, with a warning, for one that cannot be read."""
+def render_all(
+    pages: Sequence[LabelledPage], cache: Path | None = None, renderer: Renderer | None = None
+) -> list[Snapshot | None]:
+    """A snapshot for each page; None, with a warning, for one that cannot be read. It closes the renderer."""
     cache = cache or default_cache()
     cache.mkdir(parents=True, exist_ok=True)
-    return asyncio.run(_render(pages, cache))
+    return asyncio.run(_render(pages, cache, renderer or StaticRenderer()))

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from statistics import fmean
-from typing import Any
 
 import orjson
 
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.datasets.declared_labels import declared_labels
 from vbspider.datasets.measures import IS_RIGHT, Record, text_f1
-from vbspider.values.dates import read_date
+from vbspider.schema.fields import Kind
+from vbspider.schema.page_types import LABELS
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
-from vbspider.values.names import read_names
-from vbspider.values.prices import read_amount
 
-AS_DECLARED = ("title", "currency", "availability", "sku", "brand", "journal", "doi")
 SAME_TEXT = 0.95  # token F1
 NEAR = 2  # pixels
 
@@ -30,21 +28,10 @@ def with_declared(item: Record, snapshot: Snapshot) -> dict[str, bool]:
     """For each field that is both extracted and declared, whether any one source declares the extracted value."""
     declared, item = read_declared(orjson.loads(snapshot.layout)["head"]), _titled(item)
     locale = page_locale(declared.first("language"), snapshot.url, str(item["title"] or ""))
-    # A <title> is written for people and carries the site's name, so it declares no headline.
-    stated: dict[str, list[Any]] = {
-        name: [claim.value for claim in declared.claims(name) if claim.source != "title"] for name in AS_DECLARED
-    }
-    days = (read_date(claim.value, snapshot.fetched_at, locale) for claim in declared.claims("published"))
-    stated["publication_date"] = [moment.day for moment in days if moment and moment.day]
-    stated["price"] = [price for claim in declared.claims("price") if (price := read_amount(claim.value))]
-    authors: dict[str, list[str]] = defaultdict(list)
-    for claim in declared.claims("author"):
-        authors[claim.source] += read_names(claim.value)
-    stated["authors"] = list(filter(None, authors.values()))
     return {
         name: any(IS_RIGHT[name](value, item[name]) for value in values)
-        for name, values in stated.items()
-        if values and item.get(name)
+        for name, values in declared_labels(declared, snapshot.fetched_at, locale).items()
+        if item.get(name) and LABELS[name].kind is not Kind.IMAGE  # most types copy it from the declaration
     }
 
 

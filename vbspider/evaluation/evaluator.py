@@ -17,19 +17,20 @@ from tqdm import tqdm
 
 from vbspider.analysis import Options, analyse, warm_up
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.datasets.altered_copies import make_bare
+from vbspider.datasets.labels import LabelledPage
+from vbspider.datasets.measures import Record
+from vbspider.datasets.snapshots import render_all
 from vbspider.errors import InputError, PageError
 from vbspider.evaluation import completeness, consistency, results
-from vbspider.datasets.measures import Record
 from vbspider.evaluation.redesign import redesign
+from vbspider.fetch.decoding import decode
 from vbspider.report.folder import saved_page
 from vbspider.report.inspection import report_name, write_report
-from vbspider.report.stage import Stage
-from vbspider.saved import SavedPage, decode
-from vbspider.schema.serialise import json_line
-from vbspider.training.examples import make_bare
-from vbspider.datasets.labels import LabelledPage
-from vbspider.datasets.snapshots import render_all
+from vbspider.report.stage import ScreenshotRenderer
 from vbspider.runtime.workers import ONE_THREAD
+from vbspider.saved import SavedPage
+from vbspider.schema.serialise import json_line
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -92,18 +93,20 @@ def _extract_all(plan: Plan, snapshots: Sequence[Snapshot | None]) -> list[tuple
         return list(tqdm(found, "Extracting", len(snapshots), unit=" pages", disable=None, leave=False))
 
 
-def _staged(
-    pages: Sequence[LabelledPage], title: str, work: Callable[[Stage, SavedPage, LabelledPage], Awaitable[T]]
+def _in_browsers(
+    pages: Sequence[LabelledPage],
+    title: str,
+    work: Callable[[ScreenshotRenderer, SavedPage, LabelledPage], Awaitable[T]],
 ) -> dict[str, T]:
     """What `work` finds for each page, by its address. A page that fails is left out, with a warning."""
     found: dict[str, T] = {}
     waiting = iter(tqdm(pages, title, unit=" pages", disable=None, leave=False))
 
     async def one_browser() -> None:
-        async with Stage() as stage:
+        async with ScreenshotRenderer() as renderer:
             for page in waiting:
                 try:
-                    found[page.url] = await work(stage, saved_page(page.path, page.root, page), page)
+                    found[page.url] = await work(renderer, saved_page(page.path, page.root, page), page)
                 except (InputError, PageError) as error:
                     logger.warning("%s left out %s: %s", title, page.path, error)
 
@@ -115,12 +118,12 @@ def _staged(
 
 
 def _redesigned(judged: Sequence[results.ScoredPage], before: Sequence[Snapshot | None], plan: Plan) -> dict[str, Any]:
-    async def render(stage: Stage, saved: SavedPage, _: LabelledPage) -> Snapshot:
+    async def render(renderer: ScreenshotRenderer, saved: SavedPage, _: LabelledPage) -> Snapshot:
         page = await asyncio.to_thread(redesign, saved, plan.seed)
-        return await stage.render(page.html, page.url, page.styles, page.fetched_at)
+        return await renderer.render(page.html, page.url, page.styles, page.fetched_at)
 
     pages = [one.page for one in judged]
-    after = list(map(_staged(pages, "Redesigning", render).get, (page.url for page in pages)))
+    after = list(map(_in_browsers(pages, "Redesigning", render).get, (page.url for page in pages)))
     items = [item for item, _ in _extract_all(plan, after)]
     typed = plan.options.page_type == "auto"
     again = [results.judge(page, item, typed=typed) for page, item in zip(pages, items, strict=True)]
@@ -134,13 +137,13 @@ def _redesigned(judged: Sequence[results.ScoredPage], before: Sequence[Snapshot 
 
 
 def _save_reports(pages: Sequence[LabelledPage], worst: Sequence[dict[str, Any]], folder: Path, plan: Plan) -> None:
-    async def save(stage: Stage, saved: SavedPage, page: LabelledPage) -> str:
-        snapshot, screenshot = await stage.photograph(saved)
+    async def save(renderer: ScreenshotRenderer, saved: SavedPage, page: LabelledPage) -> str:
+        snapshot, screenshot = await renderer.photograph(saved)
         write_report(path := folder / report_name(page.url), _as_planned(snapshot, plan), screenshot, plan.options)
         return str(path)
 
     urls = {row["url"] for row in worst}
-    paths = _staged([page for page in pages if page.url in urls], "Reporting", save)
+    paths = _in_browsers([page for page in pages if page.url in urls], "Reporting", save)
     for row in worst:
         row["report"] = paths.get(row["url"])
 
@@ -161,7 +164,9 @@ def evaluate(pages: Sequence[LabelledPage], plan: Plan, items: dict[str, Record]
         typed = any("page_type" in item for item in items.values())
         judged = [results.judge(page, items.get(page.url, {}), typed=typed) for page in pages]
     if plan.completeness:
-        seen = _staged(pages, "Measuring", lambda stage, saved, page: completeness.measure(stage, saved, page.labels))
+        seen = _in_browsers(
+            pages, "Measuring", lambda renderer, saved, page: completeness.measure(renderer, saved, page.labels)
+        )
         extras["completeness"] = completeness.summarise(seen)
     worst = results.worst(judged, plan.worst)
     if plan.reports:

@@ -17,10 +17,10 @@ from lxml.html import HtmlElement
 
 from vbspider.errors import PageError
 from vbspider.evaluation.restyle import MARK, TESTS, Restyler
-from vbspider.render.limits import LIMITS
+from vbspider.fetch.addresses import resource_key
 from vbspider.fetch.styles import DataStyles, Sheet, Styles
+from vbspider.render.limits import LIMITS
 from vbspider.saved import SavedPage
-from vbspider.saved.page import resource_key
 
 # Each tag, and those that a browser styles exactly alike.
 SWAPS = {

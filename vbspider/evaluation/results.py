@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from vbspider.errors import InputError
-from vbspider.datasets.measures import IS_RIGHT, Record, Tally, add_up, tally_page
 from vbspider.datasets.labels import LabelledPage
+from vbspider.datasets.measures import IS_RIGHT, Record, Tally, add_up, tally_page
+from vbspider.errors import InputError
 
 RESAMPLES = 1000
 BANDS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 1)

@@ -9,6 +9,8 @@ from functools import cache
 from importlib.resources import files
 from urllib.parse import unquote, urlsplit, urlunsplit
 
+from w3lib.url import canonicalize_url
+
 # In a path: ";jsessionid=…" and its kin, and the "/(S(…))/" of a server that does without cookies.
 SESSION = re.compile(r";(?:\w*sess\w*|sid)=[^/?#;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
 HOME = re.compile(r"/?((index|default|home)\.\w+)?$", re.IGNORECASE)
@@ -134,3 +136,11 @@ def month_of(url: str) -> str | None:
 
 def _unescaped(text: str) -> str:
     return unquote(text, errors="backslashreplace")  # escapes in GBK must stay distinct
+
+
+def resource_key(url: str) -> str:
+    """The same for an address as an archive spells it and as the browser does."""
+    try:
+        return canonicalize_url(url)
+    except ValueError:
+        return url

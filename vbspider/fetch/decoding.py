@@ -6,10 +6,15 @@ import codecs
 import re
 from contextlib import suppress
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_to_unicode, resolve_encoding, to_unicode
+
+from vbspider.errors import InputError
 
 TRUNCATED = "truncated"  # an item's `incomplete`, if the page's bytes were cut short
 CLOSING_TAG = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+# Servers send these as HTML too.
+NOT_MARKUP = re.compile(rb'\s*(?:%PDF-|\{\s*"|\[\s*[{"\d]|<\?xml[^>]*>\s*<(?:urlset|sitemapindex|rss|feed)\b)')
 
 
 def decode_page(data: bytes, content_type: str | None = None, url: str | None = None) -> tuple[str, str]:
@@ -21,6 +26,15 @@ def decode_page(data: bytes, content_type: str | None = None, url: str | None = 
             if len(text) < length:
                 return "utf-8", text.removeprefix("\ufeff")
     return html_to_unicode(content_type, data, url=url)
+
+
+def decode(data: bytes, content_type: str | None = None, encoding: str | None = None, url: str | None = None) -> str:
+    """The text of a saved document. `encoding` overrules whatever it declares."""
+    if encoding:
+        if not resolve_encoding(encoding):
+            raise InputError(f"{encoding!r} is not an encoding of web pages: try utf-8, gbk or windows-1252")
+        return to_unicode(data, encoding).removeprefix("\ufeff")
+    return decode_page(data, content_type, url)[1]
 
 
 def lacks_ending(html: str) -> bool:

@@ -74,7 +74,11 @@ class AddressGuard:
     async def _reaches(self, url: str, proxy: str | None) -> list[AddressRange]:
         host = _host(url)
         # A proxy outside our network cannot reach into it, and whoever uses one wants no look-ups of our own.
-        if proxy and not _is_address(host) and await self.reach("//" + proxy.rpartition("//")[2]) == AddressRange.PUBLIC:
+        if (
+            proxy
+            and not _is_address(host)
+            and await self.reach("//" + proxy.rpartition("//")[2]) == AddressRange.PUBLIC
+        ):
             return []
         return list(map(reach_of, await self.addresses(host, again=not proxy)))
 

@@ -93,7 +93,7 @@ class Network(ABC):
         self._shares: dict[str, asyncio.Semaphore] = {}
 
     @abstractmethod
-    async def send(self, ask: ResourceRequest) -> ResourceResponse:
+    async def send(self, resource: ResourceRequest) -> ResourceResponse:
         """One request, without following a redirect."""
 
     @abstractmethod
@@ -123,22 +123,22 @@ class Network(ABC):
     async def identity(self) -> Hashable:
         return self.jar, await self.shared.guard.reach(self.url, self.proxy_for(self.url))
 
-    async def fetch(self, ask: ResourceRequest) -> ResourceResponse:
+    async def fetch(self, resource: ResourceRequest) -> ResourceResponse:
         """One hop, guarded. Raises Refused, and whatever the client does."""
-        proxy = self.proxy_for(ask.url)
-        if not await self.shared.guard.allows(self.url, ask.url, proxy, unresolved=self.may_be_offline):
+        proxy = self.proxy_for(resource.url)
+        if not await self.shared.guard.allows(self.url, resource.url, proxy, unresolved=self.may_be_offline):
             self.shared.counts["blocked/address"] += 1
-            raise Refused(ask.url)
-        own = self.headers if origin(ask.url) == origin(self.url) else {}
+            raise Refused(resource.url)
+        own = self.headers if origin(resource.url) == origin(self.url) else {}
         inherited = {name: value for name, value in own.items() if not NOT_INHERITED.fullmatch(name)}
         everywhere = {name: self.headers[name] for name in EVERYWHERE if name in self.headers}
-        return await self.send(replace(ask, headers=inherited | ask.headers | everywhere))
+        return await self.send(replace(resource, headers=inherited | resource.headers | everywhere))
 
     @on_callers_loop
-    async def fetch_in_turn(self, ask: ResourceRequest) -> ResourceResponse:
+    async def fetch_in_turn(self, resource: ResourceRequest) -> ResourceResponse:
         """As `fetch`, within the limits on downloads at a time."""
-        async with self.share(ask.url), self.shared.cache.turn(ask.url):
-            return await self.fetch(ask)
+        async with self.share(resource.url), self.shared.cache.turn(resource.url):
+            return await self.fetch(resource)
 
     async def get(self, url: str) -> Sheet | None:
         download = await self.asset(url, "stylesheet")

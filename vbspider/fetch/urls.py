@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from vbspider import __version__
 from vbspider.errors import InputError
+from vbspider.fetch.decoding import decode
 from vbspider.schema.items import Item
+from vbspider.version import __version__
 
 USER_AGENT = f"vbspider/{__version__}"
 SCHEME = re.compile("https?://", re.IGNORECASE)
@@ -38,8 +39,6 @@ def split_urls(text: str) -> list[str]:
 
 def read_url_list(path: str | Path, skip: Callable[[str], None]) -> list[str]:
     """The distinct addresses of a file that has one a line, or a row. `skip` is told of each line that is not one."""
-    from vbspider.saved import decode
-
     try:
         text = decode(Path(path).expanduser().read_bytes())
     except OSError as error:

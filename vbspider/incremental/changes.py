@@ -5,48 +5,37 @@ from __future__ import annotations
 from dataclasses import replace
 from decimal import Decimal
 from time import time
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
-from vbspider.fetch.addresses import address_key
 from vbspider.errors import PageError
-from vbspider.schema.items import Item, PageItem, ProductItem
-from vbspider.incremental.crawl_state import CrawlState, Validators, receipt
+from vbspider.fetch.addresses import address_key
+from vbspider.incremental.comparison import NAMES, Comparison
+from vbspider.incremental.component import StatefulComponent
+from vbspider.incremental.crawl_state import Validators, receipt
+from vbspider.incremental.records import PageRecord
+from vbspider.incremental.removals import is_page, removals_of
+from vbspider.schema.items import Item
+from vbspider.schema.page_types import type_named
+from vbspider.schema.types.other import PageItem
+from vbspider.schema.types.product import ProductItem
 from vbspider.scrapy_ext.outcomes import Skipped, skip
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
-from vbspider.incremental.removals import is_page
-from vbspider.incremental.comparison import NAMES, Comparison
-from vbspider.incremental.records import PageRecord
 
 if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
-
     from vbspider.analysis import Analysis
 
 CONDITIONS = ("If-None-Match", "If-Modified-Since")
 GONE = (404, 410)
 MAX_VALIDATORS = 20_000  # those of pages without an item are never taken out
-NO_ITEM = ("listing", "other")
 MAX_DOUBTS = 2  # runs in which the last item stands against a lesser one
 
 
-class _StatefulComponent:
-    def __init__(self, crawler: Crawler) -> None:
-        self.crawler = crawler
-        state = crawler.get_extension(CrawlState)
-        assert state
-        self.state = state
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-
-class ChangeMiddleware(_StatefulComponent):
+class ChangeMiddleware(StatefulComponent):
     """Skips settled pages, asks for the others only if they have changed, and notes those that are missing."""
 
     def process_request(self, request: Request) -> None:
@@ -83,16 +72,25 @@ class ChangeMiddleware(_StatefulComponent):
             if record := self.state.get(request.url):
                 lastmod = _latest(record.lastmod, request.meta.get("vb_lastmod"))
                 fruitless_fetches = record.fruitless_fetches + self.state.settled(record)
-                self.state.put(replace(record, checked=time(), fruitless_fetches=fruitless_fetches, lastmod=lastmod, missing=0, doubts=0))
-                self.state.removals.alive(record.site)
+                self.state.put(
+                    replace(
+                        record,
+                        checked=time(),
+                        fruitless_fetches=fruitless_fetches,
+                        lastmod=lastmod,
+                        missing=0,
+                        doubts=0,
+                    )
+                )
+                removals_of(self.crawler).alive(record.site)
             skip(self.crawler, request.url, "not_modified")
             raise Skipped("it has not changed")
         elif response.status in GONE:
-            request.meta["vb_gone"] = self.state.removals.not_found(request)
+            request.meta["vb_gone"] = removals_of(self.crawler).not_found(request)
         return response
 
 
-class ChangePipeline(_StatefulComponent):
+class ChangePipeline(StatefulComponent):
     """Sets `change`, drops what is unchanged, and leaves the receipt for what goes on."""
 
     async def process_item(self, item: Any) -> Any:
@@ -100,7 +98,9 @@ class ChangePipeline(_StatefulComponent):
         if isinstance(item, Page):
             analysis = await PageProcessor.of(self.crawler).analysis(item)
             if not isinstance(analysis, PageError):
-                self.state.removals.read(item.url, analysis)  # in a spider of the user's own, nothing else tells it
+                removals_of(self.crawler).read(
+                    item.url, analysis
+                )  # in a spider of the user's own, nothing else tells it
                 self._compare(item, analysis)
         elif isinstance(item, Item) and item.change == "gone" and (record := self.state.get(item.url)):
             self.state.announce(record, [])
@@ -114,7 +114,7 @@ class ChangePipeline(_StatefulComponent):
         comparison, record = Comparison(item, known), self._record(page, item, known)
         if known and known.status in ("item", "gone"):
             renamed = known.status == "gone" or comparison.differs_in(NAMES)
-            if state.removals.leads_away(known, record.target, renamed=renamed):
+            if removals_of(self.crawler).leads_away(known, record.target, renamed=renamed):
                 raise DropItem("it now leads to a page without an item (moved)", "DEBUG")
         item.change = "new"
         if known and known.status == "item":
@@ -129,8 +129,10 @@ class ChangePipeline(_StatefulComponent):
                     item.previous_price = _previous_price(known, price)
                 state.announce(known, difference.fields, None if price is None else f"{price:f}")
             else:  # a change to a field that is not watched shows that the sitemap was right
-                record.fruitless_fetches = 0 if comparison.differs_in(["content"]) else known.fruitless_fetches + state.settled(known)
-            state.removals.alive(record.site)
+                record.fruitless_fetches = (
+                    0 if comparison.differs_in(["content"]) else known.fruitless_fetches + state.settled(known)
+                )
+            removals_of(self.crawler).alive(record.site)
         exported = item.change != "unchanged" or state.everything
         comparison.remember(record, exported=exported)
         later = [following.url for following in page.following]
@@ -149,7 +151,7 @@ class ChangePipeline(_StatefulComponent):
 
     def _refuse_lesser(self, known: PageRecord, record: PageRecord, comparison: Comparison, analysis: Analysis) -> None:
         """Let the last item stand against one that a fault may have made. One sign that lasts is no fault."""
-        another_page = analysis.detected in NO_ITEM and known.page_type not in NO_ITEM
+        another_page = type_named(analysis.detected).is_index and not type_named(known.page_type).is_index
         another_page &= comparison.differs_in((*NAMES, "page_type"))
         lesser = comparison.has_lost_something(record.parts)
         if (another_page and lesser) or ((another_page or lesser) and known.doubts < MAX_DOUBTS):

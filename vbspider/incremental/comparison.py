@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
 
 from vbspider.errors import InputError
-from vbspider.schema.items import Item
-from vbspider.incremental.digest import EMPTY, NOT_COMPARED, Digests, field_digests, is_fact
+from vbspider.incremental.digest import EMPTY, Digests, field_digests, is_fact
 from vbspider.incremental.format1 import whole_digest
 from vbspider.incremental.records import PageRecord
+from vbspider.schema.items import Item
+from vbspider.schema.page_types import FIELDS
 
-NAMES = ("name", "title")
-MAIN = (*NAMES, "price", "content", "posts", "abstract")  # without one of these, a page is seldom what it was
+NAMES = tuple(name for name, one in FIELDS.items() if one.label == "title")
+ESSENTIAL = tuple(name for name, one in FIELDS.items() if one.essential)
 LIMITS = ("page_limit", "scroll_limit")  # the reasons for `incomplete` that last
 
 
 def read_watch(names: Iterable[str]) -> frozenset[str]:
     """The fields of VB_WATCH. None means each type's usual ones."""
-    kinds, known = [Item], set[str]()
-    for kind in kinds:
-        kinds += kind.__subclasses__()
-        known |= {one.name for one in fields(kind)} - NOT_COMPARED
+    known = {name for name, one in FIELDS.items() if one.compared}
     watched = frozenset(name if name in known else name.lower() for name in map(str.strip, map(str, names)) if name)
     for name in sorted(watched - known):
-        close = [] if name in NOT_COMPARED else get_close_matches(name, known, 1)
+        close = [] if name in FIELDS else get_close_matches(name, known, 1)
         advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(sorted(known))}"
         raise InputError(f"VB_WATCH names {name!r}, which is not a field that can be watched: {advice}")
     return watched
@@ -66,7 +64,7 @@ class Comparison:
             return shorter or newly_failed or any(is_fact(item, name) for name in lost & self.digests.keys())
         if getattr(item, "availability", None) == "OutOfStock":  # many shops then take the price away
             lost.discard("price")
-        return any(name in lost and is_fact(item, name) for name in MAIN)
+        return any(name in lost and is_fact(item, name) for name in ESSENTIAL)
 
     def differs_in(self, names: Iterable[str]) -> bool:
         return any(self._differs(name, self._seen) for name in names)

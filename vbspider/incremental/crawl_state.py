@@ -1,4 +1,4 @@
-"""A crawl's hold on its state. A page enters it as delivered only once the feeds have stored its item."""
+"""A crawl's state, as a Scrapy extension. A page enters it as delivered only once the feeds have stored its item."""
 
 from __future__ import annotations
 
@@ -12,24 +12,23 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 from time import time
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, runtime_checkable
 
 from scrapy import signals
 from scrapy.exceptions import CloseSpider
 from scrapy.utils.asyncio import create_looping_call
 
-from vbspider.fetch.addresses import address_key, without_password
 from vbspider.errors import InputError
-from vbspider.scrapy_ext.outcomes import site_of
-from vbspider.incremental.removals import Removals
+from vbspider.fetch.addresses import address_key, without_password
 from vbspider.incremental.comparison import read_watch
 from vbspider.incremental.format1 import rekey
 from vbspider.incremental.records import ALWAYS, FORMAT, MAX_FAILURES, PageRecord, StateError, Store
+from vbspider.incremental.sqlite import SqliteStore
+from vbspider.scrapy_ext.outcomes import site_of
+from vbspider.scrapy_ext.scheduling import has_state
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-
-    from vbspider.incremental.delivery import TrackingFeedExporter
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +49,14 @@ class Validators(NamedTuple):
     lastmod: float | None = None  # by the sitemap or feed that prompted the request
 
 
+@runtime_checkable
+class Delivery(Protocol):
+    """The extension that writes the feeds."""
+
+    def first_unsafe(self) -> float:
+        """The number of the first item that a crash could still lose."""
+
+
 class CrawlState:
     """A fault of the store or of a feed ends the crawl, and nothing more is entered as delivered."""
 
@@ -61,9 +68,8 @@ class CrawlState:
         self._crawler, settings = crawler, crawler.settings
         self.started = time()
         self.failure: str | None = None
-        self.delivery: TrackingFeedExporter | None = None
+        self.delivery: Delivery | None = None
         self.validators: OrderedDict[str, Validators] = OrderedDict()  # of the latest responses
-        self.removals = Removals(crawler, self)
         self.exported = 0  # items so far
         self._outbox: deque[tuple[int, Action]] = deque()
         self._closing: asyncio.Task[None] | None = None
@@ -212,18 +218,14 @@ class CrawlState:
             self.fail(str(error))
 
     def _opened(self) -> None:
-        from vbspider.incremental.storages import tidy_feeds
-
         if not self.failure and self._crawler.settings.getdict("FEEDS"):
-            from vbspider.incremental.delivery import TrackingFeedExporter
-
-            self.delivery = self._crawler.get_extension(TrackingFeedExporter)
+            extensions = self._crawler.extensions.middlewares
+            self.delivery = next((one for one in extensions if isinstance(one, Delivery)), None)
             if not self.delivery:
                 self.failure = "the feeds cannot be written, so no page could count as delivered: correct FEEDS"
         if self.failure:
             logger.error("%s", self.failure)
             raise CloseSpider("vb_bad_state", error=True)
-        tidy_feeds(self)
         self._timer.start(COMMIT_SECONDS, now=False)
 
     def _scraped(self) -> None:
@@ -240,15 +242,17 @@ class CrawlState:
             self._crawler.stats.set_value("finish_reason_error", True)
 
 
+def state_of(crawler: Crawler) -> CrawlState | None:
+    """None for a crawl that keeps none."""
+    return crawler.get_extension(CrawlState) if has_state(crawler.settings) else None
+
+
 def _open_store(crawler: Crawler) -> Store:
     assert crawler.spider
     if not crawler.settings.get("VB_REDIS_URL"):
-        from vbspider.incremental.sqlite import SqliteStore
-
         return SqliteStore(Path(crawler.settings["VB_STATE_DIR"]).expanduser() / f"{crawler.spider.name}.sqlite")
     try:
-        from vbspider.incremental.redis_scheduler import connect, prefix
-        from vbspider.incremental.redis import RedisStore
+        from vbspider.incremental.redis import RedisStore, connect, prefix  # an optional extra
     except ImportError as error:
         raise InputError("VB_REDIS_URL needs scrapy-redis: pip install 'vbspider[redis]'") from error
     return RedisStore(connect(crawler), prefix(crawler))

@@ -12,7 +12,7 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot, StdoutFeedStora
 
 from vbspider.fetch.addresses import without_password
 from vbspider.incremental.crawl_state import CrawlState, receipt
-from vbspider.incremental.storages import LineFile
+from vbspider.incremental.storages import LineFile, tidy_feeds
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -36,6 +36,7 @@ class TrackingFeedExporter(FeedExporter):
         state = self.crawler.get_extension(CrawlState)
         assert state
         self.state = state
+        tidy_feeds(state)
         super().open_spider(spider)
         self._mark()
         if len(self.slots) < len(self.feeds):

@@ -12,26 +12,11 @@ from urllib.parse import unquote
 import orjson
 
 from vbspider.fetch.addresses import untracked
-from vbspider.schema.items import Item
 from vbspider.incremental.steady import steady_text
+from vbspider.schema.fields import Field, Kind, fields_of
+from vbspider.schema.items import Item
+from vbspider.schema.page_types import type_named
 
-# These tell of the fetch, not of the page.
-NOT_COMPARED = frozenset(
-    [
-        *("url", "next_url", "incomplete", "confidence", "raw", "extra", "fetched_at", "model_version"),
-        *("change", "changed_fields", "previous_price"),
-    ]
-)
-# These repeat other fields, tell of the site, or move without an edit.
-QUIET = frozenset(["canonical_url", "content_markdown", "site_name", "language", "modified_at", "schema_org"])
-QUIET_BY_TYPE = {
-    "product": QUIET | {"content", "breadcrumbs"},  # they tell of the products and categories visited before
-    "thread": QUIET | {"description", "keywords", "image"},  # forums put counts and avatars there
-}
-TEXTS = ("content", "content_markdown", "description", "abstract")
-ADDRESSES = ("image", "images", "pdf_url")
-UNORDERED = ("keywords", "images", "variants", "specs", "posts", "comments")
-RAW_DATES = {"publication_date": "publication_date", "published_at": "publication_date", "modified_at": "modified_at"}
 YEAR = re.compile(r"\d{4}")
 FILE_PATH = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#;]*)")
 FILE_PARAMETER = re.compile(r"[?&](?:url|src|file|path|name|img|image|[af]?id)=([^&#]*)", re.IGNORECASE)
@@ -48,7 +33,8 @@ def field_digests(item: Item) -> Digests:
 
 def is_fact(item: Item, name: str) -> bool:
     """Whether the field is watched by default."""
-    return name not in QUIET_BY_TYPE.get(item.page_type, QUIET)
+    field = fields_of(item).get(name)
+    return (not field or field.watched) and name not in type_named(item.page_type).unwatched
 
 
 def short_hash(value: Any, size: int) -> str:
@@ -57,27 +43,29 @@ def short_hash(value: Any, size: int) -> str:
 
 def _said(item: Item) -> dict[str, Any]:
     said = {}
-    for name, value in vars(item).items():
+    for name, field in fields_of(item).items():
         # "3 hours ago" gives another time at each fetch.
-        relative = (raw := item.raw.get(RAW_DATES.get(name, ""))) is not None and not YEAR.search(raw)
-        if name not in NOT_COMPARED and not relative:
-            said[name] = None if value in (None, "", [], {}) else _comparable(name, value, item.language)
+        raw = item.raw.get(field.raw_name) if field.kind in (Kind.DATE, Kind.TIME) else None
+        if field.compared and (raw is None or YEAR.search(raw)):
+            value = getattr(item, name)
+            said[name] = None if value in (None, "", [], {}) else _comparable(field, value, item.language)
     if (text := said.get("content")) and said.get("posts"):  # their text once more, in an order that votes may change
         said["content"] = sorted(text.splitlines())
     return said
 
 
-def _comparable(name: str, value: Any, language: str | None) -> Any:
+def _comparable(field: Field, value: Any, language: str | None) -> Any:
     if isinstance(value, list):
-        parts = [_comparable(name, one, language) for one in value]
-        return sorted(short_hash(one, 8) for one in parts) if name in UNORDERED else parts
-    if name in ("posts", "comments"):
+        parts = [_comparable(field, one, language) for one in value]
+        return parts if field.ordered else sorted(short_hash(one, 8) for one in parts)
+    if field.kind is Kind.POSTS:
         return value.author, steady_text(value.content, language)
     if is_dataclass(value):
-        return {key: _comparable(key, one, language) for key, one in vars(value).items() if one is not None}
-    if name in TEXTS:
+        parts_of = fields_of(value)
+        return {key: _comparable(parts_of[key], one, language) for key, one in vars(value).items() if one is not None}
+    if field.kind in (Kind.LONG_TEXT, Kind.MARKDOWN):
         return steady_text(value, language)
-    if name in ADDRESSES:
+    if field.kind in (Kind.IMAGE, Kind.IMAGES, Kind.FILE):
         return _file_of(value)
     return f"{value.normalize():f}" if isinstance(value, Decimal) else value
 

@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from vbspider.fetch.addresses import address_key, untracked
-from vbspider.schema.items import Item
 from vbspider.incremental.digest import YEAR, short_hash
 from vbspider.incremental.records import Store
+from vbspider.schema.items import Item
 
 DATES = ("publication_date", "published_at", "modified_at")
 FIELDS = (

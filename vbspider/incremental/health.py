@@ -1,17 +1,17 @@
-"""What a run made of one site, and whether that has collapsed against the site's own past."""
+"""Whether what a run made of a site has collapsed against the site's own past."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
 
-from vbspider.schema.items import Item
+from scrapy import signals
+from scrapy.crawler import Crawler
 
-# The fields that a page of a type should have. Others, such as a sale's old price, come and go.
-CORE = ("title", "content", "authors", "publication_date", "name", "price", "currency", "abstract", "doi", "posts")
-NOT_READ = ("url", "page_type", "confidence", "raw", "extra", "fetched_at", "model_version", "change", "previous_price")
-LOW_CONFIDENCE = 0.5
+from vbspider.incremental.component import StatefulComponent
+from vbspider.scrapy_ext.summary import Summary
+from vbspider.scrapy_ext.tally import EXPECTED, SiteTally
+
+PAST = "past"  # the topic of the state's notes
 SAMPLE = 5  # fewer pages than this show nothing
 COLLAPSE = 0.5  # of the usual share
 USUAL = 0.6  # a field that a site gives less often than this is not missed
@@ -20,66 +20,62 @@ MEMORY = 500  # pages: the past counts for no more
 Past = dict[str, dict[str, float]]  # for the yield and each page type: "of" many pages, how many had what
 
 
-@dataclass
-class SiteTally:
-    pages: int = 0
-    items: Counter[str] = field(default_factory=Counter)  # exported, by `change`
-    skipped: Counter[str] = field(default_factory=Counter)
-    dropped: Counter[str] = field(default_factory=Counter)
-    low_confidence: int = 0
-    hits: int = 0  # pages that gave an item, exported or unchanged
-    misses: int = 0  # pages that should have
-    filled: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    alerts: list[str] = field(default_factory=list)
+class SiteHealth(StatefulComponent):
+    """The summary's `History`."""
 
-    def read(self, item: Item) -> None:
-        fields = {name: value not in (None, []) for name, value in vars(item).items() if name not in NOT_READ}
-        self.filled[item.page_type].update({"of": 1} | {name: int(filled) for name, filled in fields.items()})
-        self.low_confidence += any(item.confidence.get(name, 1) < LOW_CONFIDENCE for name in CORE)
-        self.hits += item.page_type not in ("listing", "other")
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._join_summary, signals.spider_opened)
 
-    @property
-    def coverage(self) -> dict[str, dict[str, float]]:
-        return {
-            kind: {name: round(count / counts["of"], 3) for name, count in counts.items() if name != "of"}
-            for kind, counts in self.filled.items()
-        }
+    def _join_summary(self) -> None:
+        if summary := self.crawler.get_extension(Summary):
+            summary.history = self
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "pages": self.pages,
-            "items": self.items.total(),
-            "changes": {change: count for change, count in self.items.items() if change},
-            "skipped": dict(self.skipped),
-            "dropped": dict(self.dropped),
-            "low_confidence": self.low_confidence,
-            "coverage": self.coverage,
-            "alerts": self.alerts,
-        }
+    def failed_before(self, url: str) -> bool:
+        record = self.state.get(url)
+        return record is not None and record.status != "item" and record.fruitless_fetches > 1
 
-    def judge(self, past: Past, *, whole: bool) -> None:
-        """`whole`: this process saw the site's crawl from start to end."""
-        signs_of_life = self.hits + sum(self.skipped[reason] for reason in ("known", "too_old", "empty_index"))
-        if whole and past.get("yield", {}).get("items") and not signs_of_life:
-            self.alerts.append("no item was found, new or known")
-        for kind, now in self._figures().items():
-            then = past.get(kind, {})
-            if min(now["of"], then.get("of", 0)) < SAMPLE or self.alerts:
-                continue
-            for name in ("items",) if kind == "yield" else CORE:
-                share, usual = now.get(name, 0) / now["of"], then.get(name, 0) / then["of"]
-                if share < COLLAPSE * usual and (kind == "yield" or usual >= USUAL):
-                    what = "the yield" if kind == "yield" else f"the coverage of {name}"
-                    self.alerts.append(f"{what} fell from {usual:.0%} to {share:.0%}")
+    def review(self, sites: Mapping[str, SiteTally]) -> list[str]:
+        """Only healthy runs add to a site's past."""
+        state, settings = self.state, self.crawler.settings
+        if not state.failure:
+            pasts = {} if settings.getbool("VB_FORGET_PAST") else state.notes(PAST)
+            finished = self.crawler.stats.get_value("finish_reason") in ("finished", "vb_nothing_read")
+            for site, tally in sites.items():
+                past = pasts.get(site, {})
+                tally.alerts = find_alerts(tally, past, whole=finished and not settings.get("VB_REDIS_URL"))
+                if not tally.alerts:
+                    state.note(PAST, site, added_to(past, tally))
+        return [state.failure] if state.failure else []
 
-    def added_to(self, past: Past) -> Past:
-        merged = dict(past)
-        for kind, now in self._figures().items():
-            then = past.get(kind, {})
-            weight = min(1, MEMORY / (then.get("of") or 1))
-            merged[kind] = {name: then.get(name, 0) * weight + now.get(name, 0) for name in then | now}
-        return merged
 
-    def _figures(self) -> Past:
-        figures: Past = {"yield": {"of": self.hits + self.misses, "items": self.hits}}
-        return figures | {kind: {name: n[name] for name in ("of", *CORE)} for kind, n in self.filled.items()}
+def find_alerts(tally: SiteTally, past: Past, *, whole: bool) -> list[str]:
+    """`whole`: this process saw the site's crawl from start to end."""
+    signs_of_life = tally.hits + sum(tally.skipped[reason] for reason in ("known", "too_old", "empty_index"))
+    if whole and past.get("yield", {}).get("items") and not signs_of_life:
+        return ["no item was found, new or known"]
+    alerts: list[str] = []
+    for kind, now in _figures(tally).items():
+        then = past.get(kind, {})
+        if min(now["of"], then.get("of", 0)) < SAMPLE or alerts:
+            continue
+        for name in ("items",) if kind == "yield" else EXPECTED:
+            share, usual = now.get(name, 0) / now["of"], then.get(name, 0) / then["of"]
+            if share < COLLAPSE * usual and (kind == "yield" or usual >= USUAL):
+                what = "the yield" if kind == "yield" else f"the coverage of {name}"
+                alerts.append(f"{what} fell from {usual:.0%} to {share:.0%}")
+    return alerts
+
+
+def added_to(past: Past, tally: SiteTally) -> Past:
+    merged = dict(past)
+    for kind, now in _figures(tally).items():
+        then = past.get(kind, {})
+        weight = min(1, MEMORY / (then.get("of") or 1))
+        merged[kind] = {name: then.get(name, 0) * weight + now.get(name, 0) for name in then | now}
+    return merged
+
+
+def _figures(tally: SiteTally) -> Past:
+    figures: Past = {"yield": {"of": tally.hits + tally.misses, "items": tally.hits}}
+    return figures | {kind: {name: n[name] for name in ("of", *EXPECTED)} for kind, n in tally.filled.items()}

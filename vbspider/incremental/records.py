@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol
 import orjson
 
 from vbspider.errors import InputError
+from vbspider.schema.page_types import type_named
 
 FORMAT = 2
 ALWAYS = 1e10  # seconds: later than any date
@@ -16,7 +17,7 @@ MAX_FAILURES = 5  # runs, after which a page without an item is fetched only whe
 DAY = 86400
 ZONE = 12 * 3600  # the most that a site's clock is behind UTC
 IDLE_DATES = 4  # fetches in a row that a sitemap may prompt for nothing
-SETTLING = ("news", "paper")  # the types that stop changing
+STORED_AS = {"fruitless_fetches": "vain"}  # the keys that differ from their attributes
 
 
 class StateError(InputError):
@@ -59,12 +60,12 @@ class PageRecord:
     @property
     def settles(self) -> bool:
         in_doubt = self.doubts or self.missing or self.pending is not None
-        return self.status == "item" and self.page_type in SETTLING and not in_doubt
+        return self.status == "item" and type_named(self.page_type).settles and not in_doubt
 
     @property
     def may_part(self) -> bool:
         """Two colours of a product are duplicates only while their prices are the same."""
-        return self.status == "alias" and self.page_type == "product"
+        return self.status == "alias" and type_named(self.page_type).has_offer
 
     @property
     def rank(self) -> float | None:
@@ -78,7 +79,10 @@ class PageRecord:
     def may_have_changed(self, lastmod: float, now: float) -> bool:
         """Whether a date from a sitemap or feed calls for a fetch."""
         # A sitemap that keeps announcing changes that are none is believed ever more seldom.
-        if self.fruitless_fetches >= IDLE_DATES and now - self.checked < min(2 ** min(self.fruitless_fetches - IDLE_DATES, 5), 30) * DAY:
+        if (
+            self.fruitless_fetches >= IDLE_DATES
+            and now - self.checked < min(2 ** min(self.fruitless_fetches - IDLE_DATES, 5), 30) * DAY
+        ):
             return False
         if lastmod % 900 == 0:  # midnight somewhere: the change may have come at any time of that day
             return self.checked < lastmod + DAY + ZONE
@@ -86,11 +90,13 @@ class PageRecord:
         return self.checked < lastmod + (ZONE if self.lastmod and lastmod > self.lastmod else 0)
 
     def dumps(self) -> bytes:
-        return orjson.dumps({name: value for name, value in vars(self).items() if value != getattr(PageRecord, name, None)})
+        values = ((name, value) for name, value in vars(self).items() if value != getattr(PageRecord, name, None))
+        return orjson.dumps({STORED_AS.get(name, name): value for name, value in values})
 
     @classmethod
     def loads(cls, data: bytes) -> PageRecord:
-        return cls(**orjson.loads(data))
+        names = {key: name for name, key in STORED_AS.items()}
+        return cls(**{names.get(key, key): value for key, value in dict(orjson.loads(data)).items()})
 
 
 class Store(Protocol):

@@ -8,13 +8,29 @@ from typing import Any
 
 import orjson
 from redis import RedisError
+from scrapy.crawler import Crawler
+from scrapy_redis.connection import get_redis
 
+from vbspider.errors import InputError
 from vbspider.incremental.records import FORMAT, PageRecord, StateError, check_format
 
 PUT = """
 if redis.call(ARGV[4], KEYS[1], ARGV[1], ARGV[2]) == 0 and ARGV[4] == 'HSETNX' then return end
 if ARGV[3] == '' then redis.call('ZREM', KEYS[2], ARGV[1]) else redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1]) end
 """
+
+
+def connect(crawler: Crawler) -> Any:
+    options = {"socket_timeout": 30, "socket_connect_timeout": 30} | crawler.settings.getdict("REDIS_PARAMS")
+    try:
+        return get_redis(url=crawler.settings["VB_REDIS_URL"], **options)
+    except ValueError:  # whose text may quote the password
+        raise InputError("VB_REDIS_URL is not an address of Redis: write it like redis://host:6379/0") from None
+
+
+def prefix(crawler: Crawler) -> str:
+    assert crawler.spider
+    return f"vbspider:{crawler.spider.name}"
 
 
 class RedisStore:

@@ -7,18 +7,19 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 from uuid import uuid4
 
 from redis import RedisError
 from scrapy import Request, Spider, signals
 from scrapy.utils.asyncio import create_looping_call
-from scrapy_redis.connection import get_redis
+from scrapy.utils.request import request_from_dict
+from scrapy_redis import picklecompat
 from scrapy_redis.scheduler import Scheduler
 
-from vbspider.errors import InputError
-from vbspider.scrapy_ext.compat import is_stopping_fast, requests_in_progress, wake_engine
 from vbspider.incremental.crawl_state import CrawlState
+from vbspider.incremental.redis import connect, prefix
+from vbspider.scrapy_ext.compat import is_stopping_fast, requests_in_progress, wake_engine
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -62,19 +63,6 @@ if living == 0 then redis.call('DEL', KEYS[3]) end
 if living == 0 and redis.call('ZCARD', KEYS[1]) == 0 then redis.call('DEL', KEYS[4]) end
 return {returned, living, busy}
 """
-
-
-def connect(crawler: Crawler) -> Any:
-    options = {"socket_timeout": 30, "socket_connect_timeout": 30} | crawler.settings.getdict("REDIS_PARAMS")
-    try:
-        return get_redis(url=crawler.settings["VB_REDIS_URL"], **options)
-    except ValueError:  # whose text may quote the password
-        raise InputError("VB_REDIS_URL is not an address of Redis: write it like redis://host:6379/0") from None
-
-
-def prefix(crawler: Crawler) -> str:
-    assert crawler.spider
-    return f"vbspider:{crawler.spider.name}"
 
 
 class LeasingScheduler(Scheduler):  # type: ignore[misc]
@@ -126,7 +114,8 @@ class LeasingScheduler(Scheduler):  # type: ignore[misc]
         values = ["" if request.dont_filter and not start else name, -request.priority]
         with self._errors():
             keys = [self.queue_key, self.df.key, self._counter]
-            return bool(self._push(keys, [*values, self.queue._encode_request(request)]))
+            data = picklecompat.dumps(request.to_dict(spider=self._crawler.spider))
+            return bool(self._push(keys, [*values, data]))
         return False
 
     def next_request(self) -> Request | None:
@@ -135,7 +124,7 @@ class LeasingScheduler(Scheduler):  # type: ignore[misc]
         with self._errors():
             keys = [self.queue_key, self._leases, self._alive, self._workers]
             if data := self._lease(keys, [self._milliseconds, self._id]):
-                request: Request = self.queue._decode_request(data)
+                request = request_from_dict(picklecompat.loads(data), spider=self._crawler.spider)
                 request.meta["vb_lease"] = token = uuid4().hex
                 self._held[token] = data
                 self._crawler.stats.inc_value("scheduler/dequeued/redis")

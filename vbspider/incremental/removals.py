@@ -14,20 +14,21 @@ from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider
 
 from vbspider.fetch.addresses import address_key, is_home
-from vbspider.schema.items import Item, PageItem, ProductItem
-from vbspider.scrapy_ext.compat import wake_engine
-from vbspider.scrapy_ext.outcomes import drop
+from vbspider.incremental.component import StatefulComponent
 from vbspider.incremental.health import SAMPLE
 from vbspider.incremental.records import MAX_FAILURES, PageRecord
+from vbspider.schema.items import Item
+from vbspider.schema.page_types import type_named
+from vbspider.schema.types.product import ProductItem
+from vbspider.scrapy_ext.compat import wake_engine
+from vbspider.scrapy_ext.outcomes import drop
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
     from vbspider.analysis import Analysis
-    from vbspider.incremental.crawl_state import CrawlState
 
 PERMANENT = {301, 308}
-ITEM_CLASSES = {vars(kind)["page_type"]: kind for kind in Item.__subclasses__() if kind is not PageItem}
 
 
 class DeadEnd(Enum):
@@ -38,14 +39,14 @@ class DeadEnd(Enum):
     NOTICE = auto()  # "no longer available", or "back soon"
 
 
-class Removals:
+class Removals(StatefulComponent):
     """A page that is missing for the first time waits until its site shows that it is working, or the run ends.
 
     If most of a site is missing at once, that is more often a fault of the site, and takes a second run to believe.
     """
 
-    def __init__(self, crawler: Crawler, state: CrawlState) -> None:
-        self._crawler, self._state = crawler, state
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._missing: set[str] = set()  # the keys of the known items that this run has missed
         self._waiting: defaultdict[str, list[PageRecord]] = defaultdict(list)  # by site
         self._doubted: set[str] = set()  # the addresses among those that only a working site makes gone
@@ -62,13 +63,13 @@ class Removals:
         """The answer was 404 or 410. Gives whether the page has an item, which is then accounted for here."""
         url = request.meta.get("redirect_urls", [request.url])[0]
         if is_home(url):
-            self._homeless.add(self._state.site(url))
-        if not (record := self._state.get(url)):
+            self._homeless.add(self.state.site(url))
+        if not (record := self.state.get(url)):
             return False
         if record.status == "item":
             self._miss(record, runs=1)
         else:
-            self._state.put(replace(record, missing=record.missing + 1))
+            self.state.put(replace(record, missing=record.missing + 1))
         return record.status == "item"
 
     def read(self, url: str, analysis: Analysis) -> None:
@@ -90,7 +91,7 @@ class Removals:
         if record.status == "item":
             self._miss(record, runs=1)
         else:
-            self._state.failed(record.url, for_good=False)
+            self.state.failed(record.url, for_good=False)
 
     def alive(self, site: str) -> None:
         self._working.add(site)
@@ -107,7 +108,7 @@ class Removals:
         """This sees a redirect even if its target was requested before, and will not be again."""
         self._busy = True
         if (urls := request.meta.get("redirect_urls")) and is_page(request):
-            record, key = self._state.get(urls[0]), address_key(request.url)
+            record, key = self.state.get(urls[0]), address_key(request.url)
             if record and record.status == "item" and _has_moved(record, key):
                 self._redirects[key].append((record.url, is_permanent(request)))
                 self._judge_redirects(key)
@@ -115,7 +116,7 @@ class Removals:
     def _judge_redirects(self, key: str) -> None:
         if kind := self._dead_ends.get(key):
             for url, permanent in self._redirects.pop(key, ()):
-                if (record := self._state.get(url)) and record.status == "item":
+                if (record := self.state.get(url)) and record.status == "item":
                     if kind is DeadEnd.BARE_HOME and record.missing + 1 < MAX_FAILURES:
                         self._doubted.add(record.url)
                     self._miss(record, runs=MAX_FAILURES if kind is DeadEnd.NOTICE else 1 if permanent else 2)
@@ -124,11 +125,11 @@ class Removals:
         if (key := address_key(record.url)) in self._missing:
             return
         self._missing.add(key)
-        self._crawler.stats.inc_value("vb/missing")
+        self.crawler.stats.inc_value("vb/missing")
         record.missing += 1
-        self._state.put(record)
+        self.state.put(record)
         if record.missing < runs:
-            drop(self._crawler, record.url, "missing", missed=True)
+            drop(self.crawler, record.url, "missing", missed=True)
         elif (record.missing > 1 and record.url not in self._doubted) or record.site in self._working:
             self._export(record)
         else:
@@ -137,27 +138,33 @@ class Removals:
     def _idle(self) -> None:
         busy, self._busy = self._busy, False
         if self._waiting and busy:  # the spider may have more pages to ask for
-            wake_engine(self._crawler)
+            wake_engine(self.crawler)
             raise DontCloseSpider
         while self._waiting:
             site, records = self._waiting.popitem()
             for record in records:
                 if site in self._homeless or len(records) >= SAMPLE or record.url in self._doubted:
-                    drop(self._crawler, record.url, "missing", missed=True)
+                    drop(self.crawler, record.url, "missing", missed=True)
                 else:
                     self._export(record)
         if self._exports:
             raise DontCloseSpider
 
     def _export(self, record: PageRecord) -> None:
-        self._crawler.stats.inc_value("vb/changes/gone")
-        task = asyncio.create_task(self._crawler.engine.scraper.start_itemproc_async(_gone(record), response=None))
+        self.crawler.stats.inc_value("vb/changes/gone")
+        task = asyncio.create_task(self.crawler.engine.scraper.start_itemproc_async(_gone(record), response=None))
         self._exports.add(task)
         task.add_done_callback(self._exported)
 
     def _exported(self, task: asyncio.Task[None]) -> None:
         self._exports.discard(task)
-        wake_engine(self._crawler)
+        wake_engine(self.crawler)
+
+
+def removals_of(crawler: Crawler) -> Removals:
+    removals = crawler.get_extension(Removals)
+    assert removals
+    return removals
 
 
 def is_page(request: Request) -> bool:
@@ -174,9 +181,8 @@ def _has_moved(record: PageRecord, key: str) -> bool:
 
 
 def _gone(record: PageRecord) -> Item:
-    page_type = record.page_type or "other"
-    item = ITEM_CLASSES.get(page_type, PageItem)(url=record.url, page_type=page_type, change="gone")
-    item.fetched_at = datetime.now(UTC).isoformat(timespec="seconds")
+    item = type_named(record.page_type).new_item(record.url)
+    item.change, item.fetched_at = "gone", datetime.now(UTC).isoformat(timespec="seconds")
     if isinstance(item, ProductItem) and record.price:
         item.previous_price = Decimal(record.price)
     return item

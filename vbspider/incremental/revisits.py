@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from vbspider.fetch.addresses import address_key, is_home
-from vbspider.schema.items import ProductItem
-from vbspider.incremental.removals import is_permanent
 from vbspider.incremental.comparison import Comparison
+from vbspider.incremental.removals import Removals, is_permanent
+from vbspider.schema.page_types import type_named
+from vbspider.schema.types.product import ProductItem
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -31,8 +32,8 @@ class RevisitPlan:
 
 
 class Revisits:
-    def __init__(self, state: CrawlState, too_old: Callable[[str | None], bool]) -> None:
-        self._state, self._too_old = state, too_old
+    def __init__(self, state: CrawlState, removals: Removals, too_old: Callable[[str | None], bool]) -> None:
+        self._state, self._removals, self._too_old = state, removals, too_old
 
     def found(self, url: str, date: datetime | None, *, follow: bool, expected: bool) -> RevisitPlan:
         """A link, or an entry that a sitemap or feed gives this date. `expected`: it looks like an item's."""
@@ -70,7 +71,7 @@ class Revisits:
         """A page was analysed at this address, after any redirects. Corrects its type if the state knows better."""
         if self._has_sold_out(url, analysis):
             analysis.detected = "product"
-        self._state.removals.read(url, analysis)
+        self._removals.read(url, analysis)
 
     def redirected(self, request: Request, *, to_item: bool = False) -> None:
         """Note where the request's first address led, so that later runs need not ask."""
@@ -84,7 +85,7 @@ class Revisits:
                 state.failed(record.url, for_good=False)  # whether it is gone is for Removals to say
                 return
             if target and _is_exported(target) and (record.status == "gone" or target.first_seen <= record.checked):
-                state.removals.replaced(record)  # the two were there side by side, so this is no new address
+                self._removals.replaced(record)  # the two were there side by side, so this is no new address
                 return
         state.queue(request.url, follow=record.follow)
         if is_permanent(request):
@@ -95,7 +96,7 @@ class Revisits:
     def _has_sold_out(self, url: str, analysis: Analysis) -> bool:
         """Without its price and its button, a product above a grid of others passes for a listing."""
         item = analysis.item
-        if analysis.detected not in ("listing", "other") or not isinstance(item, ProductItem) or item.price:
+        if not type_named(analysis.detected).is_index or not isinstance(item, ProductItem) or item.price:
             return False
         known = self._state.get(url)
         if not (known and known.status == "item" and known.price and known.fields):

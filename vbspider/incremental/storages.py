@@ -16,12 +16,15 @@ from uuid import uuid4
 
 import orjson
 from scrapy.extensions.feedexport import FileFeedStorage, FTPFeedStorage
+from scrapy.utils.asyncio import run_in_thread
+from scrapy.utils.defer import deferred_from_coro
 
-from vbspider.scrapy_ext.ftp import ftp_folder, ftp_has
 from vbspider.incremental.crawl_state import CrawlState
+from vbspider.scrapy_ext.ftp import ftp_folder, ftp_has
 
 if TYPE_CHECKING:
     from scrapy import Spider
+    from twisted.internet.defer import Deferred
 
 LINE_FORMATS = ("jsonlines", "jsonl", "jl")
 UNFINISHED = f"unfinished feeds on {socket.gethostname()}"
@@ -88,7 +91,7 @@ class LocalStorage(FileFeedStorage):
             return super().open(spider)  # which refuses, or opens a pipe or device
         target.parent.mkdir(parents=True, exist_ok=True)
         self._written = target if self._by_line else target.with_name(f".{target.name}.{uuid4().hex[:8]}.part")
-        self._state = cast("Ledger", spider.crawler.get_extension(CrawlState))
+        self._state = cast("CrawlState", spider.crawler.get_extension(CrawlState))
         self._state.note(UNFINISHED, str(self._written), "lines" if self._by_line else "part")
         if self._by_line:
             lines = LineFile(target)
@@ -121,10 +124,17 @@ class LocalStorage(FileFeedStorage):
 class FtpStorage(FTPFeedStorage):
     """Uploads under another name and renames, because FTP keeps what it got of an upload that broke off."""
 
-    def _store_in_thread(self, file: IO[bytes]) -> None:
+    def __init__(self, uri: str, *args: Any, feed_options: dict[str, Any] | None = None, **kwargs: Any) -> None:
+        super().__init__(uri, *args, feed_options=feed_options, **kwargs)
+        self.mode = (feed_options or {}).get("mode") or "overwrite"
+
+    def store(self, file: IO[bytes]) -> Deferred[None]:
+        return deferred_from_coro(run_in_thread(self._upload, file))
+
+    def _upload(self, file: IO[bytes]) -> None:
         with file, ftp_folder(self) as (ftp, name), TemporaryFile() as whole:
-            if self._mode != "overwrite" and ftp_has(ftp, name):
-                if self._mode == "create":
+            if self.mode != "overwrite" and ftp_has(ftp, name):
+                if self.mode == "create":
                     raise FileExistsError(self.path)
                 ftp.retrbinary(f"RETR {name}", whole.write)
             file.seek(0)

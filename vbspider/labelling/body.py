@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.features import Columns, commonest, shifted
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.scorer import logit
-from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Bags, Features, Floats, Table, sums_between
+from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import likeness, tokens
 from vbspider.values.dates import find_dates
 
 IN_PLAY = 0.03  # a passage is judged again when it or a neighbour scored more in the first pass
 ARTICLE_TEXT = 300
 LEAST_CELLS, LONGEST_CELL = 6, 200  # of a table that holds data, and does not lay out the page
-ARTICLES = ("news", "paper", "thread")  # their main text is strict: no bylines, captions or calls to action
 
 
 def _first_pass(reading: Reading) -> Table:
@@ -136,7 +136,7 @@ def _second_pass(reading: Reading) -> Table:
         "section_main": score[section],
         "section_words": reading.weighed["main"][section, -1],
         "since_section": index - section,
-        "strict": reading.page_type in ARTICLES,
+        "strict": reading.type.strict_text,
         **{"is_" + name: reading.page_type == name for name in ("news", "product", "thread", "listing")},
     }
     features = reading.features | word_features(reading) | Features.from_columns(len(score), columns)
@@ -148,7 +148,7 @@ def _second_pass(reading: Reading) -> Table:
 def _least_score(reading: Reading, scores: Floats) -> float:
     """The bar falls with the scorer's certainty. An article's falls late: its best passage vouches for the rest."""
     size = reading.features["size"]
-    if reading.page_type in ARTICLES:
+    if reading.type.strict_text:
         return float(min(max(scores.max() ** 2, 0.1), 0.5))
     order = np.argsort(-scores)
     mass = (scores * size)[order].cumsum()
@@ -179,5 +179,5 @@ def is_main_text(reading: Reading, scores: Floats) -> NDArray[np.bool_]:
     return np.asarray(chosen)
 
 
-MAIN = Task("main", _first_pass, ranks=False)
-BODY = Task("body", _second_pass, "content", least=0, ranks=False)
+MAIN = Task("main", _first_pass, unit=Unit.PASSAGE)
+BODY = Task("body", _second_pass, "content", Unit.PASSAGE, least=0)

@@ -10,9 +10,10 @@ import numpy as np
 
 from vbspider.labelling.fields.candidates import Candidate, Ranked
 from vbspider.labelling.fields.posts import find_posts
-from vbspider.labelling.scorer import logit, probabilities
 from vbspider.labelling.main_text import find_main_text
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.scorer import logit, probabilities
+from vbspider.labelling.task import Task, Unit
 
 Calibration = Sequence[float]  # an intercept, and the weights of a choice's support and doubt
 
@@ -63,15 +64,15 @@ def _posts(reading: Reading) -> Choice | None:
 
 
 def choose(reading: Reading, task: Task) -> Choice | None:
-    if task.name == "body":
+    if task.unit is Unit.PASSAGE:
         return _body(reading)
-    if task.name in ("posts", "comments"):
+    if task.unit is Unit.POST:
         return _posts(reading)
     return _one(reading, task)
 
 
 class Answers:
-    """The choices that are sure enough, as an assembler asks for them. It notes each field's confidence and source."""
+    """The choices that are sure enough, as a finder asks for them. It notes each field's confidence and source."""
 
     def __init__(self, reading: Reading, calibrations: Mapping[str, Calibration]) -> None:
         self.reading, self._calibrations = reading, calibrations

@@ -14,9 +14,10 @@ import numpy as np
 import pycrfsuite
 
 from vbspider.labelling.features import shifted
-from vbspider.labelling.scorer import logit
 from vbspider.labelling.reading import Reading
+from vbspider.labelling.scorer import logit
 from vbspider.labelling.table import Ints
+from vbspider.labelling.task import Task
 
 OTHER = "other"  # a passage's label is this, or the tasks that it answers joined by "+"
 IN_PLAY = 0.02  # passages that score less in every task are gaps in the sequence
@@ -24,9 +25,9 @@ SURE = 0.9
 WEIGHT = 0.15  # of the marginals in the mix
 
 
-def sequence(reading: Reading, tasks: Sequence[str]) -> tuple[Ints, list[dict[str, float]]]:
+def sequence(reading: Reading, tasks: Sequence[Task]) -> tuple[Ints, list[dict[str, float]]]:
     """The passages in play, and their features."""
-    scores = np.array([reading.per_passage(task) for task in tasks])
+    scores = np.array([reading.per_passage(task.name) for task in tasks])
     at = np.flatnonzero(scores.max(axis=0) > IN_PLAY)
     features, gaps = reading.features, np.diff(at, prepend=-99)
     # Order has nothing to tell of a sure passage between two others.
@@ -41,8 +42,9 @@ def sequence(reading: Reading, tasks: Sequence[str]) -> tuple[Ints, list[dict[st
         features["heading"][at] < 7,
         strict=True,
     )
+    names = [task.name for task in tasks]
     return at, [
-        {**dict(zip(tasks, logits, strict=True)), f"gap={gap}": 1.0, "heading" if heading else f"size={size}": 1.0}
+        {**dict(zip(names, logits, strict=True)), f"gap={gap}": 1.0, "heading" if heading else f"size={size}": 1.0}
         for logits, gap, size, heading in rows
     ]
 
@@ -55,7 +57,7 @@ class Crf:
         self._labels: list[str] = self._tagger.labels()
         self._lock = threading.Lock()  # a tagger holds its current sequence
 
-    def revise(self, reading: Reading, tasks: Sequence[str]) -> None:
+    def revise(self, reading: Reading, tasks: Sequence[Task]) -> None:
         """Mix each task's marginals into the scores of its rows."""
         at, items = sequence(reading, tasks)
         if not items:
@@ -69,17 +71,17 @@ class Crf:
                 if label != OTHER
             }
         for task in tasks:
-            own = [values for label, values in marginals.items() if task in label.split("+")]
+            own = [values for label, values in marginals.items() if task.name in label.split("+")]
             if not own:
                 continue
-            before = reading.per_passage(task)
+            before = reading.per_passage(task.name)
             factor = np.ones(len(before) + 1)  # the last one serves rows that are on no passage
             factor[at] = 1 - WEIGHT + WEIGHT * np.sum(own, axis=0) / np.maximum(before[at], 1e-9)
-            table, scores = reading.tables[task], reading.scores[task]
+            table, scores = reading.tables[task.name], reading.scores[task.name]
             factors = factor[table.at]
             if len(table.rows):  # a declared value follows its best twin on the page
                 twin = {table.rows[row].key: factors[row] for row in np.argsort(scores).tolist() if table.at[row] >= 0}
                 factors = np.array(
                     [twin.get(one.key, 1) if one.at < 0 else own for one, own in zip(table.rows, factors, strict=True)]
                 )
-            reading.record(task, table, np.minimum(scores * factors, 1), reading.weighed[task])
+            reading.record(task, table, np.minimum(scores * factors, 1), reading.weighed[task.name])

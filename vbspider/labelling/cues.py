@@ -12,6 +12,10 @@ PARTS = {part: frozenset(words) for part, words in _CUES["parts"].items()}
 WALLS: tuple[str, ...] = tuple(_CUES["walls"])
 
 
+def has_cue(section: str, cue: str) -> bool:
+    return cue in _CUES[section]
+
+
 @cache
 def pattern(section: str, cue: str, form: str = "{}") -> re.Pattern[str]:
     return re.compile(form.format(f"(?:{'|'.join(_CUES[section][cue])})"), re.IGNORECASE)

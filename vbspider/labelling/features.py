@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vbspider.blocks import snapshot
-from vbspider.blocks.model import BlockTree, Font
 from vbspider.blocks.focus import Region
+from vbspider.blocks.model import BlockTree, Font
 from vbspider.labelling.cues import PARTS
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.table import Features, Floats, Ints

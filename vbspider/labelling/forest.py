@@ -4,35 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import weakref
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
 from vbspider.errors import ModelError
+from vbspider.labelling.lightgbm_compat import c_library
 from vbspider.labelling.table import Floats
 
 FLOAT32, ROW_MAJOR, RAW_SCORE = 0, 1, 1
-
-
-@cache
-def _library() -> ctypes.CDLL:
-    spec = find_spec("lightgbm")
-    found = sorted(Path(spec.origin).parent.glob("*/lib_lightgbm.*")) if spec and spec.origin else []
-    try:
-        if found:
-            library = ctypes.CDLL(str(found[0]))
-        else:  # a system or conda build keeps it elsewhere
-            from lightgbm.libpath import _LIB
-
-            library = _LIB
-    except OSError as error:
-        raise ModelError(
-            f"LightGBM does not load ({error}): install the OpenMP runtime (libgomp1 or libomp)"
-        ) from error
-    library.LGBM_GetLastError.restype = ctypes.c_char_p
-    return library
 
 
 class Forest:
@@ -45,7 +24,7 @@ class Forest:
         self._call(
             "LGBM_BoosterLoadModelFromString", text.encode(), ctypes.byref(ctypes.c_int()), ctypes.byref(self._handle)
         )
-        weakref.finalize(self, _library().LGBM_BoosterFree, self._handle)
+        weakref.finalize(self, c_library().LGBM_BoosterFree, self._handle)
         self._call("LGBM_BoosterGetNumClasses", self._handle, ctypes.byref(outputs))
         self._outputs = outputs.value
 
@@ -61,5 +40,5 @@ class Forest:
 
     @staticmethod
     def _call(name: str, *arguments: object) -> None:
-        if getattr(_library(), name)(*arguments):
-            raise ModelError(f"LightGBM cannot use the model: {_library().LGBM_GetLastError().decode()}")
+        if getattr(c_library(), name)(*arguments):
+            raise ModelError(f"LightGBM cannot use the model: {c_library().LGBM_GetLastError().decode()}")

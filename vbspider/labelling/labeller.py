@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from vbspider.schema.items import Item
+from vbspider.blocks.focus import Thresholds
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.correction import site_of
+from vbspider.labelling.finders.finder import Values
 from vbspider.labelling.model import Model
 from vbspider.labelling.paging import find_next_page
-from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.types import DETECTING, TYPES
+from vbspider.labelling.plans import DETECTING, plan_of
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.task import Task
+from vbspider.schema.fields import Kind
+from vbspider.schema.items import Item
+from vbspider.schema.page_types import TYPES
 
 PAPER_ODDS = 10
-UNRATED = ("url", "page_type", "confidence", "raw", "extra", "fetched_at", "model_version")
 
 
 def run(model: Model, reading: Reading, task: Task) -> None:
@@ -23,7 +27,7 @@ def run(model: Model, reading: Reading, task: Task) -> None:
         logits = reading.correction.apply(task.name, reading, table, logits, model.page_types)
         reading.conclude(task, table, logits, weighed)
     else:
-        reading.record(task.name, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
+        reading.record(task, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
 
 
 def focus(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
@@ -37,8 +41,12 @@ def focus(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
 def settle(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
     odds = type_probabilities(model, reading)
     chosen = max(odds, key=odds.__getitem__) if page_type == "auto" else page_type
-    reading.focus(chosen, model.thresholds.get(chosen, TYPES[chosen].thresholds))
+    reading.focus(chosen, thresholds_of(model, chosen))
     return odds
+
+
+def thresholds_of(model: Model, page_type: str) -> Thresholds:
+    return model.thresholds.get(page_type) or Thresholds(*TYPES[page_type].region)
 
 
 def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
@@ -51,18 +59,38 @@ def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
 
 
 def label(model: Model, reading: Reading) -> None:
-    kind = TYPES[reading.page_type]
-    for task in kind.tasks:
+    plan = plan_of(reading.page_type)
+    for task in plan.tasks:
         run(model, reading, task)
     if crf := model.crf(reading.page_type):
-        crf.revise(reading, kind.crf)
+        crf.revise(reading, plan.sequence)
+
+
+def _declared_values(reading: Reading) -> Values:
+    """The fields that a type takes from the page's metadata, unless it finds them itself."""
+    declared = reading.declared
+    keywords = declared.claims("keywords")
+    return {
+        "canonical_url": reading.address(declared.first("canonical")),
+        "site_name": declared.first("site_name") or declared.first("publisher"),
+        "language": reading.language and reading.language.partition("-")[0],
+        "description": declared.first("description"),
+        "keywords": [claim.value for claim in keywords if claim.source == keywords[0].source],
+        "image": reading.address(declared.first("image")),
+    }
 
 
 def assemble(model: Model, reading: Reading) -> tuple[Item, Answers]:
-    answers = Answers(reading, model.calibrations)
-    item = TYPES[reading.page_type].assemble(answers)
-    item.next_url = find_next_page(reading)
-    filled = [name for name, value in vars(item).items() if name not in UNRATED and value not in (None, [])]
+    answers, item = Answers(reading, model.calibrations), reading.type.new_item(reading.url)
+    found: Values = {"next_url": find_next_page(reading)}
+    for name, finder in plan_of(reading.page_type).finders.items():
+        if name not in found:  # a thread's posts give its content too
+            found |= finder.find(answers)
+    values, filled = _declared_values(reading) | found, []
+    for name, field in reading.type.fields.items():
+        if field.kind is not Kind.NOTE and values.get(name) not in (None, []):
+            setattr(item, name, values[name])
+            filled.append(name)
     item.confidence = {"page_type": round(type_probabilities(model, reading).get(reading.page_type, 0), 3)}
     item.confidence |= {name: round(answers.confidence.get(name, model.declared_confidence), 3) for name in filled}
     item.raw = {name: text for name, text in answers.raw.items() if name in filled}

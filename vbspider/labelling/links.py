@@ -8,9 +8,9 @@ from urllib.parse import urldefrag
 
 import numpy as np
 
-from vbspider.schema.links import Link, Role
 from vbspider.labelling.paging import PagerEvidence, pager_links
 from vbspider.labelling.reading import Reading
+from vbspider.schema.links import Link, Role
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
 SHORTEST_TITLE = 3

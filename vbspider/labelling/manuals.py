@@ -42,13 +42,13 @@ def shows_item_facts(reading: Reading) -> bool:
     def found(task: str) -> bool:
         return bool(reading.scores[task].max(initial=0) > LIKELY)
 
-    if reading.page_type in ("news", "paper"):
+    if "authors" in reading.type.fields:
         # A manual may declare who built it and when, or say so at its foot, but not by its headline.
         near_headline = slice(max(reading.headline - 6, 0), reading.headline + 12)
         return any(reading.per_passage(task)[near_headline].max() > LIKELY for task in ("authors", "publication_date"))
-    if reading.page_type == "thread":
+    if reading.type.posts_field:
         return found("post_date") or bool((reading.per_passage("post_author") * reading.user_links).max() > LIKELY)
-    return reading.page_type == "product" and found("price")
+    return reading.type.has_offer and found("price")
 
 
 def is_manual(reading: Reading) -> bool:

@@ -13,10 +13,10 @@ from typing import Any
 
 import orjson
 
-from vbspider.errors import ModelError
 from vbspider.blocks.focus import Thresholds
-from vbspider.labelling.crf import Crf
+from vbspider.errors import ModelError
 from vbspider.labelling.correction import Correction
+from vbspider.labelling.crf import Crf
 from vbspider.labelling.forest import Forest
 from vbspider.labelling.scorer import Scorer
 

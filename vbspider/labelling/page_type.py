@@ -10,8 +10,9 @@ import numpy as np
 
 from vbspider.labelling.cues import pattern
 from vbspider.labelling.features import numbered
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
+from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import likeness, name_words, tokens, words
 from vbspider.values.counts import is_buy_button
 
@@ -127,7 +128,7 @@ def _headings(reading: Reading, mass: Floats) -> dict[str, float]:
     headings = np.union1d(np.flatnonzero(stands_out)[:MOST_HEADINGS], [headline])
     kinds = np.array([_link_kind(reading, at) if features["link_share"][at] > 0.5 else NO_LINK for at in headings])
     under = np.add.reduceat(mass, headings)
-    opens = max(np.searchsorted(headings, reading.body_bounds()[0], "right") - 1, 0)
+    opens = max(int(np.searchsorted(headings, reading.body_bounds()[0], "right")) - 1, 0)
     return {
         "headline_link": kinds[np.searchsorted(headings, headline)],
         "opening_heading_link": kinds[opens],
@@ -235,4 +236,4 @@ def _rows(reading: Reading) -> Table:
     return Table(Features.from_rows([row]), {name: [bag] for name, bag in bags.items()}, np.array([-1]))
 
 
-PAGE_TYPE = Task("page_type", _rows, ranks=False)
+PAGE_TYPE = Task("page_type", _rows, unit=Unit.PAGE)

@@ -3,44 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 import numpy as np
 
-from vbspider.blocks.model import BlockTree
 from vbspider.blocks.focus import Thresholds, find_region
+from vbspider.blocks.model import BlockTree
 from vbspider.labelling.correction import Correction, place_of
 from vbspider.labelling.cues import any_named, named
 from vbspider.labelling.features import find_peers, passage_bags, passage_features
-from vbspider.labelling.scorer import probabilities, value_probabilities
 from vbspider.labelling.outline import Outline
+from vbspider.labelling.scorer import probabilities, value_probabilities
 from vbspider.labelling.table import Features, Floats, Ints, Table
+from vbspider.labelling.task import Task, Unit
+from vbspider.schema.page_type import PageType
+from vbspider.schema.page_types import TYPES
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
-
-if TYPE_CHECKING:
-    from vbspider.labelling.fields.candidates import Ranked
 
 MOST_POINTED = 40
 ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
 PLAIN_LINK = re.compile(r"(https?://[\w.:-]+)?((?:/[^\s/.][^\s/]*)+/?)")
-
-
-@dataclass(frozen=True)
-class Task:
-    """One decision. `rows` lays out what a scorer scores, and may read the scores of earlier tasks."""
-
-    name: str
-    rows: Callable[[Reading], Table]
-    label: str | None = None  # the field that it finds; its rows are then candidates for that field
-    least: float = 0.4  # below this confidence the field stays empty
-    ranks: bool = True  # its rows compete for one answer; otherwise each is judged by itself
-    review: Callable[[Reading, Ranked], Ranked] | None = None  # rules that the ranking must not break
 
 
 def _joined(base: str, link: str) -> str:
@@ -77,12 +62,16 @@ class Reading:
     def conclude(self, task: Task, table: Table, logits: Floats, weighed: Floats) -> None:
         """Record a scorer's verdicts as probabilities."""
         scores = value_probabilities(logits, table.rows) if task.ranks and len(logits) else probabilities(logits)
-        self.record(task.name, table, scores, weighed)
+        self.record(task, table, scores, weighed)
 
-    def record(self, task: str, table: Table, scores: Floats, weighed: Floats) -> None:
-        self.tables[task], self.scores[task], self.weighed[task] = table, scores, weighed
-        if task in ("main", "body"):
-            self.body_scores = self.per_passage(task)
+    @property
+    def type(self) -> PageType:
+        return TYPES[self.page_type]
+
+    def record(self, task: Task, table: Table, scores: Floats, weighed: Floats) -> None:
+        self.tables[task.name], self.scores[task.name], self.weighed[task.name] = table, scores, weighed
+        if task.unit is Unit.PASSAGE:
+            self.body_scores = self.per_passage(task.name)
             self.shared.clear()
 
     def per_passage(self, task: str) -> Floats:

@@ -20,7 +20,8 @@ from vbspider.labelling.fields.prices import PRICE
 from vbspider.labelling.fields.stock import AVAILABILITY
 from vbspider.labelling.fields.title import SEPARATOR
 from vbspider.labelling.model import Model
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.task import Task
 
 # Amounts of text, in letters.
 LITTLE_TEXT = 700  # of main text: a page with more is no wall
@@ -52,8 +53,10 @@ def find_wall(model: Model, reading: Reading, detected: str) -> str | None:
         has_text = main.sum() - main[[reading.headline, *lines]].sum() > OWN_TEXT
         if points - _item_points(model, reading, detected, has_text) >= ENOUGH:
             return wall
-    if reading.page_type == "product" != detected and not any(
-        _shows(model, reading, task) for task in (PRICE, AVAILABILITY)
+    if (
+        reading.type.has_offer
+        and reading.page_type != detected
+        and not any(_shows(model, reading, task) for task in (PRICE, AVAILABILITY))
     ):
         return "empty"  # whatever stands in for a product that was asked for, in whatever language
     if size.sum() < SHELL_TEXT:

@@ -13,8 +13,8 @@ from skimage.filters import gaussian
 
 from vbspider.blocks.geometry import Box
 from vbspider.blocks.model import BlockTree, Passage, Picture
+from vbspider.blocks.screenshot import Screenshot
 from vbspider.blocks.snapshot import INVISIBLE, SMALL
-from vbspider.report.stage import Screenshot
 
 Pixels = NDArray[np.uint8]
 SHRINK = 2  # text keeps its texture at half size, for a quarter of the work

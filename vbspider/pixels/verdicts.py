@@ -10,14 +10,16 @@ import numpy as np
 
 from vbspider.analysis import Options, Trace
 from vbspider.blocks.model import BlockTree, Passage, Picture
+from vbspider.blocks.screenshot import Screenshot
 from vbspider.labelling import labeller
+from vbspider.labelling.body import BODY
+from vbspider.labelling.fields.title import TITLE
 from vbspider.labelling.model import load_model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats
 from vbspider.pixels.canvas import patches
 from vbspider.pixels.classifier import KINDS, load_classifier
 from vbspider.pixels.features import measure
-from vbspider.report.stage import Screenshot
 
 
 class Verdict(NamedTuple):
@@ -61,9 +63,9 @@ def feed(trace: Trace, verdicts: Sequence[Verdict], options: Options, weight: fl
         raise ValueError(f"the weight is {weight}, and must be from 0 to 1")
     if not (reading := trace.reading) or not weight:
         return trace
-    for task in ("title", "body"):
-        scores, votes = reading.scores[task], _votes(reading, verdicts, task)
+    for task in (TITLE, BODY):
+        scores, votes = reading.scores[task.name], _votes(reading, verdicts, task.name)
         mixed = np.where(np.isnan(votes), scores, (1 - weight) * scores + weight * votes)
-        reading.record(task, reading.tables[task], mixed, reading.weighed[task])
+        reading.record(task, reading.tables[task.name], mixed, reading.weighed[task.name])
     item, answers = labeller.assemble(load_model(options.model_dir), reading)
     return replace(trace, analysis=replace(trace.analysis, item=item), sources=answers.sources)

@@ -11,7 +11,7 @@ from typing import Any
 
 import orjson
 
-from vbspider.fetch.network import ResourceResponse, ResourceRequest
+from vbspider.fetch.network import ResourceRequest, ResourceResponse
 
 STAND_IN = ResourceResponse(200, [("Content-Type", "application/json")], b'{"vb-stand-in":1}')  # activity.js knows it
 LASTING = (400, 401, 404, 405, 410)  # the statuses that a page's visitors get every day
@@ -23,7 +23,7 @@ LANDMARK_CHARACTERS = 24
 class DataRequest:
     """A request for data, or for a frame or script that may bring some."""
 
-    ask: ResourceRequest
+    resource: ResourceRequest
     answer: ResourceResponse | None = field(default=None, repr=False)  # None if there was none, or none in time
     refused: bool = False  # by robots.txt or the address guard
     used: bool = False  # a script looked at the answer, as it does not at that of a beacon
@@ -42,12 +42,12 @@ class DataRequest:
 
     @property
     def key(self) -> str:
-        return request_key(self.ask)
+        return request_key(self.resource)
 
 
-def request_key(ask: ResourceRequest) -> str:
+def request_key(resource: ResourceRequest) -> str:
     """The same for two requests that differ only by the time or a random number, which scripts add to defeat caches."""
-    text = f"{ask.method} {ask.url} {ask.body.decode('latin-1')}"
+    text = f"{resource.method} {resource.url} {resource.body.decode('latin-1')}"
     return re.sub(rf"(?<!\d)(?:{str(int(time()))[:3]}\d{{7}}(?:\d{{3}})?|0\.\d{{8,}})(?!\d)", "", text)
 
 
@@ -78,8 +78,8 @@ class Activity:
             absent, read, unreadable, overwritten, wrote, consulted = orjson.loads(reach["noted"])
             read, unreadable = set(read), set(unreadable)
             for request in requests:
-                request.used |= request.ask.url in read
-                request.unreadable = request.ask.url in unreadable
+                request.used |= request.resource.url in read
+                request.unreadable = request.resource.url in unreadable
             replaced = frozenset(map(str, overwritten))
             names, selectors = reach["names"], list(map(str, absent))
             return cls(

@@ -6,10 +6,9 @@ import re
 from contextlib import suppress
 from functools import cache
 from html import unescape
+from importlib.resources import files
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
-
-from vbspider.render.chromium.static import source
 
 TAG = re.compile(r"<(script|iframe|frame|body)(?=[\s>])([^>]{0,4000})", re.IGNORECASE)
 SCRIPT_END = re.compile("</script", re.IGNORECASE)
@@ -54,7 +53,8 @@ class Scripts(NamedTuple):
 
 @cache
 def _trackers() -> frozenset[str]:
-    return frozenset(line for line in source("trackers.txt").splitlines() if not line.startswith("#"))
+    listed = files(__package__).joinpath("trackers.txt").read_text("utf-8")
+    return frozenset(line for line in listed.splitlines() if not line.startswith("#"))
 
 
 def is_tracker(url: str, page: str) -> bool:

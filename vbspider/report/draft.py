@@ -8,20 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from vbspider.analysis import Options, Trace, trace
+from vbspider.blocks.screenshot import Screenshot
 from vbspider.blocks.snapshot import INVISIBLE, Snapshot
+from vbspider.datasets.align import align
+from vbspider.datasets.labels import LabelledPage
 from vbspider.errors import InputError
 from vbspider.labelling.markdown import write
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
 from vbspider.report import label_file
-from vbspider.report.entries import ENTRIES, FIELDS, guess
-from vbspider.report.stage import Screenshot
+from vbspider.report.entries import POST_PARTS, entries_of, guess, no_value, read_label
 from vbspider.report.view import View, as_text, describe, field_passages, passages_of
-from vbspider.datasets.align import align
-from vbspider.datasets.labels import LabelledPage
+from vbspider.schema.fields import Field, Kind
 
-LONG = ("content", "description", "abstract")  # written as the assemblers write them, lists and tables included
-POST_PARTS = {"post_author": "author", "post_date": "publication_date"}
 Post = tuple[dict[str, Any], list[int]]  # its label and its passages
 
 
@@ -53,6 +52,13 @@ class Draft:
             raise InputError("this page has no text to label")
         return self._trace.reading
 
+    @property
+    def _entries(self) -> dict[str, Field]:
+        return entries_of(self.page_type)
+
+    def _guess(self, name: str) -> Any:
+        return guess(self._trace.analysis.item, self._entries[name])
+
     def view(self) -> View:
         return describe(self._trace, self._screenshot, self._options)
 
@@ -60,7 +66,7 @@ class Draft:
         return {
             "page_type": self.page_type,
             "confirmed": self.confirmed,
-            "fields": [self._field(name) for name in FIELDS[self.page_type]],
+            "fields": [self._field(name) for name in self._entries],
         }
 
     def set_type(self, page_type: str) -> None:
@@ -77,7 +83,11 @@ class Draft:
             return
         held = set(self._passages(name) if toggle else ())
         places = sorted(held - set(chosen) if held >= set(chosen) else held | set(chosen))
-        value = ENTRIES[name].value(self._text(name, places), self._reading) if places else _nothing(name)
+        value = (
+            read_label(self._entries[name], self._text(name, places), self._reading)
+            if places
+            else no_value(self._entries[name])
+        )
         self._save({name: value})
         self._places[name] = places
 
@@ -86,7 +96,13 @@ class Draft:
         if name == "posts" or name in POST_PARTS:
             self._enter_post(name, text)
         else:
-            self._save({name: ENTRIES[name].value(text, self._reading, typed=True) if text.strip() else _nothing(name)})
+            self._save(
+                {
+                    name: read_label(self._entries[name], text, self._reading, typed=True)
+                    if text.strip()
+                    else no_value(self._entries[name])
+                }
+            )
             self._places.pop(name, None)
 
     def forget(self, name: str) -> None:
@@ -97,9 +113,8 @@ class Draft:
 
     def confirm(self) -> None:
         """The guesses on show become labels. An empty guess does not: the user may not have looked for that field."""
-        item = self._trace.analysis.item
-        names = [name for name in FIELDS[self.page_type] if name not in self.labels and name not in POST_PARTS]
-        guesses = {name: value for name in names if (value := guess(item, name)) is not None}
+        names = [name for name in self._entries if name not in self.labels and name not in POST_PARTS]
+        guesses = {name: value for name in names if (value := self._guess(name)) is not None}
         places = {name: self._passages(name) for name in guesses}
         self._save(guesses, confirmed=True)
         self._places |= places
@@ -113,7 +128,7 @@ class Draft:
 
     def _text(self, name: str, places: Sequence[int]) -> str:
         passages = [self._reading.passages[at] for at in places]
-        if name in LONG or name == "posts":
+        if self._entries[name].kind in (Kind.LONG_TEXT, Kind.POSTS):  # with its lists and tables, as an item has it
             return write(self._reading, passages)[0]
         return "\n".join(passage.text for passage in passages)
 
@@ -125,28 +140,33 @@ class Draft:
     def _passages(self, name: str) -> list[int]:
         if name == "posts":
             return [at for _, places in self._held_posts() for at in places]
-        item = self._trace.analysis.item
         if name in self._places or name in POST_PARTS:
             return self._places.get(name, [])
-        if name not in self.labels or self.labels[name] == guess(item, name):
-            return field_passages(self._trace, "name" if name == "title" and hasattr(item, "name") else name)
+        if name not in self.labels or self.labels[name] == self._guess(name):
+            return field_passages(self._trace, self._entries[name].name)
         return self._locate(as_text(self.labels[name])) if self.labels[name] else []
 
     def _field(self, name: str) -> View:
         own = ("posts" if name in POST_PARTS else name) in self.labels
         if name in POST_PARTS:
-            text = "\n".join(as_text(post.get(POST_PARTS[name])) for post, _ in self._held_posts())
+            text = "\n".join(as_text(post.get(POST_PARTS[name].name)) for post, _ in self._held_posts())
         elif name == "posts":
             text = "\n".join(" ".join(post["content"].split())[:60] for post, _ in self._held_posts())
         else:
-            value = self.labels[name] if own else guess(self._trace.analysis.item, name)
+            value = self.labels[name] if own else self._guess(name)
             # The last semicolon keeps "Lee, Ann" one entry when it is typed back.
             text = as_text(value) + (";" if isinstance(value, list) and len(value) == 1 and "," in value[0] else "")
-        return {"name": name, "key": ENTRIES[name].key, "value": text, "own": own, "passages": self._passages(name)}
+        return {
+            "name": name,
+            "key": self._entries[name].key,
+            "value": text,
+            "own": own,
+            "passages": self._passages(name),
+        }
 
     def _held_posts(self) -> list[Post]:
         if self._posts is None:
-            guessed = guess(self._trace.analysis.item, "posts") or []
+            guessed = self._guess("posts") or []
             if self.labels.get("posts", guessed) == guessed:
                 places = [passages_of(self._reading, row) for row in self._trace.sources.get("posts", ())]
                 self._posts = list(zip(guessed, places, strict=True))
@@ -159,7 +179,7 @@ class Draft:
         self._posts = posts
 
     def _assign_post(self, name: str, chosen: list[int], remove: bool) -> None:
-        posts, value = self._held_posts(), ENTRIES[name].value(self._text(name, chosen), self._reading)
+        posts, value = self._held_posts(), read_label(self._entries[name], self._text(name, chosen), self._reading)
         if name == "posts":
             touched = [post for post, places in posts if set(places) & set(chosen)]
             posts = [pair for pair in posts if not set(pair[1]) & set(chosen)]
@@ -174,7 +194,7 @@ class Draft:
                 raise InputError("mark the post first: select its text and press p")
             element = element.parent
         owner = next((pair for pair in near if pair[1][-1] >= chosen[0]), near[-1])[0]
-        self._save_posts([(post | {POST_PARTS[name]: value} if post is owner else post, at) for post, at in posts])
+        self._save_posts([(post | {POST_PARTS[name].name: value} if post is owner else post, at) for post, at in posts])
 
     def _enter_post(self, name: str, text: str) -> None:
         posts, lines = self._held_posts(), text.split("\n")
@@ -185,15 +205,11 @@ class Draft:
             return
         if any(map(str.strip, lines[len(posts) :])):
             raise InputError(f"there are {len(posts)} posts: give one line for each")
-        key, changed = POST_PARTS[name], []
+        key, changed = POST_PARTS[name].name, []
         for (post, places), line in zip(posts, lines + [""] * len(posts), strict=False):
-            part = {key: ENTRIES[name].value(line, self._reading, typed=True)} if line.strip() else {}
+            part = {key: read_label(self._entries[name], line, self._reading, typed=True)} if line.strip() else {}
             changed.append(({one: value for one, value in post.items() if one != key} | part, places))
         self._save_posts(changed)
-
-
-def _nothing(name: str) -> list[str] | str:
-    return [] if ENTRIES[name].listed else ""
 
 
 def is_confirmed(page: LabelledPage | None) -> bool:

@@ -11,15 +11,15 @@ from pathlib import Path
 from tqdm import tqdm
 
 from vbspider.analysis import Options
-from vbspider.runtime.engine import Engine
+from vbspider.datasets.labels import LabelledPage
 from vbspider.errors import InputError, PageError
 from vbspider.report import label_file
 from vbspider.report.draft import Draft, is_confirmed
-from vbspider.report.stage import Stage
+from vbspider.report.stage import ScreenshotRenderer
 from vbspider.report.view import page_confidence
+from vbspider.runtime.engine import Engine
 from vbspider.saved import SavedPage, read_page
 from vbspider.saved.inputs import page_files
-from vbspider.datasets.labels import LabelledPage
 
 logger = logging.getLogger(__name__)
 KEPT_DRAFTS = 8  # each holds a screenshot
@@ -51,7 +51,7 @@ class Folder:
             raise InputError(f"{root} is not a folder: give one that holds saved HTML or MHTML pages")
         self.root, self.file, self._options = root, root / "labels.jsonl", options
         self.pages: list[Listed] = []
-        self._stage = Stage()
+        self._stage = ScreenshotRenderer()
         self._drafts: dict[int, Draft] = {}
 
     async def survey(self) -> None:

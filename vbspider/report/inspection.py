@@ -8,9 +8,10 @@ import re
 from pathlib import Path
 
 from vbspider.analysis import Options, trace
+from vbspider.blocks.screenshot import Screenshot
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.report.document import document, replace_file
-from vbspider.report.stage import Screenshot, Stage
+from vbspider.report.stage import ScreenshotRenderer
 from vbspider.report.view import describe, describe_verdict
 from vbspider.saved import SavedPage
 
@@ -38,7 +39,7 @@ def write_report(
 
 
 async def save_report(
-    path: Path, stage: Stage, page: SavedPage, options: Options, pixel_weight: float | None = None
+    path: Path, stage: ScreenshotRenderer, page: SavedPage, options: Options, pixel_weight: float | None = None
 ) -> None:
     """A page that is not content gets its report too, which says so."""
     await asyncio.to_thread(write_report, path, *await stage.photograph(page), options, pixel_weight)

@@ -8,9 +8,9 @@ from typing import Any
 
 import orjson
 
-from vbspider.report.document import replace_file
-from vbspider.saved import decode
 from vbspider.datasets.labels import FORMAT, LabelledPage, read_labels
+from vbspider.fetch.decoding import decode
+from vbspider.report.document import replace_file
 
 
 def _lines(path: Path) -> list[str]:

@@ -15,8 +15,9 @@ from aiohttp.typedefs import Handler
 from vbspider.errors import InputError, VbspiderError
 from vbspider.report.document import document
 from vbspider.report.draft import Draft
-from vbspider.report.entries import FIELDS
+from vbspider.report.entries import entries_of
 from vbspider.report.folder import Folder
+from vbspider.schema.page_types import TYPES
 
 HOST = "127.0.0.1"
 HEADERS = {
@@ -37,9 +38,9 @@ def _apply(draft: Draft, change: Any) -> None:
     match change:
         case {"do": "confirm"}:
             draft.confirm()
-        case {"do": "type", "page_type": str(page_type)} if page_type in FIELDS:
+        case {"do": "type", "page_type": str(page_type)} if page_type in TYPES:
             draft.set_type(page_type)
-        case {"field": name} if name not in FIELDS[draft.page_type]:
+        case {"field": name} if name not in entries_of(draft.page_type):
             raise InputError(f"a {draft.page_type} page has no such field: reload the page")
         case {"do": "assign" | "toggle" as how, "field": name, "passages": list(chosen)} if all(
             isinstance(at, int) for at in chosen
@@ -90,7 +91,7 @@ class _Server:
             }
             for one in folder.pages
         ]
-        data = {"pages": pages, "types": list(FIELDS)}
+        data = {"pages": pages, "types": list(TYPES)}
         text = document("view.html", ["view.js", "label.js"], data, connect="'self'")
         return web.Response(text=text, content_type="text/html", headers=HEADERS)
 

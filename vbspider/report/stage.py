@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from vbspider.blocks.screenshot import TILE, Screenshot
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import build_tree
 from vbspider.errors import PageError
-from vbspider.render.chromium.static import DEADLINE, StaticRenderer
+from vbspider.render.chromium.static import StaticRenderer
 from vbspider.render.chromium.tabs import VIEWPORT
+from vbspider.render.renderer import DEADLINE
 from vbspider.saved import SavedPage
 
 if TYPE_CHECKING:
@@ -19,17 +21,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-TILE = 4000  # pixels; a browser can neither capture nor show one picture of any height
 TALLEST = 100_000  # past this the report draws the text itself
 LOOK_SECONDS = 180
 
 
-class Screenshot(NamedTuple):
-    height: int
-    tiles: list[str]  # WebP in Base64, from the top down, each TILE pixels tall but the last
-
-
-class Stage(StaticRenderer):
+class ScreenshotRenderer(StaticRenderer):
     """One offline tab without page scripts, which shows one page at a time."""
 
     wrapper = files(__package__).joinpath("stage.js").read_text("utf-8")
@@ -54,6 +50,9 @@ class Stage(StaticRenderer):
 
     async def photograph(self, page: SavedPage) -> tuple[Snapshot, Screenshot]:
         return await self.visit(page, _screenshot)
+
+
+Stage = ScreenshotRenderer  # its name in docs/pixels.md
 
 
 async def _screenshot(tab: Page, snapshot: Snapshot) -> Screenshot | None:

@@ -6,18 +6,22 @@ from dataclasses import asdict, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from vbspider.analysis import Options, Trace
-from vbspider.blocks.model import BlockTree, Element, Passage
-from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.blocks.focus import GENERAL, contenders
-from vbspider.schema.items import Item
+from vbspider.blocks.model import BlockTree, Element, Passage
+from vbspider.blocks.screenshot import TILE, Screenshot
+from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.choice import best_of_each_value
 from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.fields.pictures import IMAGE
 from vbspider.labelling.fields.posts import post_passages
-from vbspider.labelling.labeller import UNRATED
+from vbspider.labelling.labeller import thresholds_of
 from vbspider.labelling.model import load_model
-from vbspider.labelling.reading import Reading, Task
-from vbspider.labelling.types import DETECTING, TYPES
-from vbspider.report.stage import TILE, Screenshot
+from vbspider.labelling.plans import all_tasks
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.task import Task
+from vbspider.schema.fields import Kind, fields_of
+from vbspider.schema.items import Item, title_of
+from vbspider.schema.page_types import TYPES
 
 if TYPE_CHECKING:
     from vbspider.pixels.verdicts import Verdict
@@ -25,13 +29,12 @@ if TYPE_CHECKING:
 View = dict[str, Any]
 RIVALS = 5  # candidates shown for a field
 DECLARED = ("canonical_url", "site_name", "description", "keywords", "image", "variants")  # unless the model chose
-FIRST = ("title", "name", "authors", "publication_date", "price", "regular_price", "abstract", "posts", "content")
+PICTURES = (Kind.IMAGE, Kind.IMAGES)
 
 
 def page_confidence(item: Item) -> float:
     """A page is as doubtful as its most doubtful field; one without a title or text is wholly so."""
-    titled = getattr(item, "title", None) or getattr(item, "name", None)
-    return min(item.confidence.values(), default=0) if titled and item.content else 0
+    return min(item.confidence.values(), default=0) if title_of(item) and item.content else 0
 
 
 def passages_of(reading: Reading, row: Any) -> list[int]:
@@ -47,7 +50,7 @@ def passages_of(reading: Reading, row: Any) -> list[int]:
 def field_passages(trace: Trace, name: str) -> list[int]:
     """The passages that gave a field. For a declared value, those that show the same."""
     reading, found = trace.reading, set()
-    if reading is None or name in ("image", "images"):
+    if reading is None or fields_of(trace.analysis.item)[name].kind in PICTURES:
         return []
     for row in trace.sources.get(name, ()):
         found.update(passages_of(reading, _shown(reading, row) if isinstance(row, Candidate) else row))
@@ -84,7 +87,7 @@ def _rivals(reading: Reading, task: Task) -> list[View]:
             "value": as_text(one.value)[:300],
             "score": round(score, 3),
             "source": one.source,
-            "passages": [] if task.name == "image" else passages_of(reading, one),
+            "passages": [] if task is IMAGE else passages_of(reading, one),
         }
         for one, score in best_of_each_value(reading, task.name)[:RIVALS]
     ]
@@ -97,11 +100,11 @@ def _pictures(trace: Trace, value: Any) -> list[Any]:
 
 def _fields(trace: Trace) -> list[View]:
     item, reading = trace.analysis.item, trace.reading
-    tasks = {task.name: task for task in (*DETECTING, *TYPES[reading.page_type].tasks)} if reading else {}
+    tasks = {task.name: task for task in all_tasks(reading.page_type)} if reading else {}
     fields = []
-    for name, value in vars(item).items():
-        task = tasks.get("title" if name == "name" else name)
-        if name in UNRATED or name == "content_markdown" or (value in (None, []) and not task):
+    for name, field in fields_of(item).items():
+        value, task = getattr(item, name), tasks.get(field.label)
+        if field.kind in (Kind.NOTE, Kind.MARKDOWN) or (value in (None, []) and not task):
             continue
         rows = trace.sources.get(name, ()) if value not in (None, []) else ()
         sources = dict.fromkeys(getattr(row, "source", "page") for row in rows)
@@ -114,12 +117,13 @@ def _fields(trace: Trace) -> list[View]:
                 "source": ", ".join(sources)
                 or ("" if value in (None, []) else "declared" if name in DECLARED else "rule"),
                 "passages": field_passages(trace, name) if rows else [],
-                "boxes": _pictures(trace, value) if name in ("image", "images") else [],
+                "boxes": _pictures(trace, value) if field.kind in PICTURES else [],
                 "rivals": _rivals(reading, task) if reading and task else [],
             }
         )
-    order = {name: place for place, name in enumerate(FIRST)}
-    return sorted(fields, key=lambda one: (order.get(one["name"], len(FIRST)), one["source"] in ("declared", "rule")))
+    first = [one.name for one in TYPES[item.page_type].own_fields if one.key]
+    order = {name: place for place, name in enumerate(dict.fromkeys([*first, "content"]))}
+    return sorted(fields, key=lambda one: (order.get(one["name"], len(order)), one["source"] in ("declared", "rule")))
 
 
 def _name(element: Element) -> str:
@@ -153,7 +157,7 @@ def describe_verdict(verdict: Verdict) -> View:
 def describe(trace: Trace, screenshot: Screenshot, options: Options) -> View:
     analysis, tree, reading = trace.analysis, trace.tree, trace.reading
     page_type = analysis.item.page_type
-    thresholds = load_model(options.model_dir).thresholds.get(page_type, TYPES[page_type].thresholds)
+    thresholds = thresholds_of(load_model(options.model_dir), page_type)
     scores = reading.body_scores.tolist() if reading else []
     return {
         "url": analysis.item.url,

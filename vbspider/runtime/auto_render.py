@@ -25,17 +25,17 @@ import orjson
 
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.errors import PageError
-from vbspider.runtime.incomplete import failures
+from vbspider.fetch.sheet_cache import Download
 from vbspider.render.activity import Activity
 from vbspider.render.scripts import ACTS, DISCUSSION, LOADS, Scripts, find_scripts
-from vbspider.fetch.sheet_cache import Download
+from vbspider.runtime.incomplete import failures
 from vbspider.runtime.sampling import Sample, used_requests
+from vbspider.schema.page_types import INDEX_TYPES
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
     from vbspider.fetch.network import Network
-    from vbspider.render.chromium.live_layout import Rendering
-    from vbspider.render.chromium.interceptor import Document
+    from vbspider.render.renderer import Document, Rendering
 
 SAMPLE = 1  # pages of a group that must agree
 WIDE_SAMPLE = 5  # if they are thin, or fetch data: that the first had no comments says little of the next
@@ -46,7 +46,6 @@ CONFIDENT = 0.7
 MOST_READ = 30  # linked scripts
 KEPT_GROUPS = 20_000
 KEPT_SCRIPT = 50_000  # characters
-INDEXES = ("listing", "other")
 TELLING = ("title", "authors", "publication_date", "content", "comments", "posts", "abstract", "doi")
 
 
@@ -241,4 +240,4 @@ def _item_differs(scripted: AnalysedPage, static: AnalysedPage, fetches: bool) -
 def _has_new_links(scripted: AnalysedPage, static: AnalysedPage) -> bool:
     """Links are what a listing, or a home page, is read for."""
     before = {link.url for link in static.analysis.links}
-    return scripted.analysis.detected in INDEXES and any(link.url not in before for link in scripted.analysis.links)
+    return scripted.analysis.detected in INDEX_TYPES and any(link.url not in before for link in scripted.analysis.links)

@@ -10,20 +10,19 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from vbspider.runtime.auto_render import AnalysedPage, PathChooser
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
-from vbspider.runtime.incomplete import mark
-from vbspider.runtime.overrides import Override
-from vbspider.render.activity import landmarks
-from vbspider.render.chromium.browser import RemoteBrowser
 from vbspider.fetch.loops import BrowserLoop
 from vbspider.fetch.network import Network
-from vbspider.render.chromium.live_layout import Rendering
-from vbspider.render.chromium.interceptor import Document
-from vbspider.render.chromium.scripted import Run, ScriptedRenderer, Waiting
-from vbspider.render.chromium.static import DEADLINE, SHEET_SHARE, StaticRenderer
 from vbspider.fetch.styles import Styles
+from vbspider.render.activity import landmarks
+from vbspider.render.chromium.browser import RemoteBrowser
+from vbspider.render.chromium.scripted import Run, ScriptedRenderer, Waiting
+from vbspider.render.chromium.static import SHEET_SHARE, StaticRenderer
+from vbspider.render.renderer import DEADLINE, Document, Renderer, Rendering
+from vbspider.runtime.auto_render import AnalysedPage, PathChooser
+from vbspider.runtime.incomplete import mark
+from vbspider.runtime.overrides import Override
 from vbspider.runtime.reruns import complete
 from vbspider.runtime.workers import Job, Workers
 
@@ -71,14 +70,18 @@ class Engine:
         workers: int | None = None,
         timeout: float | None = None,
         mode: str = "auto",
+        renderer: Renderer | None = None,
     ) -> None:
         self.mode = mode  # of the live pages that name none of their own
         for name, value in {"tabs": tabs, "workers": workers, "timeout": timeout}.items():
             if value and value < 0:
                 raise InputError(f"{name} is {value}: give a number above 0")
-        self.renderer = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
+        self._chromium = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
+        self.renderer: Renderer = renderer or self._chromium  # for pages whose scripts do not run
         self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE)
-        self.scripted = ScriptedRenderer(self.renderer.tabs * SCRIPTED_TABS, self.renderer.manager, timeout or DEADLINE)
+        self.scripted = ScriptedRenderer(
+            self._chromium.tabs * SCRIPTED_TABS, self._chromium.manager, timeout or DEADLINE
+        )
         self._counts: Counter[str] = Counter()
         self._chooser = PathChooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
         self._browser_loop = BrowserLoop()
@@ -87,7 +90,8 @@ class Engine:
 
     @property
     def counts(self) -> Counter[str]:
-        return self.renderer.counts + self.workers.counts + self._counts
+        renderers = {self.renderer, self._chromium}
+        return sum((renderer.counts for renderer in renderers), self.workers.counts + self._counts)
 
     def warm_up(self, pages: int) -> None:
         """Start the browser, and the workers for that many pages, while the first page is still on its way."""
@@ -153,7 +157,8 @@ class Engine:
         self.workers.close()
         if self._starting:
             await self._starting
-        await self._browser_loop.run(self.renderer.close)
+        for renderer in {self.renderer, self._chromium}:
+            await self._browser_loop.run(renderer.close)
         await self._browser_loop.close()
 
     async def _run_scripts(self, page: LivePage, run: Run) -> Rendering:

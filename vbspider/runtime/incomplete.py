@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from vbspider.schema.items import Item, ProductItem
 from vbspider.render.activity import Activity, DataRequest, squeezed
 from vbspider.render.scripts import is_own
+from vbspider.schema.items import Item
+from vbspider.schema.types.product import ProductItem
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -43,18 +44,20 @@ def failures(item: Item, activity: Activity) -> list[DataRequest]:
     failed = [one for one in failed if one.key not in answered]
     if isinstance(item, ProductItem):
         return failed
-    return [one for one in failed if one.ask.kind == "data" and one.may_pass and is_own(one.ask.url, item.url)]
+    return [
+        one for one in failed if one.resource.kind == "data" and one.may_pass and is_own(one.resource.url, item.url)
+    ]
 
 
 def lacks_price_script(item: Item, failed: Sequence[DataRequest]) -> bool:
     """Nothing can stand in for a script, so its address has to tell whether it may be the one that sets the price."""
-    scripts = (request for request in failed if request.ask.kind == "script")
-    return any(_names_price(one) or (one.may_pass and is_own(one.ask.url, item.url)) for one in scripts)
+    scripts = (request for request in failed if request.resource.kind == "script")
+    return any(_names_price(one) or (one.may_pass and is_own(one.resource.url, item.url)) for one in scripts)
 
 
 def doubtful_offer(failed: Sequence[DataRequest]) -> tuple[str, ...]:
     """The fields to withhold when nothing shows what the failed data requests were for."""
-    data = (request for request in failed if request.ask.kind == "data")
+    data = (request for request in failed if request.resource.kind == "data")
     return OFFER if any(request.may_pass or _names_price(request) for request in data) else ()
 
 
@@ -77,4 +80,4 @@ def fed_fields(item: Item, activity: Activity, other: Item, other_activity: Acti
 
 
 def _names_price(request: DataRequest) -> bool:
-    return "pric" in request.ask.url.lower()
+    return "pric" in request.resource.url.lower()

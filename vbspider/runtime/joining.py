@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from itertools import compress
 
-from vbspider.schema.items import Item, NewsItem, Post, ThreadItem
+from vbspider.schema.items import Item, Post
+from vbspider.schema.page_types import type_named
+from vbspider.schema.types.news import NewsItem
+from vbspider.schema.types.thread import ThreadItem
 
 LINE = re.compile(".+")
 # A fenced block of code stays whole, whatever blank lines it holds.
@@ -15,7 +18,7 @@ POST_RULE = "\n\n---\n\n"  # between the posts in a thread's Markdown
 
 
 def can_continue(item: Item) -> bool:
-    return isinstance(item, NewsItem | ThreadItem)
+    return type_named(item.page_type).has_parts
 
 
 def join(item: Item, following: Item) -> None:

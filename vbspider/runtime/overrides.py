@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,28 +11,15 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from vbspider.errors import InputError
+from vbspider.schema.fields import ADDRESS_KINDS, LIST_KINDS, Field, Kind
 from vbspider.schema.items import Item
+from vbspider.schema.page_types import FIELDS
 
 XPATH = re.compile(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(")
-TEXTS = [
-    "title",
-    "name",
-    "description",
-    "abstract",
-    "journal",
-    "doi",
-    "source",
-    "site_name",
-    "brand",
-    "sku",
-    "gtin",
-    "language",
-]
-ADDRESSES = ["image", "pdf_url", "canonical_url", "next_url"]
-AMOUNTS = ["price", "regular_price", "price_max"]
-DATES = ["publication_date", "published_at", "modified_at"]
-OTHERS = ["content", "authors", "keywords", "images", "currency", "availability", "stock_count", "sales_count"]
-FIELDS = (*TEXTS, *ADDRESSES, *AMOUNTS, *DATES, *OTHERS)
+SELECTABLE = {
+    name: one for name, one in FIELDS.items() if one.kind not in (Kind.NOTE, Kind.MARKDOWN, Kind.POSTS, Kind.RECORDS)
+}
+KEEPS_RAW = (Kind.MONEY, Kind.DATE, Kind.TIME, Kind.INTEGER, Kind.NUMBER)
 
 
 @dataclass(frozen=True)
@@ -68,8 +55,10 @@ def _override(domain: str, rules: object) -> Override:
     if not isinstance(rules, Mapping):
         raise InputError(f'VB_OVERRIDES[{domain!r}] must map fields to selectors, like {{"title": "h1"}}')
     for name in rules:
-        if name not in (*FIELDS, "ignore"):
-            raise InputError(f"VB_OVERRIDES[{domain!r}]: {name!r} is not one of ignore, {', '.join(sorted(FIELDS))}")
+        if name not in (*SELECTABLE, "ignore"):
+            raise InputError(
+                f"VB_OVERRIDES[{domain!r}]: {name!r} is not one of ignore, {', '.join(sorted(SELECTABLE))}"
+            )
     ignore = rules.get("ignore", ())
     return Override(
         {name: _xpath(domain, selector) for name, selector in rules.items() if name != "ignore"},
@@ -110,13 +99,14 @@ def apply(override: Override, item: Item, html: str, now: datetime, locale: str 
     implied: dict[str, Any] = {}
     given: dict[str, Any] = {}
     for name, path in override.fields.items():
-        if hasattr(item, name) and (texts := [text for one in page.xpath(path) if (text := _text(name, one.root))]):
-            values = _read(name, texts, base, now, locale)
+        wanted = SELECTABLE[name]
+        if hasattr(item, name) and (texts := [text for one in page.xpath(path) if (text := _text(wanted, one.root))]):
+            values = _read(wanted, texts, base, now, locale)
             if values.get(name) not in (None, []):
                 implied |= values
                 given[name] = values[name]
-                if name in (*AMOUNTS, *DATES, "stock_count", "sales_count"):
-                    item.raw["publication_date" if name == "published_at" else name] = texts[0]
+                if wanted.kind in KEEPS_RAW:
+                    item.raw[wanted.raw_name] = texts[0]
     for name, value in (implied | given).items():
         if hasattr(item, name):
             setattr(item, name, value)
@@ -125,14 +115,14 @@ def apply(override: Override, item: Item, html: str, now: datetime, locale: str 
                 del item.confidence[name]
 
 
-def _text(name: str, node: Any) -> str:
+def _text(wanted: Field, node: Any) -> str:
     """What a match says: an element's address, machine value or text, by the field that it is for."""
     if not hasattr(node, "tag"):
         return " ".join(str(node).split())
-    linking = ("href", "data-src", "src") if name in (*ADDRESSES, "images") else ()
+    linking = ("href", "data-src", "src") if wanted.kind in ADDRESS_KINDS else ()
     if value := next(filter(None, map(node.get, (*linking, "datetime", "content"))), None):
         return str(value).strip()
-    if name != "content":
+    if wanted.name != "content":
         return " ".join("".join(node.itertext()).split())
     node = deepcopy(node)
     for part in node.iter("p", "div", "li", "br", "tr", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"):
@@ -140,50 +130,24 @@ def _text(name: str, node: Any) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(node.itertext()).split("\u2029"))))
 
 
-def _read(name: str, texts: list[str], base: str, now: datetime, locale: str | None) -> dict[str, Any]:
+def _read(wanted: Field, texts: list[str], base: str, now: datetime, locale: str | None) -> dict[str, Any]:
     """The field's value, and those of the fields that would otherwise contradict it."""
-    from vbspider.values import availability, counts, currencies, dates, names
-
-    text = texts[0]
-    if name in AMOUNTS:
-        return _amount(name, text, locale)
-    if name in DATES:
-        if not (moment := dates.read_date(text, now, locale)):
-            return {}
-        return (
-            {name: moment.iso}
-            if name == "modified_at"
-            else {"publication_date": moment.day, "published_at": moment.iso}
-        )
-    if name == "content":
-        content = "\n".join(texts)
-        return {name: content, "content_markdown": re.sub(r"([\\`*_\[\]<>#|])", r"\\\1", content).replace("\n", "\n\n")}
-    if name in ("stock_count", "sales_count"):
-        count = counts.read_stock(text) or counts.read_sales(text) or counts.read_sales(f"{text} sold")
-        return {name: count and count.value}
-    readers: dict[str, Callable[[], Any]] = {
-        "authors": lambda: _distinct([one for text in texts for one in names.read_names(text) or [text]]),
-        "keywords": lambda: _distinct([word.strip() for text in texts for word in re.split("[,;，；、]", text)]),
-        "images": lambda: _distinct([urljoin(base, text) for text in texts]),
-        "currency": lambda: currencies.currency_of(text, locale),
-        "availability": lambda: availability.read_availability(re.sub("(?<=[a-z])(?=[A-Z])|.*schema.org/", " ", text)),
-    }
-    return {name: readers[name]() if name in readers else urljoin(base, text) if name in ADDRESSES else text}
-
-
-def _amount(name: str, text: str, locale: str | None) -> dict[str, Any]:
+    from vbspider.labelling.parsing import Excerpt, find_amount, find_moment, parse
     from vbspider.values.currencies import currency_of
-    from vbspider.values.prices import find_prices, in_cents
+    from vbspider.values.prices import in_cents
 
-    for amount in find_prices(text, locale) or find_prices(text, locale, bare=True):
-        values: dict[str, Any] = {name: in_cents(amount.value)}
-        if name == "price":
-            values["price_max"] = in_cents(amount.upper)
-            if meant := currency_of(amount.mark, None):  # "$" is left to the model
-                values["currency"] = meant
-        return values
-    return {}
-
-
-def _distinct(values: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, values)))
+    excerpts = [Excerpt(text, now, locale, base, exact=True) for text in texts]
+    if wanted.kind in LIST_KINDS:
+        return {wanted.name: list(dict.fromkeys(one for excerpt in excerpts for one in parse(wanted, excerpt) or ()))}
+    if wanted.name == "content":
+        content = "\n".join(texts)
+        markdown = re.sub(r"([\\`*_\[\]<>#|])", r"\\\1", content).replace("\n", "\n\n")
+        return {"content": content, "content_markdown": markdown}
+    values = {wanted.name: parse(wanted, excerpts[0])}
+    if wanted.raw_name == "publication_date" and (moment := find_moment(excerpts[0])):
+        values |= {"publication_date": moment.day, "published_at": moment.iso}
+    if wanted.name == "price" and (amount := find_amount(wanted, excerpts[0])):
+        values["price_max"] = in_cents(amount.upper)
+        if meant := currency_of(amount.mark, None):  # "$" is left to the model
+            values["currency"] = meant
+    return values

@@ -6,8 +6,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from vbspider.runtime.auto_render import INDEXES, AnalysedPage, shown
 from vbspider.errors import PageError
+from vbspider.render.activity import DataRequest, landmarks
+from vbspider.render.chromium.scripted import Run
+from vbspider.runtime.auto_render import AnalysedPage, shown
 from vbspider.runtime.incomplete import (
     FAILED_REQUEST,
     OFFER,
@@ -17,9 +19,8 @@ from vbspider.runtime.incomplete import (
     fed_fields,
     lacks_price_script,
 )
-from vbspider.schema.items import ProductItem
-from vbspider.render.activity import DataRequest, landmarks
-from vbspider.render.chromium.scripted import Run
+from vbspider.schema.page_types import INDEX_TYPES
+from vbspider.schema.types.product import ProductItem
 
 Rerun = Callable[[Run], Awaitable[AnalysedPage]]
 
@@ -46,7 +47,7 @@ def _is_worth_scrolling(page: AnalysedPage) -> bool:
     analysis, growth = page.analysis, page.activity.growth
     if not growth or growth.reason != "scroll_limit" or not growth.texts:
         return False
-    if analysis.detected in INDEXES and analysis.links and not analysis.item.next_url:
+    if analysis.detected in INDEX_TYPES and analysis.links and not analysis.item.next_url:
         return True
     return analysis.item.page_type == "thread" and bool(cut_reason(analysis, page.activity))
 
@@ -63,7 +64,7 @@ async def _placeholders(page: AnalysedPage, failed: list[DataRequest], rerun: Re
     item = page.analysis.item
     if lacks_price_script(item, failed):
         return OFFER
-    if not any(request.ask.kind == "data" for request in failed):
+    if not any(request.resource.kind == "data" for request in failed):
         return ()
     other = await _attempt(rerun, run)
     if not other:

@@ -60,7 +60,7 @@ def used_requests(url: str, activity: Activity) -> frozenset[str]:
     return frozenset(
         request.key
         for request in activity.requests
-        if not request.refused and (request.used if request.answer else is_own(request.ask.url, url))
+        if not request.refused and (request.used if request.answer else is_own(request.resource.url, url))
     )
 
 

@@ -17,30 +17,30 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from w3lib.html import get_meta_refresh
 from yarl import URL
 
-from vbspider.fetch.decoding import TRUNCATED, decode_page, lacks_ending
-from vbspider.fetch.addresses import without_password
-from vbspider.runtime.engine import LivePage
 from vbspider.errors import PageError
-from vbspider.fetch.refresh import IDLE_SECONDS, is_worth_reading
-from vbspider.fetch.guard import AddressGuard, Resolve, system_resolve
+from vbspider.fetch.addresses import resource_key, without_password
 from vbspider.fetch.cookies import cookies_for, keep_cookies
+from vbspider.fetch.decoding import HTML_TYPES, NOT_MARKUP, TRUNCATED, decode_page, lacks_ending
+from vbspider.fetch.guard import AddressGuard, Resolve, system_resolve
 from vbspider.fetch.network import (
     MAX_REDIRECTS,
     REDIRECTS,
-    ResourceResponse,
-    ResourceRequest,
     Cookie,
     Network,
     Refused,
+    ResourceRequest,
+    ResourceResponse,
     SharedNetwork,
     environment_proxy,
     origin,
 )
-from vbspider.render.chromium.interceptor import Document
+from vbspider.fetch.refresh import IDLE_SECONDS, is_worth_reading
 from vbspider.fetch.sheet_cache import DOWNLOAD_SECONDS, PER_HOST
 from vbspider.fetch.styles import MAX_SHEET_BYTES
-from vbspider.saved.page import HTML_TYPES, NOT_MARKUP, SavedPage, resource_key
 from vbspider.fetch.urls import SCHEME, USER_AGENT
+from vbspider.render.renderer import Document
+from vbspider.runtime.engine import LivePage
+from vbspider.saved.page import SavedPage
 
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_HEADER_BYTES = 256 * 2**10  # of one header. Chromium allows that for all of them together.
@@ -118,18 +118,20 @@ class Web:
         self.shared.cache.close()
         await self._session.close()
 
-    async def send(self, ask: ResourceRequest, limit: int, seconds: float, *, with_jar: bool) -> tuple[str, ResourceResponse]:
+    async def send(
+        self, resource: ResourceRequest, limit: int, seconds: float, *, with_jar: bool
+    ) -> tuple[str, ResourceResponse]:
         """The address as it was sent, and its answer."""
-        url = _exact(ask.url)
-        request = Request(without_password(str(url)), headers=ask.headers)
+        url = _exact(resource.url)
+        request = Request(without_password(str(url)), headers=resource.headers)
         if with_jar:
             self.jar.add_cookie_header(request)
         async with self._session.request(
-            ask.method,
+            resource.method,
             url,
-            proxy=environment_proxy(ask.url),
+            proxy=environment_proxy(resource.url),
             headers=dict(request.header_items()),
-            data=ask.body or None,
+            data=resource.body or None,
             allow_redirects=False,
             timeout=aiohttp.ClientTimeout(total=seconds),
         ) as response:
@@ -149,7 +151,9 @@ class Web:
     async def _follow(self, given: str) -> tuple[str, ResourceResponse]:
         url = given
         for _ in range(MAX_REDIRECTS):
-            url, answer = await self.send(ResourceRequest(url, "document", HEADERS), MAX_PAGE_BYTES, PAGE_SECONDS, with_jar=True)
+            url, answer = await self.send(
+                ResourceRequest(url, "document", HEADERS), MAX_PAGE_BYTES, PAGE_SECONDS, with_jar=True
+            )
             if not (target := answer.header("location") if answer.status in REDIRECTS else _refresh(url, answer)):
                 return url, answer
             source, url = url, urljoin(url, target)
@@ -181,8 +185,8 @@ class _WebNetwork(Network):
         super().__init__(url, HEADERS, web.shared)
         self._web = web
 
-    async def send(self, ask: ResourceRequest) -> ResourceResponse:
-        return (await self._web.send(ask, MAX_SHEET_BYTES, DOWNLOAD_SECONDS, with_jar=ask.shared))[1]
+    async def send(self, resource: ResourceRequest) -> ResourceResponse:
+        return (await self._web.send(resource, MAX_SHEET_BYTES, DOWNLOAD_SECONDS, with_jar=resource.shared))[1]
 
     def cookies(self) -> list[Cookie]:
         return cookies_for(self._web.jar, self.url)

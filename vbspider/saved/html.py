@@ -11,8 +11,9 @@ from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from vbspider.errors import InputError
+from vbspider.fetch.decoding import decode
 from vbspider.fetch.styles import MAX_SHEET_BYTES, NoStyles, Sheet, Styles
-from vbspider.saved.page import SavedPage, decode
+from vbspider.saved.page import SavedPage
 
 # The comments in which browsers and SingleFile note a page's address.
 SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)")

@@ -15,11 +15,12 @@ from typing import cast
 from urllib.parse import urljoin
 from uuid import uuid4
 
-from vbspider.fetch.decoding import TRUNCATED, lacks_ending
 from vbspider.errors import InputError
+from vbspider.fetch.addresses import resource_key
+from vbspider.fetch.decoding import HTML_TYPES, TRUNCATED, decode, lacks_ending
 from vbspider.fetch.network import origin
 from vbspider.fetch.styles import MAX_SHEET_BYTES, Sheet
-from vbspider.saved.page import HTML_TYPES, SavedPage, decode, resource_key
+from vbspider.saved.page import SavedPage
 
 MAX_PARTS = 20_000
 BOUNDARY = re.compile(rb"\n--[^\n:]*\n")  # without a colon, to tell it from a CSS variable

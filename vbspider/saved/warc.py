@@ -11,10 +11,10 @@ from io import BufferedIOBase, BytesIO
 from urllib.parse import urlsplit
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.fetch.decoding import TRUNCATED, lacks_ending
 from vbspider.errors import InputError, PageError
+from vbspider.fetch.decoding import HTML_TYPES, NOT_MARKUP, TRUNCATED, decode, lacks_ending
 from vbspider.fetch.styles import MAX_SHEET_BYTES
-from vbspider.saved.page import HTML_TYPES, MAX_FILE_BYTES, NOT_MARKUP, SavedPage, decode
+from vbspider.saved.page import MAX_FILE_BYTES, SavedPage
 from vbspider.saved.recording import SNAPSHOT_TYPE, Note
 from vbspider.saved.warc_records import Capture, read_captures
 from vbspider.saved.warc_stores import RevisitStore, SheetStore, WarcStyles

@@ -8,8 +8,8 @@ from dataclasses import replace
 from urllib.parse import urljoin
 from uuid import uuid4
 
+from vbspider.fetch.addresses import resource_key
 from vbspider.fetch.styles import Sheet
-from vbspider.saved.page import resource_key
 from vbspider.saved.warc_records import Capture
 
 MAX_REDIRECTS = 10

@@ -1,1 +1,1 @@
-"""The items, and each field and page type declared once. Nothing here imports more than the standard library and orjson."""
+"""The items, with each field and each page type declared once."""

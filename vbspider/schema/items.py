@@ -1,10 +1,36 @@
-"""The typed items. A field that the page does not give is None or empty, never a guess."""
+"""What all items share. A field that the page does not give is None or empty, never a guess."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from decimal import Decimal
+from dataclasses import dataclass
 from typing import Any
+
+from vbspider.schema.fields import Kind, declare, note
+
+
+@dataclass(kw_only=True)
+class Item:
+    """The fields that every page type has."""
+
+    url: str = note()
+    page_type: str = note(compared=True)
+    canonical_url: str | None = declare(Kind.URL, watched=False)
+    site_name: str | None = declare(Kind.TEXT, watched=False)
+    language: str | None = declare(Kind.TEXT, watched=False)
+    description: str | None = declare(Kind.LONG_TEXT, key="d", overlap=0.8)
+    keywords: list[str] = declare(Kind.LIST, cue="keywords", key="k")
+    image: str | None = declare(Kind.IMAGE, claim="image")
+    content: str | None = declare(Kind.LONG_TEXT, key="b", expected=True, essential=True)
+    content_markdown: str | None = declare(Kind.MARKDOWN, part_of="content", watched=False)
+    next_url: str | None = declare(Kind.URL, compared=False)
+    incomplete: str | None = note(default=None)  # why a part of the page is missing, such as "page_limit"
+    confidence: dict[str, float] = note(default_factory=dict)
+    raw: dict[str, str] = note(default_factory=dict)
+    extra: dict[str, Any] = note(default_factory=dict)
+    fetched_at: str | None = note(default=None)
+    model_version: str | None = note(default=None)
+    change: str | None = note(default=None)  # in a crawl with a state: "new", "changed", "gone" or "unchanged"
+    changed_fields: list[str] = note(default_factory=list)  # those that differ from the last export
 
 
 @dataclass(kw_only=True)
@@ -17,104 +43,18 @@ class Post:
     content: str = ""
 
 
-@dataclass(kw_only=True)
-class Variant:
-    """A size, colour or other version that a product page declares."""
-
-    name: str | None = None
-    sku: str | None = None
-    gtin: str | None = None
-    price: Decimal | None = None
-    currency: str | None = None
-    availability: str | None = None
+def title_field() -> Any:
+    return declare(Kind.TEXT, claim="title", label="title", key="t", expected=True, essential=True)
 
 
-@dataclass(kw_only=True)
-class Item:
-    """The fields that every page type has."""
-
-    url: str
-    page_type: str
-    canonical_url: str | None = None
-    site_name: str | None = None
-    language: str | None = None
-    description: str | None = None
-    keywords: list[str] = field(default_factory=list)
-    image: str | None = None
-    content: str | None = field(default=None, repr=False)
-    content_markdown: str | None = field(default=None, repr=False)
-    next_url: str | None = None
-    incomplete: str | None = None  # why a part of the page is missing: "page_limit", "scroll_limit", "truncated"…
-    confidence: dict[str, float] = field(default_factory=dict)
-    raw: dict[str, str] = field(default_factory=dict)
-    extra: dict[str, Any] = field(default_factory=dict)
-    fetched_at: str | None = None
-    model_version: str | None = None
-    change: str | None = None  # in a crawl with a state: "new", "changed", "gone" or "unchanged"
-    changed_fields: list[str] = field(default_factory=list)  # of a changed item: those that differ from the last export
+def authors_field() -> Any:
+    return declare(Kind.NAMES, claim="author", key="a", ordered=True, expected=True)
 
 
-@dataclass(kw_only=True)
-class NewsItem(Item):
-    """A news article or blog post."""
-
-    page_type: str = "news"
-    title: str | None = None
-    authors: list[str] = field(default_factory=list)
-    publication_date: str | None = None
-    published_at: str | None = None
-    modified_at: str | None = None
-    source: str | None = None
-    comments: list[Post] = field(default_factory=list, repr=False)
+def publication_date_field() -> Any:
+    return declare(Kind.DATE, claim="published", key="d", expected=True)
 
 
-@dataclass(kw_only=True)
-class ProductItem(Item):
-    """One product's page in a shop."""
-
-    page_type: str = "product"
-    name: str | None = None
-    price: Decimal | None = None
-    regular_price: Decimal | None = None
-    price_max: Decimal | None = None
-    previous_price: Decimal | None = None  # of a changed or gone product, as last exported
-    currency: str | None = None
-    availability: str | None = None
-    stock_count: int | None = None
-    sales_count: int | None = None
-    sku: str | None = None
-    gtin: str | None = None
-    brand: str | None = None
-    images: list[str] = field(default_factory=list)
-    variants: list[Variant] = field(default_factory=list)
-
-
-@dataclass(kw_only=True)
-class PaperItem(Item):
-    """A scholarly paper's page."""
-
-    page_type: str = "paper"
-    title: str | None = None
-    authors: list[str] = field(default_factory=list)
-    abstract: str | None = None
-    journal: str | None = None
-    doi: str | None = None
-    publication_date: str | None = None
-    pdf_url: str | None = None
-
-
-@dataclass(kw_only=True)
-class ThreadItem(Item):
-    """A forum thread, or a question with its answers."""
-
-    page_type: str = "thread"
-    title: str | None = None
-    posts: list[Post] = field(default_factory=list, repr=False)
-
-
-@dataclass(kw_only=True)
-class PageItem(Item):
-    """A listing, or a page of no other type."""
-
-    page_type: str = "other"
-    title: str | None = None
+def title_of(item: Item) -> str:
+    """A product's is its name."""
+    return getattr(item, "title", None) or getattr(item, "name", None) or ""

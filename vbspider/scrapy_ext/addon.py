@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
-STYLES_SLOT = "vb_styles"
-
 
 class Addon:
     """Wires the four steps in. Whatever the project has set itself stays as it is."""
@@ -21,6 +19,7 @@ class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
         from vbspider.scrapy_ext.feeds import CsvExporter, JsonLinesExporter, hide_logins
         from vbspider.scrapy_ext.middlewares import GuardMiddleware, RenderMiddleware, SegmentMiddleware
+        from vbspider.scrapy_ext.network import STYLES_SLOT
         from vbspider.scrapy_ext.pipelines import FocusPipeline, LabelPipeline
         from vbspider.scrapy_ext.reports import Reports
         from vbspider.scrapy_ext.scheduling import wire

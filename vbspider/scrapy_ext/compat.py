@@ -1,9 +1,9 @@
-"""Every use of a name that Scrapy keeps private. tests/test_compat.py checks each against the installed release."""
+"""Every use of a name that Scrapy keeps private. tests/scrapy_ext/test_compat.py checks each."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy.downloadermiddlewares import cookies
 from tldextract import TLDExtract
@@ -51,3 +51,26 @@ def fail_queued(crawler: Crawler, slot: Slot, error_of: Callable[[Request], Exce
         slot._scheduled_queued -= entry[0] in scheduled
     for (_, waiter), error in failed:
         waiter.errback(error)
+
+
+def has_own_proxy(request: Request) -> bool:
+    """Whether the request names its proxy, or none. Scrapy marks one that it took from the environment."""
+    return "proxy" in request.meta and not request.meta.get("_scheme_proxy")
+
+
+def proxy_meta(request: Request) -> dict[str, Any]:
+    """The meta keys that send another request through the same proxy.
+
+    Scrapy has moved the proxy's password into a header, which it keeps only beside the second key.
+    """
+    keys = ("proxy", "_auth_proxy") if has_own_proxy(request) else ()
+    return {key: request.meta[key] for key in keys if key in request.meta}
+
+
+def is_from_parse_command(request: Request) -> bool:
+    return "_callback" in request.meta and "_depth" in request.meta
+
+
+def is_for_sitemap_spider(request: Request) -> bool:
+    """Whether Scrapy's SitemapSpider asks for a sitemap or a robots.txt."""
+    return getattr(request.callback, "__name__", "") == "_parse_sitemap"

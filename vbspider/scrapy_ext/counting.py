@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from scrapy import Request, signals
+from scrapy import Request, Spider, signals
 from scrapy.extensions.closespider import CloseSpider
 from scrapy.extensions.corestats import CoreStats
 
@@ -15,26 +14,24 @@ if TYPE_CHECKING:
 
 
 class PageCounts:
-    """Stands between the `response_received` signal and the two extensions that count it."""
+    """Scrapy's own handlers stay connected, but for the one that closes a crawl at a page limit, if one is set."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._counters: list[Callable[[Response, Request], None]] = []
-        crawler.signals.connect(self._take_over, signals.spider_opened)
-
-    def _take_over(self) -> None:
-        crawler, spider = self._crawler, self._crawler.spider
-        assert spider is not None
-        if core := crawler.get_extension(CoreStats):
-            crawler.signals.disconnect(core.response_received, signals.response_received)
-            self._counters.append(lambda response, request: core.response_received(spider))
-        closer = crawler.get_extension(CloseSpider)
-        if closer and (closer.close_on.get("pagecount") or closer.close_on.get("pagecount_no_item")):
-            crawler.signals.disconnect(closer.page_count, signals.response_received)
-            self._counters.append(lambda response, request: closer.page_count(response, request, spider))
+        self._closer: CloseSpider | None = None
+        crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._received, signals.response_received)
 
-    def _received(self, response: Response, request: Request) -> None:
+    def _opened(self) -> None:
+        closer = self._crawler.get_extension(CloseSpider)
+        if closer and (closer.close_on.get("pagecount") or closer.close_on.get("pagecount_no_item")):
+            # It closes the crawl as it counts, so its count cannot be corrected afterwards.
+            self._crawler.signals.disconnect(closer.page_count, signals.response_received)
+            self._closer = closer
+
+    def _received(self, response: Response, request: Request, spider: Spider) -> None:
         if not request.meta.get("vb_resource"):
-            for count in self._counters:
-                count(response, request)
+            if self._closer:
+                self._closer.page_count(response, request, spider)
+        elif self._crawler.get_extension(CoreStats):
+            self._crawler.stats.inc_value("response_received_count", -1)

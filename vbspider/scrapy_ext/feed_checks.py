@@ -21,6 +21,7 @@ from w3lib.url import file_uri_to_path
 
 from vbspider.scrapy_ext.feeds import LOGIN
 from vbspider.scrapy_ext.ftp import ftp_folder, ftp_has
+from vbspider.scrapy_ext.outcomes import is_our_spider
 from vbspider.scrapy_ext.scheduling import has_state
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class FeedCheck:
     def __init__(self, crawler: Crawler) -> None:
         settings, spider = crawler.settings, crawler.spider
         self.refusal: str | None = None
-        if not (spider and (hasattr(spider, "vb_frontier") or has_state(settings))):
+        if not (spider and (is_our_spider(spider) or has_state(settings))):
             return  # a project's other spiders are left to Scrapy
         for uri, given in settings.getdict("FEEDS").items():
             try:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 import logging
 import re
-from dataclasses import fields
 from datetime import UTC, datetime
 from decimal import Decimal
 from io import BytesIO
@@ -15,6 +14,8 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy.exporters import CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 
 from vbspider.schema.items import Item
+from vbspider.schema.page_types import FIELDS, ITEM_CLASSES
+from vbspider.scrapy_ext.outcomes import is_our_spider
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -30,7 +31,7 @@ class JsonLinesExporter(JsonLinesItemExporter):
         from vbspider.schema.serialise import json_line
 
         plain = self.fields_to_export is None and (self.encoding or "utf-8").lower() in ("utf-8", "utf8")
-        if plain and type(item).__module__ == Item.__module__:
+        if plain and type(item) in ITEM_CLASSES:
             self.file.write(json_line(item, self.encoder.default))
         else:
             super().export_item(item)
@@ -43,18 +44,15 @@ class CsvExporter(CsvItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        from vbspider.spiders.base import VbSpider
-
         exporter = cls(*args, **kwargs)
-        exporter._mixed = not isinstance(crawler.spider, VbSpider) or crawler.spider.page_type == "auto"
+        exporter._mixed = not is_our_spider(crawler.spider) or getattr(crawler.spider, "page_type", None) == "auto"
         return exporter
 
     def export_item(self, item: Any) -> None:
         self._ours = isinstance(item, Item)
-        if self._mixed and not self.fields_to_export and type(item).__module__ == Item.__module__:
+        if self._mixed and not self.fields_to_export and type(item) in ITEM_CLASSES:
             # Scrapy takes the columns from the first item, and a later product would lose its price.
-            kinds = [kind for kind in Item.__subclasses__() if kind.__module__ == Item.__module__]
-            self.fields_to_export = list(dict.fromkeys(field.name for kind in kinds for field in fields(kind)))
+            self.fields_to_export = list(FIELDS)
         super().export_item(item)
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:

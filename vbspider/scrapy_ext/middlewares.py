@@ -13,6 +13,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from vbspider.fetch.addresses import without_password
 from vbspider.fetch.network import origin
 from vbspider.scrapy_ext.backlog import Backlog
+from vbspider.scrapy_ext.compat import proxy_meta
 from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.parse_command import prepare_pages
@@ -51,8 +52,7 @@ class GuardMiddleware(Component):
     def _lend_proxy(self, request: Request) -> None:
         """Send a host's robots.txt the way of the request that calls for it."""
         meta, host = request.meta, urlparse_cached(request).netloc
-        if "proxy" in meta and not meta.get("_scheme_proxy"):
-            keys: dict[str, Any] = {key: meta[key] for key in ("proxy", "_auth_proxy") if key in meta}
+        if keys := proxy_meta(request):
             self._proxies[host] = keys, request.headers.get("Proxy-Authorization")
         elif meta.get("is_robotstxt_request") and "redirect_urls" not in meta and host in self._proxies:
             keys, login = self._proxies[host]
@@ -117,4 +117,6 @@ class SegmentMiddleware(Component):
             await prepare_pages(response, self.processor)
 
     def _is_guarded(self, request: Request, source: Response) -> bool:
-        return source.url.startswith("http") and bool(request.meta.get("vb_index") or self.processor.options.asks(request))
+        return source.url.startswith("http") and bool(
+            request.meta.get("vb_index") or self.processor.options.asks(request)
+        )

@@ -14,17 +14,28 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.reactor import is_reactor_installed
 
-from vbspider.fetch.guard import system_resolve
 from vbspider.fetch.cookies import cookies_for, keep_cookies
-from vbspider.fetch.network import EVERYWHERE, ResourceResponse, ResourceRequest, Cookie, Network, Refused, SharedNetwork, environment_proxy, origin
+from vbspider.fetch.guard import system_resolve
+from vbspider.fetch.network import (
+    EVERYWHERE,
+    Cookie,
+    Network,
+    Refused,
+    ResourceRequest,
+    ResourceResponse,
+    SharedNetwork,
+    environment_proxy,
+    origin,
+)
 from vbspider.fetch.sheet_cache import DOWNLOAD_SECONDS
 from vbspider.fetch.styles import MAX_SHEET_BYTES
-from vbspider.scrapy_ext.addon import STYLES_SLOT
+from vbspider.scrapy_ext.compat import has_own_proxy, proxy_meta
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Headers
 
+STYLES_SLOT = "vb_styles"
 META = {
     "allow_offsite": True,
     "dont_redirect": True,  # each hop has to pass the guard
@@ -41,8 +52,7 @@ def header_list(headers: Headers) -> list[tuple[str, str]]:
 
 def proxy_of(request: Request, url: str) -> str | None:
     """The proxy for `url` on behalf of that request. One from the environment is chosen anew for each address."""
-    chosen = "proxy" in request.meta and not request.meta.get("_scheme_proxy")
-    return request.meta["proxy"] if chosen else environment_proxy(url)
+    return request.meta["proxy"] if has_own_proxy(request) else environment_proxy(url)
 
 
 async def resolve(name: str) -> Sequence[str]:
@@ -89,14 +99,14 @@ class CrawlNetwork(Network):
     def proxy_for(self, url: str) -> str | None:
         return proxy_of(self._page, url)
 
-    async def send(self, ask: ResourceRequest) -> ResourceResponse:
-        download = asyncio.ensure_future(self._crawler.engine.download_async(self._request(ask)))
+    async def send(self, resource: ResourceRequest) -> ResourceResponse:
+        download = asyncio.ensure_future(self._crawler.engine.download_async(self._request(resource)))
         download.add_done_callback(lambda done: done.cancelled() or done.exception())  # the page may be gone by then
         try:
             response = await asyncio.shield(download)
         except IgnoreRequest as error:
             if str(error) == "Forbidden by robots.txt":  # a lasting refusal, where other faults may pass
-                raise Refused(ask.url) from error
+                raise Refused(resource.url) from error
             raise
         return ResourceResponse(response.status, header_list(response.headers), response.body)
 
@@ -116,21 +126,18 @@ class CrawlNetwork(Network):
             return None
         return middleware.jars[self._page.meta.get("cookiejar")].jar
 
-    def _request(self, ask: ResourceRequest) -> Request:
-        page, headers = self._page, dict(ask.headers)
+    def _request(self, resource: ResourceRequest) -> Request:
+        page, headers = self._page, dict(resource.headers)
         keys = ["cookiejar", "bindaddress", "dont_cache", "dont_obey_robotstxt"]
-        meta: dict[str, Any] = META | {"vb_resource": ask.kind, "vb_stylesheet": ask.kind == "stylesheet"}
+        meta: dict[str, Any] = META | {"vb_resource": resource.kind, "vb_stylesheet": resource.kind == "stylesheet"}
         meta["download_timeout"] = min(DOWNLOAD_SECONDS, self._crawler.settings.getfloat("VB_TIMEOUT") or inf)
-        if not page.meta.get("_scheme_proxy"):
-            # Scrapy has moved the proxy's password into the header, which it keeps only beside this key.
-            keys += ["proxy", "_auth_proxy"]
-            if "proxy-authorization" in self.headers:
-                headers["proxy-authorization"] = self.headers["proxy-authorization"]
-        meta |= {key: page.meta[key] for key in keys if key in page.meta}
-        if not ask.shared or self._jar() is None:
+        if has_own_proxy(page) and "proxy-authorization" in self.headers:
+            headers["proxy-authorization"] = self.headers["proxy-authorization"]
+        meta |= {key: page.meta[key] for key in keys if key in page.meta} | proxy_meta(page)
+        if not resource.shared or self._jar() is None:
             meta["dont_merge_cookies"] = True
-            if ask.shared and "cookie" in self.headers and origin(ask.url) == origin(self.url):
+            if resource.shared and "cookie" in self.headers and origin(resource.url) == origin(self.url):
                 headers["cookie"] = self.headers["cookie"]
-        if ask.method != "GET":
+        if resource.method != "GET":
             meta["dont_retry"] = True  # only a GET is ever repeated
-        return Request(ask.url, NO_CALLBACK, ask.method, headers, ask.body, meta=meta)
+        return Request(resource.url, NO_CALLBACK, resource.method, headers, resource.body, meta=meta)

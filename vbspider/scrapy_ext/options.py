@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from scrapy.http.request import NO_CALLBACK
 
 from vbspider.errors import InputError
-from vbspider.runtime.overrides import Overrides
 from vbspider.render.chromium.browser import RemoteBrowser
 from vbspider.runtime.modes import checked_mode
+from vbspider.runtime.overrides import Overrides
+from vbspider.scrapy_ext.compat import is_for_sitemap_spider
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -43,7 +44,7 @@ class RenderOptions:
         if "vb_render" in request.meta:
             return bool(request.meta["vb_render"])
         # A site may well answer for robots.txt or a sitemap with a page.
-        if request.callback is NO_CALLBACK or getattr(request.callback, "__name__", "") == "_parse_sitemap":
+        if request.callback is NO_CALLBACK or is_for_sitemap_spider(request):
             return False
         return bool(getattr(self._crawler.spider, "vb_render", None) or self._matched(request))
 

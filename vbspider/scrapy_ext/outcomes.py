@@ -33,3 +33,8 @@ def site_of(crawler: Crawler, url: str) -> str:
     """Our spiders count a subdomain to the site that they started from."""
     name: str = getattr(crawler.spider, "vb_site_of", site_name)(url)
     return name
+
+
+def is_our_spider(spider: object) -> bool:
+    """Whether it is one of `vbspider.spiders`, or a subclass."""
+    return hasattr(spider, "vb_frontier")

@@ -10,10 +10,11 @@ from scrapy.http import Response
 
 from vbspider.errors import InputError, PageError
 from vbspider.schema.page_types import checked
+from vbspider.scrapy_ext.compat import is_from_parse_command
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
-    from vbspider.render.chromium.live_layout import Rendering
+    from vbspider.render.renderer import Rendering
 
 PARSED = "vb_parsed"  # the meta key for the pages that were made of a response under `scrapy parse`
 
@@ -34,7 +35,7 @@ class Page:
         self.rendering: Rendering | None = None
         self.following: list[Page] = []  # the later pages that were joined to it
         self.result: asyncio.Task[Analysis | PageError] | None = None
-        if response.request and "_callback" in response.meta and "_depth" in response.meta:  # that command's own keys
+        if response.request and is_from_parse_command(response.request):
             response.meta.setdefault(PARSED, []).append(self)
 
     def __repr__(self) -> str:

@@ -19,24 +19,25 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.asyncio import is_asyncio_available
 
-from vbspider.fetch.decoding import TRUNCATED, decode_page, lacks_ending
 from vbspider.errors import PageError, VbspiderError
+from vbspider.fetch.decoding import NOT_MARKUP, TRUNCATED, decode_page, lacks_ending
 from vbspider.fetch.guard import AddressGuard
 from vbspider.fetch.network import SharedNetwork, origin
+from vbspider.render.renderer import DEADLINE, Document
 from vbspider.scrapy_ext.counting import PageCounts
 from vbspider.scrapy_ext.network import CrawlNetwork, header_list, proxy_of, resolve
 from vbspider.scrapy_ext.options import RenderOptions, browser_of
 from vbspider.scrapy_ext.own_playwright import TabReader
 from vbspider.scrapy_ext.page import Page
+from vbspider.scrapy_ext.snapshots import load, place_of, store
 
 if TYPE_CHECKING:
     from playwright.async_api import Page as Tab
     from scrapy.crawler import Crawler
 
     from vbspider.analysis import Analysis
+    from vbspider.render.renderer import Rendering
     from vbspider.runtime.engine import Engine, LivePage
-    from vbspider.render.chromium.live_layout import Rendering
-    from vbspider.render.chromium.interceptor import Document
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -59,7 +60,9 @@ class PageProcessor:
         if not is_asyncio_available():
             raise VbspiderError("vbspider needs asyncio: remove the TWISTED_REACTOR setting to get Scrapy's default")
         self._crawler = crawler
-        self.shared = SharedNetwork(AddressGuard(resolve, enabled=not crawler.settings.getbool("VB_ALLOW_PRIVATE")), Counter())
+        self.shared = SharedNetwork(
+            AddressGuard(resolve, enabled=not crawler.settings.getbool("VB_ALLOW_PRIVATE")), Counter()
+        )
         self._renderings: WeakKeyDictionary[Response, Rendering | PageError] = WeakKeyDictionary()
         self._documents: WeakKeyDictionary[Response, Document] = WeakKeyDictionary()
         self._tab_renderings: WeakKeyDictionary[Request, Rendering] = WeakKeyDictionary()
@@ -98,7 +101,6 @@ class PageProcessor:
     async def read_tab(self, request: Request, tab: Tab) -> None:
         """Note the layout of a project's own tab. If that fails, the HTML that it gave is laid out instead."""
         from vbspider.render.chromium.live_layout import read_page
-        from vbspider.render.chromium.static import DEADLINE
 
         with suppress(Exception):  # the project's own download must not fail for our sake
             override = self.options.overrides.of(tab.url)
@@ -112,9 +114,8 @@ class PageProcessor:
         return page.result
 
     def _live(self, request: Request, response: Response) -> LivePage:
-        from vbspider.runtime.engine import LivePage
-        from vbspider.render.chromium.interceptor import Document
         from vbspider.render.chromium.scripted import Waiting
+        from vbspider.runtime.engine import LivePage
 
         assert isinstance(response, HtmlResponse)
         options = self.options
@@ -135,9 +136,6 @@ class PageProcessor:
         )
 
     async def _render(self, request: Request, response: Response) -> Rendering:
-        from vbspider.saved.page import NOT_MARKUP
-        from vbspider.scrapy_ext.snapshots import load, place_of
-
         if response.status >= 300:
             raise PageError(f"the server answered {response.status}", "error_page")
         if not isinstance(response, HtmlResponse) or NOT_MARKUP.match(response.body):
@@ -166,8 +164,6 @@ class PageProcessor:
                     raise PageError("a redirect led to this private address: see VB_ALLOW_PRIVATE", "not_allowed")
 
     async def _analyse(self, page: Page, links: bool) -> Analysis:
-        from vbspider.scrapy_ext.snapshots import place_of, store
-
         response = page.response
         assert response is not None
         request = response.request or Request(page.url)

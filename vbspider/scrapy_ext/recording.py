@@ -17,13 +17,13 @@ from scrapy.http import Response
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
-from vbspider import __version__
-from vbspider.fetch.addresses import without_password
 from vbspider.errors import PageError
-from vbspider.schema.items import Item
+from vbspider.fetch.addresses import without_password
 from vbspider.saved.recording import FORMAT, HEADER, SNAPSHOT_TYPE, Note
+from vbspider.schema.items import Item
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
+from vbspider.version import __version__
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

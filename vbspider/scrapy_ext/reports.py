@@ -31,8 +31,8 @@ class Reports:
         return cls(crawler)
 
     def __init__(self, crawler: Crawler) -> None:
-        from vbspider.render.chromium.static import DEADLINE
-        from vbspider.report.stage import Stage
+        from vbspider.render.renderer import DEADLINE
+        from vbspider.report.stage import ScreenshotRenderer
 
         self._crawler, settings = crawler, crawler.settings
         try:
@@ -43,7 +43,7 @@ class Reports:
         self._folder = Path(settings["VB_REPORT_DIR"])
         self._folder.mkdir(parents=True, exist_ok=True)
         deadline = settings.getfloat("VB_TIMEOUT") or DEADLINE
-        self._stage = Stage(browser_path=settings.get("VB_BROWSER_PATH"), deadline=deadline)
+        self._renderer = ScreenshotRenderer(browser_path=settings.get("VB_BROWSER_PATH"), deadline=deadline)
         crawler.signals.connect(self._scraped, signals.item_scraped)
         crawler.signals.connect(self._close, signals.spider_closed)
 
@@ -75,8 +75,8 @@ class Reports:
         fetched_at = datetime.fromisoformat(item.fetched_at) if item.fetched_at else datetime.now(UTC)
         options = Options(item.page_type, str(settings.get("VB_MODEL_DIR") or "") or None, settings.get("VB_LOCALE"))
         path = self._folder / report_name(item.url)
-        await save_report(path, self._stage, SavedPage(response.url, response.text, styles, fetched_at), options)
+        await save_report(path, self._renderer, SavedPage(response.url, response.text, styles, fetched_at), options)
         logger.info("Saved a report of %s to %s", item.url, path)
 
     async def _close(self) -> None:
-        await self._stage.close()
+        await self._renderer.close()

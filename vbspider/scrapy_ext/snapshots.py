@@ -18,8 +18,8 @@ from scrapy.utils.project import data_path
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError
+from vbspider.render.renderer import Rendering
 from vbspider.runtime.incomplete import FAILED_REQUEST, OFFER
-from vbspider.render.chromium.live_layout import Rendering
 
 if TYPE_CHECKING:
     from scrapy import Request

@@ -5,31 +5,37 @@ from __future__ import annotations
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
+import orjson
 from scrapy import Request, signals
 from scrapy.http import HtmlResponse, Response
 
 from vbspider.schema.items import Item
 from vbspider.scrapy_ext.outcomes import page_passed, site_of
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.scheduling import state_of
-from vbspider.incremental.health import CORE, SiteTally
+from vbspider.scrapy_ext.tally import EXPECTED, SiteTally
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-
-    from vbspider.incremental.crawl_state import CrawlState
 
 logger = logging.getLogger(__name__)
 
 FORMAT = 1
 MAX_LINES = 1000  # a list of URLs may name any number of sites
-PAST = "past"
 REASON = re.compile(r"\((\w+)\)$")
+
+
+class History(Protocol):
+    """What a crawl with a state knows of earlier runs."""
+
+    def failed_before(self, url: str) -> bool: ...
+
+    def review(self, sites: Mapping[str, SiteTally]) -> list[str]:
+        """Set each site's alerts. Gives the state's own faults."""
 
 
 class Summary:
@@ -37,6 +43,7 @@ class Summary:
         self._crawler = crawler
         self._sites: defaultdict[str, SiteTally] = defaultdict(SiteTally)
         self._started = datetime.now(UTC)
+        self.history: History | None = None
         self._used = False  # a project's spiders that yield no Page get no summary
         crawler.signals.connect(self._requested, signals.request_scheduled)
         crawler.signals.connect(self._received, signals.response_received)
@@ -95,17 +102,12 @@ class Summary:
 
     def _failed_before(self, url: str) -> bool:
         """A few links that fail every night are all that a quiet night has."""
-        record = self._state.get(url) if self._state else None
-        return record is not None and record.status != "item" and record.fruitless_fetches > 1
-
-    @cached_property
-    def _state(self) -> CrawlState | None:
-        return state_of(self._crawler)
+        return bool(self.history and self.history.failed_before(url))
 
     def _report(self) -> None:
         stats, path = self._crawler.stats, self._crawler.settings.get("VB_SUMMARY_FILE")
-        errors = self._judge()
-        if not (self._used or path or self._state):
+        errors = self.history.review(self._sites) if self.history else []
+        if not (self._used or path or self.history):
             return
         if any(key.startswith(("feedexport/failed_count/", "feedexport/conflicts/")) for key in stats.get_stats()):
             errors.append("a feed could not be stored")
@@ -129,23 +131,7 @@ class Summary:
         if not ok:
             stats.set_value("finish_reason_error", True)  # which makes `scrapy crawl` exit with 1
 
-    def _judge(self) -> list[str]:
-        """Compare each site with its past, which only healthy runs add to. Gives the state's own fault."""
-        settings = self._crawler.settings
-        if not (state := self._state):
-            return []
-        if not state.failure:
-            pasts = {} if settings.getbool("VB_FORGET_PAST") else state.notes(PAST)
-            whole = self._crawler.stats.get_value("finish_reason") in ("finished", "vb_nothing_read")
-            for site, tally in self._sites.items():
-                tally.judge(pasts.get(site, {}), whole=whole and not settings.get("VB_REDIS_URL"))
-                if not tally.alerts:
-                    state.note(PAST, site, tally.added_to(pasts.get(site, {})))
-        return [state.failure] if state.failure else []
-
     def _write(self, template: str, ok: bool, errors: list[str]) -> None:
-        import orjson
-
         assert self._crawler.spider
         name = self._crawler.spider.name
         summary = {
@@ -176,7 +162,7 @@ def _line(tally: SiteTally) -> str:
     changes = counted(tally.items)
     parts = [f"{tally.pages} pages", f"{tally.items.total()} items" + (f" ({changes})" if changes else "")]
     for kind, shares in tally.coverage.items():
-        parts.append(f"{kind} with " + ", ".join(f"{name} {shares[name]:.0%}" for name in CORE if name in shares))
+        parts.append(f"{kind} with " + ", ".join(f"{name} {shares[name]:.0%}" for name in EXPECTED if name in shares))
     parts += [f"{tally.low_confidence} of low confidence"] * bool(tally.low_confidence)
     for verb, counts in (("skipped", tally.skipped), ("dropped", tally.dropped)):
         parts += [f"{verb} {counted(counts)}"] * bool(counted(counts))

@@ -33,3 +33,6 @@ class AutoSpider(VbSpider):
     name = "auto_vb"
     page_type = "auto"
     samples = "*_*"
+
+
+SPIDERS = {one.page_type: one for one in (NewsSpider, ProductSpider, PaperSpider, ForumSpider, AutoSpider)}

@@ -11,19 +11,20 @@ from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import SETTINGS_PRIORITIES
 
-from vbspider.fetch.addresses import address_key
-from vbspider.spiders.discovery.link_trials import Outcome
 from vbspider.errors import InputError
+from vbspider.fetch.addresses import address_key
+from vbspider.fetch.urls import keep_url, read_url_list, split_urls, web_url
 from vbspider.scrapy_ext.addon import Addon
 from vbspider.scrapy_ext.host_queue import wait_for_room
 from vbspider.scrapy_ext.outcomes import Skipped, drop, skip
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
+from vbspider.spiders.admission import AdmissionMiddleware
 from vbspider.spiders.cookies import CookieIsolationMiddleware
 from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, add_web_components, complete_feeds
+from vbspider.spiders.discovery.link_trials import Outcome
 from vbspider.spiders.failures import cause_of, first_url, report
 from vbspider.spiders.frontier import Frontier
-from vbspider.spiders.admission import AdmissionMiddleware
 from vbspider.spiders.indexes import INDEX_SIZES, Indexes
 from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.limits import Limits, Patterns, date_of, is_before, read_max_pages, read_patterns, read_since
@@ -31,7 +32,6 @@ from vbspider.spiders.link_outcomes import is_repeat, note_failure, note_redirec
 from vbspider.spiders.originals import Originals
 from vbspider.spiders.visitor import Visitor
 from vbspider.spiders.visits import Visit
-from vbspider.fetch.urls import keep_url, read_url_list, split_urls, web_url
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from vbspider.fetch.refresh import IDLE_SECONDS
+from vbspider.fetch.urls import USER_AGENT
 from vbspider.scrapy_ext.compat import use_bundled_suffix_list
 from vbspider.scrapy_ext.politeness import PauseMiddleware, RobotsFailureMiddleware
 from vbspider.scrapy_ext.refresh import LateRefreshMiddleware
-from vbspider.fetch.urls import USER_AGENT
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings

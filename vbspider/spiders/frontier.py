@@ -12,15 +12,16 @@ from scrapy import Request
 from scrapy.utils.url import strip_url
 
 from vbspider.fetch.addresses import address_key, month_of, untracked
+from vbspider.incremental.crawl_state import state_of
+from vbspider.incremental.removals import removals_of
+from vbspider.incremental.revisits import Revisits
 from vbspider.schema.links import LIKELY, MENU_SCORE, Link
+from vbspider.scrapy_ext.outcomes import Skipped, skip
+from vbspider.spiders.cookies import Trust, names_an_action
+from vbspider.spiders.discovery.duplicates import FingerprintIndex
 from vbspider.spiders.discovery.link_trials import Held
 from vbspider.spiders.discovery.session_ids import SessionIds
-from vbspider.spiders.discovery.duplicates import FingerprintIndex
 from vbspider.spiders.discovery.traps import Traps
-from vbspider.scrapy_ext.outcomes import Skipped, skip
-from vbspider.incremental.revisits import Revisits
-from vbspider.scrapy_ext.scheduling import state_of
-from vbspider.spiders.cookies import Trust, names_an_action
 from vbspider.spiders.limits import Limits, is_before
 from vbspider.spiders.sites import Sites
 from vbspider.spiders.variants import Variants, choices_among
@@ -30,9 +31,9 @@ if TYPE_CHECKING:
 
     from scrapy.crawler import Crawler
 
-    from vbspider.spiders.discovery.indexes import Entry
     from vbspider.incremental.crawl_state import CrawlState
     from vbspider.incremental.records import PageRecord
+    from vbspider.spiders.discovery.indexes import Entry
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
@@ -61,7 +62,9 @@ class Frontier:
 
     @cached_property
     def revisits(self) -> Revisits | None:
-        return Revisits(self.state, lambda date: is_before(date, self.since)) if self.state else None
+        if not self.state:
+            return None
+        return Revisits(self.state, removals_of(self._crawler), lambda date: is_before(date, self.since))
 
     def unknown(self, links: Iterable[Link]) -> list[Link]:
         # Most links are on every page, and this set is far cheaper than a request for Scrapy to filter.

@@ -10,10 +10,10 @@ from urllib.parse import urljoin, urlsplit
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from vbspider.fetch.addresses import HOME
-from vbspider.spiders.discovery.indexes import MAX_BYTES, Index, absolute, read_index, robots_sitemaps
 from vbspider.errors import PageError
+from vbspider.fetch.addresses import HOME
 from vbspider.scrapy_ext.outcomes import drop, skip
+from vbspider.spiders.discovery.indexes import MAX_BYTES, Index, absolute, read_index, robots_sitemaps
 from vbspider.spiders.limits import is_before
 
 if TYPE_CHECKING:

@@ -9,7 +9,8 @@ from datetime import UTC, date, datetime, timedelta
 from urllib.parse import unquote
 
 from vbspider.errors import InputError
-from vbspider.schema.items import Item, ThreadItem
+from vbspider.schema.items import Item
+from vbspider.schema.types.thread import ThreadItem
 
 Patterns = str | Iterable[str] | None
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from vbspider.fetch.addresses import address_key
-from vbspider.spiders.discovery.link_trials import Outcome
 from vbspider.spiders.cookies import REFUSALS, TEMPORARY
+from vbspider.spiders.discovery.link_trials import Outcome
 from vbspider.spiders.failures import status_of
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from vbspider.spiders.discovery.duplicates import title_of, titles_agree
+from vbspider.schema.items import title_of
+from vbspider.spiders.discovery.duplicates import titles_agree
 from vbspider.spiders.page_numbers import PAGE_WORD, PageNumber, page_key, page_numbers
 
 if TYPE_CHECKING:

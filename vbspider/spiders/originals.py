@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from vbspider.fetch.addresses import added_parameters, added_path, address_key, is_home, shorter_addresses
-from vbspider.spiders.discovery.duplicates import Fingerprint, Ties, describe, shares_text
-from vbspider.schema.items import ThreadItem
 from vbspider.incremental.format1 import whole_digest
+from vbspider.schema.types.thread import ThreadItem
+from vbspider.spiders.discovery.duplicates import Fingerprint, Ties, describe, shares_text
 
 if TYPE_CHECKING:
     from vbspider.schema.links import Link
@@ -53,7 +53,9 @@ class Originals:
     def settle(self, visit: Visit) -> tuple[Fingerprint, Fingerprint | None]:
         """What the page shows, and the thing that it repeats, if it does."""
         fingerprint, state = describe(visit.url, visit.analysis), self._frontier.state
-        original = None if self._is_exported(visit.url) else self._fingerprints.original_of(fingerprint, self._ties(visit))
+        original = (
+            None if self._is_exported(visit.url) else self._fingerprints.original_of(fingerprint, self._ties(visit))
+        )
         if original and (self._joins or shares_text(fingerprint, original)):
             self._fingerprints.add_copy(fingerprint, original)
             return fingerprint, original

@@ -21,15 +21,16 @@ from vbspider.fetch.addresses import (
     split_key,
     untracked,
 )
+from vbspider.schema.items import title_of
 from vbspider.schema.links import LIKELY, Link
-from vbspider.spiders.discovery.link_trials import Family, Outcome, LinkTrials, base_of, family_of
-from vbspider.spiders.discovery.duplicates import Fingerprint, FingerprintIndex, is_variant, title_of
 from vbspider.spiders.cookies import names_an_action
+from vbspider.spiders.discovery.duplicates import Fingerprint, FingerprintIndex, is_variant
+from vbspider.spiders.discovery.link_trials import Family, LinkTrials, Outcome, base_of, family_of
 from vbspider.spiders.page_numbers import PAGE_WORD, page_numbers
 
 if TYPE_CHECKING:
-    from vbspider.spiders.discovery.traps import Traps
     from vbspider.schema.items import Item
+    from vbspider.spiders.discovery.traps import Traps
     from vbspider.spiders.visits import Visit
 
 PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
@@ -52,7 +53,10 @@ class Variants:
     def meta_of(self, link: Link, source: str, choices: Container[str], *, from_item: bool) -> dict[str, Any]:
         """`source` is the key of the link's page, and `choices` what `choices_among` gives for that page."""
         key = address_key(link.url)
-        family, base = family_of(link, source, self._requested, self._fingerprints, from_item=from_item) or (None, source)
+        family, base = family_of(link, source, self._requested, self._fingerprints, from_item=from_item) or (
+            None,
+            source,
+        )
         if not family and link.score >= LIKELY and (namesake := self._note_slug(link.url, key)):
             family, base = Family(site_name(link.url), "slug", str(key.count("/"))), address_key(namesake)
         meta: dict[str, Any] = {}
@@ -84,7 +88,9 @@ class Variants:
         if link.role == "first_page":
             firsts = (address_key(first) for number in page_numbers(link.url)[:1] for first in number.firsts)
             key = address_key(link.url)
-            return any(self._fingerprints.at(one) and (added_parameters(key, one) or added_path(key, one)) for one in firsts)
+            return any(
+                self._fingerprints.at(one) and (added_parameters(key, one) or added_path(key, one)) for one in firsts
+            )
         return self.is_login(link.url) or self._repeats_but_for_return(link, source)
 
     def note_login(self, url: str) -> None:
@@ -144,7 +150,9 @@ class Variants:
     def note_known(self, meta: Meta, key: str) -> None:
         """The link led to a page that was known under this key."""
         fingerprint = self._fingerprints.at(key)
-        is_base = key == meta.get("vb_base") or (fingerprint and fingerprint is self._fingerprints.at(meta.get("vb_base", "")))
+        is_base = key == meta.get("vb_base") or (
+            fingerprint and fingerprint is self._fingerprints.at(meta.get("vb_base", ""))
+        )
         self.note(meta, Outcome.REPEAT if is_base else Outcome.DEAD_END if fingerprint else Outcome.MISS)
 
     def note_index(self, meta: Meta, visit: Visit, new: Iterable[Link]) -> bool:

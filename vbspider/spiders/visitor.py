@@ -10,15 +10,16 @@ from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
 
-from vbspider.fetch.addresses import ROUTES, is_home, return_addresses
-from vbspider.spiders.discovery.lookalikes import is_forum_index, is_menu_page
 from vbspider.errors import PageError
+from vbspider.fetch.addresses import ROUTES, is_home, return_addresses
+from vbspider.schema.page_types import INDEX_TYPES
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.spiders.cookies import CookieIsolationMiddleware
+from vbspider.spiders.discovery.lookalikes import is_forum_index, is_menu_page
 from vbspider.spiders.failures import cause_of, first_url
 from vbspider.spiders.sites import same_site
-from vbspider.spiders.visits import INDEX_TYPES, Visit, clean_links
+from vbspider.spiders.visits import Visit, clean_links
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 from w3lib.url import safe_url_string
 
 from vbspider.fetch.addresses import address_key, is_home
+from vbspider.schema.page_types import INDEX_TYPES
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
     from vbspider.schema.links import Link
-    from vbspider.spiders.discovery.session_ids import SessionIds
     from vbspider.scrapy_ext.page import Page
-
-INDEX_TYPES = ("listing", "other")
+    from vbspider.spiders.discovery.session_ids import SessionIds
 
 
 @dataclass

@@ -9,13 +9,17 @@ from statistics import fmean
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from vbspider.datasets.measures import IS_RIGHT, tally_page
 from vbspider.blocks.focus import Thresholds, contenders, measure, passes
+from vbspider.datasets.declared_labels import declared_labels
+from vbspider.datasets.measures import IS_RIGHT, tally_page
 from vbspider.labelling.choice import Choice, choose
 from vbspider.labelling.fields.posts import post_passages
-from vbspider.labelling.reading import Task
+from vbspider.labelling.task import Task, Unit
+from vbspider.schema.fields import Kind
+from vbspider.schema.page_types import LABELS
 from vbspider.training.examples import Example
 from vbspider.training.targets import passage_targets, plain
+from vbspider.values.dates import Moment
 
 GRID = list(map(Thresholds._make, product((0.15, 0.2, 0.3, 0.45), (0.03, 0.1, 0.2), (0.25, 0.3, 0.4, 0.5, 0.6))))
 LEAST_PAGES = 20
@@ -48,10 +52,10 @@ def _is_right(example: Example, task: Task, choice: Choice) -> bool | None:
     """None where the page has no label for the task."""
     labels, name = example.page.labels, str(task.label)
     item: dict[str, object]
-    if name == "content":
+    if task.unit is Unit.PASSAGE:
         name = "content" if "content" in labels else "main_text"
         item = {"content": "\n".join(passage.text for passage in choice.rows)}
-    elif name in ("posts", "comments"):
+    elif task.unit is Unit.POST:
         item = {
             name: [
                 {"content": " ".join(one.text for one in post_passages(example.reading, post))} for post in choice.rows
@@ -59,9 +63,8 @@ def _is_right(example: Example, task: Task, choice: Choice) -> bool | None:
         }
     else:
         item = {name: plain(choice.rows[0].value)}
-    if name not in labels or (
-        name == "publication_date" and (choice.rows[0].value.relative or choice.rows[0].value.yearless)
-    ):
+    value = getattr(choice.rows[0], "value", None)
+    if name not in labels or (isinstance(value, Moment) and (value.relative or value.yearless)):
         return None
     return dict(tally_page({name: labels[name]}, None, item))[name].f1 >= RIGHT_TEXT
 
@@ -72,7 +75,7 @@ def fit_calibration(task: Task, examples: Sequence[Example]) -> list[float] | No
     for example in examples:
         choice = (
             choose(example.reading, task)
-            if task.label and not example.generated and not task.name.startswith("post_")
+            if task.label and not example.generated and task.unit is not Unit.POST_PART
             else None
         )
         if choice and (right := _is_right(example, task, choice)) is not None:
@@ -110,10 +113,10 @@ def fit_type_calibration(examples: Sequence[Example]) -> list[float] | None:
 def declared_confidence(examples: Sequence[Example]) -> float:
     """How often a declared value agrees with its label: the confidence of fields that no scorer scores."""
     agreed = [
-        IS_RIGHT[name](example.page.labels[name], value)
+        IS_RIGHT[name](example.page.labels[name], values[0])
         for example in examples
         if not example.copy and not example.generated
-        for name in ("price", "currency", "availability", "sku", "brand", "journal", "doi")
-        if example.page.labels.get(name) and (value := example.reading.declared.first(name))
+        for name, values in declared_labels(example.reading.declared, example.reading.now, None).items()
+        if example.page.labels.get(name) and LABELS[name].kind is not Kind.IMAGE
     ]
     return round(fmean(agreed), 3) if len(agreed) >= LEAST_PAGES else 0.5

@@ -14,12 +14,12 @@ from scipy.sparse import csr_matrix
 from vbspider.labelling import labeller
 from vbspider.labelling.correction import Correction, place_of, row_marks, tempered
 from vbspider.labelling.features import numbered
-from vbspider.labelling.scorer import probabilities, shares, weigh
 from vbspider.labelling.model import Model
-from vbspider.labelling.reading import Task
+from vbspider.labelling.plans import DETECTING, all_tasks, typed_tasks
+from vbspider.labelling.scorer import probabilities, shares, weigh
 from vbspider.labelling.table import Floats, Ints, Table
+from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import squash
-from vbspider.labelling.types import DETECTING, TYPES, typed_tasks
 from vbspider.training.examples import Example
 from vbspider.training.targets import NEARLY, passage_targets, row_targets
 
@@ -29,8 +29,6 @@ PRIOR = 0.02  # the L2 penalty: a mark's weight is free to overrule a scorer, bu
 TEXT_PRIORS = (0.3, 2, 30)  # passages are many, and their labels disagree more
 FOLDS = 3
 WORD_SCALE = 0.35  # words of the text and of class names are weaker marks than an exact place
-# Tasks that look only at likely passages, unless they are pointed to others.
-POINTED = ("title", "authors", "sku", "brand", "journal", "doi", "keywords", "sales_count", "stock_count", "comments")
 SURE = 0.8  # a scorer that is this sure of the right rows on every page is left alone
 
 
@@ -131,31 +129,31 @@ def _is_known(task: Task, table: Table, logits: Floats, targets: Floats) -> bool
 
 def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[Example]) -> None:
     scorer = model.scorer(task.name)
-    for example in examples if task.name in POINTED else ():
+    for example in examples if task.pointable else ():
         _point(correction, task, example)
     lessons: list[SitePage] = []
     for example in examples:
         table = task.rows(example.reading)
-        if task.name != "page_type":
+        if task.unit is not Unit.PAGE:
             targets = row_targets(example, task, table)
         else:
             targets = np.array([[name == example.page.page_type for name in model.page_types]], float)
         if task.name in NEARLY and np.nansum(targets):
             targets = np.nan_to_num(targets)  # a user who corrects a text means its bounds too
         example.targets[task.name] = targets
-        if task.ranks and example.page.labels.get(str(task.label)) and not np.nansum(targets):
+        if task.unit is Unit.VALUE and example.page.labels.get(str(task.label)) and not np.nansum(targets):
             continue  # the value is there, and a page that fails to offer it must not teach that it has none
-        if scorer and (targets == targets).any() and (task.name != "page_type" or example.page.page_type):
+        if scorer and (targets == targets).any() and (task.unit is not Unit.PAGE or example.page.page_type):
             lessons.append(SitePage(example, table, tempered(scorer.score(table)[0]), targets))
     if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
         marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
         offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))
-        if task.name == "page_type":
+        if task.unit is Unit.PAGE:
             _teach_types(model, correction, marks, offsets, targets)
         elif task.ranks:
             contests = numbered([(page, one.post) for page, lesson in enumerate(lessons) for one in lesson.table.rows])
             correction.weights[task.name] = _fit(marks, offsets, targets, contests)
-        elif task.name in ("main", "body"):
+        elif task.unit is Unit.PASSAGE:
             correction.weights[task.name] = _fit_text(marks, lessons)
         else:
             correction.weights[task.name] = _fit(marks, offsets, targets)
@@ -181,13 +179,10 @@ def unfound(example: Example) -> Iterator[str]:
     for name in ("content", "main_text"):
         if labels.get(name) and not np.nansum(passage_targets(example)):
             yield name
-    for task in (*DETECTING, *TYPES[example.reading.page_type].tasks):
-        if (
-            task.name not in ("body", "name")
-            and labels.get(str(task.label))
-            and not np.nansum(example.targets[task.name])
-        ):
-            yield str(task.label)
+    tasks = [task for task in all_tasks(example.reading.page_type) if task.unit in (Unit.VALUE, Unit.POST)]
+    for name, task in {str(task.label): task for task in reversed(tasks)}.items():  # the first task of each label
+        if labels.get(name) and not np.nansum(example.targets[task.name]):
+            yield name
 
 
 def train_corrections(base: Model, examples: Sequence[Example]) -> Model:
@@ -206,5 +201,5 @@ def train_corrections(base: Model, examples: Sequence[Example]) -> Model:
         for example in own:
             labeller.settle(model, example.reading, example.page.page_type or "auto")
         for task in typed_tasks():
-            _teach(model, corrections[site], task, [one for one in own if task in TYPES[one.reading.page_type].tasks])
+            _teach(model, corrections[site], task, [one for one in own if task in all_tasks(one.reading.page_type)])
     return base.corrected(corrections)

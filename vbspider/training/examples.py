@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,19 +10,20 @@ from typing import Any
 
 import orjson
 
+from vbspider.blocks.layout import Layout
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import tree_from_layout
+from vbspider.datasets.altered_copies import make_bare, make_nameless, make_plain
+from vbspider.datasets.declared_labels import declared_labels
+from vbspider.datasets.labels import LabelledPage
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats
 from vbspider.labelling.text import squash
-from vbspider.datasets.labels import LabelledPage
+from vbspider.schema.fields import Kind
+from vbspider.schema.page_types import LABELS, UNTYPED
 from vbspider.training.marked_comments import marked_comments
-from vbspider.values.dates import read_date
-from vbspider.values.prices import read_amount
 
 FOLDS = 4
-PART_TAGS = ("article", "main", "header", "footer", "aside", "nav", "section")
-Layout = dict[str, Any]
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class Example:
 
     @property
     def page_type(self) -> str:
-        return self.page.page_type or "news"
+        return self.page.page_type or UNTYPED
 
     @property
     def generated(self) -> bool:
@@ -52,48 +52,16 @@ class Example:
         return [squash(passage.text) for passage in self.reading.passages]
 
 
-def _rename(layout: Layout, change: Callable[[str], str]) -> None:
-    for table, column in (("boxes", 2), ("spans", 4), ("images", 4)):
-        for row in layout[table]:
-            row[column] = change(row[column])
-
-
-def make_bare(layout: Layout) -> None:
-    """Take away all that the publisher declares for machines."""
-    layout["head"] = {"lang": layout["head"]["lang"], "base": layout["head"]["base"], "title": ""}
-    _rename(layout, lambda names: names.partition(" @")[0])
-    for span in layout["spans"]:
-        if span[3] == "time" or re.match(r"\d{4}-\d\d-\d\dT", span[6]):
-            span[6] = ""
-
-
-def make_nameless(layout: Layout) -> None:
-    """Turn class names and ids into digits, like a build tool's hashes, and the tags that name a part into `div`."""
-    for box in layout["boxes"]:
-        if box[1] in PART_TAGS:
-            box[1] = "div"
-    _rename(layout, lambda names: re.sub(r"(?<!\S)[^\s@]+", lambda found: f"{zlib.crc32(found[0].encode())}_", names))
-
-
-def make_plain(layout: Layout) -> None:
-    """Take away what a stylesheet says of prices, as on a page whose stylesheets did not load."""
-    make_bare(layout)
-    layout["fonts"] = [[16, 400, False, "rgb(0, 0, 0)", "start"] for _ in layout["fonts"]]
-    for span in layout["spans"]:
-        span[7:] = [span[7] and 16, span[8] if span[3] in ("del", "sup") else 0]
-
-
 def _weak_labels(reading: Reading) -> dict[str, Any]:
-    declared = reading.declared
-    published = read_date(declared.first("published") or "", reading.now, reading.locale)
-    found = {
-        "publication_date": published and published.day and [published.day],
-        "price": (price := read_amount(declared.first("price") or "")) and [str(price)],
-        **{name: [claim.value for claim in declared.claims(name)] for name in ("sku", "brand", "availability")},
-        "image": reading.address(declared.first("image")),
-        **{name: declared.first(name) for name in ("journal", "doi")},
-    }
-    return {name: value for name, value in found.items() if value}
+    """What the page declares stands in for missing labels. Declared titles and authors are too often wrong."""
+    labels: dict[str, Any] = {}
+    for name, values in declared_labels(reading.declared, reading.now, reading.locale).items():
+        field = LABELS[name]
+        if field.kind is Kind.IMAGE:
+            labels[name] = reading.address(values[0])
+        elif field.kind is not Kind.NAMES and name != "title":
+            labels[name] = values if field.spellings or field.kind is Kind.AVAILABILITY else values[:1]
+    return {name: value for name, value in labels.items() if value}
 
 
 def examples(page: LabelledPage, snapshot: Snapshot, *, copies: bool = True) -> Iterator[Example]:

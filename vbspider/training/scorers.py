@@ -12,8 +12,8 @@ import numpy as np
 from vbspider.labelling.features import numbered
 from vbspider.labelling.forest import Forest
 from vbspider.labelling.scorer import Scorer, probabilities, shares
-from vbspider.labelling.reading import Task
 from vbspider.labelling.table import Floats, Ints, Table
+from vbspider.labelling.task import Task, Unit
 from vbspider.training.examples import Example
 from vbspider.training.lexicons import Bags
 from vbspider.training.targets import is_strict, row_targets
@@ -26,15 +26,20 @@ class Hyperparameters(NamedTuple):
     least_rows: int = 5  # in a leaf
     word_strength: float = 0.3  # the inverse of the lexicons' regularisation
     randomised: bool = True  # random cut points smooth a scorer that has few pages
+    guided: bool = False  # the features of RISING and FALLING may push only that way
+    thinned: bool = False  # it learns from a sample of the menus' links
+    emphasis: tuple[str, float] = ("", 1)  # a page type whose pages count so many times
 
 
 # Passages are many and each costs time in every tree, so their forests are short.
 HYPERPARAMETERS = {
-    "main": Hyperparameters(70, 40, 0.15, 100, 0.1, randomised=False),
+    "main": Hyperparameters(70, 40, 0.15, 100, 0.1, randomised=False, thinned=True),
     "body": Hyperparameters(120, 40, 0.12, 60, 0.1, randomised=False),
     "page_type": Hyperparameters(240, 6, 0.06, 12, 0.1),
     "title": Hyperparameters(220, 24, 0.06, 15),
-    "authors": Hyperparameters(240, 24, 0.06, 15),
+    "authors": Hyperparameters(240, 24, 0.06, 15, emphasis=("paper", 3)),  # papers are few, and unlike articles
+    "price": Hyperparameters(guided=True),
+    "availability": Hyperparameters(guided=True),
     "publication_date": Hyperparameters(240, 20, 0.05, 15),
     "description": Hyperparameters(700, rate=0.03),
     "posts": Hyperparameters(300, 16, 0.06, 15),
@@ -48,30 +53,29 @@ TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 4, "paper": 5, "thread": 3}
 # Features whose direction is known. Few pages could otherwise teach it backwards.
 RISING = (
     r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now"
-    r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current|reduced"
+    r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current|reduced|after_discount"
 )
 FALLING = (
     r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving)"
-    r"|struck(_somewhere)?|named_regular|is_difference|among_neighbours|undercut"
+    r"|struck(_somewhere)?|named_regular|is_difference|among_neighbours|undercut|before_discount"
 )
-GUIDED = ("price", "availability")
 
 
 def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Floats:
     """Every page counts about the same, as it does in the measures."""
     page = (GENERATED_WEIGHT if example.generated else 1) * (COPY_WEIGHT if example.copy else 1)
     known = targets == targets
-    if task.name in ("main", "body"):
+    if task.unit is Unit.PASSAGE:
         size = np.minimum(table.features["size"], 600) + 30
         if known.mean() < 0.5:  # only snippets are labelled
             return np.asarray(page * known * size / 100)
         emphasis = (1.5 if example.page.record.get("styled") else 1) * (1.5 if is_strict(example) else 0.8)
         mass = (size * (targets == 1)).sum() + 1500
         return np.asarray(page * emphasis * known * size * 50 / mass * (0.1 if example.copy == "bare" else 1))
-    if task.name == "page_type":
+    if task.unit is Unit.PAGE:
         return np.full(1, page * (2.5 if example.generated else TYPE_WEIGHTS.get(example.page.page_type, 1.5)))
-    if task.name == "authors" and example.page_type == "paper":
-        page *= 3  # few, and unlike the articles that share this task
+    page_type, times = HYPERPARAMETERS.get(task.name, Hyperparameters()).emphasis
+    page *= times if example.page_type == page_type else 1
     answers = len({one.post for one in table.rows}) if task.ranks else np.nansum(targets)
     return np.asarray(page * known / np.sqrt(max(answers / 3, 1)))
 
@@ -124,22 +128,20 @@ def _slim(booster: lightgbm.Booster) -> str:
     )
 
 
-def _thinned(task: Task, targets: Floats, weights: Floats, matrix: Floats, names: list[str]) -> Floats:
+def _thinned(targets: Floats, weights: Floats, matrix: Floats, names: list[str]) -> Floats:
     """Most passages are short links in menus. One in five of those teaches as much as all of them."""
-    if task.name != "main":
-        return weights
     easy = (targets == 0) & (matrix[:, names.index("link_share")] > 0.9) & (matrix[:, names.index("size")] < 40)
     return np.where(easy, weights * 5 * (np.arange(len(weights)) % 5 == 0), weights)
 
 
 def fit_scorer(task: Task, examples: Sequence[Example], page_types: Sequence[str]) -> Scorer | None:
     """None when the labels give nothing to tell apart."""
-    shape, classes = HYPERPARAMETERS.get(task.name, Hyperparameters()), len(page_types) if task.name == "page_type" else 0
+    shape, classes = HYPERPARAMETERS.get(task.name, Hyperparameters()), len(page_types) if task.unit is Unit.PAGE else 0
     tables = [task.rows(example.reading) for example in examples]
     for example, table in zip(examples, tables, strict=True):
         own = np.array([page_types.index(example.page_type)], float) if classes else row_targets(example, task, table)
         example.targets[task.name] = own
-        example.reading.record(task.name, table, np.zeros(len(own)), np.zeros((len(own), len(table.bags))))
+        example.reading.record(task, table, np.zeros(len(own)), np.zeros((len(own), len(table.bags))))
     pairs = [(example, table) for example, table in zip(examples, tables, strict=True) if len(table.at)]
     targets = np.concatenate([np.zeros(0), *(example.targets[task.name] for example, _ in pairs)])
     if len(np.unique(targets[targets == targets])) < 2:
@@ -149,7 +151,7 @@ def fit_scorer(task: Task, examples: Sequence[Example], page_types: Sequence[str
     weights = np.concatenate([_weights(example, task, table, example.targets[task.name]) for example, table in pairs])
     names = sorted({name for _, table in pairs for name in table.features.index})
     matrix = np.vstack([table.features.arranged(names) for _, table in pairs])
-    weights = _thinned(task, targets, weights, matrix, names)
+    weights = _thinned(targets, weights, matrix, names) if shape.thinned else weights
 
     lexicons, sums = {}, []
     for kind in pairs[0][1].bags:
@@ -177,7 +179,7 @@ def fit_scorer(task: Task, examples: Sequence[Example], page_types: Sequence[str
     ).construct()
     signs = (
         [bool(re.fullmatch(RISING, name)) - bool(re.fullmatch(FALLING, name)) for name in (*names, *lexicons)]
-        if task.name in GUIDED
+        if shape.guided
         else []
     )
     contests = None

@@ -7,25 +7,26 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from vbspider.errors import InputError
+from vbspider.blocks.focus import Thresholds
 from vbspider.datasets.measures import score, tally_page
+from vbspider.errors import InputError
 from vbspider.labelling import labeller
 from vbspider.labelling.crf import Crf
 from vbspider.labelling.model import Model, scorer_files
-from vbspider.labelling.reading import Task
-from vbspider.labelling.types import DETECTING, TYPES, typed_tasks
+from vbspider.labelling.plans import DETECTING, all_tasks, plan_of, typed_tasks
+from vbspider.labelling.task import Task, Unit
+from vbspider.schema.page_types import TYPES
 from vbspider.training.calibration import declared_confidence, fit_calibration, fit_thresholds, fit_type_calibration
 from vbspider.training.crf import fit_crf
 from vbspider.training.examples import Example
 from vbspider.training.scorers import fit_scorer
 
 logger = logging.getLogger(__name__)
-ALSO_TAUGHT_BY = {"comments": "thread"}  # few articles have labelled comments, and a comment is a post
 
 
 def examples_for(task: Task, examples: Sequence[Example]) -> list[Example]:
     """The examples whose type runs the task."""
-    return [one for one in examples if task in (*DETECTING, *TYPES[one.page_type].tasks)]
+    return [one for one in examples if task in all_tasks(one.page_type)]
 
 
 def train_from_scratch(examples: Sequence[Example]) -> Model:
@@ -35,27 +36,27 @@ def train_from_scratch(examples: Sequence[Example]) -> Model:
 
     def fit(task: Task) -> None:
         logger.info("Fitting %s", task.name)
-        own = examples_for(task, examples) + of_type.get(ALSO_TAUGHT_BY.get(task.name, ""), [])
+        own = examples_for(task, examples) + of_type.get(task.also_taught_by or "", [])
         if scorer := fit_scorer(task, own, page_types):
             contents.update(scorer_files(task.name, scorer))
-        elif task.name in ("main", "body"):
+        elif task.unit is Unit.PASSAGE:
             raise InputError(
                 'no page\'s text was found on it: a model from scratch needs "content" or "main_text" labels'
             )
 
     for task in DETECTING:
         fit(task)
-    thresholds = {name: fit_thresholds(own, TYPES[name].thresholds) for name, own in of_type.items()}
+    thresholds = {name: fit_thresholds(own, Thresholds(*TYPES[name].region)) for name, own in of_type.items()}
     for example in examples:
         example.reading.focus(example.page_type, thresholds[example.page_type])
     for task in typed_tasks():
         fit(task)
     for name, own in of_type.items():
         logger.info("Fitting the CRF for %s", name)
-        if data := fit_crf(own, TYPES[name].crf):
+        if data := fit_crf(own, plan_of(name).sequence):
             contents[f"{name}.crfsuite"], crf = data, Crf(data)
             for example in own:
-                crf.revise(example.reading, TYPES[name].crf)
+                crf.revise(example.reading, plan_of(name).sequence)
     curves = {task.name: fit_calibration(task, examples_for(task, examples)) for task in (*DETECTING, *typed_tasks())}
     curves["page_type"] = fit_type_calibration(examples)
     manifest = {

@@ -9,18 +9,20 @@ from typing import Any
 import numpy as np
 
 from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.datasets.align import align
 from vbspider.datasets.measures import IS_RIGHT, Tally, pair_posts, text_f1
 from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.posts import Stretch, find_posts, post_passages
-from vbspider.labelling.reading import Task
 from vbspider.labelling.table import Floats, Table
+from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import squash, tokens
-from vbspider.datasets.align import align
+from vbspider.schema.page_types import LABELS, TYPES
 from vbspider.training.examples import Example
 from vbspider.values.dates import Moment
 from vbspider.values.prices import Amount
 
-NEARLY = {"description": 0.7, "abstract": 0.8}  # a text this like the label is not taught as wrong
+# A long text that falls this little short of matching its label is not taught as wrong.
+NEARLY = {name: round(field.overlap - 0.1, 2) for name, field in LABELS.items() if field.overlap}
 
 
 def is_strict(example: Example) -> bool:
@@ -77,7 +79,7 @@ def _is_right(name: str, truth: Any, one: Candidate, example: Example) -> float:
 
 
 def _posts_label(example: Example) -> Sequence[dict[str, Any]] | None:
-    name = "posts" if example.page_type == "thread" else "comments"
+    name = TYPES[example.page_type].posts_field or ""
     posts: Sequence[dict[str, Any]] | None = example.page.labels.get(name, example.weak.get(name))
     return posts
 
@@ -149,12 +151,12 @@ def _post_head_targets(example: Example, key: str, rows: Sequence[Candidate]) ->
 
 
 def row_targets(example: Example, task: Task, table: Table) -> Floats:
-    if task.name in ("main", "body"):
+    if task.unit is Unit.PASSAGE:
         return passage_targets(example)[table.at]
-    if task.name in ("posts", "comments"):
+    if task.unit is Unit.POST:
         return _stretch_targets(example, table.rows)
-    if task.name in ("post_author", "post_date"):
-        return _post_head_targets(example, "author" if task.name == "post_author" else "publication_date", table.rows)
+    if task.unit is Unit.POST_PART:
+        return _post_head_targets(example, str(task.label), table.rows)
     name, labels = str(task.label), example.page.labels
     if name not in labels and name not in example.weak:
         return np.full(len(table.at), np.nan)

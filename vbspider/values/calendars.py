@@ -1,13 +1,12 @@
 """What a language calls its months and how it says "ago", from dateparser's locale data."""
 
-import importlib.util
 import re
 from dataclasses import dataclass
 from datetime import timedelta, timezone
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
+from vbspider.values.dateparser_compat import language_data
 from vbspider.values.locales import split_locale
 from vbspider.values.wording import Phrases, fold, words
 
@@ -19,28 +18,13 @@ _UNITS = ["second", "minute", "hour", "day", "week", "month", "year"]
 _NUMBER_GROUP = re.compile(r"\(\\d[^)]*\)")
 
 
-@cache
-def _data(language: str) -> dict[str, Any]:
-    """One language's file, run on its own: importing the dateparser package takes a third of a second."""
-    package = importlib.util.find_spec("dateparser")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("vbspider reads month names from dateparser: run `pip install dateparser`")
-    path = Path(package.origin).parent / "data" / "date_translation_data" / f"{language}.py"
-    spec = importlib.util.spec_from_file_location(f"dateparser_{language}", path)
-    if spec is None or spec.loader is None or not path.exists():
-        return {}
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return dict(module.info)
-
-
 def _months(languages: list[str]) -> dict[str, int]:
     """Where two languages disagree on a name, the earlier one wins."""
     months = {}
     for language in reversed(languages):
         inflected = words("dates")["inflected_months"].get(language, [])
         for number, month in enumerate(_MONTHS, 1):
-            for name in (*_data(language).get(month, ()), *inflected[number - 1 : number]):
+            for name in (*language_data(language).get(month, ()), *inflected[number - 1 : number]):
                 months[fold(name).replace(".", "")] = number
     return months
 
@@ -54,7 +38,7 @@ def foreign_months() -> dict[str, int]:
 def weekday_names() -> frozenset[str]:
     """The full names of the weekdays in the main languages."""
     languages = ["en", *words("dates")["fallback_languages"]]
-    names = (name for language in languages for day in _WEEKDAYS for name in _data(language).get(day, ()))
+    names = (name for language in languages for day in _WEEKDAYS for name in language_data(language).get(day, ()))
     return frozenset(fold(name) for name in names if len(name) > 5)
 
 
@@ -105,7 +89,7 @@ def _vocabulary(languages: tuple[str, ...]) -> Vocabulary:
     readings: dict[str, list[tuple[str, str]]] = {}
     spelled = {(int(days), "day"): list(names) for days, names in words("dates")["days_ago"].items()}
     spelled[0, "second"] = ["just now", "刚刚", "剛剛"]
-    for data in map(_data, languages):
+    for data in map(language_data, languages):
         for before, after, unit in _relative_readings(data):
             readings.setdefault(after, []).append((before, unit))
         for days in range(3):
@@ -124,7 +108,7 @@ def _vocabulary(languages: tuple[str, ...]) -> Vocabulary:
 def calendar_of(locale: str | None) -> Calendar:
     language, region = split_locale(locale)
     own = {"zh": ("zh", "zh-Hant"), "sr": ("sr", "sr-Latn"), "no": ("nb",)}.get(language or "", (language or "zh",))
-    data = _data(own[0]) if language else {}
+    data = language_data(own[0]) if language else {}
     order = data.get("locale_specific", {}).get(f"{language}-{region}", {}).get("date_order") or data.get("date_order")
     if language == "en" and f"en-{region}" not in data["locale_specific"]:
         order = "DMY" if region else None  # The language's own entry is the American one.

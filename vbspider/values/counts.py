@@ -11,6 +11,7 @@ _REACH = 30
 _LONGEST_BUTTON = 48
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(?<![\d.,])(?:([0-9]{1,3}(?:[ ,.][0-9]{3}){1,3})|([0-9]{1,10}(?:[.,][0-9]{1,2})?))(?!\d|[.,]\d)")
+_FIGURE = re.compile(r"\d(?:[\d,.]| (?=\d{3}\b))*(?: ?[kKmM]\b|[千万萬亿])?")
 _MORE = re.compile(r" ?[+余多]?\)? ?")
 _LINK = re.compile(r"[ :(>+]*(?:(?:over|more than|only|超过|超|约) ?)?")
 _NO_COUNT = (" out", " by", " separately", " in ")  # after "sold"
@@ -93,6 +94,14 @@ def read_sales(text: str) -> Count | None:
 def read_stock(text: str) -> Count | None:
     """The number left, as in "Only 3 left" or "库存 56 件"."""
     return _count(text, "stock")
+
+
+def read_any_count(text: str, kind: str = "") -> int | None:
+    """The count of that kind if the text words one, and else its first number, as in "1.2k" or "(1,024)"."""
+    count = _count(text, kind) if kind in words("shops")["counts"] else None
+    if not count and (number := _NUMBER.search(text)):
+        count = read_sales(f"{_FIGURE.match(text, number.start())[0]} sold")  # type: ignore[index]
+    return count.value if count else None
 
 
 def names_part(part: Literal["strip", "basket"], text: str) -> bool:

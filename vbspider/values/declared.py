@@ -2,11 +2,12 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from vbspider.values.head import Head
 from vbspider.values.microdata import microdata_nodes, nested
 from vbspider.values.schema_nodes import jsonld_nodes
 from vbspider.values.schema_org import SchemaReader, Variant
@@ -91,7 +92,7 @@ def _rows(rows: Iterable[Any] | None, width: int) -> list[list[str]]:
     return [[cell if isinstance(cell, str) else "" for cell in row] for row in rows or () if len(row) == width]
 
 
-def _head_claims(head: Mapping[str, Any], meta: list[list[str]]) -> Iterator[tuple[Source, str, str]]:
+def _head_claims(head: Head, meta: list[list[str]]) -> Iterator[tuple[Source, str, str]]:
     yield "meta", "language", head.get("lang") or ""
     known = [(_meta_keys()[key], value) for key, value in meta if key in _meta_keys()]
     for (_, source, field), value in sorted(known, key=lambda pair: pair[0][0]):
@@ -112,7 +113,7 @@ def _microdata_claims(reader: SchemaReader) -> Iterator[tuple[Source, str, str]]
             yield "microdata", field, value
 
 
-def read_declared(head: Mapping[str, Any], url: str = "") -> Declared:
+def read_declared(head: Head, url: str = "") -> Declared:
     """Reads the title, language, ``<meta>`` and ``<link>`` elements, JSON-LD and microdata of a snapshot's head."""
     meta = [[key.strip().lower(), value] for key, value in _rows(head.get("meta"), 2)]
     items = microdata_nodes(

@@ -8,7 +8,7 @@ import tomllib
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from .fingerprints import Content, Edits, Post, Fingerprint
+from .fingerprints import Content, Edits, Fingerprint, Post
 
 START = datetime(2025, 2, 3, 9, 0)
 

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ..content.shop import shop
 from ..content.fingerprints import Product
+from ..content.shop import shop
 from ..processes import run, unpack_debian_packages
 from .django import DjangoEngine
 
@@ -23,4 +23,6 @@ class Cartridge(DjangoEngine):
     def main_fields(self, fingerprint: Product) -> dict[str, object]:
         if fingerprint.stock and fingerprint.price:
             return fingerprint.main_fields() | {"currency": "EUR"}
-        return fingerprint.main_fields() | dict.fromkeys(["price", "regular_price", "currency"])  # the page shows no price
+        return fingerprint.main_fields() | dict.fromkeys(
+            ["price", "regular_price", "currency"]
+        )  # the page shows no price

@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from string import Template
 
-from ..content.news import news
 from ..content.fingerprints import Article
+from ..content.news import news
 from .static import StaticEngine, as_markdown, write
 
 SHELL = Path(__file__).with_name("docsify.html")

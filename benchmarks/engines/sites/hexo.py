@@ -7,8 +7,8 @@ import os
 import shutil
 from pathlib import Path
 
-from ..content.news import news
 from ..content.fingerprints import Article
+from ..content.news import news
 from ..front import PLACEHOLDER
 from ..processes import run
 from .static import StaticEngine, as_markdown, write

@@ -1,7 +1,7 @@
 """django-oscar, a shop, with its own storefront."""
 
-from ..content.shop import shop
 from ..content.fingerprints import Fingerprint
+from ..content.shop import shop
 from .django import DjangoEngine
 
 

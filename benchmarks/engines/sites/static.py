@@ -26,7 +26,9 @@ class StaticEngine(Engine):
 
     def slug(self, article: Article) -> str:
         """A file name from the article's first title. A corrected title does not change it."""
-        first = next((fingerprint for fingerprint in self.content.fingerprints if fingerprint.id == article.id), article)
+        first = next(
+            (fingerprint for fingerprint in self.content.fingerprints if fingerprint.id == article.id), article
+        )
         return re.sub(r"\W+", "-", first.title).strip("-")
 
 

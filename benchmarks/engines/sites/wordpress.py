@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..content.news import news
 from ..content.fingerprints import Fingerprint
+from ..content.news import news
 from ..engine import Engine
 from ..processes import free_port, listening, require, run, unpack_debian_packages
 

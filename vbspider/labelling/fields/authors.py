@@ -23,8 +23,9 @@ from vbspider.labelling.fields.candidates import (
     tabulate,
 )
 from vbspider.labelling.fields.site_names import without_site
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
+from vbspider.labelling.task import Task
 from vbspider.labelling.text import HAS_CJK, likeness, name_key, squash, words
 from vbspider.values.names import byline_cue, embedded_byline, read_names
 from vbspider.values.unspaced_names import is_chinese_name, is_outlet
@@ -297,4 +298,4 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     return ranked
 
 
-AUTHORS = Task("authors", _rows, "authors", review=_review)
+AUTHORS = Task("authors", _rows, "authors", review=_review, pointable=True)

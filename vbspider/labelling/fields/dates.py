@@ -13,8 +13,9 @@ from vbspider.blocks.model import Passage
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, covering, names_around, shown, tabulate
 from vbspider.labelling.fields.live_entries import entry_stamps
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
+from vbspider.labelling.task import Task
 from vbspider.values.dates import find_dates, read_date, url_date
 
 MOST = 80

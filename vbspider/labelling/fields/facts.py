@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from urllib.parse import unquote
 
 import numpy as np
@@ -12,9 +12,12 @@ import numpy as np
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, named, pattern
 from vbspider.labelling.fields.candidates import Candidate, names_around, pointed_pieces, shown, tabulate
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
+from vbspider.labelling.task import Task
 from vbspider.labelling.text import squash, words
+from vbspider.schema.fields import Field
+from vbspider.schema.page_types import FIELDS
 
 CODE = re.compile(r"(?=[\w./-]*\d)(?!\d\.\d(?![\w.]))[A-Za-z0-9][A-Za-z0-9._/-]{1,38}[A-Za-z0-9]")
 GTIN = re.compile(r"\d{12,14}(?!\d)|\d{8}(?!\d)")
@@ -23,13 +26,13 @@ DOI = re.compile(r"10\.\d{4,9}/[^\s\"?#，。；\u3400-\u9fff]*[^\s\"?#.,;)\]，
 CITATION = re.compile(r"[Vv]ol|\d ?\(\d+\)|[卷期]|(?:19|20)\d\d")
 MOST = 30
 
-Finder = Callable[[Reading], Iterator[Candidate]]
+Source = Callable[[Reading], Iterator[Candidate]]
 
 
 def _short(reading: Reading, most: int) -> list[int]:
     """The short passages nearest the headline, but for those about other products."""
     short = reading.features["size"] < 200
-    if reading.page_type == "product":
+    if reading.type.has_offer:
         short &= ~find_cards(reading).holds
     return reading.nearest(np.flatnonzero(short), most)
 
@@ -108,11 +111,11 @@ def _dois(reading: Reading) -> Iterator[Candidate]:
                 )
 
 
-def _rows(name: str, finders: list[Finder], reading: Reading) -> Table:
-    found = [one for finder in finders for one in finder(reading)]
+def _rows(name: str, sources: list[Source], reading: Reading) -> Table:
+    found = [one for source in sources for one in source(reading)]
     candidates = sorted(found, key=lambda one: one.at >= 0 and abs(one.at - reading.headline))[:MOST]
     candidates += pointed_pieces(reading, name)
-    for order, claim in enumerate(reading.declared.claims(name)[:6]):
+    for order, claim in enumerate(reading.declared.claims(FIELDS[name].claim)[:6]):
         if (key := squash(claim.value)) and " | " not in claim.value:  # which would be the page's title
             candidates.append(Candidate(claim.value.strip(" -|"), key, -1, claim.source, {"order": order}))
     title, url, tab = (
@@ -129,12 +132,17 @@ def _rows(name: str, finders: list[Finder], reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-def _task(name: str, *finders: Finder) -> Task:
-    return Task(name, partial(_rows, name, list(finders)), name)
+def _task(name: str, *sources: Source) -> Task:
+    return Task(name, partial(_rows, name, list(sources)), name, pointable=True)
+
+
+@cache
+def fact_task(field: Field) -> Task:
+    """The task of a text field that has none of its own: it follows its cue as a label, or is in a box so named."""
+    return _task(field.name, partial(_labelled, field.cue, NAME), partial(_marked, field.cue))
 
 
 SKU = _task("sku", _codes)
-BRAND = _task("brand", partial(_labelled, "brand", NAME), partial(_marked, "brand"))
 JOURNAL = _task("journal", partial(_labelled, "journal", NAME), partial(_marked, "journal"), _masthead)
 DOI_TASK = _task("doi", _dois)
 

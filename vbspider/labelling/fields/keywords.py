@@ -11,8 +11,9 @@ from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cues import after_label
 from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, pointed_pieces, shown, tabulate
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
+from vbspider.labelling.task import Task
 from vbspider.labelling.text import HAS_CJK, likeness, squash
 
 BREAKS = (r"[;；·•|]| [/–—] ", r"[,，、]", r"\.\s")  # the first kind that occurs is the list's separator
@@ -131,4 +132,4 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     return [(rival[0], rival[1] + score)] if rival and best.key not in called else ranked
 
 
-KEYWORDS = Task("keywords", _rows, "keywords", least=0.3, review=_review)
+KEYWORDS = Task("keywords", _rows, "keywords", least=0.3, review=_review, pointable=True)

@@ -9,9 +9,10 @@ from vbspider.labelling.features import Columns
 from vbspider.labelling.fields.candidates import some_rows
 from vbspider.labelling.fields.prices import with_button_distance
 from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.scorer import logit
-from vbspider.labelling.reading import Reading, Task
 from vbspider.labelling.table import Features, Table
+from vbspider.labelling.task import Task
 from vbspider.labelling.text import squash
 
 

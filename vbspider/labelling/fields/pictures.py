@@ -10,8 +10,9 @@ from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import Candidate, tabulate
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
+from vbspider.labelling.task import Task
 from vbspider.labelling.text import likeness, name_words, tokens
 
 MOST = 40

@@ -15,8 +15,9 @@ from vbspider.labelling.fields.candidates import Candidate, covering, names_arou
 from vbspider.labelling.fields.dates import dates_in
 from vbspider.labelling.fields.posts import Stretch, find_posts, is_control
 from vbspider.labelling.fields.speech import end_of_name, template_verbs
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Table, no_rows
+from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import name_words, squash, words
 from vbspider.values.dates import find_dates
 
@@ -144,5 +145,5 @@ def _rows(reading: Reading, *, authors: bool) -> Table:
     return Table(Features.from_rows([one.features for one in candidates]) | looks, bags, at, candidates)
 
 
-POST_AUTHOR = Task("post_author", partial(_rows, authors=True), "post_author", least=0.25)
-POST_DATE = Task("post_date", partial(_rows, authors=False), "post_date", least=0.25)
+POST_AUTHOR = Task("post_author", partial(_rows, authors=True), "author", Unit.POST_PART, least=0.25)
+POST_DATE = Task("post_date", partial(_rows, authors=False), "publication_date", Unit.POST_PART, least=0.25)

@@ -22,8 +22,9 @@ from vbspider.labelling.fields.records import (
 )
 from vbspider.labelling.fields.signatures import without_signature
 from vbspider.labelling.furniture import is_button_label
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows, sums_between
+from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import squash
 
 AVERAGED = ("link_share", "button_share", "digit_share", "ends_sentence", "hidden", "font_ratio", "lighter",
@@ -112,7 +113,7 @@ def _slot_features(reading: Reading, records: Records, stamps: Floats, own: dict
 
 def _rows(as_comments: bool, reading: Reading) -> Table:
     outline, features, count = reading.outline, reading.features, len(reading.passages)
-    zone = comment_zone(reading) if reading.page_type != "thread" else np.ones(count, np.intp)
+    zone = comment_zone(reading) if reading.type.posts_field != POSTS.name else np.ones(count, np.intp)
     if not zone.any() or not len((records := find_records(reading, zone, stamps := find_stamps(reading, zone))).first):
         return no_rows("markup", "near", "far")
     rows = list(
@@ -153,14 +154,14 @@ def _rows(as_comments: bool, reading: Reading) -> Table:
 
 def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
     """The surest stretches that do not overlap, in order. A stretch shares its score with those that are set alike."""
-    task = "posts" if reading.page_type == "thread" else "comments"
+    task = reading.type.posts_field or COMMENTS.name
     rows, scores = reading.tables[task].rows, reading.scores[task]
     if not rows:
         return []
     slots = np.array([row.slot for row in rows])
     scores = (1 - SLOT_WEIGHT) * scores + SLOT_WEIGHT * (np.bincount(slots, scores) / np.bincount(slots))[slots]
     taken, chosen = np.zeros(len(reading.passages) + 1), []
-    least = LEAST if task == "comments" else min(LEAST, scores.max() * 0.4)
+    least = LEAST if task == COMMENTS.name else min(LEAST, scores.max() * 0.4)
     for index in np.argsort(-scores, kind="stable")[: (scores > least).sum()].tolist():
         row = rows[index]
         is_head = max(taken[row.first - 1], taken[row.last]) > 1.5 * scores[index]  # or foot, of a surer post
@@ -200,5 +201,8 @@ def post_passages(reading: Reading, post: Stretch) -> list[Passage]:
     return without_signature(reading, said)
 
 
-POSTS = Task("posts", partial(_rows, False), "posts", least=0, ranks=False)
-COMMENTS = Task("comments", partial(_rows, True), "comments", least=0, ranks=False)
+POSTS = Task("posts", partial(_rows, False), "posts", Unit.POST, least=0)
+# Few articles have labelled comments, and a comment is a post.
+COMMENTS = Task(
+    "comments", partial(_rows, True), "comments", Unit.POST, least=0, pointable=True, also_taught_by="thread"
+)

@@ -20,8 +20,9 @@ from vbspider.labelling.fields.candidates import (
     tabulate,
 )
 from vbspider.labelling.fields.member_prices import member_prices
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
+from vbspider.labelling.task import Task
 from vbspider.values.counts import is_buy_button
 from vbspider.values.prices import Amount, read_amount
 

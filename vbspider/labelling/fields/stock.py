@@ -12,9 +12,10 @@ from vbspider.labelling.fields.amounts import offers_of_cards
 from vbspider.labelling.fields.candidates import Candidate, Ranked, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.prices import with_button_distance
 from vbspider.labelling.fields.stock_evidence import IN, KINDS, OUT, STATES, find_evidence, own_lines
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Table
-from vbspider.values.counts import Count, read_sales, read_stock
+from vbspider.labelling.task import Task
+from vbspider.values.counts import Count, read_any_count, read_sales, read_stock
 
 CLOSE = 60  # passages from the headline
 
@@ -87,8 +88,7 @@ def _review(_: Reading, ranked: Ranked) -> Ranked:
 
 
 def _any_count(text: str) -> int | None:
-    count = read_sales(text + " sold") if text[0].isdigit() else None
-    return count.value if count else None
+    return read_any_count(text) if text[0].isdigit() else None
 
 
 def _count_rows(task: str, read: Callable[[str], Count | None], reading: Reading) -> Table:
@@ -109,5 +109,9 @@ def _count_rows(task: str, read: Callable[[str], Count | None], reading: Reading
 
 
 AVAILABILITY = Task("availability", _availability_rows, "availability", least=0.3, review=_review)
-SALES_COUNT = Task("sales_count", partial(_count_rows, "sales_count", read_sales), "sales_count", least=0.5)
-STOCK_COUNT = Task("stock_count", partial(_count_rows, "stock_count", read_stock), "stock_count", least=0.5)
+SALES_COUNT = Task(
+    "sales_count", partial(_count_rows, "sales_count", read_sales), "sales_count", least=0.5, pointable=True
+)
+STOCK_COUNT = Task(
+    "stock_count", partial(_count_rows, "stock_count", read_stock), "stock_count", least=0.5, pointable=True
+)

@@ -17,8 +17,9 @@ from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, any_named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.markdown import plain_text
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
+from vbspider.labelling.task import Task
 from vbspider.labelling.text import likeness, squash, tokens, words
 from vbspider.values.availability import is_offer_label, read_statement
 from vbspider.values.counts import is_buy_button
@@ -245,13 +246,15 @@ def _review(alike: float, reading: Reading, ranked: Ranked) -> Ranked:
     best = int((near @ scores + scores / 2).argmax())
     others = [pair for pair, is_near in zip(ranked, near[best], strict=False) if not is_near]
     chosen = ranked[best][0]
-    if reading.page_type == "product":
+    if reading.type.has_offer:
         chosen = _with_sibling_paragraphs(reading, chosen)
     return [(chosen, min(float(near[best] @ scores), 1)), *others]
 
 
 def _task(name: str, declared_as: str, alike: float) -> Task:
-    return Task(name, partial(_rows, name, [declared_as, "description"]), name, 0.25, review=partial(_review, alike))
+    return Task(
+        name, partial(_rows, name, [declared_as, "description"]), name, least=0.25, review=partial(_review, alike)
+    )
 
 
 DESCRIPTION = _task("description", "product_description", 0.8)

@@ -11,8 +11,9 @@ import numpy as np
 from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, shown, tabulate
 from vbspider.labelling.markdown import plain_text
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
+from vbspider.labelling.task import Task
 from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
 
 SEPARATOR = re.compile(
@@ -160,4 +161,4 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     return [inner, ranked[0]] if inner and best not in seen and inner[1] > LEAST_IN_VIEW else ranked
 
 
-TITLE = Task("title", _rows, "title", least=0.1, review=_review)
+TITLE = Task("title", _rows, "title", least=0.1, review=_review, pointable=True)

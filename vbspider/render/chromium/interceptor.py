@@ -11,15 +11,14 @@ import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from vbspider.fetch.network import Network, Refused, ResourceRequest, ResourceResponse, origin
 from vbspider.render.activity import STAND_IN, DataRequest, request_key
-from vbspider.render.limits import MAX_HTML_CHARACTERS
-from vbspider.fetch.network import ResourceResponse, ResourceRequest, Network, Refused, origin
+from vbspider.render.renderer import Document
 from vbspider.render.scripts import is_tracker
-from vbspider.render.xhtml import as_html
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession
@@ -36,26 +35,6 @@ STAY = ResourceResponse(204, [])  # to a navigation: the tab keeps its document
 JSONP = re.compile(r"[?&]\w*(?:callback|jsonp|cb)=", re.IGNORECASE)  # data in the form of a script
 KEPT_BYTES = 16 * 2**20  # of one page's data, in case it has to be run again
 STAND_IN_SECONDS = 0.3  # so that what the page does next is the stand-in's doing
-
-
-@dataclass
-class Document:
-    """A page that is already downloaded. The tab is handed it, so its request is never repeated."""
-
-    url: str
-    html: str = field(repr=False)
-    headers: list[tuple[str, str]] = field(default_factory=list, repr=False)
-    encoding: str = "utf-8"  # as it was sent, and so that of its scripts
-
-    def __post_init__(self) -> None:
-        if len(self.html) <= MAX_HTML_CHARACTERS:  # or it is about to be refused
-            self.html = as_html(self.html, ResourceResponse(200, self.headers).header("content-type"))
-
-    def answer(self) -> ResourceResponse:
-        policies = [(name, value) for name, value in self.headers if name.lower() == "content-security-policy"]
-        return ResourceResponse(
-            200, [*policies, ("Content-Type", "text/html; charset=utf-8")], self.html.encode(errors="replace")
-        )
 
 
 class RequestInterceptor:
@@ -118,51 +97,51 @@ class RequestInterceptor:
             return await self._asset(url, kind, headers.get("origin"))
         body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
         forwarded = {name: value for name, value in headers.items() if name not in NOT_FORWARDED}
-        ask = ResourceRequest(url, kind, forwarded, request["method"], body)
+        resource = ResourceRequest(url, kind, forwarded, request["method"], body)
         if kind == "data":
-            return await self._data(ask)
+            return await self._data(resource)
         if event["frameId"] == self._frame:
-            return await self._navigate(ask)
-        if ask.method == "GET" and origin(url) == origin(self.url):
-            return await self._data(ask)
+            return await self._navigate(resource)
+        if resource.method == "GET" and origin(url) == origin(self.url):
+            return await self._data(resource)
         counts["blocked/frame"] += 1  # its text would be out of reach
         return STAY
 
-    async def _fetch(self, ask: ResourceRequest) -> ResourceResponse:
-        answer = await self._network.fetch_in_turn(ask)
+    async def _fetch(self, resource: ResourceRequest) -> ResourceResponse:
+        answer = await self._network.fetch_in_turn(resource)
         # The tab's own cache must not hand it to the next page.
         kept = [(name, value) for name, value in answer.headers if name.lower() != "cache-control"]
         return ResourceResponse(answer.status, [*kept, ("Cache-Control", "no-store")], answer.body)
 
     @contextmanager
-    def _noted(self, ask: ResourceRequest) -> Iterator[DataRequest]:
+    def _noted(self, resource: ResourceRequest) -> Iterator[DataRequest]:
         """It counts as failed until it has its answer. The browser uses a frame or script without being told to."""
-        self.data.append(request := DataRequest(ask, used=ask.kind != "data"))
+        self.data.append(request := DataRequest(resource, used=resource.kind != "data"))
         try:
             yield request
         except Refused:
             request.refused = True
             raise
 
-    async def _data(self, ask: ResourceRequest) -> ResourceResponse:
-        with self._noted(ask) as request:
-            answer = await self._fetch(ask)
+    async def _data(self, resource: ResourceRequest) -> ResourceResponse:
+        with self._noted(resource) as request:
+            answer = await self._fetch(resource)
         self._room -= len(answer.body)
         request.answer = answer if self._room >= 0 else replace(answer, body=b"")
         return answer
 
-    async def _navigate(self, ask: ResourceRequest) -> ResourceResponse:
+    async def _navigate(self, resource: ResourceRequest) -> ResourceResponse:
         """A script may send the tab on within its host. It may not submit a form."""
-        same_host = urlsplit(ask.url).hostname == urlsplit(self.url).hostname
-        if ask.method != "GET" or not same_host or self.navigations >= MAX_NAVIGATIONS:
+        same_host = urlsplit(resource.url).hostname == urlsplit(self.url).hostname
+        if resource.method != "GET" or not same_host or self.navigations >= MAX_NAVIGATIONS:
             self._network.shared.counts["blocked/navigation"] += 1
             return STAY
         with suppress(Exception):
-            answer = await self._fetch(ask)
+            answer = await self._fetch(resource)
             is_page = answer.status == 200 and "html" in answer.header("content-type")
             if is_page or (answer.header("location") and 300 <= answer.status < 400):
                 self.navigations += 1
-                self.url = ask.url if is_page else self.url
+                self.url = resource.url if is_page else self.url
                 return answer
         return STAY
 
@@ -187,7 +166,9 @@ class RequestInterceptor:
             body = body.decode(self._document.encoding, "replace").encode()
         keeping = "no-store" if download.fleeting else "max-age=3600"  # in the tab's memory, ready parsed
         kind = download.content_type or ("text/css" if kind == "stylesheet" else "text/javascript")
-        return ResourceResponse(200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", keeping)], body)
+        return ResourceResponse(
+            200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", keeping)], body
+        )
 
 
 class StandInInterceptor(RequestInterceptor):
@@ -201,14 +182,14 @@ class StandInInterceptor(RequestInterceptor):
     ) -> None:
         super().__init__(session, frame, document, network)
         answered = [request for request in earlier if not request.failed]
-        self._by_path = {request.ask.url.partition("?")[0]: request.answer for request in answered}
+        self._by_path = {request.resource.url.partition("?")[0]: request.answer for request in answered}
         self._by_key = dict.fromkeys(request.key for request in earlier) | {one.key: one.answer for one in answered}
 
-    async def _data(self, ask: ResourceRequest) -> ResourceResponse:
-        if answer := self._by_key.get(request_key(ask), self._by_path.get(ask.url.partition("?")[0])):
+    async def _data(self, resource: ResourceRequest) -> ResourceResponse:
+        if answer := self._by_key.get(request_key(resource), self._by_path.get(resource.url.partition("?")[0])):
             return answer
         await asyncio.sleep(STAND_IN_SECONDS)
-        return replace(STAND_IN, headers=[*STAND_IN.headers, *_cors(ask.headers.get("origin"))])
+        return replace(STAND_IN, headers=[*STAND_IN.headers, *_cors(resource.headers.get("origin"))])
 
 
 def _cors(asker: str | None) -> list[tuple[str, str]]:

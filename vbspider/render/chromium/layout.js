@@ -1,5 +1,5 @@
 // Reads the layout of the current document as one JSON string. Both render paths use it; the columns of each table
-// are named in vbspider/blocks/snapshot.py. Style reads dominate the cost, so each is made only where it can matter.
+// are named in vbspider/blocks/layout.py. Style reads dominate the cost, so each is made only where it can matter.
 (limits, aside = new Map()) => {
   const HIDDEN = 1, TRANSPARENT = 2, ABSOLUTE = 4, FIXED = 8, CLIPS = 16, HIDES = 32, ANCHORED = 4096; // boxes
   const AFTER_BREAK = 64, PREFORMATTED = 128, AFTER_RULE = 2048; // passages, which also take HIDDEN and TRANSPARENT
@@ -34,9 +34,12 @@
   const FORMULAS = 'math, mjx-container, script[type^="math/"], .katex, .katex-display, .mwe-math-element, [data-tex], ' +
     ".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_CHTML, .MJXc-display, .MathJax_SVG, .MathJax_SVG_Display, " +
     ".MathJax_MathML, .MathJax_PHTML, .MathJax_PHTML_Display, img.latex, img.tex, img.math, .math > img, .math > p > img";
+  const RATERS = '[class*="rating" i], [class*="star" i], [data-rating], [role="img"][aria-label]';
+  const RATING_HOLDERS = ["aria-label", "title", "alt", "data-rating", "data-score", "data-rate", "data-value"];
 
   const boxes = [], passages = [], spans = [], links = [], images = [], fonts = [], fontIndex = new Map();
   const controls = [], iconLinks = [], formulas = new Set(document.querySelectorAll(FORMULAS));
+  const stars = [], raters = new Set(document.querySelectorAll(RATERS));
   const range = document.createRange();
   let elements = 0, ink = 0, linkInk = 0, dx = scrollX, dy = scrollY;
   let run = null; // the passage being collected
@@ -281,6 +284,21 @@
     iconLinks.push([href, passages.length, (names(el) + " " + (inner ? names(inner) : "")).trim(), brief(label)]);
   }
 
+  // A row of stars has no text, and says what it shows in an attribute.
+  function addStars(el) {
+    const label = RATING_HOLDERS.map((name) => attribute(el, name)).find((value) => value && DIGIT.test(value));
+    if (label && stars.length < 200) stars.push([passages.length - (run ? 1 : 0), names(el), brief(label)]);
+  }
+
+  function addControl(el, tag, box) {
+    const row = [box, passages.length, tag === "input" ? el.type : tag];
+    if (tag === "select") {
+      const options = Array.from(el.options).slice(0, 100).map((option) => [brief(option.text), option.disabled]);
+      row.push(`${names(el)} ${brief(el.getAttribute("name"))}`.trim(), options);
+    }
+    controls.push(row);
+  }
+
   function child(node, el, style, box, hidden, pre, row, folded, depth) {
     const type = node.nodeType;
     if (type === 1) element(node, box, hidden, pre, row, folded, depth + 1);
@@ -322,8 +340,9 @@
     const tag = el.localName;
     if (!pre && (tag === "math" || (formulas.size && formulas.has(el))) && addFormula(el, tag, box, hidden)) return;
     if ((tag === "input" || tag === "select" || tag === "textarea") && !hidden && el.type !== "hidden" && el.checkVisibility()) {
-      controls.push([box, passages.length, tag === "input" ? el.type : tag]);
+      addControl(el, tag, box);
     }
+    if (raters.size && !hidden && raters.has(el)) addStars(el);
     if (SKIPPED.has(tag)) return;
     if (tag === "br") return pre ? addText("\n", el, el, null, box, hidden, true) : lineBreak();
     if (tag === "img") return addImage(el, box, hidden);
@@ -450,6 +469,7 @@
       for (let i = linksBefore; i < links.length; i++) links[i][1] = -1;
       for (let i = controlsBefore; i < controls.length; i++) controls[i].splice(0, 2, parent, start[1]);
       for (let i = iconsBefore; i < iconLinks.length; i++) iconLinks[i][1] = start[1];
+      for (let i = stars.length - 1; i >= 0 && stars[i][0] > start[1]; i--) stars[i][0] = start[1];
       ink = inkBefore, linkInk = linkInkBefore;
       return;
     }
@@ -549,6 +569,6 @@
     typesetter: typesetter(),
   };
   // A lone surrogate, such as half an emoji cut by `slice`, is not text that Python can encode.
-  const text = JSON.stringify({ page, head: head(), boxes, passages, spans, links, images, controls, icon_links: iconLinks, fonts });
+  const text = JSON.stringify({ page, head: head(), boxes, passages, spans, links, images, controls, icon_links: iconLinks, stars, fonts });
   return text.includes("\\ud") ? JSON.stringify(JSON.parse(text), (_, v) => (typeof v === "string" ? v.toWellFormed() : v)) : text;
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -11,22 +10,12 @@ import orjson
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.render.activity import Activity
-from vbspider.render.limits import LIMITS, layout_fault
 from vbspider.render.chromium.static import source
+from vbspider.render.limits import LIMITS, layout_fault
+from vbspider.render.renderer import Rendering
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page
-
-
-@dataclass(frozen=True)
-class Rendering:
-    snapshot: Snapshot
-    path: str  # "static" or "scripted"
-    html: str = field(default="", repr=False)  # of the same moment, only where overrides will select from it
-    activity: Activity | None = field(default=None, repr=False)  # of its scripts, until the next two are settled
-    incomplete: str | None = None  # why a part of the page is missing
-    withheld: tuple[str, ...] = ()  # the fields that it shows only a placeholder for
-    final: bool = False  # it was stored after the choice of path
 
 
 class ScriptFailed(Exception):
@@ -53,7 +42,7 @@ class IsolatedWorld:
         return answer["result"].get("value")
 
 
-def reading(ours: bool, ignore: Sequence[str], markup: bool) -> str:
+def layout_expression(ours: bool, ignore: Sequence[str], markup: bool) -> str:
     """The expression that gives a page's layout, and its HTML if `markup`."""
     data = (orjson.dumps(value).decode() for value in (LIMITS, {"ours": ours, "ignore": ignore, "markup": markup}))
     return f"({source('read.js')})(({source('layout.js')}), ({source('ignore.js')}), {', '.join(data)})"
@@ -68,7 +57,7 @@ def rendering(answer: list[str], url: str, fetched_at: datetime, activity: Activ
 
 async def read_page(page: Page, fetched_at: datetime, ignore: Sequence[str], markup: bool) -> Rendering:
     """The layout of a tab that is someone else's, as it is now."""
-    expression = reading(False, ignore, markup)
+    expression = layout_expression(False, ignore, markup)
     if (browser := page.context.browser) and browser.browser_type.name != "chromium":
         return rendering(await page.evaluate(expression), page.url, fetched_at)  # only Chromium lends us a world
     session = await page.context.new_cdp_session(page)

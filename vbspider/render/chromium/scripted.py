@@ -13,14 +13,15 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from vbspider.errors import PageError
-from vbspider.render.activity import Activity, DataRequest, Growth
-from vbspider.render.chromium.manager import BrowserManager
-from vbspider.render.limits import check_size
 from vbspider.fetch.network import Cookie, Network
-from vbspider.render.chromium.live_layout import Rendering, ScriptFailed, IsolatedWorld, reading, rendering
-from vbspider.render.chromium.interceptor import Document, RequestInterceptor, StandInInterceptor, fail
+from vbspider.render.activity import Activity, DataRequest, Growth
+from vbspider.render.chromium.interceptor import RequestInterceptor, StandInInterceptor, fail
+from vbspider.render.chromium.live_layout import IsolatedWorld, ScriptFailed, layout_expression, rendering
+from vbspider.render.chromium.manager import BrowserManager
 from vbspider.render.chromium.static import source
 from vbspider.render.chromium.tabs import VIEWPORT, TabPool
+from vbspider.render.limits import check_size
+from vbspider.render.renderer import Document, Rendering
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, CDPSession, Dialog, Page, ProxySettings, ViewportSize
@@ -139,9 +140,13 @@ class ScriptedRenderer:
             async with tab.within(self._deadline):
                 given = await _prepare(tab, network)
                 parts = tab.session, tab.frame, document, network
-                interceptor = tab.interceptor = StandInInterceptor(*parts, run.earlier) if run.earlier else RequestInterceptor(*parts)
+                interceptor = tab.interceptor = (
+                    StandInInterceptor(*parts, run.earlier) if run.earlier else RequestInterceptor(*parts)
+                )
                 try:
-                    answer, activity = await self._load(tab, interceptor, waiting, run, reading(True, ignore, markup))
+                    answer, activity = await self._load(
+                        tab, interceptor, waiting, run, layout_expression(True, ignore, markup)
+                    )
                 finally:
                     tab.interceptor = None
                     interceptor.close()
@@ -176,7 +181,9 @@ class ScriptedRenderer:
         with suppress(Exception):
             await page.close()
 
-    async def _load(self, tab: _ScriptedTab, interceptor: RequestInterceptor, waiting: Waiting, run: Run, read: str) -> tuple[list[str], Activity]:
+    async def _load(
+        self, tab: _ScriptedTab, interceptor: RequestInterceptor, waiting: Waiting, run: Run, read: str
+    ) -> tuple[list[str], Activity]:
         from playwright.async_api import Error
 
         end = monotonic() + self._deadline * PATIENCE
@@ -186,7 +193,9 @@ class ScriptedRenderer:
             try:
                 world = await IsolatedWorld.open(tab.session, tab.frame)
                 growth = await self._settle(world, interceptor, waiting, end, run.to_the_end)
-                requests = [replace(request) for request in interceptor.data]  # a later answer comes too late for the layout
+                requests = [
+                    replace(request) for request in interceptor.data
+                ]  # a later answer comes too late for the layout
                 reach, answer = await world.run(f"[{_reach(run.landmarks)}, {read}]")
                 return answer, Activity.of(reach, requests, growth)
             except ScriptFailed as error:
@@ -214,7 +223,9 @@ class ScriptedRenderer:
         await step("parsed")
         if waiting.selector and not await step("found", waiting.selector):
             raise PageError(f"nothing matched {waiting.selector} in time", "wait_for")
-        await interceptor.drain(end - monotonic())  # the scripts themselves may take longer than the wait for their work
+        await interceptor.drain(
+            end - monotonic()
+        )  # the scripts themselves may take longer than the wait for their work
         last = min(end, monotonic() + waiting.seconds)
         # A page that never rests must still be scrolled, so the first wait leaves time for that.
         settled = rests = await quiet(last - (last - monotonic()) * 0.3)

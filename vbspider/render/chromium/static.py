@@ -15,18 +15,18 @@ import orjson
 from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.fetch.styles import DataStyles, Sheet, Styles
 from vbspider.render.chromium.browser import RemoteBrowser
 from vbspider.render.chromium.manager import BrowserManager
-from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
-from vbspider.fetch.styles import DataStyles, Sheet, Styles
 from vbspider.render.chromium.tabs import VIEWPORT, TabPool
+from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
+from vbspider.render.renderer import DEADLINE
 from vbspider.render.xhtml import as_html
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page
 
 MAX_TABS = 8  # by default: one Python process cannot feed more
-DEADLINE = 30.0
 SHEET_SHARE = 0.5  # of the deadline, after which a page is laid out without its late stylesheets
 AT_HAND_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, and the tab has better things to do
 
@@ -55,7 +55,7 @@ class _LayoutJob:
     css_room: int
     sheets: dict[str, asyncio.Task[Sheet | None]] = field(default_factory=dict)
 
-    def ask(self, urls: list[str]) -> None:
+    def request(self, urls: list[str]) -> None:
         for url in urls:
             if url not in self.sheets:
                 self.sheets[url] = asyncio.create_task(self._get(url))
@@ -77,7 +77,7 @@ class _LayoutJob:
 
 
 class StaticRenderer:
-    """Turns HTML into snapshots. The browser starts with the first page.
+    """The `Renderer` that uses Chromium. The browser starts with the first page.
 
     A page has `deadline` seconds, of which its stylesheets may take half. Waiting for a free tab does not count.
     """
@@ -98,6 +98,10 @@ class StaticRenderer:
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+    @property
+    def version(self) -> bytes:
+        return (source("layout.js") + source("static.js")).encode()
 
     async def start(self) -> None:
         """Start the browser now rather than with the first page. Raises BrowserError."""
@@ -156,7 +160,7 @@ class StaticRenderer:
             answer: str | None = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
             while answer and answer.startswith("["):
                 needed = orjson.loads(answer)
-                job.ask(needed)
+                job.request(needed)
                 if await job.wait(AT_HAND_SECONDS) or job.seconds <= job.reserve:
                     message = {"sheets": [[url, job.sheet(url)] for url in needed]}
                     answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})

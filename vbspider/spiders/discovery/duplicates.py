@@ -25,7 +25,10 @@ from vbspider.fetch.addresses import (
     slug_of,
     untracked,
 )
-from vbspider.schema.items import PaperItem, ProductItem, ThreadItem
+from vbspider.schema.items import title_of
+from vbspider.schema.types.paper import PaperItem
+from vbspider.schema.types.product import ProductItem
+from vbspider.schema.types.thread import ThreadItem
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -152,10 +155,6 @@ class FingerprintIndex:
         yield from self._by_title.get(_title_key(page), ())
 
 
-def title_of(item: Item) -> str:
-    return getattr(item, "title", None) or getattr(item, "name", None) or ""
-
-
 def titles_agree(title: str, other: str) -> bool:
     """Whether one holds the other, as "Re: Title" and "Mug, red" do."""
     shorter, longer = sorted((_words(title), _words(other)), key=len)
@@ -174,7 +173,13 @@ def shares_text(page: Fingerprint, original: Fingerprint) -> bool:
     return page.page_type == "product" or page.size < LITTLE_TEXT or _share(page, original) >= MOST
 
 
-def _is_copy(page: Fingerprint, other: Fingerprint, owners: set[Fingerprint | None], neighbours: set[Fingerprint | None], ties: Ties) -> bool:
+def _is_copy(
+    page: Fingerprint,
+    other: Fingerprint,
+    owners: set[Fingerprint | None],
+    neighbours: set[Fingerprint | None],
+    ties: Ties,
+) -> bool:
     if page.key == other.key:
         return True
     if page.page_type == "product":

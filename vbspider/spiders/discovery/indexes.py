@@ -16,8 +16,8 @@ from urllib.parse import urljoin
 
 from lxml import etree
 
-from vbspider.fetch.decoding import decode_page
 from vbspider.errors import PageError
+from vbspider.fetch.decoding import decode_page
 
 MAX_BYTES = 64 * 2**20  # unpacked; the sitemap protocol allows 50 MB
 HEAD_BYTES = 8192

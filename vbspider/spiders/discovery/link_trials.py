@@ -140,7 +140,9 @@ def family_of(
     parents += [one for one in map(address_key, shorter_addresses(link.url)) if one in known and one != source]
     for parent in parents:
         # /news/123 lies below its section, which is no item.
-        if (below := added_path(key, parent)) and (parent == source or fingerprints.at(parent) or not below[1].isdecimal()):
+        if (below := added_path(key, parent)) and (
+            parent == source or fingerprints.at(parent) or not below[1].isdecimal()
+        ):
             return Family(site, "path", NUMBER.sub("#", below)), parent
     shape = fine_shape(link.url)
     return (Family(site, "own" if from_item else "shape", shape), source) if "#" in shape else None

@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 from vbspider.fetch.addresses import LANGUAGE_FOLDER, added_path, address_key, slug_of
 from vbspider.schema.links import LIKELY, MENU_SCORE
+from vbspider.schema.types.news import NewsItem
+from vbspider.schema.types.thread import ThreadItem
 from vbspider.spiders.discovery.duplicates import UNSURE, titles_agree
-from vbspider.schema.items import NewsItem, ThreadItem
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis

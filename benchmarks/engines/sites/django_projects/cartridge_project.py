@@ -35,8 +35,14 @@ def set_up(site):
 def save(fingerprint):
     from cartridge.shop.models import Category, Product
 
-    fields = {"title": fingerprint["name"], "content": common.as_html(fingerprint["paragraphs"]), "available": fingerprint["stock"] > 0}
-    product, is_new = Product.objects.update_or_create(sku=fingerprint["sku"], defaults=fields)  # ids count up, as ours do
+    fields = {
+        "title": fingerprint["name"],
+        "content": common.as_html(fingerprint["paragraphs"]),
+        "available": fingerprint["stock"] > 0,
+    }
+    product, is_new = Product.objects.update_or_create(
+        sku=fingerprint["sku"], defaults=fields
+    )  # ids count up, as ours do
     if is_new:
         product.categories.add(Category.objects.get(title=fingerprint["category"]))
         product.related_products.add(*fingerprint["related"])

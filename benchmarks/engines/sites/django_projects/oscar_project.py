@@ -57,7 +57,11 @@ def save(fingerprint):
         for number in fingerprint["related"]:
             product.primary_recommendations.create(recommendation_id=number)
     if fingerprint["price"]:
-        stock = {"price": Decimal(fingerprint["price"]), "price_currency": fingerprint["currency"], "num_in_stock": fingerprint["stock"]}
+        stock = {
+            "price": Decimal(fingerprint["price"]),
+            "price_currency": fingerprint["currency"],
+            "num_in_stock": fingerprint["stock"],
+        }
         partner = get_model("partner", "Partner").objects.get()
         product.stockrecords.update_or_create(partner=partner, partner_sku=fingerprint["sku"], defaults=stock)
     for review in fingerprint["reviews"][product.reviews.count() :]:

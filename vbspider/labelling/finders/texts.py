@@ -1,4 +1,4 @@
-"""A forum thread. The same posts are an article's comments."""
+"""The main text, a thread's posts and an article's comments."""
 
 from __future__ import annotations
 
@@ -7,16 +7,17 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from vbspider.schema.items import Post, ThreadItem
-from vbspider.labelling.assemblers.common import common_fields, declared_fields
+from vbspider.labelling.body import BODY
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.post_heads import POST_AUTHOR, POST_DATE
-from vbspider.labelling.fields.posts import POSTS, post_passages
-from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.fields.posts import COMMENTS, POSTS, post_passages
+from vbspider.labelling.finders.finder import Finder, Values
 from vbspider.labelling.manuals import is_manual
 from vbspider.labelling.markdown import write
-from vbspider.labelling.reading import Reading, Task
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.task import Task
+from vbspider.schema.items import Post
 
 
 def _best_of_each_post(reading: Reading, task: Task) -> dict[int, Candidate]:
@@ -33,7 +34,7 @@ def _best_of_each_post(reading: Reading, task: Task) -> dict[int, Candidate]:
     return best
 
 
-def read_posts(answers: Answers, task: Task) -> list[tuple[Post, str]]:
+def _read_posts(answers: Answers, task: Task) -> list[tuple[Post, str]]:
     """Each post, with its text as Markdown."""
     reading, posts = answers.reading, []
     authors, dates = _best_of_each_post(reading, POST_AUTHOR), _best_of_each_post(reading, POST_DATE)
@@ -46,17 +47,29 @@ def read_posts(answers: Answers, task: Task) -> list[tuple[Post, str]]:
     return posts
 
 
-def assemble_thread(answers: Answers) -> ThreadItem:
-    posts = read_posts(answers, POSTS)
-    if not posts:
-        return ThreadItem(**common_fields(answers), title=answers.value(TITLE))
-    if is_manual(answers.reading):  # its sections may repeat like posts, but the text is more than they are
-        return ThreadItem(**common_fields(answers), title=answers.value(TITLE), posts=[post for post, _ in posts])
-    answers.rows(POSTS, "content", "content_markdown")
-    return ThreadItem(
-        **declared_fields(answers.reading),
-        title=answers.value(TITLE),
-        posts=[post for post, _ in posts],
-        content="\n".join(post.content for post, _ in posts),
-        content_markdown="\n\n---\n\n".join(markdown for _, markdown in posts),
-    )
+def _content(answers: Answers) -> Values:
+    text, markdown = write(answers.reading, answers.rows(BODY, "content", "content_markdown"))
+    return {"content": text or None, "content_markdown": markdown or None}
+
+
+def _posts(answers: Answers) -> Values:
+    """A thread's text is its posts. A manual's sections may repeat like posts, but its text is more than they are."""
+    posts = _read_posts(answers, POSTS)
+    values: Values = {"posts": [post for post, _ in posts]}
+    if posts and not is_manual(answers.reading):
+        answers.rows(POSTS, "content", "content_markdown")
+        values["content"] = "\n".join(post.content for post, _ in posts)
+        values["content_markdown"] = "\n\n---\n\n".join(markdown for _, markdown in posts)
+    return values
+
+
+def _comments(answers: Answers) -> Values:
+    """A form's notes and a counter's caption are set like comments, but nobody signs and dates them."""
+    return {"comments": [post for post, _ in _read_posts(answers, COMMENTS) if post.author or post.publication_date]}
+
+
+FINDERS = {
+    "content": Finder(_content, (BODY,)),
+    "posts": Finder(_posts, (POSTS, POST_AUTHOR, POST_DATE)),
+    "comments": Finder(_comments, (COMMENTS, POST_AUTHOR, POST_DATE)),
+}

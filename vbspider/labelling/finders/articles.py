@@ -1,22 +1,21 @@
-"""A news article or blog post."""
+"""The byline of an article or a paper: its authors, dates and source."""
 
 from __future__ import annotations
 
-from vbspider.schema.items import NewsItem
-from vbspider.labelling.assemblers.common import common_fields
-from vbspider.labelling.assemblers.thread import read_posts
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.authors import AUTHORS
 from vbspider.labelling.fields.dates import DATE, is_update
-from vbspider.labelling.fields.posts import COMMENTS
 from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.finders.finder import Finder, Values, answer_of
 from vbspider.labelling.reading import Reading
 from vbspider.values.names import read_source
 
+BESIDE = range(-2, 8)  # passages after a landmark that still belong with it
 
-def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]:
+
+def _publication(answers: Answers) -> Values:
     """The day, and the most exact time that the page gives for it."""
-    for chosen in answers.rows(DATE, *fields):
+    for chosen in answers.rows(DATE, "publication_date", "published_at"):
         twins = answers.twins(DATE, chosen)
         own = [one for one in twins if not one.features["live_entry"] and not is_update(one)]
         if entries := [one for one in twins if one.features["live_entry"]]:
@@ -36,33 +35,27 @@ def publication(answers: Answers, *fields: str) -> tuple[str | None, str | None]
             ),
             default=None,
         )
-        return chosen.value.day, exact.value.iso if exact else chosen.value.day
-    return None, None
+        return {"publication_date": chosen.value.day, "published_at": exact.value.iso if exact else chosen.value.day}
+    return {}
 
 
-def chosen_authors(answers: Answers) -> list[str]:
+def _authors(answers: Answers) -> Values:
     """The names as the page shows them, where it does: "Ann Lee" rather than a tag's "Lee, Ann"."""
     for chosen in answers.rows(AUTHORS):
-        return list(next((one for one in answers.twins(AUTHORS, chosen) if one.at >= 0), chosen).value)
-    return []
+        return {"authors": list(next((one for one in answers.twins(AUTHORS, chosen) if one.at >= 0), chosen).value)}
+    return {}
 
 
-def _modified(answers: Answers, day: str | None) -> str | None:
-    reading = answers.reading
-    beside = [
-        reading.headline,
-        reading.body_bounds()[1],
-        *(one.at for one in answers.sources.get("publication_date", ()) if one.at >= 0),
-    ]
+def _modified(answers: Answers) -> Values:
+    """An update that is declared, or stands by the headline, the date or the end of the text."""
+    reading, published = answers.reading, answers.sources.get("publication_date", ())
+    beside = [reading.headline, reading.body_bounds()[1], *(one.at for one in published if one.at >= 0)]
+    day = published[0].value.day if published else ""
     for one in sorted(reading.tables[DATE.name].rows, key=lambda one: one.source != "modified"):
-        if (
-            is_update(one)
-            and one.value.day >= (day or "")
-            and (one.at < 0 or any(-3 < one.at - at < 8 for at in beside))
-        ):
+        if is_update(one) and one.value.day >= day and (one.at < 0 or any(one.at - at in BESIDE for at in beside)):
             answers.raw["modified_at"] = one.raw
-            return str(one.value.iso)
-    return None
+            return {"modified_at": one.value.iso}
+    return {}
 
 
 def _source(reading: Reading) -> str | None:
@@ -79,16 +72,10 @@ def _source(reading: Reading) -> str | None:
     return next((one.value for one in reading.declared.claims("source") if "://" not in one.value), None)
 
 
-def assemble_news(answers: Answers) -> NewsItem:
-    day, published = publication(answers, "publication_date", "published_at")
-    return NewsItem(
-        **common_fields(answers),
-        title=answers.value(TITLE),
-        authors=chosen_authors(answers),
-        publication_date=day,
-        published_at=published,
-        modified_at=_modified(answers, day),
-        source=_source(answers.reading),
-        # A form's notes and a counter's caption are set like comments, but nobody signs and dates them.
-        comments=[post for post, _ in read_posts(answers, COMMENTS) if post.author or post.publication_date],
-    )
+FINDERS = {
+    "title": answer_of(TITLE),
+    "publication_date": Finder(_publication, (DATE,)),
+    "modified_at": Finder(_modified, (DATE,)),
+    "authors": Finder(_authors, (AUTHORS,)),
+    "source": Finder(lambda answers: {"source": _source(answers.reading)}),
+}

@@ -1,17 +1,13 @@
-"""A scholarly paper."""
+"""What a scholarly paper has beside its byline."""
 
 from __future__ import annotations
 
 import re
 
-from vbspider.schema.items import PaperItem
-from vbspider.labelling.assemblers.common import common_fields
-from vbspider.labelling.assemblers.news import chosen_authors, publication
-from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.facts import DOI_TASK, JOURNAL
 from vbspider.labelling.fields.keywords import KEYWORDS
 from vbspider.labelling.fields.stretches import ABSTRACT
-from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.finders.finder import Finder, answer_of
 from vbspider.labelling.reading import Reading
 
 PDF = re.compile(r"(?<![a-z])e?pdf(?![a-z])|全文下载|下载全文", re.IGNORECASE)
@@ -39,16 +35,7 @@ def _pdf_url(reading: Reading) -> str | None:
     return min(found)[2] if found else None
 
 
-def assemble_paper(answers: Answers) -> PaperItem:
-    common = common_fields(answers)
-    common["keywords"] = answers.value(KEYWORDS) or []
-    return PaperItem(
-        **common,
-        title=answers.value(TITLE),
-        authors=chosen_authors(answers),
-        abstract=answers.value(ABSTRACT),
-        journal=answers.value(JOURNAL),
-        doi=answers.value(DOI_TASK),
-        publication_date=publication(answers)[0],
-        pdf_url=_pdf_url(answers.reading),
-    )
+FINDERS = {
+    **{task.name: answer_of(task) for task in (ABSTRACT, KEYWORDS, JOURNAL, DOI_TASK)},
+    "pdf_url": Finder(lambda answers: {"pdf_url": _pdf_url(answers.reading)}),
+}

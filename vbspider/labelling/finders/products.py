@@ -1,0 +1,86 @@
+"""A product's offer, pictures and codes."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.choice import Answers, best_of_each_value
+from vbspider.labelling.fields.amounts import notation_of
+from vbspider.labelling.fields.facts import SKU, find_gtin
+from vbspider.labelling.fields.name import NAME
+from vbspider.labelling.fields.pictures import IMAGE
+from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE
+from vbspider.labelling.fields.stock import AVAILABILITY, SALES_COUNT, STOCK_COUNT
+from vbspider.labelling.fields.stretches import DESCRIPTION
+from vbspider.labelling.finders.finder import Finder, Values, answer_of
+from vbspider.labelling.task import Task
+from vbspider.schema.types.product import Variant
+from vbspider.values.currencies import currency_of
+from vbspider.values.prices import in_cents, read_amount
+
+MOST_IMAGES = 20
+
+
+def _price(answers: Answers) -> Values:
+    reading = answers.reading
+    if not (rows := answers.rows(PRICE, "price", "currency", "price_max")):
+        return {}
+    chosen, notation = rows[0], notation_of(reading)
+    price, twins = chosen.value.value, [one for one in answers.twins(PRICE, chosen) if one.at >= 0]
+    marked = (one for one in twins if one.value.mark and not reading.passages[one.at].flags & INVISIBLE)
+    shown = next(marked, twins[0] if twins else chosen)
+    answers.raw["price"], upper = shown.value.raw, shown.value.upper
+    is_declared = read_amount(reading.declared.first("price") or "", notation) == price
+    if not upper and is_declared and (not twins or shown.value.cue == "from"):
+        upper = read_amount(reading.declared.first("price_max") or "", notation)
+    values: Values = {
+        "price": in_cents(price),
+        "currency": currency_of(shown.value.mark, reading.locale, notation.currency),
+        "price_max": in_cents(upper) if upper and upper > price else None,
+    }
+    for regular in answers.rows(REGULAR_PRICE):
+        if regular.value.value > price:
+            values["regular_price"], answers.raw["regular_price"] = in_cents(regular.value.value), regular.value.raw
+    return values
+
+
+def _count(task: Task, answers: Answers) -> Values:
+    for chosen in answers.rows(task):
+        answers.raw[task.name] = chosen.raw
+        return {task.name: int(chosen.value)}
+    return {}
+
+
+def _images(answers: Answers) -> Values:
+    """The main picture, then the declared ones and those in the same gallery."""
+    reading = answers.reading
+    if not (main := answers.value(IMAGE, "image", "images")):
+        return {"image": None}
+    best = next((one for one, _ in best_of_each_value(reading, IMAGE.name) if one.at >= 0), None)
+    gallery = [
+        one.value
+        for one in reading.tables[IMAGE.name].rows
+        if best and one.features.get("in_gallery") and abs(one.at - best.at) < 2
+    ]
+    declared = [reading.address(claim.value) for claim in reading.declared.claims("image") if claim.source == "jsonld"]
+    return {"image": main, "images": list(dict.fromkeys(filter(None, [main, *declared, *gallery])))[:MOST_IMAGES]}
+
+
+def _variants(answers: Answers) -> Values:
+    if not (declared := answers.reading.declared.variants):
+        return {}
+    notation = notation_of(answers.reading)
+    variants: list[Values] = [{**one, "price": in_cents(read_amount(one["price"] or "", notation))} for one in declared]
+    return {"variants": [Variant(**one) for one in variants]}
+
+
+FINDERS = {
+    **{task.name: answer_of(task, after=(PRICE,)) for task in (NAME, AVAILABILITY, DESCRIPTION)},
+    **{task.name: Finder(partial(_count, task), (task,)) for task in (STOCK_COUNT, SALES_COUNT)},
+    "price": Finder(_price, (PRICE, REGULAR_PRICE)),
+    "image": Finder(_images, (IMAGE,)),
+    "sku": answer_of(SKU),
+    "gtin": Finder(lambda answers: {"gtin": find_gtin(answers.reading)}),
+    "variants": Finder(_variants),
+}

@@ -1,0 +1,43 @@
+"""A task is one decision about a page. Labelling and training treat each by its attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from vbspider.labelling.table import Table
+
+if TYPE_CHECKING:
+    from vbspider.labelling.fields.candidates import Ranked
+    from vbspider.labelling.reading import Reading
+
+
+class Unit(Enum):
+    """What a task's rows are."""
+
+    PAGE = auto()  # the page itself, which gets a score for each page type
+    PASSAGE = auto()  # each is main text or not
+    VALUE = auto()  # candidates for a field, of which one at most is right
+    POST = auto()  # stretches of passages, each a post or not
+    POST_PART = auto()  # candidates for the author or date of each post
+
+
+@dataclass(frozen=True)
+class Task:
+    """`rows` lays out what a scorer rates, and may read the scores of earlier tasks."""
+
+    name: str
+    rows: Callable[[Reading], Table]
+    label: str | None = None  # the label that teaches it; for a part of a post, the key in a labelled post
+    unit: Unit = Unit.VALUE
+    least: float = 0.4  # below this confidence the field stays empty
+    review: Callable[[Reading, Ranked], Ranked] | None = None  # rules that the ranking must not break
+    pointable: bool = False  # it looks only at likely passages, unless a site's correction points to others
+    also_taught_by: str | None = None  # a page type that does not run it, and whose pages teach it all the same
+
+    @property
+    def ranks(self) -> bool:
+        """Whether its rows compete for one answer. Otherwise each is rated by itself."""
+        return self.unit in (Unit.VALUE, Unit.POST_PART)

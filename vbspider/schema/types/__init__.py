@@ -1,0 +1,1 @@
+"""One module for each page type: its item, and its declaration as `TYPE`."""
