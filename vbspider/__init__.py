@@ -8,6 +8,7 @@ from vbspider.version import __version__
 if TYPE_CHECKING:
     from vbspider.api import Extractor, extract
     from vbspider.errors import PageError, VbspiderError
+    from vbspider.schema.types.listing import ListingItem
     from vbspider.schema.types.news import NewsItem
     from vbspider.schema.types.other import PageItem
     from vbspider.schema.types.paper import PaperItem
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Addon",
     "Extractor",
+    "ListingItem",
     "NewsItem",
     "Page",
     "PageError",
@@ -35,6 +37,7 @@ __all__ = [
 _MODULES = {
     "api": ("Extractor", "extract"),
     "errors": ("PageError", "VbspiderError"),
+    "schema.types.listing": ("ListingItem",),
     "schema.types.news": ("NewsItem",),
     "schema.types.other": ("PageItem",),
     "schema.types.paper": ("PaperItem",),

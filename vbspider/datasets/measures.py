@@ -8,10 +8,10 @@ from decimal import Decimal, InvalidOperation
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from vbspider.labelling.fields.pictures import picture_key
 from vbspider.labelling.text import name_key, squash, tokens
 from vbspider.schema.fields import Field, Kind
 from vbspider.schema.page_types import LABELS
+from vbspider.values.addresses import picture_key
 
 Record = Mapping[str, Any]
 Matcher = Callable[[Any, Any], bool]  # a label, and an answer
@@ -52,8 +52,16 @@ class Score(NamedTuple):
     f1: float
 
 
-def text_f1(truth: str, answer: str | None) -> float:
-    return Tally.of_bags(tokens(truth), tokens(answer or "")).f1
+def _words(value: Any) -> list[str]:
+    """Those of a text, or of all the values in a list of records."""
+    if isinstance(value, list):
+        records = (one if isinstance(one, Mapping) else vars(one) for one in value)
+        return [word for record in records for part in record.values() for word in tokens(str(part))]
+    return tokens(value or "")
+
+
+def text_f1(truth: Any, answer: Any) -> float:
+    return Tally.of_bags(_words(truth), _words(answer)).f1
 
 
 def _shingles(text: str) -> list[tuple[str, ...]]:
@@ -72,6 +80,14 @@ def _same_amount(truth: Any, answer: Any) -> bool:
         return False
 
 
+def _same_number(truth: Any, answer: Any) -> bool:
+    """Pages round a mean to one decimal."""
+    try:
+        return abs(float(truth) - float(answer)) < 0.06
+    except ValueError:
+        return False
+
+
 def _same_entries(truth: Sequence[str], answer: Sequence[str]) -> bool:
     return set(map(name_key, truth)) == set(map(name_key, answer))
 
@@ -86,6 +102,7 @@ SAME: dict[Kind, Matcher] = {
     **dict.fromkeys([Kind.TEXT, Kind.OUTLET, Kind.DOI, Kind.INTEGER, Kind.CURRENCY], _one_of(_same_text)),
     **dict.fromkeys([Kind.LIST, Kind.NAMES], _same_entries),
     Kind.AVAILABILITY: _one_of(_same_text),
+    Kind.NUMBER: _one_of(_same_number),
     Kind.MONEY: _one_of(_same_amount),
     Kind.DATE: _one_of(lambda day, answer: day == str(answer)[:10]),
     Kind.IMAGE: lambda truth, answer: picture_key(truth) == picture_key(answer),

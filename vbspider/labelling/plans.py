@@ -8,14 +8,19 @@ from functools import cache
 from vbspider.labelling.body import BODY, MAIN
 from vbspider.labelling.fields.facts import fact_task
 from vbspider.labelling.fields.title import TITLE
-from vbspider.labelling.finders import articles, papers, products, texts
+from vbspider.labelling.finders import articles, details, listings, papers, products, texts
 from vbspider.labelling.finders.finder import Finder, answer_of
 from vbspider.labelling.page_type import PAGE_TYPE
 from vbspider.labelling.task import Task
 from vbspider.schema.page_types import TYPES
 
 DETECTING = (MAIN, TITLE, PAGE_TYPE)  # what every page goes through before its type is known
-FINDERS = articles.FINDERS | papers.FINDERS | products.FINDERS | texts.FINDERS
+FINDERS = {
+    name: finder
+    for module in (articles, details, listings, papers, products, texts)
+    for name, finder in module.FINDERS.items()
+}
+ON_EVERY_PAGE = ("content", "breadcrumbs")
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,12 @@ class TypePlan:
 def plan_of(name: str) -> TypePlan:
     """A field that has no finder of its own is looked for by its cue."""
     page_type = TYPES[name]
-    fields = [one for one in (*page_type.own_fields, page_type.fields["content"]) if not one.part_of]
-    finders = {one.name: FINDERS.get(one.name) or answer_of(fact_task(one)) for one in fields}
+    fields = (*page_type.own_fields, *(page_type.fields[name] for name in ON_EVERY_PAGE))
+    finders = {
+        one.name: FINDERS.get(one.name) or answer_of(fact_task(one))
+        for one in fields
+        if one.name in FINDERS or (one.cue and not one.part_of)
+    }
     every = dict.fromkeys((*DETECTING, BODY, *(task for finder in finders.values() for task in finder.tasks)))
     by_name = {task.name: task for task in every}
     return TypePlan(finders, tuple(every)[len(DETECTING) :], tuple(by_name[task] for task in page_type.sequence))

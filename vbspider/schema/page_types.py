@@ -16,7 +16,7 @@ FIELDS: dict[str, Field] = {name: one for page_type in TYPES.values() for name, 
 LABELS: dict[str, Field] = {one.label: one for one in FIELDS.values() if one.kind is not Kind.NOTE}
 ITEM_CLASSES = tuple(dict.fromkeys(page_type.item for page_type in TYPES.values()))
 INDEX_TYPES = tuple(name for name, page_type in TYPES.items() if page_type.is_index)
-CHOICES = ("auto", *(name for name, page_type in TYPES.items() if not page_type.is_index))  # for --type
+CHOICES = ("auto", *(name for name in TYPES if name != "other"))  # for --type
 UNTYPED = "news"  # how a labelled page without a type is read
 
 

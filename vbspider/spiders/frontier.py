@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
     from vbspider.incremental.crawl_state import CrawlState
     from vbspider.incremental.records import PageRecord
-    from vbspider.spiders.discovery.indexes import Entry
+    from vbspider.spiders.discovery.indexes import IndexEntry
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
@@ -96,7 +96,7 @@ class Frontier:
                 if request := self._found(link.url, link.score, meta | {"vb_from": source}):
                     yield request
 
-    def entries(self, entries: Iterable[Entry], *, is_feed: bool, follow: bool) -> Iterator[Request]:
+    def entries(self, entries: Iterable[IndexEntry], *, is_feed: bool, follow: bool) -> Iterator[Request]:
         for url, date in entries:
             if not self.sites.has_page(url):
                 continue

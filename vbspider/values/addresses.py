@@ -1,4 +1,4 @@
-"""Whether a link leads to another page, or stays with this one."""
+"""Whether two addresses name the same page, or the same picture."""
 
 import re
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
@@ -38,3 +38,12 @@ def is_same_page(link: str, own: list[str]) -> bool:
         return not _FILE.search(_parts(url)[0]) and not is_other_page(url, *own)
     except ValueError:
         return False
+
+
+def picture_key(url: str) -> str:
+    """An address without its scheme and the sizing options after the file name.
+
+    >>> picture_key("https://shop.example/a.jpg?w=80")
+    '//shop.example/a.jpg'
+    """
+    return re.sub(r"(\.(?:jpg|png|gif))\?.*", r"\1", url.partition(":")[2] if url.startswith("http") else url)

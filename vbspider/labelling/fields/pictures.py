@@ -14,17 +14,9 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import likeness, name_words, tokens
+from vbspider.values.addresses import picture_key
 
 MOST = 40
-
-
-def picture_key(url: str) -> str:
-    """An address without its scheme and the sizing options after the file name.
-
-    >>> picture_key("https://shop.example/a.jpg?w=80")
-    '//shop.example/a.jpg'
-    """
-    return re.sub(r"(\.(?:jpg|png|gif))\?.*", r"\1", url.partition(":")[2] if url.startswith("http") else url)
 
 
 def _rows(reading: Reading) -> Table:

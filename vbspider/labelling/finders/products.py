@@ -15,7 +15,6 @@ from vbspider.labelling.fields.stock import AVAILABILITY, SALES_COUNT, STOCK_COU
 from vbspider.labelling.fields.stretches import DESCRIPTION
 from vbspider.labelling.finders.finder import Finder, Values, answer_of
 from vbspider.labelling.task import Task
-from vbspider.schema.types.product import Variant
 from vbspider.values.currencies import currency_of
 from vbspider.values.prices import in_cents, read_amount
 
@@ -67,14 +66,6 @@ def _images(answers: Answers) -> Values:
     return {"image": main, "images": list(dict.fromkeys(filter(None, [main, *declared, *gallery])))[:MOST_IMAGES]}
 
 
-def _variants(answers: Answers) -> Values:
-    if not (declared := answers.reading.declared.variants):
-        return {}
-    notation = notation_of(answers.reading)
-    variants: list[Values] = [{**one, "price": in_cents(read_amount(one["price"] or "", notation))} for one in declared]
-    return {"variants": [Variant(**one) for one in variants]}
-
-
 FINDERS = {
     **{task.name: answer_of(task, after=(PRICE,)) for task in (NAME, AVAILABILITY, DESCRIPTION)},
     **{task.name: Finder(partial(_count, task), (task,)) for task in (STOCK_COUNT, SALES_COUNT)},
@@ -82,5 +73,4 @@ FINDERS = {
     "image": Finder(_images, (IMAGE,)),
     "sku": answer_of(SKU),
     "gtin": Finder(lambda answers: {"gtin": find_gtin(answers.reading)}),
-    "variants": Finder(_variants),
 }

@@ -1,6 +1,32 @@
 """Category pages, search results and indexes."""
 
+from dataclasses import dataclass
+from decimal import Decimal
+
+from vbspider.schema.fields import Kind, declare
 from vbspider.schema.page_type import PageType
 from vbspider.schema.types.other import PageItem
 
-TYPE = PageType("listing", PageItem, place=5, is_index=True)
+
+@dataclass(kw_only=True)
+class Entry:
+    """One of the products, articles, threads or jobs that a listing shows."""
+
+    url: str | None = declare(Kind.URL)
+    name: str | None = declare(Kind.TEXT)
+    price: Decimal | None = declare(Kind.MONEY)
+    regular_price: Decimal | None = declare(Kind.MONEY)
+    currency: str | None = declare(Kind.CURRENCY)
+    image: str | None = declare(Kind.IMAGE)
+    publication_date: str | None = declare(Kind.DATE)
+
+
+@dataclass(kw_only=True)
+class ListingItem(PageItem):
+    """A page that lists other pages."""
+
+    page_type: str = "listing"
+    entries: list[Entry] = declare(Kind.RECORDS)
+
+
+TYPE = PageType("listing", ListingItem, place=5, is_index=True)

@@ -30,15 +30,15 @@ DATES = ("lastmod", "publication_date")
 PARTIAL_DATE = re.compile(r"\d{4}(-\d\d)?$")
 
 
-class Entry(NamedTuple):
+class IndexEntry(NamedTuple):
     url: str
     date: datetime | None  # of its last change, or else of its publication
 
 
 @dataclass
 class Index:
-    pages: list[Entry] = field(default_factory=list)  # the newest first
-    sitemaps: list[Entry] = field(default_factory=list)
+    pages: list[IndexEntry] = field(default_factory=list)  # the newest first
+    sitemaps: list[IndexEntry] = field(default_factory=list)
     is_feed: bool = False
     home: str | None = None  # the site that a feed is about
 
@@ -51,7 +51,7 @@ def read_index(body: bytes, url: str, content_type: str | None = None) -> Index 
     head = body[:HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # ASCII, even from UTF-16
     if head.startswith((b"http://", b"https://")):  # a sitemap as plain text
         lines = decode_page(body)[1].split("\n")
-        return Index([Entry(link, None) for line in lines if "://" in line and (link := absolute(url, line))])
+        return Index([IndexEntry(link, None) for line in lines if "://" in line and (link := absolute(url, line))])
     root = ROOT.search(re.sub(rb"(?s)<!--.*?-->", b"", head))
     if not root or root[1] not in (*SITEMAP_ENTRIES, *FEED_ROOTS):
         return None
@@ -62,9 +62,9 @@ def read_index(body: bytes, url: str, content_type: str | None = None) -> Index 
     return _read_sitemap(_escaped(text, "&#38;"), SITEMAP_ENTRIES[root[1]], url)
 
 
-def robots_sitemaps(body: bytes, url: str) -> list[Entry]:
+def robots_sitemaps(body: bytes, url: str) -> list[IndexEntry]:
     found = re.findall(r"(?im)^\s*sitemap\s*:\s*(\S+)", body.decode("utf-8-sig", "replace"))
-    return [Entry(link, None) for text in found if (link := absolute(url, text))]
+    return [IndexEntry(link, None) for text in found if (link := absolute(url, text))]
 
 
 def absolute(base: str, link: str) -> str | None:
@@ -95,7 +95,9 @@ def _read_sitemap(xml: bytes, tag: str, url: str) -> Index | None:
     if tree is None:
         return None
     nodes = ((node, (node.findtext("{*}loc") or "").strip()) for node in tree.iter("{*}" + tag))
-    entries = _newest_first(Entry(link, _date(node)) for node, text in nodes if text and (link := absolute(url, text)))
+    entries = _newest_first(
+        IndexEntry(link, _date(node)) for node, text in nodes if text and (link := absolute(url, text))
+    )
     return Index(sitemaps=entries) if tag == "sitemap" else Index(entries)
 
 
@@ -106,7 +108,7 @@ def _read_feed(xml: bytes, url: str) -> Index:
     if b"xml:base" in xml:  # not otherwise, because an id such as "17" would then pass for an address
         headers["content-location"] = url
     feed = feedparser.parse(BytesIO(xml), response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
-    entries = (Entry(link, _feed_date(entry)) for entry in feed.entries if (link := _feed_link(entry, url)))
+    entries = (IndexEntry(link, _feed_date(entry)) for entry in feed.entries if (link := _feed_link(entry, url)))
     return Index(_newest_first(entries), is_feed=True, home=_feed_link(feed.feed, url))
 
 
@@ -129,7 +131,7 @@ def _feed_date(entry: Any) -> datetime | None:
     return None
 
 
-def _newest_first(entries: Iterable[Entry]) -> list[Entry]:
+def _newest_first(entries: Iterable[IndexEntry]) -> list[IndexEntry]:
     return sorted(entries, key=lambda entry: -entry.date.timestamp() if entry.date else 0)
 
 

@@ -10,7 +10,7 @@ from parsel import Selector
 
 from training_data.generate import pages
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 TEXTS = ("title", "content", "main_text", "description", "abstract", "journal", "doi")
 LISTS = ("authors", "keywords", "sku", "brand")
 

@@ -22,7 +22,7 @@ from vbspider.incremental.sqlite import SqliteStore
 from vbspider.schema.types.news import NewsItem
 from vbspider.schema.types.product import ProductItem
 
-FILES = Path(__file__).parent / "format1/state"
+FILES = Path(__file__).parents[1] / "format1/state"
 ORIGIN = "http://shop.example"
 
 

@@ -345,7 +345,7 @@ def test_an_article_says_what_its_page_says(render):
 
 
 def test_a_snapshot_of_format_1_still_gives_its_item():
-    snapshot = Snapshot.from_bytes((Path(__file__).parent / "format1" / "article.snapshot").read_bytes())
+    snapshot = Snapshot.from_bytes((Path(__file__).parents[1] / "format1" / "article.snapshot").read_bytes())
     item = analyse(snapshot, Options()).item
     assert item.title == "Harbour board of Alby votes to rebuild the quay"
     assert "2^31 stones" in item.content

@@ -10,7 +10,7 @@ from vbspider.datasets.labels import read_labels
 from vbspider.datasets.measures import score, tally_page, text_f1
 from vbspider.datasets.snapshots import render_all
 
-PAGES = read_labels(Path(__file__).parents[1] / "sample_sites" / "labels.jsonl")
+PAGES = read_labels(Path(__file__).parents[2] / "sample_sites" / "labels.jsonl")
 ITEMS = [page for page in PAGES if page.page_type not in ("listing", "other")]
 EXACT = {
     "news": ["title", "authors", "publication_date", "source"],

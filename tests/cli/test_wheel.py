@@ -17,7 +17,7 @@ from stories import headline, index, story
 
 from vbspider.render.chromium.browser import candidates
 
-CHECKOUT = Path(__file__).parents[1]
+CHECKOUT = Path(__file__).parents[2]
 
 
 def call_in(folder, *command, **variables):

@@ -1,0 +1,5 @@
+"""A listing's entries."""
+
+from vbspider.labelling.finders.finder import Finder
+
+FINDERS: dict[str, Finder] = {}
