@@ -66,7 +66,7 @@ class Lead(NamedTuple):
         return self[:marks] > earlier[:marks]
 
 
-class Record(NamedTuple):
+class PossibleCard(NamedTuple):
     """A box, or a heading with the lines below it, that may be a card."""
 
     first: int
@@ -148,7 +148,7 @@ class CardFinder:
             if href not in linked and self.small[group] and self.first[group] <= at < self.last[group]:
                 yield Lead(False, False, 0, at, "" if href.startswith(NOWHERE) else href)
 
-    def _card(self, record: Record) -> Card | None:
+    def _card(self, record: PossibleCard) -> Card | None:
         """The record as a card, if it leads elsewhere and is more than a link."""
         (first, last, group, lead), reading = record, self.reading
         pictured = group in self.pictures
@@ -183,9 +183,9 @@ class CardFinder:
         """1 to 6 for a heading, 7 for a term of a list, and 8 for other text."""
         return self.heading[at] if self.heading[at] < 7 else 8 - (self.passages[at].element.tag == "dt")
 
-    def _records(self) -> Iterator[list[Record]]:
-        """Each set of like siblings."""
-        own, peers = self.outline.own.tolist(), self.reading.peers.tolist()
+    def _records(self) -> Iterator[list[PossibleCard]]:
+        """Each set of siblings of one slot whose links are set alike, and each such set of headings."""
+        own, peers, slots = self.outline.own.tolist(), self.reading.peers.tolist(), self.reading.slots.tolist()
         best: dict[int, Lead] = {}
         runs, boxes = defaultdict(list), defaultdict(list)
         for lead in self._leads():
@@ -198,14 +198,14 @@ class CardFinder:
                 stop = min(self.last[holder], lead.at + LONGEST_RUN + 1)
                 end = next((at for at in range(lead.at + 1, stop) if self._level(at) <= self._level(lead.at)), stop)
                 if end - lead.at <= LONGEST_RUN:
-                    runs[holder, peers[lead.at]].append(Record(lead.at, end, -1, lead))
+                    runs[holder, peers[lead.at]].append(PossibleCard(lead.at, end, -1, lead))
         for group, lead in sorted(best.items()):
-            setting = self.parent[group], self.outline.outermost[group].tag, peers[lead.at]
-            boxes[setting].append(Record(self.first[group], self.last[group], group, lead))
+            setting = self.parent[group], slots[group], peers[lead.at]
+            boxes[setting].append(PossibleCard(self.first[group], self.last[group], group, lead))
         yield from boxes.values()
         yield from runs.values()
 
-    def _repeated(self, records: list[Record]) -> list[Card]:
+    def _repeated(self, records: list[PossibleCard]) -> list[Card]:
         if len(records) < 2:
             return []
         cards = [card for record in records if (card := self._card(record))]
@@ -215,7 +215,7 @@ class CardFinder:
         names = {self.passages[card.name].text for card in cards if not card.url}
         return cards if len(names) > 1 and self._is_set_apart(cards[0]) else []
 
-    def _single(self, record: Record, names: set[int]) -> Card | None:
+    def _single(self, record: PossibleCard, names: set[int]) -> Card | None:
         """A strip of one, unlike this product's own price beside a link to its brand or to the postage.
 
         `names` are the peers of the cards' names so far: the last row of a grid has no caption.

@@ -9,8 +9,8 @@ import numpy as np
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED, UNREACHABLE
 from vbspider.labelling.body import is_main_text
+from vbspider.labelling.fields.post_stretches import comments_taken_for_text
 from vbspider.labelling.fields.posts import find_posts
-from vbspider.labelling.fields.records import comments_taken_for_text
 from vbspider.labelling.furniture import find_buttons, find_bylines, find_offers, find_other_products
 from vbspider.labelling.manuals import is_manual, whole_manual
 from vbspider.labelling.outline import Mask

@@ -9,7 +9,6 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 
 from vbspider.labelling.cues import pattern
-from vbspider.labelling.features import numbered
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task, Unit
@@ -52,12 +51,7 @@ def _records(reading: Reading, mass: Floats) -> dict[str, float]:
     totals = np.array([outline.totals(values) > 0 for values in carried.values()])
     group_mass, group_size = outline.totals(mass), outline.totals(size)
     several = outline.last - outline.first > 1
-    slots = numbered(
-        [
-            (one.tag, one.names.partition(" ")[0].rstrip("0123456789"), depth)
-            for one, depth in zip(outline.outermost, outline.depth.tolist(), strict=True)
-        ]
-    )
+    slots = reading.slots
     members = np.bincount(slots, several)
     first, last = reading.body_bounds()
     row = {

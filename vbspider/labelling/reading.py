@@ -15,6 +15,7 @@ from vbspider.labelling.correction import Correction, place_of
 from vbspider.labelling.cues import any_named, named
 from vbspider.labelling.features import find_peers, passage_bags, passage_features
 from vbspider.labelling.outline import Outline
+from vbspider.labelling.records import find_slots
 from vbspider.labelling.scorer import probabilities, value_probabilities
 from vbspider.labelling.table import Features, Floats, Ints, Table
 from vbspider.labelling.task import Task, Unit
@@ -95,6 +96,11 @@ class Reading:
         rows = [self.tables["title"].rows[at] for at in np.argsort(-self.scores["title"], kind="stable")]
         wrapped = (one.at for one in rows if one.at >= 0 and one.key in rows[0].key)
         return next(wrapped, self.body_bounds()[0])
+
+    @cached_property
+    def slots(self) -> Ints:
+        """For each group of the outline, a number that it shares with the repeated records of its kind."""
+        return find_slots(self.outline)
 
     @cached_property
     def user_links(self) -> Floats:

@@ -11,18 +11,18 @@ from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import UNREACHABLE
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.features import Columns, numbered
-from vbspider.labelling.fields.records import (
-    STATE,
+from vbspider.labelling.fields.post_stretches import (
     WHOLE,
-    Records,
+    PostStretches,
     comment_zone,
-    find_records,
     find_stamps,
+    find_stretches,
     previous_in_slot,
 )
 from vbspider.labelling.fields.signatures import without_signature
 from vbspider.labelling.furniture import is_button_label
 from vbspider.labelling.reading import Reading
+from vbspider.labelling.records import STATE
 from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows, sums_between
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import squash
@@ -47,7 +47,7 @@ def _between(values: Numbers, first: Ints, last: Ints) -> Floats:
     return sums_between(np.where(values == values, values, 0), first, last)  # the unknown counts as nothing
 
 
-def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_body: bool) -> dict[str, Numbers]:
+def _own_features(reading: Reading, records: PostStretches, stamps: Floats, *, with_body: bool) -> dict[str, Numbers]:
     """What a stretch holds, and what stands next to it."""
     features, outline, (first, last, groups, shapes, _) = reading.features, reading.outline, records
     size, total = features["size"], partial(_between, first=first, last=last)
@@ -84,7 +84,9 @@ def _own_features(reading: Reading, records: Records, stamps: Floats, *, with_bo
     return own
 
 
-def _slot_features(reading: Reading, records: Records, stamps: Floats, own: dict[str, Numbers]) -> dict[str, Numbers]:
+def _slot_features(
+    reading: Reading, records: PostStretches, stamps: Floats, own: dict[str, Numbers]
+) -> dict[str, Numbers]:
     """How a slot's stretches repeat. Between two posts stand a name and a time, and little prose."""
     slots, features = records.slots, reading.features
     members, previous = np.bincount(slots)[slots], previous_in_slot(records)
@@ -114,7 +116,9 @@ def _slot_features(reading: Reading, records: Records, stamps: Floats, own: dict
 def _rows(as_comments: bool, reading: Reading) -> Table:
     outline, features, count = reading.outline, reading.features, len(reading.passages)
     zone = comment_zone(reading) if reading.type.posts_field != POSTS.name else np.ones(count, np.intp)
-    if not zone.any() or not len((records := find_records(reading, zone, stamps := find_stamps(reading, zone))).first):
+    if not zone.any() or not len(
+        (records := find_stretches(reading, zone, stamps := find_stamps(reading, zone))).first
+    ):
         return no_rows("markup", "near", "far")
     rows = list(
         map(Stretch, *(column.tolist() for column in (records.first, records.last, records.groups, records.slots)))

@@ -1,4 +1,4 @@
-"""Repeated visual records: the stretches that could each be a post's text, in slots of those that are set alike."""
+"""The stretches of passages that could each be a post's text, and the part of a page where comments may stand."""
 
 from __future__ import annotations
 
@@ -15,14 +15,10 @@ from vbspider.labelling.table import Floats, Ints
 from vbspider.values.dates import find_dates
 
 MOST_PASSAGES = 400  # of one post
-# Class words that tell one post from the next, not posts from other things.
-STATE = frozenset(
-    ["odd", "even", "alt", "bg", "first", "last", "has", "is", "new", "unread", "depth", "parent", "active"]
-)
 WHOLE, RUN, HEADLESS, FOOTLESS, TRIMMED = range(5)
 
 
-class Records(NamedTuple):
+class PostStretches(NamedTuple):
     """Arrays with an entry for each stretch, in the page's order within a slot."""
 
     first: Ints
@@ -78,7 +74,7 @@ def find_stamps(reading: Reading, zone: Ints) -> Floats:
     return stamps
 
 
-def find_records(reading: Reading, zone: Ints, stamps: Floats) -> Records:
+def find_stretches(reading: Reading, zone: Ints, stamps: Floats) -> PostStretches:
     """Each group; each run of a group's own lines; and each group without the name or date that opens or closes it."""
     outline, features = reading.outline, reading.features
     size, around, count = features["size"], outline.around[0], outline.last - outline.first
@@ -118,23 +114,11 @@ def find_records(reading: Reading, zone: Ints, stamps: Floats) -> Records:
     firsts, lasts, holders, _ = zip(*found, strict=True)
     first, last, groups = map(np.concatenate, (firsts, lasts, holders))
     shapes = np.concatenate([np.full(len(part[0]), part[3]) for part in found])
-    elements = outline.outermost
-    own = {
-        group: (one.tag, one.names.partition(" ")[0].rstrip("0123456789"), one.parent and one.parent.tag)
-        for group in groups.tolist()
-        if (one := elements[group])
-    }
-    kinds = {
-        parent: (elements[parent].tag, min(outline.names[parent] - STATE, key=lambda word: (word[0] in "<@", word)))
-        for parent in set(outline.parent[groups].tolist())
-    }
-    settings = zip(groups.tolist(), outline.parent[groups].tolist(), shapes.tolist(), strict=True)
-    return Records(
-        first, last, groups, shapes, numbered([(own[group], kinds[parent], shape) for group, parent, shape in settings])
-    )
+    slots = numbered(list(zip(reading.slots[groups].tolist(), shapes.tolist(), strict=True)))
+    return PostStretches(first, last, groups, shapes, slots)
 
 
-def previous_in_slot(records: Records) -> Ints:
+def previous_in_slot(records: PostStretches) -> Ints:
     """For each stretch, the one before it in its slot; -1 for the first."""
     order = np.argsort(records.slots, kind="stable")
     previous = np.full(len(order), -1)
