@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from pathlib import Path
 
 from conftest import CHECKOUT, Reply
 from network import RESOLVER
@@ -33,7 +32,7 @@ SETTINGS = RESOLVER | {
     "VB_WORKERS": 1,
 }
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")} | {
-    "PYTHONPATH": str(Path(__file__).parent)
+    "PYTHONPATH": os.pathsep.join([str(CHECKOUT / "tests"), str(CHECKOUT)])
 }
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from conftest import Outcome
 from network import RESOLVER, Proxy
-from projects import ENVIRONMENT, samples, stat
+from projects import samples, stat
 from stories import headline, index, story
 
 from vbspider.render.chromium.browser import candidates
@@ -91,7 +91,7 @@ def test_the_guide_in_a_new_project(installed, tmp_path, serve):
 
     def crawl(spider):
         options = [f"-s{name}={value}" for name, value in (settings | {"JOBDIR": f"jobs/{spider}"}).items()]
-        variables = {"http_proxy": proxy.url, "no_proxy": "", "PYTHONPATH": ENVIRONMENT["PYTHONPATH"]}
+        variables = {"http_proxy": proxy.url, "no_proxy": "", "PYTHONPATH": str(CHECKOUT / "tests")}
         command = installed / "python", "-m", "scrapy", "crawl", spider, "-o", "-:jsonl"
         outcome = call_in(project, *command, *options, **variables)
         assert not stat(outcome, "log_count/ERROR") + stat(outcome, "scheduler/unserializable"), outcome.err

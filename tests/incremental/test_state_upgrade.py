@@ -7,13 +7,12 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from conftest import Reply
 from network import Proxy
 from newspaper import read_items, redis_server
 from projects import ENVIRONMENT
 from redis import Redis
-from shop import category, product
-from stories import story
+from shop import product
+from upgraded_shop import ORIGIN, pages
 
 from vbspider.fetch.addresses import address_key
 from vbspider.incremental.comparison import Comparison
@@ -23,17 +22,6 @@ from vbspider.schema.types.news import NewsItem
 from vbspider.schema.types.product import ProductItem
 
 FILES = Path(__file__).parents[1] / "format1/state"
-ORIGIN = "http://shop.example"
-
-
-def pages(session="3af3014be921431a90690546"):
-    def tagged(request):
-        unchanged = request.headers["If-None-Match"] == '"1"'
-        return Reply(status=304) if unchanged else Reply(product("Spare lid", "9.00"), headers={"ETag": '"1"'})
-
-    found = {"/pot": product("Round pot", "49.00"), "/pan": product("Deep pan", "20.00"), "/lid": tagged}
-    found |= {"/wok": product("Wide wok", "31.00"), "/news/alby": story("Alby"), "/news/brack": story("Brack")}
-    return found | {"/": category([*list(found)[:-1], f"/news/brack?sessionid={session}"])}
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from soak import is_alive, kill_browsers
 import vbspider
 from vbspider.errors import PageError
 from vbspider.fetch.styles import NoStyles, Sheet
-from vbspider.render import manager as keeping
+from vbspider.render.chromium import manager as managing
 from vbspider.render.chromium import static, tabs
 from vbspider.render.chromium.manager import BrowserManager
 from vbspider.render.chromium.static import StaticRenderer
@@ -141,8 +141,8 @@ def test_a_frozen_browser_costs_no_page(monkeypatch):
 
 
 def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
-    monkeypatch.setattr(keeping, "BROWSER_USES", 4)
-    monkeypatch.setattr(keeping, "WATCH_SECONDS", 0.1)
+    monkeypatch.setattr(managing, "BROWSER_USES", 4)
+    monkeypatch.setattr(managing, "WATCH_SECONDS", 0.1)
     manager = BrowserManager()
     pool = TabPool(2, open_tab, manager)
 
@@ -156,11 +156,11 @@ def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
         try:
             assert await asyncio.gather(*(run("1") for _ in range(6))) == [1] * 6
             assert (manager.counts["browsers_started"], manager.counts["browsers_retired/pages"]) == (2, 1)
-            monkeypatch.setattr(keeping, "TAB_BYTES", 0)
-            monkeypatch.setattr(keeping, "BROWSER_BYTES", sum(manager.chromium.memory().values()) + 100 * 2**20)
+            monkeypatch.setattr(managing, "TAB_BYTES", 0)
+            monkeypatch.setattr(managing, "BROWSER_BYTES", sum(manager.chromium.memory().values()) + 100 * 2**20)
             assert await run(hoard(200, 500)) == await run("1")
             assert (manager.counts["browsers_retired/memory"], manager.counts["retries"]) == (1, 0)
-            monkeypatch.setattr(keeping, "PROCESS_BYTES", 180 * 2**20)
+            monkeypatch.setattr(managing, "PROCESS_BYTES", 180 * 2**20)
             with pytest.raises(PageError, match="failed on this page"):
                 await run(hoard(200, PATIENCE * 1000))
             assert await run("1") == 1

@@ -10,10 +10,10 @@ from importlib import import_module
 
 import brotli
 import pytest
+from archives import SITE, css, html, sheet, warc
 from conftest import CHECKOUT, Reply
 from playwright.sync_api import sync_playwright
 from stories import SENTENCES, headline, story
-from test_saved import SITE, css, html, sheet, warc
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 

@@ -1,45 +1,14 @@
-import asyncio
 import gzip
-import io
 from datetime import UTC, datetime
 from email.message import EmailMessage
 
 import pytest
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
+from archives import SITE, css, html, sheet, warc
 
 from vbspider.errors import InputError
 from vbspider.saved import read_input, read_page
 
 CHINESE = '<meta charset="gbk"><p>港口委员会周二投票决定重建北码头。</p>'
-SITE = "https://site.example"
-
-
-def sheet(page, url):
-    found = asyncio.run(page.styles.get(url))
-    return found and found.text
-
-
-def warc(*records, packed=False):
-    out = io.BytesIO()
-    writer = WARCWriter(out, gzip=packed)
-    for path, status, headers, body in records:
-        http = StatusAndHeaders(status, list(headers.items()), "HTTP/1.1")
-        dated = {"WARC-Date": "2024-05-06T07:08:09Z"}
-        writer.write_record(
-            writer.create_warc_record(
-                SITE + path, "response", io.BytesIO(body), http_headers=http, warc_headers_dict=dated
-            )
-        )
-    return out.getvalue()
-
-
-def html(path, body=b"<p>text"):
-    return path, "200 OK", {"Content-Type": "text/html"}, body
-
-
-def css(path, body):
-    return path, "200 OK", {"Content-Type": "text/css"}, body
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-8-sig", "utf-16"])

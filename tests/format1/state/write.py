@@ -13,7 +13,7 @@ sys.path[:0] = [str(HERE.parents[1]), str(HERE.parents[2] / "benchmarks")]
 from network import Proxy  # noqa: E402
 from newspaper import redis_server  # noqa: E402
 from redis import Redis  # noqa: E402
-from test_state_upgrade import ORIGIN, pages  # noqa: E402
+from upgraded_shop import ORIGIN, pages  # noqa: E402
 
 from conftest import Site  # isort: skip  # noqa: E402
 
