@@ -18,7 +18,8 @@ from vbspider.datasets.labels import read_labels
 from vbspider.errors import InputError
 from vbspider.labelling.reading import Reading
 from vbspider.report import label_file
-from vbspider.report.entries import ENTRIES, FIELDS
+from vbspider.report.entries import entries_of, read_label
+from vbspider.schema.page_types import LABELS, TYPES
 
 THREAD = "<!doctype html><h1>Creaking pedals</h1>" + "".join(
     f"<div><p>{name}</p><p>{day} March 2025</p><p>{SENTENCES[day].format('Ash')}</p></div>"
@@ -176,11 +177,11 @@ def test_a_damaged_label_file_is_refused_and_left_alone(run, tmp_path):
 def test_clicked_text_is_normalised(render, name, text, value):
     snapshot = render("<p>Text")
     reading = Reading(build_tree(snapshot), snapshot.url, snapshot.fetched_at)
-    assert ENTRIES[name].value(text, reading) == value
+    assert read_label(LABELS[name], text, reading) == value
     with pytest.raises(InputError):
-        ENTRIES[name].value(" ", reading)
+        read_label(LABELS[name], " ", reading)
 
 
 def test_no_two_fields_of_a_type_share_a_key():
-    for names in FIELDS.values():
-        assert len({"w", *(ENTRIES[name].key for name in names)}) == len(names) + 1
+    for names in map(entries_of, TYPES):
+        assert len({"w", *(one.key for one in names.values())}) == len(names) + 1
