@@ -1,6 +1,6 @@
 """What makes an item changed, night after night, without a crawl."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from types import SimpleNamespace
@@ -106,7 +106,11 @@ def test_only_watched_fields_count_and_all_are_named():
 
 
 def test_a_new_field_changes_nothing_until_it_changes():
-    night, rated = Nights(POT), replace(POT)
+    @dataclass(kw_only=True)
+    class RatedItem(ProductItem):
+        stars: int | None = None
+
+    night, rated = Nights(POT), RatedItem(**vars(POT))
     for stars, expected in ((4, None), (4, None), (5, ["stars"])):
         rated.stars = stars
         assert night(rated) == expected
@@ -156,9 +160,9 @@ def test_an_unknown_field_cannot_be_watched(name, advice):
 @pytest.mark.parametrize(("name", "detected"), [("Pot", "product"), ("Cookware", "listing")])
 def test_a_known_product_that_has_sold_out_is_no_listing(name, detected):
     record, item = Nights(POT).record, replace(POT, name=name, price=None, availability="OutOfStock")
-    state = SimpleNamespace(get={URL: record}.get, removals=SimpleNamespace(read=lambda url, analysis: None))
+    state, removals = SimpleNamespace(get={URL: record}.get), SimpleNamespace(read=lambda url, analysis: None)
     analysis = SimpleNamespace(item=item, detected="listing")
-    Revisits(state, too_old=bool).read(URL, analysis)
+    Revisits(state, removals, too_old=bool).read(URL, analysis)
     assert analysis.detected == detected
 
 

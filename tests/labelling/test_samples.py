@@ -1,14 +1,16 @@
 """The shipped model on the sample sites, which it was not trained on."""
 
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 
 import pytest
+from conftest import FETCHED_AT
 
 from vbspider.analysis import Options, analyse
 from vbspider.datasets.labels import read_labels
 from vbspider.datasets.measures import score, tally_page, text_f1
-from vbspider.datasets.snapshots import render_all
+from vbspider.saved import read_page
 
 PAGES = read_labels(Path(__file__).parents[2] / "sample_sites" / "labels.jsonl")
 ITEMS = [page for page in PAGES if page.page_type not in ("listing", "other")]
@@ -21,9 +23,13 @@ EXACT = {
 
 
 @pytest.fixture(scope="module")
-def analyses(tmp_path_factory):
-    snapshots = render_all(PAGES, tmp_path_factory.mktemp("snapshots"))
-    return {page.url: analyse(one, Options(), links=True) for page, one in zip(PAGES, snapshots, strict=True)}
+def analyses(render):
+    def analysis(page):
+        saved = read_page(page.path, page.url, root=page.root)
+        fetched_at = datetime.fromisoformat(page.record["fetched_at"]) if "fetched_at" in page.record else FETCHED_AT
+        return analyse(render(saved.html, page.url, saved.styles, fetched_at), Options(), links=True)
+
+    return {page.url: analysis(page) for page in PAGES}
 
 
 def tallies(page, analyses):
