@@ -61,7 +61,7 @@ def has_own_proxy(request: Request) -> bool:
 def proxy_meta(request: Request) -> dict[str, Any]:
     """The meta keys that send another request through the same proxy.
 
-    Scrapy has moved the proxy's password into a header, which it keeps only beside the second key.
+    Scrapy has moved the proxy's password into a header. By the second key it drops that if the proxy changes.
     """
     keys = ("proxy", "_auth_proxy") if has_own_proxy(request) else ()
     return {key: request.meta[key] for key in keys if key in request.meta}

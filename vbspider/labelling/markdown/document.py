@@ -12,7 +12,7 @@ from vbspider.blocks.model import Element, Passage
 from vbspider.blocks.snapshot import AFTER_BREAK, PREFORMATTED
 from vbspider.labelling.markdown import code, tables
 from vbspider.labelling.markdown.inline import as_markdown, as_paragraph, code_span, fence
-from vbspider.labelling.markdown.notation import Kind, Piece, as_text, read_pieces
+from vbspider.labelling.markdown.notation import Piece, PieceKind, as_text, read_pieces
 from vbspider.labelling.markdown.pictures import picture_leaves
 from vbspider.labelling.markdown.structure import HEADINGS, Leaf, Role, Structure, ancestors, whole_link
 from vbspider.labelling.markdown.tabs import label_leaves
@@ -124,7 +124,7 @@ class _Writer:
     def _paragraph(self, pieces: list[Piece]) -> str:
         """A displayed formula stands in a paragraph of its own."""
         parts = []
-        for _, group in groupby(pieces, lambda one: one.kind is Kind.FORMULA and one.text.startswith("$$")):
+        for _, group in groupby(pieces, lambda one: one.kind is PieceKind.FORMULA and one.text.startswith("$$")):
             run = list(group)
             run = run[run[0].text == " " : len(run) - (run[-1].text == " ")]
             parts.append(as_paragraph(as_markdown(run, self._reading.address)))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import groupby
 from urllib.parse import quote
 
-from vbspider.labelling.markdown.notation import Kind, Piece
+from vbspider.labelling.markdown.notation import Piece, PieceKind
 
 SPECIAL = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")  # "snake_case" and "A & B" are safe
 LEADING = re.compile(r"#{1,6}(?= |$)|>|[-+:](?= |$)|[-=: ]+$|[0-9]+(?=[.)](?: |$))")
@@ -44,7 +44,7 @@ def _is_mark(char: str) -> bool:
 
 def _edge(piece: Piece, at: int) -> str:
     """The first or last character of a piece as it is written."""
-    return piece.text[at] if piece.kind is Kind.TEXT and not piece.href else "["
+    return piece.text[at] if piece.kind is PieceKind.TEXT and not piece.href else "["
 
 
 def _flanks(inside: str, outside: str) -> bool:
@@ -78,15 +78,15 @@ def _words(pieces: list[Piece], dollars: bool, in_cell: bool) -> str:
     written = ""
     for kind, group in groupby(pieces, lambda one: one.kind):
         text = "".join(one.text for one in group)
-        if kind is Kind.TEXT:
+        if kind is PieceKind.TEXT:
             text = escape(text, dollars=dollars)
             written += "\\" * (written.endswith("]") and text[0] in "(:") + text
-        elif kind is Kind.NOTE and re.fullmatch(r"(?:\[[\w ,–-]+\])+", text) and "_" not in text:
+        elif kind is PieceKind.NOTE and re.fullmatch(r"(?:\[[\w ,–-]+\])+", text) and "_" not in text:
             written += text
-        elif kind is Kind.NOTE:
+        elif kind is PieceKind.NOTE:
             written += escape(text)
         else:
-            text = code_span(text) if kind is Kind.CODE else text
+            text = code_span(text) if kind is PieceKind.CODE else text
             written += text.replace("|", "\\|") if in_cell else text
     return written
 

@@ -25,7 +25,7 @@ CONTEXT = 24  # characters on each side of raised text that say what it is
 NEAR = 60  # passages on each side in which to look for the first footnote mark
 
 
-class Kind(Enum):
+class PieceKind(Enum):
     TEXT = auto()
     CODE = auto()
     FORMULA = auto()
@@ -36,7 +36,7 @@ class Piece(NamedTuple):
     """Characters that are set alike."""
 
     text: str
-    kind: Kind = Kind.TEXT
+    kind: PieceKind = PieceKind.TEXT
     href: str = ""
     emphasis: str = ""  # its Markdown delimiter
     struck: bool = False
@@ -46,7 +46,7 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
-    kind: Kind = Kind.TEXT
+    kind: PieceKind = PieceKind.TEXT
 
 
 def _shift(span: Span, passage: Passage) -> int:
@@ -82,7 +82,7 @@ def _script(reading: Reading, passage: Passage, span: Span, related: list[Span],
         is_mark = is_linked and (len(text) < 5 or any(map(str.isdigit, text))) and len(text) < len(whole)
         if is_mark or scripts.is_note(before + space, text, after, has_notes):
             mark = text if scripts.BRACKETED.fullmatch(text) else f"[{text.strip('(),')}]"
-            return Edit(span.start, span.end, mark, Kind.NOTE)
+            return Edit(span.start, span.end, mark, PieceKind.NOTE)
     language = (reading.language or "en").partition("-")[0]
     written = scripts.raised(before + space, text, after, language=language, is_price=is_price)
     return Edit(span.start, span.end, space + written)
@@ -96,10 +96,10 @@ def _edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
             yield Edit(span.start, span.end, "")
     for span in spans:
         if span.tag == "math":
-            yield Edit(span.start, span.end, formula(span, text[span.start : span.end]), Kind.FORMULA)
+            yield Edit(span.start, span.end, formula(span, text[span.start : span.end]), PieceKind.FORMULA)
     found = list(source_formulas(passage, reading.tree.page.get("typesetter")))
     code = {at for span in spans if found and span.tag in CODE_TAGS for at in range(span.start, span.end)}
-    yield from (Edit(start, end, tex, Kind.FORMULA) for start, end, tex in found if start not in code)
+    yield from (Edit(start, end, tex, PieceKind.FORMULA) for start, end, tex in found if start not in code)
     yield from _script_edits(reading, passage) if any(map(_may_be_script, spans)) else ()
 
 
@@ -120,7 +120,7 @@ def _script_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
         elif span.href.startswith("#") and span.start and NOTE_NAME.search(span.names):
             mark = text[span.start : span.end]
             if re.fullmatch(r"\[?\d{1,3}\]?", mark) and text[span.start - 1] != " ":
-                yield Edit(span.start, span.end, f"[{mark.strip('[]')}]", Kind.NOTE)
+                yield Edit(span.start, span.end, f"[{mark.strip('[]')}]", PieceKind.NOTE)
 
 
 def _cut(passage: Passage, edits: list[Edit], start: int, end: int) -> list[Piece]:
@@ -138,7 +138,7 @@ def _cut(passage: Passage, edits: list[Edit], start: int, end: int) -> list[Piec
                 text, kind, href, emphasis, struck = pieces[at]
                 pieces[at] = Piece(
                     text,
-                    Kind.CODE if span.tag in CODE_TAGS else kind,
+                    PieceKind.CODE if span.tag in CODE_TAGS else kind,
                     span.href or href,
                     max(emphasis, EMPHASIS.get(span.tag, "")),
                     struck or bool(span.flags & STRUCK),
@@ -149,7 +149,7 @@ def _cut(passage: Passage, edits: list[Edit], start: int, end: int) -> list[Piec
             edited.update(places)
             first = pieces[places[0]]
             pieces[places[0] : places[-1] + 1] = [Piece("")] * len(places)
-            if edit.kind is Kind.TEXT:
+            if edit.kind is PieceKind.TEXT:
                 pieces[places[0]] = first._replace(text=edit.text)
             else:
                 pieces[places[0]] = Piece(edit.text, edit.kind, struck=first.struck)
@@ -160,12 +160,12 @@ def _needs_space(left: Piece, right: Piece) -> bool:
     last, first = left.text[-1], right.text[0]
     if " " in (last, first):
         return False
-    if right.kind is Kind.NOTE:
-        return left.kind is not Kind.NOTE and last < "\u2e80" and last not in "(["
-    if left.kind is Kind.NOTE:
+    if right.kind is PieceKind.NOTE:
+        return left.kind is not PieceKind.NOTE and last < "\u2e80" and last not in "(["
+    if left.kind is PieceKind.NOTE:
         return first.isalnum() and not HAS_CJK.match(first)
-    if left.kind is Kind.FORMULA:
-        return right.kind is Kind.FORMULA or first.isdigit()
+    if left.kind is PieceKind.FORMULA:
+        return right.kind is PieceKind.FORMULA or first.isdigit()
     return left.struck != right.struck and (first not in ".,;:!?)" if left.struck else last != "(")
 
 
@@ -179,7 +179,11 @@ def _spaced(pieces: list[Piece]) -> list[Piece]:
             word = piece._replace(text=text)
             if spaced and (gap or _needs_space(spaced[-1], word)):
                 left = spaced[-1]
-                kind = Kind.CODE if left.kind is word.kind is Kind.CODE and left.href == word.href else Kind.TEXT
+                kind = (
+                    PieceKind.CODE
+                    if left.kind is word.kind is PieceKind.CODE and left.href == word.href
+                    else PieceKind.TEXT
+                )
                 href, emphasis = (
                     a if a == b else "" for a, b in ((left.href, word.href), (left.emphasis, word.emphasis))
                 )
@@ -212,6 +216,8 @@ def plain_text(
         return passage.text[start:end]
     pieces = read_pieces(reading, passage, start, end)
     if not notes:
-        kept = [one for one, after in pairwise([*pieces, Piece("")]) if after.kind is not Kind.NOTE or one.text != " "]
-        pieces = _spaced([one for one in kept if one.kind is not Kind.NOTE])
+        kept = [
+            one for one, after in pairwise([*pieces, Piece("")]) if after.kind is not PieceKind.NOTE or one.text != " "
+        ]
+        pieces = _spaced([one for one in kept if one.kind is not PieceKind.NOTE])
     return as_text(pieces)

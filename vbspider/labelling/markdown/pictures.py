@@ -59,7 +59,7 @@ def _is_decoration(picture: Picture, url: str) -> bool:
     return not sizes and (is_counter or is_emoji)
 
 
-class _Finder:
+class _PictureFinder:
     def __init__(self, reading: Reading, passages: Sequence[Passage]) -> None:
         self._reading, self._chosen = reading, [one.index for one in passages]
         self._first, self._last = self._chosen[0], self._chosen[-1]
@@ -167,4 +167,4 @@ def _host(url: str) -> str:
 
 def picture_leaves(reading: Reading, passages: Sequence[Passage]) -> list[Leaf]:
     """Each picture in or beside the text as Markdown, and each passage of its caption that is not in the text."""
-    return list(_Finder(reading, passages).leaves()) if reading.tree.pictures else []
+    return list(_PictureFinder(reading, passages).leaves()) if reading.tree.pictures else []
