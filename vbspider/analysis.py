@@ -26,6 +26,7 @@ class Options:
     page_type: str = "auto"  # or the type to take the page as
     model_dir: str | None = None
     locale: str | None = None
+    schema_org: bool = False  # pass the page's main declared entity through
 
 
 @dataclass

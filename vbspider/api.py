@@ -24,7 +24,6 @@ from vbspider.runtime.incomplete import mark
 from vbspider.runtime.modes import checked_mode
 from vbspider.saved import SavedPage
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import checked
 
 if TYPE_CHECKING:
     from vbspider.runtime.web import Web
@@ -60,7 +59,8 @@ class _Session:
         else:
             styles = self._online().network(source.url) if fetch_styles else source.styles
             snapshot = source.snapshot or await self.engine.render(source.html, source.url, styles, source.fetched_at)
-            page_type = checked(source.note.page_type) if source.note and page_type == "auto" else page_type
+            if source.note and page_type == "auto":
+                page_type = self.engine.schema.checked(source.note.page_type)
             analysis = await self.engine.analyse(snapshot, page_type)
             mark(analysis.item, source.incomplete)
         if error := rejection(analysis):
@@ -102,6 +102,7 @@ class Extractor:
         workers: int | None = None,
         timeout: float | None = None,
         render: str = "auto",
+        schema_org: bool = False,
     ) -> None:
         self._new_engine = partial(
             Engine,
@@ -112,6 +113,7 @@ class Extractor:
             workers=workers,
             timeout=timeout,
             mode=checked_mode(render, "render"),
+            schema_org=schema_org,
         )
         self._closed = False
         # Both by process. What a fork has inherited is the parent's, and is neither used nor closed.
@@ -187,7 +189,8 @@ class Extractor:
 
     def _submit(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Future[Item]:
         session = self._session()
-        return asyncio.run_coroutine_threadsafe(session.extract(source, checked(page_type), fetch_styles), session.loop)
+        session.engine.schema.checked(page_type)
+        return asyncio.run_coroutine_threadsafe(session.extract(source, page_type, fetch_styles), session.loop)
 
     def _session(self) -> _Session:
         if self._closed:
@@ -210,9 +213,10 @@ def extract(
     fetched_at: datetime | None = None,
     model_dir: str | os.PathLike[str] | None = None,
     locale: str | None = None,
+    schema_org: bool = False,
 ) -> Item:
     """The item of one page, as by `Extractor.extract`. It starts and ends a browser: for many pages, use that."""
-    with Extractor(model_dir=model_dir, locale=locale) as extractor:
+    with Extractor(model_dir=model_dir, locale=locale, schema_org=schema_org) as extractor:
         return extractor.extract(html, url, page_type=page_type, fetch_styles=fetch_styles, fetched_at=fetched_at)
 
 

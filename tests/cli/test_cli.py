@@ -36,7 +36,7 @@ def test_extract_goes_on_past_a_bad_file_and_then_fails(run, tmp_path):
         (["extract", "."], "holds no HTML"),
         (["extract", "-", "--encoding", "klingon"], "not an encoding"),
         (["extract", "-", "--model", "no-model"], "no-model"),
-        (["extract", "-", "--type", "recipe"], "invalid choice"),
+        (["extract", "-", "--type", "recipe"], "is not a page type"),
         (["crawl"], "give either URLs"),
         (["crawl", "nonsense"], "not a web address"),
         (["crawl", "--urls", "missing.txt"], "cannot read the URL list"),

@@ -41,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from vbspider.scrapy_ext.feeds import leave_empty
+    from vbspider.scrapy_ext.options import schema_of
     from vbspider.spiders import SPIDERS, AutoSpider
 
     if bool(args.start) == bool(args.urls):
@@ -51,6 +52,7 @@ def run(args: argparse.Namespace) -> int:
     settings.setmodule("vbspider.settings", "project")
     settings.setdict(_settings(args), "project")
     settings.setdict(dict(map(_setting, args.set)), "cmdline")
+    schema_of(settings).checked(args.type)
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(SPIDERS.get(args.type, AutoSpider))
     bar = tqdm(unit=" items", total=args.limit, disable=args.quiet or None, leave=False)
@@ -91,6 +93,7 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
         "FEEDS": {"stdout:" if args.output == "-" else args.output: feed},
         "VB_MODEL_DIR": args.model,
         "VB_LOCALE": args.locale,
+        "VB_SCHEMA_ORG": args.schema_org,
         "VB_STATE_DIR": args.state,
         "VB_SUMMARY_FILE": args.summary,
         "VB_WARC_DIR": args.record,

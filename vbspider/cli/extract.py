@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     report = _Report(args.quiet)
     with ExitStack() as stack:
         stack.enter_context(report.bar)
-        extractor = stack.enter_context(Extractor(model_dir=args.model, locale=args.locale))
+        extractor = stack.enter_context(Extractor(model_dir=args.model, locale=args.locale, schema_org=args.schema_org))
         output = None
         for url, result in replay(extractor, _pages(args, report), args.type):
             report.bar.update()
@@ -82,7 +82,9 @@ def run(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> None:
     """Refuse a mistyped command before any work is done."""
     from vbspider.fetch.decoding import decode
+    from vbspider.schema.own_file import model_schema
 
+    model_schema(args.model).checked(args.type)
     decode(b"", encoding=args.encoding)
     paths = [Path(spec) for spec in args.inputs if spec != "-" and not SCHEME.match(spec)]
     for spec in filter(SCHEME.match, args.inputs):

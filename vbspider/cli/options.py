@@ -7,10 +7,14 @@ from vbspider.schema.page_types import CHOICES
 
 def add_item_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--type", type=str.lower, choices=CHOICES, default="auto", help="the pages' type (default: detect it)"
+        "--type",
+        type=str.lower,
+        default="auto",
+        help=f"{', '.join(CHOICES)}, or a type that the model was taught (default: auto, which detects it)",
     )
     parser.add_argument("-o", "--output", default="-", metavar="FILE", help="replace FILE (default: standard output)")
     parser.add_argument("--append", action="store_true", help="add to FILE instead")
     parser.add_argument("--model", metavar="MODEL_DIR", help="a folder from `vbspider train`")
     parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
+    parser.add_argument("--schema-org", action="store_true", help="add the page's main declared entity to each item")
     parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,18 +10,24 @@ from typing import Any
 
 import orjson
 
+from vbspider.datasets.label_values import UnreadableLabelError, read_label
 from vbspider.errors import InputError
 from vbspider.fetch.decoding import decode
 from vbspider.labelling.correction import site_of
-from vbspider.schema.fields import Kind
-from vbspider.schema.page_types import FIELDS, LABELS, TYPES
+from vbspider.schema.fields import Field, Kind
+from vbspider.schema.own import BUILT_IN, Schema
+from vbspider.schema.page_type import PageType
+from vbspider.schema.page_types import FIELDS, LABELS, UNTYPED
+
+logger = logging.getLogger(__name__)
 
 FORMAT = 1
-SNIPPETS = ("must_have", "must_not_have")  # labels of the main text that are no field
-LISTS = {*SNIPPETS, *(name for name, one in LABELS.items() if one.label_is_list)}
-WRITTEN = (Kind.TEXT, Kind.LONG_TEXT, Kind.OUTLET, Kind.DOI, Kind.CURRENCY, Kind.IMAGE)
-TEXTS = {"main_text", *(name for name, one in LABELS.items() if one.kind in WRITTEN)}
-POSTS = {name for name, one in LABELS.items() if one.kind is Kind.POSTS}
+# Labels of the main text that are no field.
+TEXT_LABELS = {
+    "main_text": Field(Kind.LONG_TEXT, label="main_text"),
+    "must_have": Field(Kind.LIST, label="must_have"),
+    "must_not_have": Field(Kind.LIST, label="must_not_have"),
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,13 @@ class LabelledPage:
     split: str = "train"
     record: dict[str, Any] = field(default_factory=dict, repr=False)  # the whole line
     root: Path | None = None  # the label file's folder, where stylesheets are looked for
+    schema: Schema = field(default=BUILT_IN, repr=False)
+    where: str = ""  # its file and line, for messages
+
+    @property
+    def type(self) -> PageType:
+        """With the user's own fields."""
+        return self.schema.types[self.page_type or UNTYPED]
 
     @property
     def site(self) -> str:
@@ -59,60 +73,62 @@ def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
         yield where, record
 
 
-def _label_name(name: str) -> str:
-    return FIELDS[name].label if name in FIELDS else name
-
-
-def _labels(where: str, given: dict[str, Any]) -> dict[str, Any]:
-    labels = {_label_name(name.lower()): value for name, value in given.items()}
-    for name, value in labels.items():
-        if name in LISTS:
-            labels[name] = [
-                str(one) for one in (value if isinstance(value, list) else [value]) if one not in (None, "")
-            ]
-        elif name in TEXTS:
-            if value and not isinstance(value, str):
-                raise InputError(f'{where}: "{name}" must be a string')
-            labels[name] = value or ""
-        elif name in POSTS and not (
-            isinstance(value, list)
-            and all(isinstance(post, dict) and isinstance(post.get("content"), str) for post in value)
-        ):
-            raise InputError(f'{where}: "{name}" must be a list of objects, each with "content"')
+def _labels(where: str, record: dict[str, Any], page_type: PageType) -> dict[str, Any]:
+    """A name that is no field is kept as it is, for whoever uses the labels to report."""
+    labels = {}
+    for written, value in record["labels"].items():
+        name = written.strip().lower()
+        known = page_type.fields.get(name) or FIELDS.get(name) or LABELS.get(name) or TEXT_LABELS.get(name)
+        if not known or known.kind is Kind.NOTE:
+            labels[name] = value
+            continue
+        try:
+            labels[known.label] = read_label(known, value, record["url"])
+        except UnreadableLabelError as error:  # one slip must not cost the other pages of a large file
+            logger.warning("%s: %s. This label is left out", where, error)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
     return labels
 
 
-def _page_type(where: str, record: dict[str, Any]) -> str | None:
-    page_type = str(record.get("page_type") or "").lower() or None
-    if page_type and page_type not in TYPES:
-        raise InputError(f'{where}: "page_type" is {page_type!r}, and must be one of {", ".join(TYPES)}')
+def _page_type(where: str, record: dict[str, Any], schema: Schema) -> str | None:
+    page_type = str(record.get("page_type") or "").strip().lower() or None
+    if page_type and page_type not in schema.types:
+        raise InputError(
+            f'{where}: "page_type" is {page_type!r}, and must be one of {", ".join(schema.types)}. '
+            "A type of your own needs its table in the file that --schema gives"
+        )
+    if not page_type:  # an own field shows which type is meant
+        names = {name.strip().lower() for name in record["labels"]} - FIELDS.keys()
+        meant = [name for name, own in schema.tables if names & dict(own).keys()]
+        if len(meant) > 1:
+            raise InputError(f'{where} needs "page_type": its labels fit {" and ".join(meant)}')
+        return next(iter(meant), None)
     return page_type
 
 
-def read_labels(path: Path, overlays: Sequence[Path] = ()) -> list[LabelledPage]:
+def read_labels(
+    path: Path, overlays: Sequence[Path] = (), schema: Schema = BUILT_IN, *, missing_ok: bool = False
+) -> list[LabelledPage]:
     """An overlay adds labels to pages by their URL, and replaces none. Raises InputError."""
     pages = {}
     for where, record in _records(path):
         if not isinstance(record.get("page"), str):
             raise InputError(f'{where} needs "page": the saved page\'s path, relative to this file')
         saved = path.parent / record["page"].replace("\\", "/")
-        if not saved.is_file():
+        if not missing_ok and not saved.is_file():
             raise InputError(f"{where} names {saved}, which does not exist")
         split = str(record.get("split") or "train").lower()
-        pages[record["url"]] = LabelledPage(
-            record["url"],
-            saved,
-            _page_type(where, record),
-            _labels(where, record["labels"]),
-            split,
-            record,
-            path.parent,
-        )
+        page_type = _page_type(where, record, schema)
+        labels = _labels(where, record, schema.types[page_type or UNTYPED])
+        # Pages without an address are told apart by their files.
+        key = record["url"] if site_of(record["url"]) else str(saved)
+        pages[key] = LabelledPage(record["url"], saved, page_type, labels, split, record, path.parent, schema, where)
     for overlay in overlays:
         for where, record in _records(overlay):
             if page := pages.get(record["url"]):
-                labels = _labels(where, record["labels"]) | page.labels
-                pages[page.url] = replace(page, labels=labels, page_type=page.page_type or _page_type(where, record))
+                page = replace(page, page_type=page.page_type or _page_type(where, record, schema))
+                pages[page.url] = replace(page, labels=_labels(where, record, page.type) | page.labels)
     if not pages:
         raise InputError(f"{path} has no labelled pages")
     return list(pages.values())

@@ -23,7 +23,9 @@ MOST_CERTAIN = 5  # a scorer's logit counts up to here, so that a few pages can 
 
 
 def site_of(url: str) -> str:
-    return (urlsplit(url).hostname or "").removeprefix("www.")
+    """A saved file without an address is a site of its own. HTML that has no file either belongs to none: ""."""
+    parts = urlsplit(url)
+    return (parts.hostname or "").removeprefix("www.") or (url if parts.path and parts.scheme != "about" else "")
 
 
 def _signature(element: Element) -> str:

@@ -19,6 +19,8 @@ from vbspider.labelling.correction import Correction
 from vbspider.labelling.crf import Crf
 from vbspider.labelling.forest import Forest
 from vbspider.labelling.scorer import Scorer
+from vbspider.schema.own import BUILT_IN
+from vbspider.schema.own_file import SCHEMA_FILE, parse_schema
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -40,6 +42,7 @@ class Model:
         self.version = f"{FORMAT}.{hashlib.sha256(digests).hexdigest()[:10]}"
         stored = orjson.loads(gzip.decompress(contents[CORRECTIONS])) if CORRECTIONS in contents else {}
         self.corrections = {site: Correction(**one) for site, one in stored.items()}
+        self.schema = parse_schema(contents[SCHEMA_FILE].decode(), SCHEMA_FILE) if SCHEMA_FILE in contents else BUILT_IN
         self._scorers: dict[str, Scorer | None] = {}
         self._crfs: dict[str, Crf | None] = {}
 

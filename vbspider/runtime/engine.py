@@ -25,6 +25,7 @@ from vbspider.runtime.incomplete import mark
 from vbspider.runtime.overrides import Override
 from vbspider.runtime.reruns import complete
 from vbspider.runtime.workers import Job, Workers
+from vbspider.schema.own_file import model_schema
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -71,14 +72,16 @@ class Engine:
         timeout: float | None = None,
         mode: str = "auto",
         renderer: Renderer | None = None,
+        schema_org: bool = False,
     ) -> None:
+        self.schema = model_schema(model_dir)
         self.mode = mode  # of the live pages that name none of their own
         for name, value in {"tabs": tabs, "workers": workers, "timeout": timeout}.items():
             if value and value < 0:
                 raise InputError(f"{name} is {value}: give a number above 0")
         self._chromium = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
         self.renderer: Renderer = renderer or self._chromium  # for pages whose scripts do not run
-        self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE)
+        self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE, schema_org=schema_org)
         self.scripted = ScriptedRenderer(
             self._chromium.tabs * SCRIPTED_TABS, self._chromium.manager, timeout or DEADLINE
         )

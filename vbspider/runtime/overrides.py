@@ -11,15 +11,13 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from vbspider.errors import InputError
-from vbspider.schema.fields import ADDRESS_KINDS, LIST_KINDS, Field, Kind
+from vbspider.schema.fields import ADDRESS_KINDS, LIST_KINDS, Field, Kind, fields_of
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import FIELDS
+from vbspider.schema.own import BUILT_IN, Schema
 
 XPATH = re.compile(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(")
-SELECTABLE = {
-    name: one for name, one in FIELDS.items() if one.kind not in (Kind.NOTE, Kind.MARKDOWN, Kind.POSTS, Kind.RECORDS)
-}
-KEEPS_RAW = (Kind.MONEY, Kind.DATE, Kind.TIME, Kind.INTEGER, Kind.NUMBER)
+UNSELECTABLE = (Kind.NOTE, Kind.MARKDOWN, Kind.POSTS, Kind.RECORDS)
+KEEPS_RAW = (Kind.MONEY, Kind.DATE, Kind.TIME, Kind.INTEGER, Kind.NUMBER, Kind.DURATION)
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,10 @@ class Override:
 class Overrides:
     """Raises InputError for anything but a mapping of domains to valid selectors."""
 
-    def __init__(self, sites: Mapping[str, Any]) -> None:
-        self._sites = {_domain(domain): _override(domain, rules) for domain, rules in sites.items()}
+    def __init__(self, sites: Mapping[str, Any], schema: Schema = BUILT_IN) -> None:
+        fields = (one for page_type in schema.types.values() for one in page_type.fields.values())
+        names = {one.name for one in fields if one.kind not in UNSELECTABLE}
+        self._sites = {_domain(domain): _override(domain, rules, names) for domain, rules in sites.items()}
 
     def of(self, url: str) -> Override:
         """A domain covers its subdomains, unless they have an entry of their own."""
@@ -51,14 +51,12 @@ def _domain(text: str) -> str:
     return host if host.isascii() else host.encode("idna").decode()
 
 
-def _override(domain: str, rules: object) -> Override:
+def _override(domain: str, rules: object, names: set[str]) -> Override:
     if not isinstance(rules, Mapping):
         raise InputError(f'VB_OVERRIDES[{domain!r}] must map fields to selectors, like {{"title": "h1"}}')
     for name in rules:
-        if name not in (*SELECTABLE, "ignore"):
-            raise InputError(
-                f"VB_OVERRIDES[{domain!r}]: {name!r} is not one of ignore, {', '.join(sorted(SELECTABLE))}"
-            )
+        if name not in (*names, "ignore"):
+            raise InputError(f"VB_OVERRIDES[{domain!r}]: {name!r} is not one of ignore, {', '.join(sorted(names))}")
     ignore = rules.get("ignore", ())
     return Override(
         {name: _xpath(domain, selector) for name, selector in rules.items() if name != "ignore"},
@@ -99,8 +97,9 @@ def apply(override: Override, item: Item, html: str, now: datetime, locale: str 
     implied: dict[str, Any] = {}
     given: dict[str, Any] = {}
     for name, path in override.fields.items():
-        wanted = SELECTABLE[name]
-        if hasattr(item, name) and (texts := [text for one in page.xpath(path) if (text := _text(wanted, one.root))]):
+        if not (wanted := fields_of(item).get(name)) or wanted.kind in UNSELECTABLE:
+            continue
+        if texts := [text for one in page.xpath(path) if (text := _text(wanted, one.root))]:
             values = _read(wanted, texts, base, now, locale)
             if values.get(name) not in (None, []):
                 implied |= values
@@ -108,11 +107,15 @@ def apply(override: Override, item: Item, html: str, now: datetime, locale: str 
                 if wanted.kind in KEEPS_RAW:
                     item.raw[wanted.raw_name] = texts[0]
     for name, value in (implied | given).items():
-        if hasattr(item, name):
+        if name in given or (hasattr(item, name) and not fields_of(item)[name].taught):
             setattr(item, name, value)
             item.confidence[name] = 1.0
             if value is None:
                 del item.confidence[name]
+
+
+def _keeps_paragraphs(wanted: Field) -> bool:
+    return wanted.name == "content" or (wanted.taught and wanted.kind is Kind.LONG_TEXT)
 
 
 def _text(wanted: Field, node: Any) -> str:
@@ -122,7 +125,7 @@ def _text(wanted: Field, node: Any) -> str:
     linking = ("href", "data-src", "src") if wanted.kind in ADDRESS_KINDS else ()
     if value := next(filter(None, map(node.get, (*linking, "datetime", "content"))), None):
         return str(value).strip()
-    if wanted.name != "content":
+    if not _keeps_paragraphs(wanted):
         return " ".join("".join(node.itertext()).split())
     node = deepcopy(node)
     for part in node.iter("p", "div", "li", "br", "tr", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"):
@@ -133,17 +136,26 @@ def _text(wanted: Field, node: Any) -> str:
 def _read(wanted: Field, texts: list[str], base: str, now: datetime, locale: str | None) -> dict[str, Any]:
     """The field's value, and those of the fields that would otherwise contradict it."""
     from vbspider.labelling.parsing import Excerpt, find_amount, find_moment, parse
+    from vbspider.values.by_kind import FINDERS, read_value
     from vbspider.values.currencies import currency_of
     from vbspider.values.prices import in_cents
 
     excerpts = [Excerpt(text, now, locale, base, exact=True) for text in texts]
+    if wanted.taught and wanted.kind in FINDERS:
+        return {wanted.name: read_value(wanted.kind, texts[0], now, locale)}
+    if wanted.taught and wanted.kind is Kind.LIST and len(texts) > 1:  # each match is an entry, commas and all
+        return {wanted.name: texts}
     if wanted.kind in LIST_KINDS:
         return {wanted.name: list(dict.fromkeys(one for excerpt in excerpts for one in parse(wanted, excerpt) or ()))}
     if wanted.name == "content":
         content = "\n".join(texts)
         markdown = re.sub(r"([\\`*_\[\]<>#|])", r"\\\1", content).replace("\n", "\n\n")
         return {"content": content, "content_markdown": markdown}
+    if _keeps_paragraphs(wanted):
+        return {wanted.name: "\n".join(texts)}
     values = {wanted.name: parse(wanted, excerpts[0])}
+    if wanted.taught:
+        return values
     if wanted.raw_name == "publication_date" and (moment := find_moment(excerpts[0])):
         values |= {"publication_date": moment.day, "published_at": moment.iso}
     if wanted.name == "price" and (amount := find_amount(wanted, excerpts[0])):

@@ -124,10 +124,12 @@ class _Worker:
 class Workers:
     """At most `size` processes, one per core by default, started as pages call for them."""
 
-    def __init__(self, size: int | None, model_dir: str | None, locale: str | None, deadline: float) -> None:
+    def __init__(
+        self, size: int | None, model_dir: str | None, locale: str | None, deadline: float, *, schema_org: bool = False
+    ) -> None:
         self.size: int = size or cpu_count()
         self.counts: Counter[str] = Counter()
-        self._options = {"model_dir": model_dir, "locale": locale}
+        self._options = {"model_dir": model_dir, "locale": locale, "schema_org": schema_org}
         self._deadline = deadline
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []

@@ -24,6 +24,7 @@ class Kind(StrEnum):
     MONEY = auto()
     CURRENCY = auto()
     AVAILABILITY = auto()
+    DURATION = auto()  # in whole minutes
     DATE = auto()
     TIME = auto()  # ISO 8601, as exact as the page is
     URL = auto()  # of a page
@@ -48,6 +49,7 @@ class Field:
     cue: str = ""  # the entry of the word lists that announces it, such as "brand"
     claim: str = ""  # what values/declared.py calls it in a page's metadata
     part_of: str = ""  # the field with which it is found, as a currency is with its price
+    taught: bool = False  # a user's schema declares it, and the user's labelled pages teach it
 
     # Labelling it
     label: str = ""  # its name in label files, which is by default its own

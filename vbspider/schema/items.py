@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from vbspider.schema.fields import Kind, declare, note
+from vbspider.schema.fields import Kind, declare, fields_of, note
 
 
 @dataclass(kw_only=True)
@@ -28,6 +28,7 @@ class Item:
     confidence: dict[str, float] = note(default_factory=dict)
     raw: dict[str, str] = note(default_factory=dict)
     extra: dict[str, Any] = note(default_factory=dict)
+    schema_org: dict[str, Any] | None = note(default=None, repr=False)  # the main declared entity, if asked for
     fetched_at: str | None = note(default=None)
     model_version: str | None = note(default=None)
     change: str | None = note(default=None)  # in a crawl with a state: "new", "changed", "gone" or "unchanged"
@@ -58,4 +59,4 @@ def publication_date_field() -> Any:
 
 def title_of(item: Item) -> str:
     """A product's is its name."""
-    return getattr(item, "title", None) or getattr(item, "name", None) or ""
+    return next((getattr(item, name) for name, one in fields_of(item).items() if one.label == "title"), None) or ""

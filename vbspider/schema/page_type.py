@@ -15,6 +15,7 @@ class PageType:
     name: str
     item: type[Item]
     place: int = 9  # in lists of the types, and so its key on the label page
+    taught: bool = False  # a user's schema adds it
 
     # Reading it
     reads: tuple[str, ...] = ()  # the fields of every item that this type finds on the page, and a user may label
@@ -39,13 +40,23 @@ class PageType:
         return [*added, *(self.fields[name] for name in self.reads)]
 
     @cached_property
+    def taught_fields(self) -> list[Field]:
+        """Those that a user's schema declares."""
+        return [one for one in self.fields.values() if one.taught]
+
+    @cached_property
+    def labels(self) -> dict[str, Field]:
+        """Its fields by their names in label files."""
+        return {one.label: one for one in self.fields.values() if one.kind is not Kind.NOTE}
+
+    @cached_property
     def posts_field(self) -> str | None:
         return next((one.name for one in self.own_fields if one.kind is Kind.POSTS), None)
 
     @property
     def has_offer(self) -> bool:
         """Whether its page sells one thing at a price."""
-        return "price" in self.fields
+        return "price" in self.fields and not self.fields["price"].taught
 
     def new_item(self, url: str) -> Item:
         return self.item(url=url, page_type=self.name)

@@ -1,13 +1,14 @@
-"""All page types and their fields, gathered from the modules in `types/`."""
+"""The built-in page types and their fields, gathered from the modules in `types/`."""
 
 from __future__ import annotations
 
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Any
 
-from vbspider.errors import InputError
 from vbspider.schema import types
-from vbspider.schema.fields import Field, Kind
+from vbspider.schema.fields import Field, Kind, fields_of
+from vbspider.schema.items import Item
 from vbspider.schema.page_type import PageType
 
 _declared = (import_module(f"{types.__name__}.{module.name}").TYPE for module in iter_modules(types.__path__))
@@ -21,11 +22,11 @@ UNTYPED = "news"  # how a labelled page without a type is read
 
 
 def type_named(name: str | None) -> PageType:
-    """A name that this release does not know, as from a later one's state, counts as "other"."""
-    return TYPES.get(name or "other", TYPES["other"])
+    """A name that is not built in, such as a user's own type or one from a later release's state, is no index."""
+    return TYPES.get(name or "other") or PageType(str(name), TYPES["other"].item, taught=True)
 
 
-def checked(page_type: str) -> str:
-    if page_type not in CHOICES:
-        raise InputError(f"{page_type!r} is not a page type: use one of {', '.join(CHOICES)}")
-    return page_type
+def usual_value(item: Item, name: str) -> Any:
+    """The value of a field such as `price`, or None. A user's field of that name counts only if it is of that kind."""
+    field = fields_of(item).get(name)
+    return getattr(item, name) if field and (not field.taught or field.kind is FIELDS[name].kind) else None

@@ -14,7 +14,10 @@ from typing import TYPE_CHECKING, Any, Self
 from scrapy.exporters import CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import FIELDS, ITEM_CLASSES
+from vbspider.schema.own import BUILT_IN
+from vbspider.schema.own_items import is_made
+from vbspider.schema.page_types import ITEM_CLASSES
+from vbspider.scrapy_ext.options import schema_of
 from vbspider.scrapy_ext.outcomes import is_our_spider
 
 if TYPE_CHECKING:
@@ -24,6 +27,11 @@ FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")  # how a cell begins tha
 LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
 
+def _is_unchanged(item: Any) -> bool:
+    """Whether it is one of our items, and not of a project's subclass, which may have serialisers."""
+    return type(item) in ITEM_CLASSES or is_made(type(item))
+
+
 class JsonLinesExporter(JsonLinesItemExporter):
     """Writes our items exactly as `vbspider extract` does. Other items, and feeds with options, are left to Scrapy."""
 
@@ -31,7 +39,7 @@ class JsonLinesExporter(JsonLinesItemExporter):
         from vbspider.schema.serialise import json_line
 
         plain = self.fields_to_export is None and (self.encoding or "utf-8").lower() in ("utf-8", "utf8")
-        if plain and type(item) in ITEM_CLASSES:
+        if plain and _is_unchanged(item):
             self.file.write(json_line(item, self.encoder.default))
         else:
             super().export_item(item)
@@ -41,18 +49,20 @@ class CsvExporter(CsvItemExporter):
     """In our items, text never starts a formula, and what is nested is JSON. Other items are left to Scrapy."""
 
     _mixed = True  # the feed may get items of several types
+    _schema = BUILT_IN
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         exporter = cls(*args, **kwargs)
         exporter._mixed = not is_our_spider(crawler.spider) or getattr(crawler.spider, "page_type", None) == "auto"
+        exporter._schema = schema_of(crawler.settings)
         return exporter
 
     def export_item(self, item: Any) -> None:
         self._ours = isinstance(item, Item)
-        if self._mixed and not self.fields_to_export and type(item) in ITEM_CLASSES:
+        if self._mixed and not self.fields_to_export and _is_unchanged(item):
             # Scrapy takes the columns from the first item, and a later product would lose its price.
-            self.fields_to_export = list(FIELDS)
+            self.fields_to_export = list(self._schema.fields)
         super().export_item(item)
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:

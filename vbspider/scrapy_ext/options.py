@@ -12,6 +12,8 @@ from vbspider.errors import InputError
 from vbspider.render.chromium.browser import RemoteBrowser
 from vbspider.runtime.modes import checked_mode
 from vbspider.runtime.overrides import Overrides
+from vbspider.schema.own import Schema
+from vbspider.schema.own_file import model_schema
 from vbspider.scrapy_ext.compat import is_for_sitemap_spider
 
 if TYPE_CHECKING:
@@ -26,9 +28,10 @@ class RenderOptions:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, settings = crawler, crawler.settings
         self.mode = checked_mode(settings.get("VB_RENDER") or "auto", "VB_RENDER")
+        self.schema = schema_of(settings)
         name = "VB_OVERRIDES"
         try:
-            self.overrides = Overrides(settings.getdict(name))
+            self.overrides = Overrides(settings.getdict(name), self.schema)
             self.seconds = settings.getfloat(name := "VB_WAIT", 5.0)
             self.scrolls = settings.getint(name := "VB_SCROLLS", 5)
             patterns = settings.get(name := "VB_RENDER_URLS") or {}
@@ -67,6 +70,11 @@ class RenderOptions:
 
     def _matched(self, request: Request) -> str | None:
         return next((mode for pattern, mode in self._patterns if pattern.search(request.url)), None)
+
+
+def schema_of(settings: BaseSettings) -> Schema:
+    """The page types and fields of the crawl's model. Raises ModelError."""
+    return model_schema(settings.get("VB_MODEL_DIR"))
 
 
 def browser_of(settings: BaseSettings) -> str | RemoteBrowser | None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from scrapy.http import Response
 
 from vbspider.errors import InputError, PageError
-from vbspider.schema.page_types import checked
 from vbspider.scrapy_ext.compat import is_from_parse_command
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ class Page:
         if not isinstance(response, Response):
             raise InputError(f"Page takes the callback's response, not a {type(response).__name__}")
         self.url = response.url
-        self.page_type = checked(page_type)
+        self.page_type = page_type  # checked by the crawl, whose model may know types of its own
         self.extra = dict(extra or {})
         # The reader takes the response out, because Scrapy holds downloads back while responses are alive.
         self.response: Response | None = response

@@ -27,6 +27,7 @@ from vbspider.render.renderer import DEADLINE, Document
 from vbspider.scrapy_ext.counting import PageCounts
 from vbspider.scrapy_ext.network import CrawlNetwork, header_list, proxy_of, resolve
 from vbspider.scrapy_ext.options import RenderOptions, browser_of
+from vbspider.scrapy_ext.outcomes import is_our_spider
 from vbspider.scrapy_ext.own_playwright import TabReader
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.snapshots import load, place_of, store
@@ -88,6 +89,7 @@ class PageProcessor:
             workers=settings.getint("VB_WORKERS"),
             timeout=settings.getfloat("VB_TIMEOUT"),
             mode=self.options.mode,
+            schema_org=settings.getbool("VB_SCHEMA_ORG"),
         )
 
     def network(self, request: Request, response: Response) -> CrawlNetwork:
@@ -166,6 +168,7 @@ class PageProcessor:
     async def _analyse(self, page: Page, links: bool) -> Analysis:
         response = page.response
         assert response is not None
+        self.options.schema.checked(page.page_type)
         request = response.request or Request(page.url)
         first = await self.render(request, response)
         page.response = None
@@ -204,7 +207,9 @@ class PageProcessor:
 
     def _check_settings(self) -> None:
         try:
-            _ = self.options
+            schema = self.options.schema
+            if is_our_spider(self._crawler.spider):
+                schema.checked(getattr(self._crawler.spider, "page_type", "auto"))
         except VbspiderError as error:
             logger.error("%s", error)
             raise CloseSpider("vb_bad_input", error=True) from None

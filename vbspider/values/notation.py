@@ -16,7 +16,7 @@ _CLEAR_POINT = re.compile(r"(?<![\d.,])(?:[\d.,]{1,12}([.,])\d\d|0([.,])\d{3,5})
 
 
 @lru_cache(maxsize=256)
-def _point_in(locale: str | None) -> str | None:
+def point_in(locale: str | None) -> str | None:
     from babel import Locale, UnknownLocaleError  # slow to import, and needed for doubtful amounts only
     from babel.numbers import get_decimal_symbol
 
@@ -67,13 +67,13 @@ class Notation:
         if (declared := self._declared_point(number)) is not None:
             return declared
         if currency and decimals_of(currency) == 3:
-            return separator in (".", _point_in(self.locale)) or currency in lists["decimal_comma"]
+            return separator in (".", point_in(self.locale)) or currency in lists["decimal_comma"]
         if not mark or (currency not in lists["priced_finely"] and (currency or mark != "$")):
             return False
         if usual := self._usual_point(mark):
             return separator == usual
         # Untranslated themes write "€1,245" in any language, and English pages copy a European's "€1.245".
-        if separator != _point_in(self.locale) or (separator == "," and not (mark_follows and currency == "EUR")):
+        if separator != point_in(self.locale) or (separator == "," and not (mark_follows and currency == "EUR")):
             return False
         if currency == "EUR":
             return separator == "," or split_locale(self.locale)[1] in lists["euro_with_point"]
