@@ -43,6 +43,18 @@ class Analysis:
 
 
 @dataclass
+class RankedValue:
+    """A candidate for a field of the user's own, as its model rated it."""
+
+    value: Any
+    text: str  # as the page has it
+    passages: list[int]  # where it stands; none if it is only declared
+    source: str  # such as "line", "run" or "declared"
+    probability: float
+    reasons: list[tuple[str, float]]  # the evidence that weighed most, with its weight
+
+
+@dataclass
 class Trace:
     """For whoever asks why a field came out. It is large, and stays in the process that made it."""
 
@@ -50,6 +62,7 @@ class Trace:
     tree: BlockTree
     reading: Reading | None  # None for a page without text
     sources: dict[str, list[Any]]  # for each field that the model chose: its passages, candidates or posts' stretches
+    taught: dict[str, list[RankedValue]] = field(default_factory=dict)  # for each own field, the best first
 
     def spent(self) -> Analysis:
         """Cuts the tree's cycles, so that it is freed at once and without the collector."""

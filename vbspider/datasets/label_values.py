@@ -21,6 +21,7 @@ EXAMPLES = {
     Kind.DURATION: 'minutes, such as 90 or "1 h 30 min"',
     Kind.AVAILABILITY: '"InStock" or "OutOfStock"',
 }
+PLAIN_AMOUNT = re.compile(r"[0-9]+(\.[0-9]+)?")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?!\d)")
 # A label that means the same at both times does not depend on when it is read, as "yesterday" does.
 TIMES = (datetime(2001, 6, 1, tzinfo=UTC), datetime(2011, 6, 1, tzinfo=UTC))
@@ -66,6 +67,8 @@ def _value(field: Field, given: Any) -> Any:
     text = str(given).strip()
     if field.kind is Kind.AVAILABILITY:
         value = {"instock": "InStock", "outofstock": "OutOfStock"}.get(text.lower()) or read_availability(text)
+    elif field.kind is Kind.MONEY and PLAIN_AMOUNT.fullmatch(text):
+        value = text
     elif field.kind is Kind.DATE:
         value = _day(field, text)
     else:
