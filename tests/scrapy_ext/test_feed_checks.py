@@ -123,8 +123,8 @@ def test_one_unusable_feed_stops_the_crawl_and_spares_the_others(s3, serve, craw
 
 
 def test_a_night_without_items_leaves_its_file(serve, run, tmp_path):
-    site = serve({"/": story("Alby")})
-    command = ["vbspider", "crawl", f"{site.url}/", "--state", "state", "-s", "AUTOTHROTTLE_ENABLED=0"]
+    site = serve({"/news/quay": story("Alby")})
+    command = ["vbspider", "crawl", f"{site.url}/news/quay", "--state", "state", "-s", "AUTOTHROTTLE_ENABLED=0"]
     for name, count in (("first.json", 1), ("later/second.json", 0)):
         assert run(*command, "-o", name).code == 0
         assert len(json.loads((tmp_path / name).read_text())) == count

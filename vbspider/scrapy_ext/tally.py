@@ -10,7 +10,8 @@ from vbspider.schema.fields import Kind, fields_of
 from vbspider.schema.items import Item
 from vbspider.schema.page_types import FIELDS, type_named
 
-EXPECTED = tuple(name for name, one in FIELDS.items() if one.expected)  # others, such as an old price, come and go
+# With the title first. Other fields, such as an old price, come and go.
+EXPECTED = sorted((name for name in FIELDS if FIELDS[name].expected), key=lambda name: FIELDS[name].label != "title")
 LOW_CONFIDENCE = 0.5
 
 
