@@ -90,7 +90,7 @@ def test_no_index_or_about_page_passes_for_an_article(analyses):
 
 
 def test_an_index_pages_story_links_score_above_its_menu(analyses):
-    links = dict(analyses["https://news-en.example/index.html"].links)
+    links = {link.url: link.score for link in analyses["https://news-en.example/index.html"].links}
     assert (
         links["https://news-en.example/news/flood-barrier-approved.html"] > links["https://news-en.example/about.html"]
     )
