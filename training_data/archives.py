@@ -75,6 +75,37 @@ def board(s: Site) -> Page:
     return Page(heading(s, title) * s.has("board heading") + table_head(s) + s.el("list", rows) + stats, {}, name=title)
 
 
+def topic_row(s: Site, of_forums: bool) -> str:
+    """A board's row, set much as a post is: a name, a time and a line of text in boxes with a forum's class names."""
+
+    def signed(role: str) -> str:
+        user, time = s.link(s.say("user"), "user", "", "user"), s.span("post_time", s.date(s.moment()))
+        return s.el(role, s.word("by", user), s.pick("signed", " ", "<br>", " » ", ", "), time, css=s.small)
+
+    name = s.el("topic_name", s.link(s.say("forum_menu" if of_forums else "thread_title"), folder="forum"))
+    below = s.el("description", s.say("board_about")) if of_forums else signed("topic_starter") * s.has("starter", 0.7)
+    cells = [(name + below, 56), *((s.el("topic_count", str(s.rng.randrange(top))), 11) for top in (40, 300))]
+    return s.columns("topic_row", *cells, (signed("last_post"), 22), css=f"border-bottom:{s.line};padding:8px 0;")
+
+
+def forum(s: Site) -> Page:
+    """Its sub-forums, its topics, both, or the notice that it has none."""
+    title = s.say("forum_menu")
+    forums = "".join(topic_row(s, True) for _ in s.times(1, 4)) * s.maybe(0.4)
+    topics = "".join(topic_row(s, False) for _ in range(s.rng.choice([0, 1, 2, 3, 5, 8, 12])))
+    topics = topics or s.el("notice", s.say("nothing")) * (not forums)
+    boxes = (
+        s.el("topic_list", table_head(s), rows, css=f"border:{s.line};margin:12px 0")
+        for rows in (forums, topics)
+        if rows
+    )
+    return Page(
+        heading(s, title) + s.button("submit", s.word("new_topic")) * s.has("new topic") + "".join(boxes),
+        {},
+        name=title,
+    )
+
+
 def quoted_post(s: Site, author: str) -> str:
     """A post away from its thread, which a link names."""
     topic = s.el("card_name", s.word("in_topic", s.link(s.say("thread_title"), folder="t")), css="font-weight:700")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from training_data.archives import archive, board, directory, empty_listing, found_posts, short_listing
+from training_data.archives import archive, board, directory, empty_listing, forum, found_posts, short_listing
 from training_data.blog import post, standing_page
 from training_data.chrome import document
 from training_data.listing import listing, other
@@ -39,6 +39,7 @@ PLAN = (
     ("listing", short_listing, ("shop", "forum", "shop", "forum", "portal"), {"zh": 10, "en": 20}),
     ("listing", empty_listing, KINDS, {"zh": 4, "en": 8}),
     ("listing", board, ("forum",), {"zh": 4, "en": 8}),
+    ("listing", forum, ("forum",), {"zh": 7, "en": 17}),
     ("listing", found_posts, ("forum",), {"zh": 3, "en": 7}),
     ("listing", directory, ("forum", "portal"), {"zh": 4, "en": 6}),
     ("other", other, KINDS, {"zh": 16, "en": 8}),

@@ -17,8 +17,6 @@ from vbspider.schema.fields import Kind
 from vbspider.schema.items import Item
 from vbspider.schema.page_types import TYPES
 
-PAPER_ODDS = 10
-
 
 def run(model: Model, reading: Reading, task: Task) -> None:
     table = task.rows(reading)
@@ -52,9 +50,6 @@ def thresholds_of(model: Model, page_type: str) -> Thresholds:
 def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
     scores = reading.scores["page_type"]
     odds = scores[0] ** model.calibrations.get("page_type", [1])[0] if scores.ndim > 1 else np.ones(1)
-    page = reading.tables["page_type"].features
-    if page["labels_abstract"][0] and page["labels_keywords"][0]:  # corpora of articles hold papers too
-        odds = odds * [PAPER_ODDS if name == "paper" else 1 for name in model.page_types]
     return dict(zip(model.page_types, (odds / odds.sum()).tolist(), strict=True))
 
 

@@ -8,15 +8,20 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from vbspider.blocks.snapshot import HIDDEN
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import pattern
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import likeness, name_words, tokens, words
-from vbspider.values.counts import is_buy_button
+from vbspider.values.addresses import is_other_page
+from vbspider.values.availability import read_statement
+from vbspider.values.counts import is_buy_button, names_part
 
 MOST_PASSAGES = 300  # the words of a longer page's start say as much as all of them
 MOST_HEADINGS = 60
+NEAR_OFFER = 25  # passages after the headline
 NEAR_CONTROLS = 15  # passages after the headline
 NO_LINK, TO_ITSELF, TO_ABOVE, TO_ELSEWHERE = range(4)  # above: a page whose address begins this page's
 MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
@@ -100,6 +105,41 @@ def _labels(reading: Reading) -> dict[str, float]:
         "pdf_near": "PDF" in near,
         "buy_buttons": sum(is_buy_button(text) for text in texts if len(text) < 30),
     }
+
+
+def _offer(reading: Reading, prices: float) -> dict[str, float]:
+    """A product has a picture, a price and a stock of its own. On a listing, each belongs to a card."""
+    headline, features = reading.headline, reading.features
+    near = range(max(headline - 3, 0), min(headline + NEAR_OFFER, len(reading.passages)))
+    pictures = [
+        one for one in reading.tree.pictures if near.start <= one.position < near.stop and not one.flags & HIDDEN
+    ]
+    lone = [
+        one for one in pictures if not one.href or not is_other_page(reading.address(one.href) or "", reading.url, None)
+    ]
+    row: dict[str, float] = {"lone_picture": max((max(one.box[2] - one.box[0], one.width) for one in lone), default=0)}
+    if not prices:  # which spares articles the search for cards
+        return row
+    cards = find_cards(reading)
+    priced = [card for card in cards.cards if card.priced]
+    below = [card for card in priced if card.first > headline]
+    own = [reading.passages[at].text for at in near if not cards.holds[at] and features["size"][at] < 90]
+    lead = slice(headline + 1, below[0].first if below else len(features))
+    return row | {
+        "priced_cards": len(priced),
+        "own_prices_near": sum(bool(MONEY.search(text)) for text in own),
+        "own_stock_near": sum(read_statement(text) is not None for text in own),
+        "own_buttons_near": sum(map(is_buy_button, own)),
+        "passages_before_cards": lead.stop - lead.start,
+        "prose_before_cards": features["prose"][lead].sum(),
+        "cards_are_captioned": bool(below) and _is_strip_caption(reading, below[0].first - 1),
+    }
+
+
+def _is_strip_caption(reading: Reading, at: int) -> bool:
+    return at > reading.headline and (
+        reading.features["heading"][at] < 7 or names_part("strip", reading.passages[at].text)
+    )
 
 
 def _link_kind(reading: Reading, at: int) -> int:
@@ -210,6 +250,8 @@ def _rows(reading: Reading) -> Table:
             for name in ("price", "doi", "journal", "author", "published")
         },
     }
+    row |= _offer(reading, row["prices"])
+    row["labels_abstract_and_keywords"] = row["labels_abstract"] and row["labels_keywords"]
     # Each sign is rare, so a scorer learns more from their sum.
     row |= {f"{kind}_signs": sum(bool(row[name]) for name in names) for kind, names in SIGNS.items()}
     short = np.flatnonzero(size[:MOST_PASSAGES] < 60).tolist()

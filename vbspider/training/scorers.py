@@ -73,6 +73,8 @@ def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Flo
         mass = (size * (targets == 1)).sum() + 1500
         return np.asarray(page * emphasis * known * size * 50 / mass * (0.1 if example.copy == "bare" else 1))
     if task.unit is Unit.PAGE:
+        if not example.page.page_type and table.features["labels_abstract_and_keywords"][0]:
+            return np.zeros(1)  # corpora of articles hold papers too
         return np.full(1, page * (2.5 if example.generated else TYPE_WEIGHTS.get(example.page.page_type, 1.5)))
     page_type, times = HYPERPARAMETERS.get(task.name, Hyperparameters()).emphasis
     page *= times if example.page_type == page_type else 1
