@@ -16,7 +16,7 @@ from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import likeness, tokens
 from vbspider.values.dates import find_dates
 
-IN_PLAY = 0.03  # a passage is judged again when it or a neighbour scored more in the first pass
+IN_PLAY = 0.03  # a passage is scored again when it or a neighbour scored more in the first pass
 ARTICLE_TEXT = 300
 LEAST_CELLS, LONGEST_CELL = 6, 200  # of a table that holds data, and does not lay out the page
 
@@ -146,7 +146,7 @@ def _second_pass(reading: Reading) -> Table:
 
 
 def _least_score(reading: Reading, scores: Floats) -> float:
-    """The bar falls with the scorer's certainty. An article's falls late: its best passage vouches for the rest."""
+    """The bar falls with the scorer's certainty. An article's falls late: a sure passage makes the rest likely."""
     size = reading.features["size"]
     if reading.type.strict_text:
         return float(min(max(scores.max() ** 2, 0.1), 0.5))

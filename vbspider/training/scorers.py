@@ -43,6 +43,10 @@ HYPERPARAMETERS = {
     "publication_date": Hyperparameters(240, 20, 0.05, 15),
     "description": Hyperparameters(700, rate=0.03),
     "posts": Hyperparameters(300, 16, 0.06, 15),
+    "entry_lines": Hyperparameters(150, 16, 0.1, 30, 0.1),
+    "entries": Hyperparameters(120, 12, 0.08, 30, 0.05),
+    "entry_name": Hyperparameters(150, 12, 0.08, 20, 0.1),
+    "entry_price": Hyperparameters(150, 8, 0.08, 20, 0.1, guided=True),
     "comments": Hyperparameters(200, 12, 0.08, 15),
 }
 GENERATED_WEIGHT = 0.4  # generated pages are simpler than real ones

@@ -68,7 +68,7 @@ def notation_of(reading: Reading) -> Notation:
     return Notation(reading.locale, declared.first("currency"), amounts[:MOST], texts)
 
 
-def _amounts(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:
+def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:
     text, shift = _as_read(reading, passage)
     priced = named("price", names_around(passage, passage.spans))
     amounts = find_prices(text, notation)
@@ -117,7 +117,7 @@ def shown_amounts(reading: Reading, notation: Notation) -> list[Candidate]:
     """The amounts nearest the product's name, but for those of other products and of the basket."""
     features, passages = reading.features, reading.passages
     possible = np.flatnonzero((features["digit_share"] > 0.01) & (features["size"] < 250) & ~find_cards(reading).holds)
-    found = [one for at in reading.nearest(possible, 6 * MOST) for one in _amounts(reading, notation, passages[at])]
+    found = [one for at in reading.nearest(possible, 6 * MOST) for one in amounts_in(reading, notation, passages[at])]
     found = [one for one in found if not _is_basket_total(reading, one)]
     nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
     return [one for one in found if one in nearest]

@@ -81,7 +81,7 @@ def _is_plain(one: Candidate) -> bool:
     )
 
 
-def _compare(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
+def compare_amounts(on_page: list[Candidate], one: Candidate) -> dict[str, float]:
     """How an amount stands to those beside it: of a pair, the lower is mostly the one to pay."""
     beside = [other for other in on_page if abs(other.at - one.at) <= 3 and other.key != one.key] if one.at >= 0 else []
     twins = [other for other in on_page if other.key == one.key]
@@ -150,7 +150,7 @@ def _price_rows(reading: Reading) -> Table:
     pairs = list(_discounts(reading, on_page))
     after, before = {low.key for low, _ in pairs}, {high.key for _, high in pairs}
     for one in on_page + declared:
-        one.features |= _compare(on_page, one)
+        one.features |= compare_amounts(on_page, one)
         one.features |= {"after_discount": one.key in after - before, "before_discount": one.key in before}
         one.features["sounds_current"] = sum(weight * bool(one.features.get(cue)) for cue, weight in CUES.items())
     return with_button_distance(reading, tabulate(reading, on_page + declared))
