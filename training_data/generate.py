@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from training_data.listing import listing, other
 from training_data.manual import manual
 from training_data.news import brief, news
 from training_data.paper import paper
-from training_data.phrases import expand, pools
+from training_data.phrases import expand, options, pools
 from training_data.product import product
 from training_data.site import Site
 from training_data.stories import embedding, live_blog, teaser
@@ -52,6 +53,13 @@ PLAN = (
 )
 
 
+def complete_product(labels: dict[str, Any], site: Site) -> None:
+    """The number in an address is the shop's code, unless another is shown. A brand in the name is left open."""
+    labels["sku"] = labels["sku"] or re.findall(r"\d{5,}", site.path)[-1:]
+    if not labels["brand"] and labels["title"].startswith(tuple(options(site.language, "brand"))):
+        del labels["brand"]
+
+
 def pages(seed: int = 0, per_site: int = PAGES_PER_SITE) -> Iterator[tuple[dict[str, Any], str]]:
     """Each page's line for labels.jsonl, and its HTML."""
     posted: set[str] = set()
@@ -67,6 +75,8 @@ def pages(seed: int = 0, per_site: int = PAGES_PER_SITE) -> Iterator[tuple[dict[
                         site.path = expand(form_of_path, "en", site.rng)
                     used.add(site.path)
                     page = write(site)
+                    if page_type == "product":
+                        complete_product(page.labels, site)
                     line = {"url": site.origin + site.path, "page": f"pages/{name}-{copy}.html", "source": "generated"}
                     line |= {"split": "train", "page_type": page_type, "language": language}
                     yield line | {"styled": True, "labels": page.labels, "model_labelled": []}, document(site, page)

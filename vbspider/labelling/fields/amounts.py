@@ -27,7 +27,9 @@ from vbspider.values.prices import find_prices, read_amount
 MOST = 60
 # A member's price is a candidate only where the shop has no other.
 SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
-BARE = re.compile(r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:p|ct?|分)?")
+BARE = re.compile(
+    r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:ct|[^\d\s%])?"
+)  # an icon font may draw the currency from a letter
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
 

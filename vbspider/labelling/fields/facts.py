@@ -1,4 +1,4 @@
-"""Short facts that follow a label or are declared: a product's codes and brand, a paper's journal and DOI."""
+"""Short facts that follow a label or are declared: a paper's journal and DOI, and any plain text field."""
 
 from __future__ import annotations
 
@@ -19,8 +19,6 @@ from vbspider.labelling.text import squash, words
 from vbspider.schema.fields import Field
 from vbspider.schema.page_types import FIELDS
 
-CODE = re.compile(r"(?=[\w./-]*\d)(?!\d\.\d(?![\w.]))[A-Za-z0-9][A-Za-z0-9._/-]{1,38}[A-Za-z0-9]")
-GTIN = re.compile(r"\d{12,14}(?!\d)|\d{8}(?!\d)")
 NAME = re.compile(r"[《\s]*([^|,，;；:：《》()（）]{2,90}?)\s*(?:$|[|,，;；《》()（）]|\s\S+[:：]|\s\d{4}|\s[Vv]ol)")
 DOI = re.compile(r"10\.\d{4,9}/[^\s\"?#，。；\u3400-\u9fff]*[^\s\"?#.,;)\]，。；\u3400-\u9fff]")
 CITATION = re.compile(r"[Vv]ol|\d ?\(\d+\)|[卷期]|(?:19|20)\d\d")
@@ -29,7 +27,7 @@ MOST = 30
 Source = Callable[[Reading], Iterator[Candidate]]
 
 
-def _short(reading: Reading, most: int) -> list[int]:
+def short_passages(reading: Reading, most: int) -> list[int]:
     """The short passages nearest the headline, but for those about other products."""
     short = reading.features["size"] < 200
     if reading.type.has_offer:
@@ -37,10 +35,10 @@ def _short(reading: Reading, most: int) -> list[int]:
     return reading.nearest(np.flatnonzero(short), most)
 
 
-def _labelled(cue: str, form: re.Pattern[str], reading: Reading) -> Iterator[Candidate]:
+def after_cue(cue: str, form: re.Pattern[str], reading: Reading) -> Iterator[Candidate]:
     """Values after "SKU:", in the same passage or the next."""
     passages, label = reading.passages, pattern("text", cue, r"(?<![^\W\u3400-\u9fff]){}\s*(?:[:：#]+\s*|\s+|$)")
-    for at in _short(reading, 500):
+    for at in short_passages(reading, 500):
         for found in label.finditer(passages[at].text):
             passage, start = passages[at], found.end()
             if start == len(passage.text) and at + 1 < len(passages):
@@ -54,15 +52,9 @@ def _labelled(cue: str, form: re.Pattern[str], reading: Reading) -> Iterator[Can
                 yield one
 
 
-def _codes(reading: Reading) -> Iterator[Candidate]:
-    """A code that gives a discount is not the product's."""
-    offer = pattern("text", "offer_code")
-    return (one for one in _labelled("sku", CODE, reading) if not offer.search(reading.passages[one.at].text))
-
-
-def _marked(cue: str, reading: Reading) -> Iterator[Candidate]:
+def in_named_box(cue: str, reading: Reading) -> Iterator[Candidate]:
     """Short text in an element or link whose name carries the cue."""
-    for at in _short(reading, 120):
+    for at in short_passages(reading, 120):
         passage = reading.passages[at]
         pieces = [(span.start, span.end) for span in passage.spans if named(cue, f"{span.names} {span.href}")]
         if named(cue, names_around(passage, ())) and after_label(cue, passage.text) is None:
@@ -139,23 +131,8 @@ def _task(name: str, *sources: Source) -> Task:
 @cache
 def fact_task(field: Field) -> Task:
     """The task of a text field that has none of its own: it follows its cue as a label, or is in a box so named."""
-    return _task(field.name, partial(_labelled, field.cue, NAME), partial(_marked, field.cue))
+    return _task(field.name, partial(after_cue, field.cue, NAME), partial(in_named_box, field.cue))
 
 
-SKU = _task("sku", _codes)
-JOURNAL = _task("journal", partial(_labelled, "journal", NAME), partial(_marked, "journal"), _masthead)
+JOURNAL = _task("journal", partial(after_cue, "journal", NAME), partial(in_named_box, "journal"), _masthead)
 DOI_TASK = _task("doi", _dois)
-
-
-def find_gtin(reading: Reading) -> str | None:
-    """A GTIN carries its own proof, the check digit, so it needs no scorer."""
-    declared = (claim.value.replace("-", "") for claim in reading.declared.claims("gtin"))
-    on_page = {one.value for one in _labelled("gtin", GTIN, reading)}
-    for code in (*declared, *(on_page if len(on_page) == 1 else ())):
-        if (
-            GTIN.fullmatch(code)
-            and int(code)
-            and not sum(int(digit) * (3 if at % 2 else 1) for at, digit in enumerate(code[::-1])) % 10
-        ):
-            return str(code)
-    return None

@@ -7,7 +7,8 @@ from functools import partial
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.choice import Answers, best_of_each_value
 from vbspider.labelling.fields.amounts import notation_of
-from vbspider.labelling.fields.facts import SKU, find_gtin
+from vbspider.labelling.fields.brands import BRAND
+from vbspider.labelling.fields.codes import SKU, find_gtin
 from vbspider.labelling.fields.name import NAME
 from vbspider.labelling.fields.pictures import IMAGE
 from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE
@@ -71,6 +72,7 @@ FINDERS = {
     **{task.name: Finder(partial(_count, task), (task,)) for task in (STOCK_COUNT, SALES_COUNT)},
     "price": Finder(_price, (PRICE, REGULAR_PRICE)),
     "image": Finder(_images, (IMAGE,)),
+    "brand": answer_of(BRAND),
     "sku": answer_of(SKU),
     "gtin": Finder(lambda answers: {"gtin": find_gtin(answers.reading)}),
 }
