@@ -9,8 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 from vbspider.values.head import Head
 from vbspider.values.microdata import microdata_nodes, nested
-from vbspider.values.schema_nodes import jsonld_nodes
+from vbspider.values.schema_nodes import Node, jsonld_nodes, many
 from vbspider.values.schema_org import SchemaReader, Variant
+from vbspider.values.schema_trails import Step, declared_trails
 from vbspider.values.wording import words
 
 Source = Literal["jsonld", "microdata", "og", "twitter", "citation", "dc", "meta", "title", "link"]
@@ -24,6 +25,8 @@ _TAG = re.compile(r"</?[a-zA-Z][\w:-]*+(?:\s[^<>]*)?/?>|<!\[CDATA\[|\]\]>")
 _LONG_REFERENCE = re.compile(r"&#\d{9,}")  # more digits than int() will read
 _KEYWORD_BREAK = re.compile(r"[,;，；、|]")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
+_MEAN = re.compile(r"[0-9]{1,3}(?:[.,][0-9]{1,20})?(?![0-9])")
+_COUNT = re.compile(r"[0-9]{1,3}(?:[,. ][0-9]{3}){1,2}(?![0-9])|[0-9]{1,9}")
 _EMPTY = {"", "null", "none", "undefined", "n/a", "-"}
 
 
@@ -54,6 +57,12 @@ def _values(field: str, value: str) -> list[str]:
         return [state for state, keys in words("declared")["availability"].items() if key in keys]
     if field == "doi":
         return _DOI.findall(value)[:1]
+    if field in ("rating", "rating_scale"):  # shops declare a zero for a product that nobody has rated
+        return [found[0].replace(",", ".")] if (found := _MEAN.match(value)) and found[0].strip("0.,") else []
+    if field in ("review_count", "rating_count"):
+        return (
+            [digits] if (found := _COUNT.search(value)) and (digits := re.sub(r"\D", "", found[0]).lstrip("0")) else []
+        )
     if field == "currency":
         return [value.upper().replace("RMB", "CNY")] if len(value) == 3 and value.isascii() and value.isalpha() else []
     if field in ("author", "publisher") and value.startswith(("http://", "https://", "www.", "/", "#")):
@@ -69,6 +78,8 @@ def _clean(field: str, value: str | None) -> list[str]:
 class Declared:
     types: frozenset[str]  # schema.org types in lower case, and "og:<og:type>"
     variants: list[Variant]
+    properties: list[tuple[str, str]]  # of a product: each one's name and value
+    trails: list[list[Step]]  # of breadcrumbs
     _stated: dict[str, list[Claim]]
 
     def claims(self, field: str) -> list[Claim]:
@@ -113,16 +124,22 @@ def _microdata_claims(reader: SchemaReader) -> Iterator[tuple[Source, str, str]]
             yield "microdata", field, value
 
 
+def _trails(nodes: list[Node], marked: Any) -> list[list[Step]]:
+    items = [item for item in many(marked) if isinstance(item, dict)]
+    trails = (*declared_trails(nodes), *declared_trails(items))
+    named = (tuple(Step(name, step.link) for step in trail if (name := _text(step.name))) for trail in trails)
+    return [list(trail) for trail in dict.fromkeys(named) if trail]
+
+
 def read_declared(head: Head, url: str = "") -> Declared:
     """Reads the title, language, ``<meta>`` and ``<link>`` elements, JSON-LD and microdata of a snapshot's head."""
     meta = [[key.strip().lower(), value] for key, value in _rows(head.get("meta"), 2)]
-    items = microdata_nodes(
-        head["microdata_items"] if "microdata_items" in head else nested(_rows(head.get("microdata"), 4))
-    )
+    marked = head["microdata_items"] if "microdata_items" in head else nested(_rows(head.get("microdata"), 4))
+    items, nodes = microdata_nodes(marked), jsonld_nodes([script for script in head.get("jsonld") or () if script])
     found = list(_head_claims(head, meta))
     canonical = next((value for _, field, value in reversed(found) if field == "canonical"), "")
     title, addresses = head.get("title") or "", [one for one in (url, canonical) if one]
-    scripted = SchemaReader(jsonld_nodes([script for script in head.get("jsonld") or () if script]), title, addresses)
+    scripted = SchemaReader(nodes, title, addresses)
     marked_up = SchemaReader(items, title, addresses)
     found += [("jsonld", field, value) for field, value in scripted.claims()]
     found += _microdata_claims(marked_up)
@@ -140,4 +157,6 @@ def read_declared(head: Head, url: str = "") -> Declared:
         {field: next(iter(_clean(field, value)), None) for field, value in variant.items()}
         for variant in scripted.variants() or (one for one in marked_up.variants() if one["name"] or one["sku"])
     ]
-    return Declared(frozenset(scripted.types | marked_up.types | og_types), variants, stated)
+    properties = [(_text(name), _text(value)) for name, value in scripted.properties() or marked_up.properties()]
+    types = frozenset(scripted.types | marked_up.types | og_types)
+    return Declared(types, variants, [pair for pair in properties if all(pair)], _trails(nodes, marked), stated)

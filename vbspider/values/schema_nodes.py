@@ -14,7 +14,7 @@ _DEEPEST = 8
 _OPENING = re.compile(r"\{|(?<!CDATA)\[ *\{")  # past any comment or CDATA marker
 
 
-def _parse(script: str) -> Any:
+def parse_jsonld(script: str) -> Any:
     # Raw line breaks inside strings are the commonest fault, and spaces do as well everywhere else.
     text = script.replace("\n", " ").replace("\r", " ").replace("\t", " ")
     opening = _OPENING.search(text)
@@ -68,7 +68,7 @@ def _top_nodes(value: Any, depth: int = 0) -> Iterator[Node]:
 
 
 def jsonld_nodes(scripts: list[str]) -> list[Node]:
-    return [node for script in scripts for node in _top_nodes(_parse(script))]
+    return [node for script in scripts for node in _top_nodes(parse_jsonld(script))]
 
 
 class Graph:

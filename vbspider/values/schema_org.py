@@ -1,6 +1,7 @@
 """What schema.org nodes say of a page's main entity. Reviews, comments and related products are left out."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from vbspider.values.prices import label_cue
 from vbspider.values.schema_nodes import Graph, Node, types_of
@@ -11,6 +12,7 @@ Variant = dict[str, str | None]
 
 VARIANT_FIELDS = ("name", "sku", "gtin", "price", "currency", "availability")
 _MOST_PAGES = 3
+_MOST_PROPERTIES = 300
 
 
 class SchemaReader:
@@ -22,6 +24,7 @@ class SchemaReader:
         self._products, self._works = subjects.products, subjects.works
         self.types = {kind for _, kinds in typed for kind in kinds}
         self._loose_offers = [node for node, kinds in typed if any(kind.endswith("offer") for kind in kinds)]
+        self._loose_ratings = [node for node, kinds in typed if "aggregaterating" in kinds]
         pages = [node for node, kinds in typed if "@page" in node or any(kind.endswith("page") for kind in kinds)]
         self._pages = pages[:_MOST_PAGES]
         self._sites = [node for node, kinds in typed if "website" in kinds]
@@ -86,6 +89,8 @@ class SchemaReader:
             for offer in self._offers({"offers": self._loose_offers}):
                 yield from self._offer_fields(offer)
                 yield from (pair for pair in self._fields(offer, "product") if pair[0] == "brand")
+        for rating in self._ratings():
+            yield from self._fields(rating, "rating")
         for work in self._works:
             yield from self._fields(work, "work")
             for author in self._graph.children(work.get("author")):
@@ -97,6 +102,27 @@ class SchemaReader:
             yield from self._fields(page, "work")
         for site in self._sites:
             yield from (("site_name", name) for name in self._graph.texts(site.get("name")))
+
+    def _ratings(self) -> list[Node]:
+        """The product's own. One that stands alone counts unless it is of something else, such as the shop."""
+        holders = self._products or self._works
+        if own := [one for holder in holders for one in self._graph.children(holder.get("aggregaterating"))]:
+            return own
+        products = words("declared")["types"]["product"]
+        return [
+            rating
+            for rating in self._loose_ratings[:1]
+            if all(types_of(one) <= {"thing", *products} for one in self._graph.children(rating.get("itemreviewed")))
+        ]
+
+    def properties(self) -> list[tuple[str, str]]:
+        """The name and value of each of the product's additional properties."""
+        found, texts = [], self._graph.texts
+        nodes = (one for product in self._products for one in self._graph.children(product.get("additionalproperty")))
+        for one in islice(nodes, _MOST_PROPERTIES):
+            if value := ", ".join(texts(one.get("value"))):
+                found.append((next(texts(one.get("name")), ""), " ".join([value, *texts(one.get("unittext"))])))
+        return list(dict.fromkeys(found))
 
     def _paper_fields(self, work: Node) -> Iterator[tuple[str, str]]:
         for key in ("identifier", "sameas", "@id"):

@@ -1,10 +1,42 @@
-"""A product's rating, specifications and variants, and any page's breadcrumbs."""
+"""A product's rating, specifications and variants, an article's tags, and any page's breadcrumbs."""
 
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.amounts import notation_of
-from vbspider.labelling.finders.finder import Finder, Values
+from vbspider.labelling.fields.breadcrumbs import BREADCRUMBS
+from vbspider.labelling.fields.ratings import RATING, REVIEW_COUNT
+from vbspider.labelling.fields.specs import SPECS
+from vbspider.labelling.finders.finder import Finder, Values, answer_of
 from vbspider.schema.types.product import Variant
 from vbspider.values.prices import in_cents, read_amount
+
+STARS = 5  # the scale of a row of stars, and schema.org's where none is declared
+
+
+def _rating(answers: Answers) -> Values:
+    """The mean as the text shows it, where it does: "4.7" rather than the stars' or the metadata's 4.6667."""
+    for chosen in answers.rows(RATING, "rating", "rating_scale"):
+        twins = answers.twins(RATING, chosen)
+        shown = min(twins, key=lambda one: (one.at < 0, bool(one.features.get("drawn")), not one.features.get("seen")))
+        if shown.raw:
+            answers.raw["rating"] = shown.raw
+        scales = [one.features.get("scale", 0) for one in twins]
+        if any(one.at < 0 for one in twins):
+            scales += [float(answers.reading.declared.first("rating_scale") or STARS)]
+        if any(
+            one.features.get(sign) for one in twins for sign in ("drawn", "by_stars", "stars_before", "named_stars")
+        ):
+            scales += [STARS]
+        scale = next((float(scale) for scale in scales if scale >= shown.value), None)
+        return {"rating": round(float(shown.value), 2), "rating_scale": scale}
+    return {}
+
+
+def _review_count(answers: Answers) -> Values:
+    for chosen in answers.rows(REVIEW_COUNT):
+        if raw := next((one.raw for one in answers.twins(REVIEW_COUNT, chosen) if one.raw), None):
+            answers.raw["review_count"] = raw
+        return {"review_count": int(chosen.value)}
+    return {}
 
 
 def _variants(answers: Answers) -> Values:
@@ -15,4 +47,10 @@ def _variants(answers: Answers) -> Values:
     return {"variants": [Variant(**one) for one in variants]}
 
 
-FINDERS = {"variants": Finder(_variants)}
+FINDERS = {
+    "rating": Finder(_rating, (REVIEW_COUNT, RATING)),
+    "review_count": Finder(_review_count, (REVIEW_COUNT,)),
+    "specs": answer_of(SPECS),
+    "breadcrumbs": answer_of(BREADCRUMBS),
+    "variants": Finder(_variants),
+}

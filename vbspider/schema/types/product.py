@@ -45,10 +45,10 @@ class ProductItem(Item):
     sku: str | None = declare(Kind.TEXT, cue="sku", claim="sku", key="k", spellings=True)
     gtin: str | None = declare(Kind.TEXT, spellings=True)
     brand: str | None = declare(Kind.TEXT, cue="brand", claim="brand", key="m", spellings=True)
-    rating: float | None = declare(Kind.NUMBER, claim="rating", key="g")
-    rating_scale: float | None = declare(Kind.NUMBER, part_of="rating")
-    review_count: int | None = declare(Kind.INTEGER, claim="review_count", key="v")
-    specs: list[Spec] = declare(Kind.RECORDS, overlap=0.8)
+    rating: float | None = declare(Kind.NUMBER, claim="rating", key="g", watched=False)
+    rating_scale: float | None = declare(Kind.NUMBER, part_of="rating", watched=False)
+    review_count: int | None = declare(Kind.INTEGER, claim="review_count", key="v", watched=False)
+    specs: list[Spec] = declare(Kind.RECORDS, overlap=0.8, watched=False)  # a table may count reviews or stock
     images: list[str] = declare(Kind.IMAGES, part_of="image")
     variants: list[Variant] = declare(Kind.RECORDS)
 

@@ -1,0 +1,152 @@
+"""A page's breadcrumbs. It runs on every page, so only the few boxes that show a sign of a trail are read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from vbspider.labelling.fields.candidates import Candidate, tabulate
+from vbspider.labelling.fields.trails import ARROW, ROOT, Ends, read_steps, without_lead_in
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.table import Table, no_rows
+from vbspider.labelling.task import Task
+from vbspider.labelling.text import likeness
+from vbspider.values.detail_words import phrase_set
+from vbspider.values.schema_trails import Step
+
+NAMED = re.compile(
+    r"crumb|bread|brotkr|krumel|ariane|migas|pathway|mianbao|dqwz|weizhi|\b(?:trail|path|location|linktree)\b"
+)
+MOST_BOXES = 6  # that are read on one page
+MOST_PASSAGES, LARGEST, MOST_STEPS = 40, 900, 10  # of one trail; its passages may include menus that drop down
+ABOVE = 12  # passages above the headline, in which any row of links may be the trail
+SEPARATOR = re.compile(r"(?:^|\s)[/|\\·•-](?:\s|$)")
+
+
+@lru_cache(maxsize=20_000)
+def is_named_trail(names: frozenset[str]) -> bool:
+    return bool(NAMED.search(" ".join(names)))
+
+
+def _signs(reading: Reading) -> Iterator[tuple[int, int]]:
+    """Passages that may be in a trail, each with the strength of a sign for that."""
+    features, passages, headline = reading.features, reading.passages, reading.headline
+    linked = (features["links"] > 0) & (features["size"] < 400) & (features["in_footer"] == 0)
+    declared = {step.name for trail in reading.declared.trails for step in trail[1:-1]}
+    own, near, homes = reading.bags["own"], reading.bags["near"], phrase_set("trail", "home")
+    named = set(filter(is_named_trail, {*own, *near}))
+    for at in (at for at in range(len(passages)) if own[at] in named or near[at] in named) if named else ():
+        yield at, 4
+    for at in np.flatnonzero((features["bars"] > 0) & (features["size"] < 400)).tolist():
+        if ARROW.search(passages[at].text, 0, len(passages[at].text) - (len(passages[at].text) > 2)):
+            yield at, 2
+    above = np.flatnonzero(linked[: headline + 3]).tolist()
+    for at in above[-150:]:
+        text = passages[at].text
+        if text in declared or text.lower() in homes or ROOT.fullmatch(passages[at].spans[0].href):
+            yield at, 2
+    yield from ((at, 1) for at in above[-4:] if at >= headline - ABOVE)
+
+
+def _boxes(reading: Reading) -> list[tuple[int, int, int]]:
+    """The first passage, the end and the group of each likely box, the likeliest first."""
+    outline, headline = reading.outline, reading.headline
+    signs: dict[int, set[int]] = {}
+    for at, strength in _signs(reading):
+        is_line = reading.features["links"][at] > 1 or (strength > 1 and len(reading.passages[at].text) > 12)
+        if is_line and outline.last[outline.own[at]] - outline.first[outline.own[at]] > 1:
+            signs.setdefault(-at - 1, set()).add(strength)  # a line with no box of its own
+        for group in (outline.own[at], outline.around[0][at])[not is_line :]:
+            signs.setdefault(int(group), set()).add(strength)
+        if strength > 1 and outline.last[group] - outline.first[group] == 2:  # a step and its separator
+            signs.setdefault(int(outline.parent[group]), set()).add(strength)
+    found = []
+    for group, strengths in signs.items():
+        first, last = (-group - 1, -group) if group < 0 else (int(outline.first[group]), int(outline.last[group]))
+        if last - first <= MOST_PASSAGES and not (first < headline < last - 1):
+            holder = int(outline.own[first]) if group < 0 else group
+            found.append((-sum(strengths), abs(headline - last), first, last, holder))
+    return [box[2:] for box in sorted(found)[:MOST_BOXES]]
+
+
+def _nested(steps: list[Step]) -> float:
+    """The share of links that extend the one before them."""
+    links = [step.link.rpartition(".htm")[0] or step.link for step in steps if step.link]
+    pairs = list(pairwise(link.rstrip("/") for link in links))
+    return sum(later.startswith(link) and later != link for link, later in pairs) / len(pairs) if pairs else np.nan
+
+
+def _readings(ends: Ends, steps: list[Step]) -> Iterator[tuple[list[Step], dict[str, float]]]:
+    """The steps between the ends. Where an end is in doubt, the trail is offered with it and without."""
+    home = next((at for at, step in enumerate(steps[:3]) if ends.is_home(step)), -1)
+    own = next((at for at in range(home + 1, len(steps)) if ends.is_this_page(steps[at])), len(steps))
+    inner, has_end = steps[home + 1 : own], own < len(steps)
+    features: dict[str, float] = {"home_at": home, "ends_here": has_end, "after_end": len(steps) - own - has_end}
+    if not inner:
+        yield [], features
+        return
+    features |= {"last_linked": bool(inner[-1].link), "first_linked": bool(inner[0].link)}
+    features |= {"last_like_title": ends.title_likeness(inner[-1]), "last_length": len(inner[-1].name)}
+    for cuts_first in range(1 + (home < 0)):
+        for cuts_last in range(1 + (not inner[-1].link or (not has_end and features["last_like_title"] > 0.5))):
+            if kept := inner[cuts_first : len(inner) - cuts_last]:
+                yield kept, features | {"cuts_first": cuts_first, "cuts_last": cuts_last}
+
+
+def _rows(reading: Reading) -> Table:
+    ends, outline, candidates, bare_trails = Ends(reading), reading.outline, [], 0
+    declared = [{step.name.lower() for step in trail} for trail in reading.declared.trails]
+    inner = {
+        tuple(step.name.lower() for step in kept)
+        for trail in reading.declared.trails
+        for kept, _ in _readings(ends, [*trail[:-1], trail[-1]._replace(link="")])
+    }
+    for first, last, group in _boxes(reading):
+        if reading.features["size"][first:last].sum() > LARGEST or not (written := read_steps(reading, first, last)):
+            continue
+        steps = without_lead_in(written)
+        if not 0 < len(steps) <= MOST_STEPS:
+            continue
+        text = " ".join(one.text for one in reading.passages[first:last])
+        names = {step.name.lower() for step in steps}
+        box = {
+            "named": is_named_trail(outline.names[group]) or is_named_trail(reading.bags["own"][first]),
+            "named_above": is_named_trail(outline.names[outline.parent[group]]),
+            "lead_in": steps != written,
+            "arrows": len(ARROW.findall(text)) / max(len(steps) - 1, 1),
+            "separators": len(SEPARATOR.findall(text)) / max(len(steps) - 1, 1),
+            "steps": len(steps),
+            "linked_steps": sum(bool(step.link) for step in steps) / len(steps),
+            "ends_unlinked": not steps[-1].link,
+            "nested_links": _nested(steps),
+            "ordered_list": "<ol" in outline.names[group],
+            "like_declared": max((likeness(names, trail) for trail in declared), default=np.nan),
+            "end_to_headline": reading.headline - last,
+            "holds_headline": first <= reading.headline < last,
+            "after_home_icon": any(
+                one.position in (first, first + 1) and ROOT.fullmatch(one.href) for one in reading.tree.icon_links[:60]
+            ),
+        }
+        for kept, features in _readings(ends, steps):
+            if not kept:
+                bare_trails += bool(box["named"] or box["arrows"])
+                continue
+            value = [step.name for step in kept]
+            key = tuple(map(str.lower, value))
+            features |= box | {"kept": len(kept), "longest_step": max(map(len, value))}
+            features |= {"as_declared": key in inner if inner else np.nan}
+            features |= {"kept_unlinked": sum(not step.link for step in kept), "digits": any(map(str.isdigit, key[-1]))}
+            candidates.append(Candidate(value, key, first, "page", features, outline.names[group], end=last))
+    if not candidates:
+        return no_rows("markup", "around", "context")
+    for one in candidates:
+        one.features["bare_trails"] = bare_trails  # "Home > this page" leaves no room for another trail
+        one.features["named_elsewhere"] = any(other.features["named"] and other.at != one.at for other in candidates)
+    return tabulate(reading, candidates)
+
+
+BREADCRUMBS = Task("breadcrumbs", _rows, "breadcrumbs")

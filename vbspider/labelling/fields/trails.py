@@ -1,0 +1,119 @@
+"""Reading some passages as a breadcrumb trail: its steps, and which of them are the home page and the page itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from vbspider.blocks.model import Passage
+from vbspider.blocks.snapshot import INVISIBLE, UNSEEN
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.text import likeness, squash, tokens
+from vbspider.values.detail_words import phrase_pattern, phrase_set
+from vbspider.values.schema_trails import Step
+from vbspider.values.wording import fold
+
+ARROWS = ">»›→＞≫▶▸►❯⟩〉➔➜"
+ARROW = re.compile(f"[{ARROWS}]")
+EDGES = ARROWS + " /\\|｜·•-–—:：‹«<\u200b\ufeff"
+ICON = re.compile("[\ue000-\uf8ff]")
+LETTER = re.compile(r"[^\W_]")
+# The root of a site, or of one of its languages.
+ROOT = re.compile(
+    r"(?:(?:https?:)?//[^/?#]+|(?=[/.]|index|default))\.?(?:/[a-z]{2}(?:[-_][a-z]{2})?){0,2}"
+    r"/?(?:(?:index|default|home)(?:\.\w+)?)?/?(?:#.*)?",
+    re.IGNORECASE,
+)
+NOWHERE = ("#", "javascript:")
+LIKE_TITLE = 0.7  # from this share of common words, a step without a link is the page itself
+
+
+def _names(text: str, at_slashes: bool) -> list[str]:
+    pieces = re.split(f"[{ARROWS}]| / " if at_slashes else ARROW, text)
+    return [name for piece in pieces if LETTER.search(name := ICON.sub("", piece).strip(EDGES))]
+
+
+def _steps_of(passage: Passage) -> Iterator[Step]:
+    text, position = passage.text, 0
+    # What is unseen in a line that shows is said to screen readers, such as "current page".
+    marked = sorted(span for span in passage.spans if span.href or span.flags & UNSEEN)
+    for span in marked:
+        if span.start >= position:
+            yield from (Step(name, "") for name in _names(text[position : span.start], False))
+            position = span.end
+            if span.href and LETTER.search(name := ICON.sub("", text[span.start : span.end]).strip(EDGES)):
+                yield Step(name, "" if span.href.startswith(NOWHERE) else span.href)
+    yield from (Step(name, "") for name in _names(text[position:], not marked))
+
+
+def _is_in_submenu(passage: Passage, first: int) -> bool:
+    """Whether it is one of the choices that drop down from a step."""
+    element, in_list = passage.element.parent, False
+    while element and element.first >= first:
+        if in_list and element.tag == "li":
+            return True
+        in_list |= element.tag in ("ul", "ol") and element.last - element.first > 1
+        element = element.parent
+    return False
+
+
+def read_steps(reading: Reading, first: int, last: int) -> list[Step]:
+    """Every name in these passages, with its link. Separators and links that go back are no steps."""
+    passages = reading.passages[first:last]
+    passages = [one for one in passages if not one.flags & INVISIBLE] or passages
+    if len(passages) > 3:
+        passages = [one for one in passages if not _is_in_submenu(one, first)] or passages
+    back = phrase_pattern("trail", "back", r"{}(?:$| (?:to|zu\w*|à|au|a|al|ao|para|naar|do|к)\b|(?<![a-z]))")
+    return [step for one in passages for step in _steps_of(one) if not back.match(fold(step.name))]
+
+
+def without_lead_in(steps: list[Step]) -> list[Step]:
+    """Without "You are here:", which may share its text with the first step."""
+    found = phrase_pattern("trail", "lead_in", r"{}[是为]?\s*(?::\s*|$)").match(fold(steps[0].name))
+    if not found:
+        return steps
+    rest = steps[0].name[found.end() :]
+    return [*[steps[0]._replace(name=rest)] * bool(rest), *steps[1:]]
+
+
+class Ends:
+    """Knows the two ends of a page's trail."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._title = reading.passages[reading.headline].text
+
+    @cached_property
+    def _site(self) -> set[str]:
+        host = self._reading.url.partition("//")[2].partition("/")[0].removeprefix("www.")
+        return {
+            squash(name) for name in (host, host.partition(".")[0], self._reading.declared.first("site_name") or "")
+        }
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        reading = self._reading
+        return {_plain(reading.url), _plain(reading.address(reading.declared.first("canonical")) or reading.url)}
+
+    def is_home(self, step: Step) -> bool:
+        if step.name.lower() in phrase_set("trail", "home") or step.name.endswith(("首页", "首頁")):
+            return True
+        return bool(ROOT.fullmatch(step.link)) or squash(step.name) in self._site
+
+    def title_likeness(self, step: Step) -> float:
+        """1 where the step is the title, or its beginning cut short."""
+        name, title = squash(step.name), squash(self._title)
+        if name == title or (step.name.endswith(("...", "…")) and title.startswith(name)):
+            return 1
+        return likeness(set(tokens(step.name)), set(tokens(self._title)))
+
+    def is_this_page(self, step: Step) -> bool:
+        if step.link:
+            return _plain(self._reading.address(step.link) or "") in self._addresses or step.name == self._title
+        return step.name in phrase_set("trail", "this_page") or self.title_likeness(step) >= LIKE_TITLE
+
+
+def _plain(url: str) -> str:
+    return unquote(url.partition("//")[2].partition("#")[0]).removeprefix("www.").rstrip("/").lower()
