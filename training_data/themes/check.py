@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from vbspider.blocks.tree import build_tree
 from vbspider.datasets.labels import read_labels
@@ -37,5 +38,5 @@ def unseen_labels(path: Path) -> Iterator[str]:
         for field, value in _wanted(labels):
             if _squashed(value) not in shown:
                 yield f"{page.path}: {field} {value!r} does not show"
-        if "image" in labels and not any(labels["image"].endswith(one.source) for one in tree.pictures):
+        if "image" in labels and labels["image"] not in {urljoin(page.url, one.source) for one in tree.pictures}:
             yield f"{page.path}: the image does not show"
