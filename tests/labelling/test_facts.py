@@ -144,6 +144,13 @@ def test_the_site_is_not_the_author(read, site, byline, authors):
     assert read(body, "news", head, title=f"Bridge to close | {site}").authors == authors
 
 
+def test_a_site_that_bears_its_writers_name(read):
+    head = '<meta name=author content="Ines Carver"><meta property=og:site_name content="Ines Carver">'
+    head += declare({"@type": "BlogPosting", "author": "Ines Carver", "datePublished": "2025-03-17"})
+    body = f"<article><h1>Bridge to close</h1>{STORY}</article>"
+    assert read(body, "news", head, title="Bridge to close | Ines Carver").authors == ["Ines Carver"]
+
+
 @pytest.mark.parametrize(
     ("dateline", "head", "published"),
     [

@@ -149,7 +149,7 @@ def test_a_time_that_touches_its_date_is_not_its_year(read):
     assert read(story("<span>28.09.19</span><span>12:44</span>")).published_at == "2019-09-28T12:44"
 
 
-def test_a_judge_weighs_words_alike_in_any_order():
+def test_a_scorer_weighs_words_alike_in_any_order():
     scorer = load_model().scorer("title")
     scorer = replace(scorer, lexicons={kind: {"a": 0.1, "b": 0.2, "c": -0.3} for kind in scorer.lexicons})
     _, weighed = scorer.score(
