@@ -22,8 +22,11 @@ OFFSET_WORDS = frozenset(["start", "offset", "st"])
 PAGE_WORDS = OFFSET_WORDS | {"page", "p", "pg", "pn", "paged", "pageno", "pagenum", "seite", "pagina", "part"}
 FILLER = PAGE_WORDS | {"index", "html", "htm", "shtml", "php"}
 MOST_UNNAMED = 50  # a higher number with no word for "page" is more likely an article's id
-MOST_NUMBERS = 60
-PAGER_REACH = 12  # passages
+MOST_NUMBERS = 60  # numbered links that are compared with the page's address
+PAGER_REACH = 12  # passages from a page number, within which a link belongs to its pager
+# In characters.
+LONGEST_LINK, LONGEST_PAGER = 30, 200
+LONGEST_NUMBER = 12  # a page number with its brackets and separators
 
 
 class PagerEvidence(IntEnum):
@@ -109,8 +112,8 @@ def _is_successor(reading: Reading, passage: Passage, span: Span, number: int) -
     if not any(map(str.isdecimal, passage.text[:end])) and passage.index:
         passage = reading.passages[passage.index - 1]
         end = len(passage.text)
-    found = LAST_NUMBER.search(passage.text, max(0, end - 12), end)
-    if not found or int(found[1]) != number - 1 or len(passage.text) > 200:
+    found = LAST_NUMBER.search(passage.text, max(0, end - LONGEST_NUMBER), end)
+    if not found or int(found[1]) != number - 1 or len(passage.text) > LONGEST_PAGER:
         return False
     links = (one for one in passage.spans if one.start <= found.start() < one.end and one.href)
     return all(one.href.startswith(("#", "javascript:")) or reading.address(one.href) == reading.url for one in links)
@@ -123,7 +126,7 @@ def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
     says_next, says_page = pattern("text", "next", r"\W*{}\W*$|[›»>→❯⟩▶►]$"), pattern("text", "next_page")
     for passage in reading.passages[start:]:
         for span in passage.spans:
-            if not span.href or span.end - span.start >= 30:
+            if not span.href or span.end - span.start >= LONGEST_LINK:
                 continue
             text = passage.text[span.start : span.end]
             if label := _label(reading, passage, span):

@@ -13,16 +13,31 @@ import numpy as np
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.body import data_tables
 from vbspider.labelling.features import shifted
+from vbspider.labelling.looks import (
+    ALL_LINK,
+    MOSTLY_LINK,
+    NO_HEADING,
+    POSSIBLE,
+)
 from vbspider.labelling.manuals import shows_item_facts
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
 from vbspider.values.dates import find_dates
 
-NO_HEADING = 7
+# In characters.
 LONGEST_HEADING = 120  # a longer one is a paragraph that is set large
+LONGEST_LABEL = 40  # such as "View this post" or "Advertisement"
+LONGEST_SIGNING = 80  # the line of an embedded post that holds its @name or its date
+LONGEST_STAMP = 50  # the line that holds the time of a live blog's entry
+
+STAMP_DIGIT_SHARE = 0.03  # the least in such a line: it spares a search of the others
+FEWEST_ENTRIES = 3  # of a live blog, of which a third must be chosen
+TERMS_SHARE, LIST_SHARE = 0.1, 0.5  # of a list that is chosen, from which it is taken whole; terms always score low
+CARD_PASSAGES = 14  # the most in an embedded post
+MOST_PASSED = 4  # passages from a heading to its section's text, past captions and labels
+CLOSING_PICTURE = 200  # the `picture_after` from which a last heading has a picture for its section, and not an icon
 HANDLE = re.compile(r"(?<![\w.])@[^\W\d]\w+(?!\.\w)")
 CLOCK = re.compile(r"\b\d\d?[:.h]\d\d\b")
-CARD_PASSAGES = 14
 
 
 def _between(chosen: Mask) -> Mask:
@@ -35,7 +50,9 @@ def _is_seen(reading: Reading, at: int) -> bool:
 
 def _gives_time(reading: Reading, at: int) -> bool:
     text = reading.passages[at].text
-    return len(text) < 80 and bool(reading.features["time_share"][at] or find_dates(text, reading.now, reading.locale))
+    return len(text) < LONGEST_SIGNING and bool(
+        reading.features["time_share"][at] or find_dates(text, reading.now, reading.locale)
+    )
 
 
 def torn_blocks(reading: Reading, chosen: Mask) -> Mask:
@@ -47,7 +64,9 @@ def torn_blocks(reading: Reading, chosen: Mask) -> Mask:
     is_torn = (share > 0) & (outline.totals(~chosen * 1.0) > 0) & (outline.first > reading.headline)
     for group in np.flatnonzero(is_torn).tolist():
         names = outline.names[group]
-        if ("<dl" in names and share[group] > 0.1) or (share[group] > 0.5 and not names.isdisjoint(("<ul", "<ol"))):
+        if ("<dl" in names and share[group] > TERMS_SHARE) or (
+            share[group] > LIST_SHARE and not names.isdisjoint(("<ul", "<ol"))
+        ):
             for at in range(outline.first[group], outline.last[group]):
                 found[at] |= reading.passages[at].element.tag in ("dt", "dd", "li") and _is_seen(reading, at)
     for table in data_tables(reading):
@@ -59,10 +78,10 @@ def torn_blocks(reading: Reading, chosen: Mask) -> Mask:
 def embedded_posts(reading: Reading, chosen: Mask) -> Mask:
     """What is said in a card between two paragraphs that is signed with an @name and dated."""
     outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
-    is_caption = (features["size"] < 40) & (features["stops"] + features["commas"] == 0)  # "View this post"
+    is_caption = (features["size"] < LONGEST_LABEL) & (features["stops"] + features["commas"] == 0)
     size, count = features["size"], outline.last - outline.first
     last = np.flatnonzero(chosen)[-1]
-    for at in np.flatnonzero(_between(chosen) & (size < 80) & (features["in_figcaption"] == 0)).tolist():
+    for at in np.flatnonzero(_between(chosen) & (size < LONGEST_SIGNING) & (features["in_figcaption"] == 0)).tolist():
         if "@" not in (text := reading.passages[at].text) or not HANDLE.search(text):
             continue
         for group in outline.outwards(at):
@@ -82,7 +101,9 @@ def live_entries(reading: Reading, chosen: Mask) -> Mask:
     outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
     size = features["size"]
     timed = np.zeros(len(chosen) + 2, bool)
-    for at in np.flatnonzero((size < 50) & (features["digit_share"] > 0.03) & (features["in_table"] == 0)).tolist():
+    for at in np.flatnonzero(
+        (size < LONGEST_STAMP) & (features["digit_share"] > STAMP_DIGIT_SHARE) & (features["in_table"] == 0)
+    ).tolist():
         timed[at] = features["time_share"][at] or CLOCK.search(reading.passages[at].text)
     prose = outline.totals(features["prose"])
     opens_timed = timed[outline.first] | (timed[outline.first + 1] & (outline.last - outline.first > 2))
@@ -91,9 +112,11 @@ def live_entries(reading: Reading, chosen: Mask) -> Mask:
         families[outline.parent[group], outline.outermost[group].tag].append(group)
     taken = outline.totals(chosen * features["prose"]) > prose / 2
     for entries in families.values():
-        if len(entries) > 2 and 3 * taken[entries].sum() >= len(entries):
+        if len(entries) >= FEWEST_ENTRIES and 3 * taken[entries].sum() >= len(entries):
             found |= outline.spread(np.array(entries))
-    is_text = (features["heading"] < NO_HEADING) | ((features["paragraph"] > 0) & (features["link_share"] < 0.5))
+    is_text = (features["heading"] < NO_HEADING) | (
+        (features["paragraph"] > 0) & (features["link_share"] < MOSTLY_LINK)
+    )
     return np.asarray(found & is_text & ~timed[:-2] & (features["in_figure"] + features["hidden"] == 0))
 
 
@@ -107,17 +130,17 @@ def lost_headings(reading: Reading, chosen: Mask) -> Mask:
     outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
     headings, level, taken = _headings(reading), features["heading"], np.flatnonzero(chosen)
     has_kin = np.bincount(reading.peers, chosen & headings)[reading.peers] > 0
-    leads_away = features["link_share"] > 0.5
+    leads_away = features["link_share"] > MOSTLY_LINK
     in_text = _between(chosen)
     if not shows_item_facts(reading):  # else a byline or a price may be set as a heading above the text
-        in_text |= reading.body_scores > 0.1
+        in_text |= reading.body_scores > POSSIBLE
     may_be = headings & ~chosen & (has_kin | (in_text & ~leads_away & (features["repeats"] == 1)))
     passed = (features["in_figure"] + features["hidden"] + features["clipped"] > 0) | (
-        (features["size"] < 40) & ~leads_away & ~headings
+        (features["size"] < LONGEST_LABEL) & ~leads_away & ~headings
     )
     for at in np.flatnonzero(may_be[: taken[-1]])[::-1].tolist():
         below = at + 1
-        while not (chosen[below] or found[below]) and passed[below] and below < at + 4:
+        while not (chosen[below] or found[below]) and passed[below] and below < at + MOST_PASSED:
             below += 1
         if at <= reading.headline or not _is_seen(reading, at) or not (chosen[below] or found[below]):
             continue
@@ -130,13 +153,13 @@ def empty_headings(reading: Reading, chosen: Mask) -> Mask:
     """The headings whose sections were left out. A picture is a section too; a standfirst or a link stands alone."""
     features, found = reading.features, np.zeros(len(chosen), bool)
     headings, level, taken = _headings(reading), features["heading"], np.flatnonzero(chosen).tolist()
-    lost_links = np.append(~chosen & (features["link_share"] > 0.8), [False, False])
+    lost_links = np.append(~chosen & (features["link_share"] > ALL_LINK), [False, False])
     heads_links = lost_links[1:-1] & (lost_links[2:] | (shifted(features["in_li"], 1) > 0))
     is_usual = np.bincount(reading.peers, chosen & headings & ~heads_links)[reading.peers] > 0
     below = None  # the next passage that stays
     for at in reversed(taken[1:]):
-        says_more = features["ends_sentence"][at] or features["link_share"][at] > 0.5
-        is_pictured = features["picture_after"][at] > (200 if below is None else 0)
+        says_more = features["ends_sentence"][at] or features["link_share"][at] > MOSTLY_LINK
+        is_pictured = features["picture_after"][at] > (CLOSING_PICTURE if below is None else 0)
         if headings[at] and not says_more and not is_pictured:
             found[at] = below is None or (headings[below] and level[below] <= level[at] and below > at + 1)
             found[at] |= heads_links[at] and not is_usual[at]  # the text goes on after "Read more" and its links

@@ -6,7 +6,11 @@ from itertools import takewhile
 from vbspider.values.calendars import weekday_names
 from vbspider.values.name_words import TOKEN, TRIM, WORD, listed
 
-_MOST_WORDS = 6
+_MOST_WORDS = 6  # in a name, with its particles
+_FULL_NAME = 2  # words
+_MOST_AFTER_ENDER = 2  # words: "Ann Lee on 3 May" is a byline even without "By", and more make a sentence
+_FEWEST_HANDLE_LETTERS = 4  # in a user name that begins with a digit
+_AFFILIATION_MARKS = "0123456789*†‡"
 _MARK = re.compile(r"(?<=[\s,])\d\d?(?=[\s,]|and )")
 _INITIALS = re.compile(r"(?:[A-ZÀ-Þ]\.?-?){1,3}")
 _PREFIXED = re.compile(r"[a-z]{1,3}['’-]?[A-ZÀ-Þ]")  # d'Arc, al-Amin, deGrasse
@@ -69,57 +73,71 @@ def _before_agency(run: list[str]) -> list[str]:
     )
 
 
+def _is_lower_case(run: list[str], at: int) -> bool:
+    """Whether the word is in lower case where a name's would not be. A particle may be, unless it comes last."""
+    word = run[at]
+    return word[0].islower() and not _PREFIXED.match(word) and (word not in listed("particles") or at == len(run) - 1)
+
+
+def _name_length(run: list[str], cued: bool) -> int:
+    """How many of the words may be a name. None may, where the rest shows that they open a sentence."""
+    for at, word in enumerate(run[1:], 1):
+        if word[0].isdigit() or (cued and word in ("On", "In", "For")):
+            return at
+        if not _is_lower_case(run, at):
+            continue
+        is_full, rest = at >= _FULL_NAME, run[at + 1 :]
+        if word in listed("enders") or (is_full and rest and rest[0].isdigit()):  # "Ann Lee on 3 May"
+            return at if cued or (is_full and len(rest) <= _MOST_AFTER_ENDER) else 0
+        if len(run) == _FULL_NAME and (
+            word in listed("jobs") or (not run[0].istitle() and word not in listed("function_words"))
+        ):
+            continue  # "ann lee", "FOCUS online", "Staff writer"
+        return at if len(word) == 1 or word in listed("particles") or (cued and is_full) else 0
+    return len(run)
+
+
+def _may_open_name(name: list[str]) -> bool:
+    first, key = name[0], name[0].lower()
+    if len(name) == 1:
+        is_number = first[0].isdigit() and sum(map(str.isalpha, first)) < _FEWEST_HANDLE_LETTERS
+        return not (is_number or key in listed("enders") or key == "the" or _is_weekday(key))
+    if first[0].isdigit() or first in listed("enders"):
+        return False
+    if name[1].islower():
+        return key not in ("the", "a")
+    return not first.islower() or key in listed("particles")
+
+
+def _may_be_name(name: list[str]) -> bool:
+    keys = [word.lower() for word in name]
+    return (
+        0 < len(name) <= _MOST_WORDS
+        and all(map(WORD.fullmatch, name))
+        and listed("function_words").isdisjoint(keys[:-1] or keys)  # You and Best are surnames.
+        and _may_open_name(name)
+    )
+
+
+def _written(name: list[str]) -> str:
+    half = len(name) // 2
+    is_doubled = half > 1 and name[:half] == name[half:]  # a portrait's caption, then the link
+    text = " ".join(name[:half] if is_doubled else name)
+    if len(name) > 1:  # a user name keeps its digits
+        text = text.rstrip(_AFFILIATION_MARKS)
+    keeps_stop = _INITIALS.fullmatch(name[-1]) or _key(name[-1]) in listed("suffixes")
+    return text if keeps_stop else text.rstrip(".!")
+
+
 def _name(run: list[str], cued: bool) -> tuple[str | None, bool]:
     """The name that opens a run of words, and whether the list of names ends with it."""
-    length = len(run)
-    for at, word in enumerate(run):
-        if at and word[0].isdigit():
-            length = at
-            break
-        if (
-            at
-            and word[0].islower()
-            and not _PREFIXED.match(word)
-            and (word not in listed("particles") or at == len(run) - 1)
-        ):
-            if word in listed("enders") or (at >= 2 and at + 1 < len(run) and run[at + 1].isdigit()):
-                if not cued and (at < 2 or len(run) > at + 3):
-                    return None, True
-            elif len(run) == 2 and (
-                word in listed("jobs") or (not run[0].istitle() and word not in listed("function_words"))
-            ):
-                continue  # "ann lee", "FOCUS online", "Staff writer"
-            elif len(word) > 1 and word not in listed("particles") and not (cued and at >= 2):
-                return None, True
-            length = at
-            break
-        if at and cued and word in ("On", "In", "For"):
-            length = at
-            break
+    length = _name_length(run, cued)
     name = run[:length]
-    ended = length < len(run) and not all(len(word) == 1 or word.isdigit() for word in run[length:])
     while len(name) > 1 and name[-1] in listed("particles"):
         name = name[:-1]
-    keys = [word.lower() for word in name]
-    if (
-        not 0 < len(name) <= _MOST_WORDS
-        or not all(WORD.fullmatch(word) for word in name)
-        or not listed("function_words").isdisjoint(keys[:-1] or keys)  # You and Best are surnames.
-        or (name[0][0].isdigit() and (len(name) > 1 or sum(map(str.isalpha, name[0])) < 4))
-        or (name[0].islower() and len(name) > 1 and keys[0] not in listed("particles") and not name[1].islower())
-        or (len(name) == 1 and (keys[0] in listed("enders") or keys[0] == "the" or _is_weekday(keys[0])))
-        or name[0] in listed("enders")
-        or (len(name) > 1 and keys[0] in ("the", "a") and name[1].islower())
-    ):
+    if not _may_be_name(name):
         return None, True
-    half = len(name) // 2
-    text = " ".join(
-        name[:half] if half > 1 and name[:half] == name[half:] else name
-    )  # a portrait's caption, then the link
-    if len(name) > 1:
-        text = text.rstrip("0123456789*†‡")  # an affiliation's number; a user name keeps its digits
-    if not (_INITIALS.fullmatch(name[-1]) or _key(name[-1]) in listed("suffixes")):
-        text = text.rstrip(".!")
+    text, ended = _written(name), not all(len(word) == 1 or word.isdigit() for word in run[length:])
     return (text if len(text) > 1 else None), ended
 
 

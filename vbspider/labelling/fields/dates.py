@@ -18,19 +18,30 @@ from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
 from vbspider.values.dates import find_dates, read_date, url_date
 
-MOST = 80
-LONGEST = 300  # in a longer passage, only a dateline at its start counts
+MOST = 80  # dates on a page
+MOST_DECLARED = 6  # of each kind
+LONGEST, DATELINE = 300, 60  # characters: in a longer passage, only a dateline at its start counts
+LONGEST_LABEL = 40  # characters before a date that may say "Received"
+LONGEST_WORDED = 40  # a date without a digit, such as "yesterday", stands in a short passage
+# Any date counts in these passages, counted from the headline, the start of the text and its end.
+BY_HEADLINE, BY_START, BY_END = range(-24, 25), range(-3, 4), range(-3, 20)
+# Elsewhere only in a short line with many digits.
+LONGEST_FAR, FAR_DIGIT_SHARE = 200, 0.04
+IN_BYLINE = 12  # passages from the headline
+ABOVE_HEADLINE = 4  # passages, in which a live blog may state its day
+FAR_BEFORE_LATEST = 30  # days: a greater age says no more
+RELATIVE_ODDS = 5  # how many times likelier "2 days ago" must be to go before a full date
 MEASURE = re.compile(r"\d+ ?[a-z]")  # "30m" dates a post, but on an article it is a length
 
 
 def _is_submission(reading: Reading, passage: Passage, start: int) -> bool:
     before = passage.text[:start] if start or not passage.index else reading.passages[passage.index - 1].text
-    return bool(pattern("text", "submitted", r"{}\D{{0,16}}$").search(before[-40:]))
+    return bool(pattern("text", "submitted", r"{}\D{{0,16}}$").search(before[-LONGEST_LABEL:]))
 
 
 def dates_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
     """The dates of one passage. A date that an element spells out for machines stands in for the text that it holds."""
-    text = passage.text if len(passage.text) < LONGEST else passage.text[:60]
+    text = passage.text if len(passage.text) < LONGEST else passage.text[:DATELINE]
     written = find_dates(text, reading.now, reading.locale)
     hinted = [
         (span.start, span.end, moment)
@@ -62,7 +73,7 @@ def dates_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
 
 def may_hold_date(reading: Reading) -> np.typing.NDArray[np.bool_]:
     features = reading.features
-    short = (features["size"] < 40) & (features["link_share"] < 1)  # "yesterday" has no digit
+    short = (features["size"] < LONGEST_WORDED) & (features["link_share"] < 1)
     return np.asarray((features["digit_share"] > 0) | (features["time_share"] > 0) | short)
 
 
@@ -90,33 +101,41 @@ def is_update(one: Candidate) -> bool:
     return bool(one.source == "modified" or features.get("says_updated") or named_so)
 
 
-def _rows(reading: Reading) -> Table:
-    index, (first, last) = np.arange(len(reading.passages)), reading.body_bounds()
-    edges = (np.abs(index - reading.headline) < 25) | (np.abs(index - first) < 4) | (np.abs(index - last - 8) < 12)
-    possible = may_hold_date(reading) & (
-        edges | ((reading.features["digit_share"] > 0.04) & (reading.features["size"] < 200))
-    )
-    candidates = [
+def _shown(reading: Reading) -> list[Candidate]:
+    features, (first, last) = reading.features, reading.body_bounds()
+    index = np.arange(len(reading.passages))
+    possible = (features["digit_share"] > FAR_DIGIT_SHARE) & (features["size"] < LONGEST_FAR)
+    for landmark, reach in ((reading.headline, BY_HEADLINE), (first, BY_START), (last, BY_END)):
+        possible |= (index >= landmark + reach.start) & (index < landmark + reach.stop)
+    return [
         one
-        for at in reading.nearest(np.flatnonzero(possible), 3 * MOST)
+        for at in reading.nearest(np.flatnonzero(possible & may_hold_date(reading)), 3 * MOST)
         for one in dates_in(reading, reading.passages[at])
         if not MEASURE.fullmatch(one.value.raw)
     ][:MOST]
-    for name in ("published", "modified"):
-        for claim in reading.declared.claims(name)[:6]:
-            if (moment := read_date(claim.value, reading.now, reading.locale)) and moment.day:
-                source = claim.source if name == "published" else "modified"
-                candidates.append(
-                    Candidate(moment, moment.day, -1, source, {"timed": "T" in moment.iso}, raw=claim.value)
-                )
-    scripted = reading.tree.head.get("script_date", "")
-    if (moment := read_date(scripted, reading.now, reading.locale)) and moment.day:
-        candidates.append(Candidate(moment, moment.day, -1, "script", {"timed": "T" in moment.iso}, raw=scripted))
+
+
+def _declared(reading: Reading) -> Iterator[Candidate]:
+    stated = [
+        (claim.value, claim.source if name == "published" else "modified")
+        for name in ("published", "modified")
+        for claim in reading.declared.claims(name)[:MOST_DECLARED]
+    ]
+    for text, source in (*stated, (reading.tree.head.get("script_date", ""), "script")):
+        if (moment := read_date(text, reading.now, reading.locale)) and moment.day:
+            yield Candidate(moment, moment.day, -1, source, {"timed": "T" in moment.iso}, raw=text)
+
+
+def _rows(reading: Reading) -> Table:
     in_url = url_date(reading.url)
-    candidates = list(_with_years(candidates, in_url))
+    candidates = list(_with_years([*_shown(reading), *_declared(reading)], in_url))
     days = [date.fromisoformat(one.value.day).toordinal() for one in candidates]
     declared = [day for one, day in zip(candidates, days, strict=True) if one.source not in ("page", "modified")]
-    near = [day for one, day in zip(candidates, days, strict=True) if one.at < 0 or abs(one.at - reading.headline) < 12]
+    near = [
+        day
+        for one, day in zip(candidates, days, strict=True)
+        if one.at < 0 or abs(one.at - reading.headline) < IN_BYLINE
+    ]
     entries = entry_stamps(reading, candidates)
     for one, day in zip(candidates, days, strict=True):
         one.features |= {
@@ -124,7 +143,7 @@ def _rows(reading: Reading) -> Table:
             "in_url": (len(in_url) if one.value.day.startswith(in_url) else -1) if in_url else 0,
             "after_declared": day - declared[0] if declared else np.nan,
             "after_earliest": day - min(near, default=day),
-            "before_latest": min(max(days) - day, 30),
+            "before_latest": min(max(days) - day, FAR_BEFORE_LATEST),
             "is_paper": reading.page_type == "paper",
         }
     return tabulate(reading, candidates)
@@ -137,7 +156,11 @@ def _opening(reading: Reading, ranked: Ranked) -> Ranked:
     if not ranked or ranked[0][0].key not in entries:
         return ranked
     top = min(one.at for one in rows if one.features["live_entry"])
-    stated = {one.key for one in rows if (one.at < 0 or reading.headline - 4 < one.at < top) and not is_update(one)}
+    stated = {
+        one.key
+        for one in rows
+        if (one.at < 0 or reading.headline - ABOVE_HEADLINE < one.at < top) and not is_update(one)
+    }
     first = min(stated or entries)
     pooled = [pair for pair in ranked if pair[0].key in entries | stated]
     start = next((one for one, _ in pooled if one.key == first), ranked[0][0])
@@ -153,7 +176,7 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     }
     ranked = _opening(reading, [pair for pair in ranked if pair[0].key in stated])
     exact = [pair for pair in ranked if not pair[0].value.relative]
-    if exact and ranked[0][0].value.relative and exact[0][1] > ranked[0][1] / 5:
+    if exact and ranked[0][0].value.relative and exact[0][1] > ranked[0][1] / RELATIVE_ODDS:
         return [(exact[0][0], exact[0][1] + ranked[0][1]), *exact[1:]]
     return ranked
 

@@ -10,7 +10,7 @@ from itertools import takewhile
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cues import after_label
-from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
@@ -20,7 +20,11 @@ BREAKS = (r"[;；·•|]| [/–—] ", r"[,，、]", r"\.\s")  # the first kind 
 ANY_BREAK = re.compile(r"\s*[;；·•|,，、]\s*")
 INNER_LABEL = re.compile(r"\w{2,12}: ")  # such as a language, or "Primary"
 LANGUAGES = re.compile(r"[a-z]{2}( [a-z]{2})*")  # a switch between the label and its list
-MOST = 40
+MOST = 40  # lists on a page, and lines in a list
+# In characters.
+LONGEST_LIST, LONGEST_ENTRY = 800, 100
+LONGEST_FORM_LABEL, LONGEST_CONTROL = 30, 12
+LONGEST_ABBREVIATION = 3  # a list of nothing longer is a switch between languages
 
 
 def _split(passage: Passage, start: int) -> list[str]:
@@ -48,14 +52,16 @@ def _split(passage: Passage, start: int) -> list[str]:
 def _following(reading: Reading, start: int) -> Iterator[list[str]]:
     """Ways to read a list that starts at this passage: its one line, or it and the short lines set like it."""
     passages, outline = reading.passages, reading.outline
-    if reading.features["repeats"][start] > 2 and len(passages[start].text) < 12:  # the controls of a search dialog
-        return
+    if reading.features["repeats"][start] > 2 and len(passages[start].text) < LONGEST_CONTROL:
+        return  # the controls of a search dialog
     yield (line := _split(passages[start], 0))
     if len(line) > 2:  # a list by itself
         return
     stop = min(outline.last[outline.around[0][start]], start + MOST)
     alike = takewhile(
-        lambda one: one.element.tag == passages[start].element.tag and len(one.text) < 100 and ":" not in one.text,
+        lambda one: (
+            one.element.tag == passages[start].element.tag and len(one.text) < LONGEST_ENTRY and ":" not in one.text
+        ),
         passages[start:stop],
     )
     if len(entries := [one.text.strip(" .,;，；") for one in alike if squash(one.text)]) > 1:
@@ -68,7 +74,7 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str
     in_form = reading.features["in_form"] > reading.features["in_form"][reading.headline]
     for at, passage in enumerate(passages):
         was_inside, inside = inside, reading.is_named("keywords", at)
-        if len(passage.text) > 800 or (in_form[at] and len(passage.text) < 30):
+        if len(passage.text) > LONGEST_LIST or (in_form[at] and len(passage.text) < LONGEST_FORM_LABEL):
             continue
         for cue in ("keywords", "subjects"):
             rest = after_label(cue, passage.text)
@@ -78,7 +84,7 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str
                 labelled |= {at, at + (not rest)}
             if rest:
                 yield passage, len(label), _split(passage, len(label)), features
-            elif rest == "" and at + 1 < len(passages) and len(passages[at + 1].text) < 800:
+            elif rest == "" and at + 1 < len(passages) and len(passages[at + 1].text) < LONGEST_LIST:
                 start = at + 1 + (at + 2 < len(passages) and bool(LANGUAGES.fullmatch(passages[at + 1].text)))
                 for lines, keywords in enumerate(_following(reading, start)):
                     yield passages[start], 0, keywords, features | {"several_lines": lines}
@@ -91,7 +97,7 @@ def _rows(reading: Reading) -> Table:
     candidates: list[Candidate] = []
     for passage, start, entries, features in _lists(reading):
         keywords = list(takewhile(lambda word: after_label("keywords", word) is None, entries))
-        if len(candidates) < MOST and any(len(word) > 3 or not word.isascii() for word in keywords):
+        if len(candidates) < MOST and any(len(word) > LONGEST_ABBREVIATION or not word.isascii() for word in keywords):
             key, seen = frozenset(map(squash, keywords)), not passage.flags & INVISIBLE
             candidates.append(shown(reading, passage, start, len(passage.text), keywords, key, seen=seen, **features))
     candidates += pointed_pieces(
@@ -122,14 +128,4 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-def _review(reading: Reading, ranked: Ranked) -> Ranked:
-    """What the page calls keywords goes before the publisher's subjects or topics."""
-    rows, (best, score) = reading.tables[KEYWORDS.name].rows, ranked[0]
-    called = {one.key for one in rows if one.features.get("follows_keywords")}
-    if best.features.get("follows_subjects"):
-        called |= {one.key for one in rows if one.features.get("named")}
-    rival = next((pair for pair in ranked if pair[0].key in called and pair[1] > LEAST_IN_VIEW), None)
-    return [(rival[0], rival[1] + score)] if rival and best.key not in called else ranked
-
-
-KEYWORDS = Task("keywords", _rows, "keywords", least=0.3, review=_review, pointable=True)
+KEYWORDS = Task("keywords", _rows, "keywords", least=0.3, pointable=True)

@@ -1,4 +1,4 @@
-"""Who wrote each post, and when: the short lines around it, judged by how they repeat from post to post."""
+"""Who wrote each post, and when: the short lines around it, scored by how they repeat from post to post."""
 
 from __future__ import annotations
 
@@ -22,6 +22,9 @@ from vbspider.labelling.text import name_words, squash, words
 from vbspider.values.dates import find_dates
 
 BEFORE, AFTER = 30, 14  # passages that may be a post's head and foot
+LONGEST_LINE, LONGEST_NAME = 160, 40  # characters
+MOST_SPANS = 8  # of a line, which may hold the name
+SHORTEST_DATED = 6  # characters, for a line to hold a name and a date
 TRIM = " :：,·•|-—/"
 BY = re.compile("^(?:(?:posted )?by|par) ", re.IGNORECASE)
 STRESSED = ("b", "strong", "cite")
@@ -59,7 +62,7 @@ def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int,
         low = max(previous.last if previous else 0, post.first - BEFORE)
         high = min(following.first if following else len(size), post.last + AFTER)
         for at in (*range(low, post.first), *range(post.last, high)):
-            if size[at] > 160:
+            if size[at] > LONGEST_LINE:
                 continue
             rival = previous if at < post.first else following
             depth = _shared_depth(reading, at, post)
@@ -75,15 +78,15 @@ def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int,
 
 def _names(verbs: Set[str], reading: Reading, passage: Passage) -> Iterator[Candidate]:
     text = passage.text
-    pieces = [(span.start, span.end) for span in passage.spans[:8]] + [(0, len(text))]
-    dates = find_dates(text, reading.now, reading.locale) if len(text) > 5 else []
+    pieces = [(span.start, span.end) for span in passage.spans[:MOST_SPANS]] + [(0, len(text))]
+    dates = find_dates(text, reading.now, reading.locale) if len(text) >= SHORTEST_DATED else []
     if dates:  # "Ann 3 May 2024"
         pieces.append((0, dates[0].start))
     for start, end in dict.fromkeys(pieces):
         value = BY.sub("", text[start : end_of_name(passage, start, end, verbs)].strip(TRIM)).strip(TRIM)
-        if is_control(value):
+        if is_control(value) or len(value) > LONGEST_NAME:
             continue
-        if len(value) > 40 or not (key := squash(value)) or any(start < one.end and one.start < end for one in dates):
+        if not (key := squash(value)) or any(start < one.end and one.start < end for one in dates):
             continue
         spans = covering(passage, start, end)
         address = " ".join(span.href for span in spans)

@@ -10,7 +10,10 @@ from vbspider.blocks.snapshot import AFTER_RULE, PREFORMATTED
 from vbspider.labelling.reading import Reading
 
 TYPED_RULE = re.compile(r"([-_=~*—–─＿·.])(?: ?\1){3,}|--")
-MOST_LINES, LONGEST, BRIEF = 10, 600, 120
+MOST_LINES, LONGEST = 10, 600  # forums limit a signature to about this many lines and characters
+BRIEF = 120  # characters: after "--", more is an afterthought
+LONGEST_BLANK = 8  # underscores: more are the rule that forum software types above a signature
+LONGEST_GREETING = 15  # characters: "Thanks!" recurs without being a signature
 
 
 def _is_smaller(passage: Passage, text: Passage) -> bool:
@@ -27,14 +30,16 @@ def _opens_signature(reading: Reading, post: Sequence[Passage], place: int) -> b
         if sum(one.text == passage.text for one in post) > 1:
             return False
         is_brief = sum(len(one.text) for one in post[place:]) < BRIEF
-        return bool(recurs or (typed[1] == "_" and len(typed[0]) > 8) or (typed[0] == "--" and is_brief))
+        return bool(recurs or (typed[1] == "_" and len(typed[0]) > LONGEST_BLANK) or (typed[0] == "--" and is_brief))
     if not recurs and not passage.flags & AFTER_RULE:
         return False
     is_smaller = _is_smaller(passage, max(post[:place], key=lambda one: len(one.text)))
     if passage.flags & AFTER_RULE:
         return bool(recurs or is_smaller)
     is_quoted = features["repeats"][post[place - 1].index] > 1  # then the text above it recurs too
-    return bool(is_smaller and not is_quoted and features["font_ratio"][at] < 1 and len(passage.text) > 15)
+    return bool(
+        is_smaller and not is_quoted and features["font_ratio"][at] < 1 and len(passage.text) > LONGEST_GREETING
+    )
 
 
 def without_signature(reading: Reading, passages: Sequence[Passage]) -> list[Passage]:

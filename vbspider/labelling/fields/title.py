@@ -9,17 +9,36 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 
 from vbspider.labelling.cues import named
-from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, shown, tabulate
+from vbspider.labelling.fields.candidates import Candidate, shown, tabulate
+from vbspider.labelling.looks import NO_HEADING, REGULAR_WEIGHT
 from vbspider.labelling.markdown import plain_text
 from vbspider.labelling.reading import Reading
-from vbspider.labelling.table import Table
+from vbspider.labelling.table import Floats, Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
 
 SEPARATOR = re.compile(
     r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|(?<![a-z])::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
 )
-LONGEST, MOST = 300, 8
+LONGEST = 300  # characters
+MOST = 8  # passages that become candidates
+MOST_NAMES, MOST_TITLES = 2, 7  # declared ones that become candidates
+MOST_CUTS = 6  # separators in a declared title, and inline elements in a heading
+MOST_SEARCHED, MOST_WORDINGS = 1500, 5  # passages, and the declared titles that each is compared with
+COMPARED = range(6, 250)  # the lengths of those passages
+SHORTEST_HOST_NAME = 4  # letters: a shorter part of a title is in the host's name by chance
+MAIN_PART = 0.4  # the share of a declared title from which its first part may be the headline
+MENU_LINK = 0.9  # the share of a menu entry that is a link
+LARGE_TYPE = 1.2  # times the text's size
+MOST_HEADING_LINES = 3
+OPENING = 4  # passages of the main text, which often repeat the title's words
+
+# Points for a rough guess at prominence. It only keeps the rows few: the model chooses among them.
+HEADING_POINTS = (0, 6, 2.5, 1.5, 1, 0.5, 0.5, 0)  # by level
+SIZE_POINTS, MOST_EXTRA_SIZE = 2, 1.5  # for each multiple of the text's size above it
+BOLD_POINTS, NAMED_POINTS, DECLARED_POINTS, POINTED_POINTS = 0.7, 1.5, 8, 20
+NEARNESS_POINTS, HALVING_DISTANCE = 3, 8  # at the start of the text, and half as many this many passages above it
+PEER_POINTS = 0.5  # taken off, by the logarithm of the number of passages that are set alike
 
 
 def _declared(reading: Reading) -> Iterator[Candidate]:
@@ -29,12 +48,12 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
 
     def is_site(part: str) -> bool:
         key = squash(part)
-        return bool(key) and (key in site or (len(key) > 3 and key in host))
+        return bool(key) and (key in site or (len(key) >= SHORTEST_HOST_NAME and key in host))
 
-    names = [(claim.value, "name") for claim in reading.declared.claims("name")[:2]]
-    for stated, source in [*names, *reading.declared.claims("title")[:7]]:
+    names = [(claim.value, "name") for claim in reading.declared.claims("name")[:MOST_NAMES]]
+    for stated, source in [*names, *reading.declared.claims("title")[:MOST_TITLES]]:
         text = stated[:LONGEST]
-        cuts = list(SEPARATOR.finditer(text))[:6]
+        cuts = list(SEPARATOR.finditer(text))[:MOST_CUTS]
         starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
         parts = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         for first, last in [*((0, last) for last in range(len(parts))), *([(1, len(parts) - 1)] if cuts else [])]:
@@ -53,38 +72,34 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
                 yield Candidate(value, key, -1, source + ("" if whole else "_part"), features)
 
 
+def _prominence(reading: Reading) -> Floats:
+    features, (start, _) = reading.features, reading.body_bounds()
+    distance = np.arange(len(reading.passages)) - start
+    return np.asarray(
+        np.choose(features["heading"].astype(np.intp), HEADING_POINTS)
+        + np.clip(np.nan_to_num(features["font_ratio"]) - 1, 0, MOST_EXTRA_SIZE) * SIZE_POINTS
+        + (features["font_weight"] > REGULAR_WEIGHT) * BOLD_POINTS
+        + NEARNESS_POINTS / (1 + np.where(distance > 0, distance * 2, -distance) / HALVING_DISTANCE)
+        - features["link_share"]
+        - np.log(features["peers"]) * PEER_POINTS
+    )
+
+
 def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
     """The most prominent first."""
-    features, passages, (start, _) = reading.features, reading.passages, reading.body_bounds()
-    size, heading = features["size"], features["heading"]
-    distance = np.arange(len(size)) - start
-    # A rough guess at prominence, only to keep the rows few.
-    guess = (
-        np.choose(heading.astype(np.intp), [0, 6, 2.5, 1.5, 1, 0.5, 0.5, 0])
-        + np.clip(np.nan_to_num(features["font_ratio"]) - 1, 0, 1.5) * 2
-        + (features["font_weight"] > 500) * 0.7
-        + 3 / (1 + np.where(distance > 0, distance * 2, -distance) / 8)
-        - features["link_share"]
-        - np.log(features["peers"]) * 0.5
-    )
+    features, size, guess = reading.features, reading.features["size"], _prominence(reading)
     possible = (size > 1) & (size < 2 * LONGEST)
     known = set().union(*declared)
-    bags, guesses = reading.bags["text"], guess.tolist()
-    outside_menus = features["in_nav"] * features["link_share"] < 0.9
-    for index in np.flatnonzero(possible & (size > 5) & outside_menus)[:1500].tolist():
-        passage, said = passages[index], bags[index]
-        guesses[index] += named("title", passage.element.names) * 1.5
-        if (
-            declared
-            and len(passage.text) < 250
-            and (
-                2 * len(known & said) >= len(said) - 1 or (not passage.text.isascii() and HAS_CJK.search(passage.text))
-            )
-        ):
+    outside_menus = features["in_nav"] * features["link_share"] < MENU_LINK
+    for index in np.flatnonzero(possible & (size >= COMPARED.start) & outside_menus)[:MOST_SEARCHED].tolist():
+        passage, said = reading.passages[index], reading.bags["text"][index]
+        guess[index] += named("title", passage.element.names) * NAMED_POINTS
+        if not declared or len(passage.text) >= COMPARED.stop:
+            continue
+        if 2 * len(known & said) >= len(said) - 1 or (not passage.text.isascii() and HAS_CJK.search(passage.text)):
             own = set(tokens(passage.text))
-            guesses[index] += 8 * max(likeness(own, title) for title in declared) ** 2
-    guess = np.array(guesses)
-    guess[reading.pointed("title", MOST // 2)] += 20
+            guess[index] += DECLARED_POINTS * max(likeness(own, title) for title in declared) ** 2
+    guess[reading.pointed("title", MOST // 2)] += POINTED_POINTS
     return [index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index]]
 
 
@@ -93,9 +108,9 @@ def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
         passage = reading.passages[index]
         text = passage.text
         pieces = [(0, len(text))]
-        if passage.spans and (reading.features["heading"][index] < 7 or reading.features["font_ratio"][index] > 1.2):
+        if reading.features["heading"][index] < NO_HEADING or reading.features["font_ratio"][index] > LARGE_TYPE:
             # A kicker, a badge or a forum's tag may share the heading with the title.
-            for span in passage.spans[:6]:
+            for span in passage.spans[:MOST_CUTS]:
                 pieces += [(span.start, span.end), (span.end, len(text)) if not span.start else (0, span.start)]
         for start, end in dict.fromkeys(pieces):
             value = text[start:end].strip(" :：|–—-")
@@ -103,7 +118,12 @@ def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
                 value = plain_text(reading, passage, start, end, notes=False).strip(" :：|–—-") or value
                 yield shown(reading, passage, start, end, value, key, titled=named("title", passage.element.names))
         heading = passage.element if passage.element.tag in ("h1", "h2") else passage.element.parent
-        if heading and heading.tag in ("h1", "h2") and heading.first == index and 1 < heading.last - index < 4:
+        if (
+            heading
+            and heading.tag in ("h1", "h2")
+            and heading.first == index
+            and 1 < heading.last - index <= MOST_HEADING_LINES
+        ):
             parts = reading.passages[index : heading.last]
             value = " ".join(plain_text(reading, part, notes=False) for part in parts)
             yield shown(reading, passage, 0, len(text), value, squash("".join(part.text for part in parts)), joined=1)
@@ -112,8 +132,10 @@ def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
 def _rows(reading: Reading) -> Table:
     declared = list({(one.key, one.source): one for one in _declared(reading)}.values())
     wording = {one.key: set(tokens(one.value)) for one in declared}
-    titles = [wording[one.key] for one in declared if not one.features["cut_front"] and one.features["share"] > 0.4]
-    titles = list(map(set, dict.fromkeys(map(frozenset, titles))))[:5]
+    titles = [
+        wording[one.key] for one in declared if not one.features["cut_front"] and one.features["share"] > MAIN_PART
+    ]
+    titles = list(map(set, dict.fromkeys(map(frozenset, titles))))[:MOST_WORDINGS]
     # A breadcrumb or a share bar repeats the headline: only the most prominent passage stands for each wording.
     prominent: dict[Hashable, Candidate] = {}
     for one in _shown(reading, titles):
@@ -127,7 +149,7 @@ def _rows(reading: Reading) -> Table:
     wording |= {one.key: set(tokens(one.value)) for one in on_page}
     slug = set(tokens(unquote(urlsplit(reading.url).path).rstrip("/").rpartition("/")[2].replace("_", " ")))
     start, _ = reading.body_bounds()
-    opening = set(tokens(" ".join(passage.text[:300] for passage in reading.passages[start : start + 4])))
+    opening = set(tokens(" ".join(passage.text[:LONGEST] for passage in reading.passages[start : start + OPENING])))
     levels = {one.key: reading.features["heading"][one.at] for one in on_page}
     top_level = [wording[key] for key, level in levels.items() if level == 1]
     sells, is_article = bool(reading.declared.claims("price")), bool(reading.declared.claims("published"))
@@ -154,11 +176,4 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates, headline=False)
 
 
-def _review(reading: Reading, ranked: Ranked) -> Ranked:
-    """A declared title often wraps the headline in words for search engines."""
-    seen, best = {one.key for one in reading.tables[TITLE.name].rows if one.at >= 0}, ranked[0][0].key
-    inner = next((pair for pair in ranked if pair[0].key in seen and pair[0].key in best), None)
-    return [inner, ranked[0]] if inner and best not in seen and inner[1] > LEAST_IN_VIEW else ranked
-
-
-TITLE = Task("title", _rows, "title", least=0.1, review=_review, pointable=True)
+TITLE = Task("title", _rows, "title", least=0.1, pointable=True)

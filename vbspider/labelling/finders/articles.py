@@ -11,6 +11,11 @@ from vbspider.labelling.reading import Reading
 from vbspider.values.names import read_source
 
 BESIDE = range(-2, 8)  # passages after a landmark that still belong with it
+SAME_LINE = 3  # passages: a time that is further from the chosen date is another event's
+# Where a source is credited, in passages: from above the headline down to the text, and below the text.
+ABOVE_HEADLINE, BELOW_TEXT = 2, 4
+BELOW_HEADLINE = 3, 12  # at least, and at most
+LONGEST_CREDIT, LONGEST_LABEL = 150, 9  # characters
 
 
 def _publication(answers: Answers) -> Values:
@@ -23,7 +28,7 @@ def _publication(answers: Answers) -> Values:
             chosen = twins[0]
         shown = next((one for one in twins if one.at >= 0), chosen)
         answers.raw["publication_date"] = shown.raw or shown.value.raw
-        near = [one for one in twins if not is_update(one) and (one.at < 0 or abs(one.at - shown.at) < 3)]
+        near = [one for one in twins if not is_update(one) and (one.at < 0 or abs(one.at - shown.at) < SAME_LINE)]
         # Midnight is how a machine pads a day that has no time, and UTC how it hides the page's own zone.
         exact = max(
             near,
@@ -61,10 +66,13 @@ def _modified(answers: Answers) -> Values:
 def _source(reading: Reading) -> str | None:
     """The outlet credited between the headline and the text, or right under the text. A photo's credit is not it."""
     passages, (first, last) = reading.passages, reading.body_bounds()
-    above = range(max(reading.headline - 2, 0), min(max(first, reading.headline + 3), reading.headline + 12))
-    for at in (at for at in (*above, *range(last, last + 4)) if at < len(passages) and len(passages[at].text) < 150):
+    least, most = (reading.headline + reach for reach in BELOW_HEADLINE)
+    above = range(max(reading.headline - ABOVE_HEADLINE, 0), min(max(first, least), most))
+    for at in (*above, *range(last, last + BELOW_TEXT)):
+        if at >= len(passages) or len(passages[at].text) >= LONGEST_CREDIT:
+            continue
         text = passages[at].text
-        if text.endswith((":", "：")) and len(text) < 9:  # the label in a box of its own
+        if text.endswith((":", "：")) and len(text) < LONGEST_LABEL:  # the label in a box of its own
             text = " ".join(one.text for one in passages[at : at + 2])
         is_caption = reading.features["in_figure"][at] or (at > first and reading.features["picture_before"][at])
         if not is_caption and (source := read_source(text)):
