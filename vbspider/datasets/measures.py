@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
+from itertools import chain, product
 from statistics import fmean
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from vbspider.labelling.text import name_key, squash, tokens
 from vbspider.schema.fields import Field, Kind
@@ -15,6 +17,8 @@ from vbspider.values.addresses import picture_key
 
 Record = Mapping[str, Any]
 Matcher = Callable[[Any, Any], bool]  # a label, and an answer
+
+SAME_NAME = 0.8  # the token F1 from which two names are one entry's
 
 
 class Tally(NamedTuple):
@@ -46,7 +50,7 @@ class Tally(NamedTuple):
 
 
 class Score(NamedTuple):
-    pages: int  # or posts, for a post's author and date
+    pages: int  # or posts or entries, for their parts
     precision: float
     recall: float
     f1: float
@@ -156,6 +160,49 @@ def _posts(name: str, truth: Sequence[Record], posts: Sequence[Record]) -> list[
     return tallies
 
 
+def link_key(url: str | None) -> str:
+    """
+    >>> link_key("https://a.example/caf%C3%A9/#top")
+    'a.example/café'
+    """
+    return unquote((url or "").partition("#")[0].partition("//")[2]).rstrip("/")
+
+
+def pair_entries(truth: Sequence[Record], entries: Sequence[Record]) -> list[int | None]:
+    """For each labelled entry, the first unpaired one with its address, or else with nearly its name."""
+    free = {number: (link_key(one.get("url")), tokens(one.get("name") or "")) for number, one in enumerate(entries)}
+    pairs = []
+    for entry in truth:
+        key, own = link_key(entry.get("url")), tokens(entry.get("name") or "")
+        linked = (number for number, (other, _) in free.items() if key and key == other)
+        named = (number for number, (_, words) in free.items() if Tally.of_bags(own, words).f1 >= SAME_NAME)
+        pairs.append(number := next(chain(linked, named), None))
+        if number is not None:
+            del free[number]
+    return pairs
+
+
+# For each part of a listing's entry: whether a value matches its label.
+ENTRY_IS_RIGHT: dict[str, Matcher] = {
+    "name": lambda truth, answer: text_f1(truth, answer) >= SAME_NAME,
+    "url": lambda truth, answer: link_key(truth) == link_key(answer),
+    "price": _same_amount,
+}
+
+
+def _entries(truth: Sequence[Record], entries: Sequence[Record]) -> list[tuple[str, Tally]]:
+    """An entry's parts count only where the entry was found. A price of null says that it shows none."""
+    pairs = [(one, entries[at]) for one, at in zip(truth, pair_entries(truth, entries), strict=True) if at is not None]
+    tallies = [("entries", Tally(len(pairs), len(entries) - len(pairs), len(truth) - len(pairs)))]
+    for (entry, twin), (key, same) in product(pairs, ENTRY_IS_RIGHT.items()):
+        if entry.get(key) or (key == "price" and key in entry):
+            label, answer = entry[key], twin.get(key)
+            tallies.append(
+                (f"entry_{key}", Tally.of_value(label, answer, bool(label and answer) and same(label, answer)))
+            )
+    return tallies
+
+
 def tally_page(labels: Record, page_type: str | None, item: Record) -> list[tuple[str, Tally]]:
     """One page's results for each of its labels. A page that gave no item has an empty one."""
     item = {**item, "title": item.get("title") or item.get("name")}
@@ -182,12 +229,14 @@ def tally_page(labels: Record, page_type: str | None, item: Record) -> list[tupl
         tallies.append(("snippets", Tally(kept, leaked, len(labels["must_have"]) - kept)))
     for name in (name for name in labels if name in LABELS and LABELS[name].kind is Kind.POSTS):
         tallies += _posts(name, labels[name], item.get(name) or [])
+    if "entries" in labels:
+        tallies += _entries(labels["entries"], item.get("entries") or [])
     return tallies
 
 
 def add_up(name: str, tallies: Sequence[Tally]) -> Score:
-    """Texts are averaged page by page, as their benchmarks do; all else is pooled."""
-    if name == "main_text":
+    """Texts and a listing's entries are averaged page by page; all else is pooled."""
+    if name in ("main_text", "entries"):
         return Score(
             len(tallies), *(fmean(getattr(one, rate) for one in tallies) for rate in ("precision", "recall", "f1"))
         )

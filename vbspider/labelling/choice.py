@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from vbspider.labelling.fields.candidates import Candidate, Ranked
+from vbspider.labelling.fields.entries import find_entries
 from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.main_text import find_main_text
 from vbspider.labelling.reading import Reading
@@ -20,7 +21,7 @@ Calibration = Sequence[float]  # an intercept, and the weights of a choice's sup
 
 @dataclass(frozen=True)
 class Choice:
-    rows: list[Any]  # candidates, passages or posts
+    rows: list[Any]  # candidates, passages, posts or entries
     support: float  # the score of what was chosen
     doubt: float  # and of what was passed over
 
@@ -42,6 +43,15 @@ def best_of_each_value(reading: Reading, task: str) -> Ranked:
     return list(best.values())
 
 
+def ranked_by_record(reading: Reading, task: Task) -> dict[int, Ranked]:
+    """For the number of each post or entry that has candidates: all of them with their scores, the best first."""
+    rows, scores = reading.tables[task.name].rows, reading.scores[task.name]
+    ranked: dict[int, Ranked] = {}
+    for index in np.argsort(-scores, kind="stable").tolist():
+        ranked.setdefault(rows[index].post, []).append((rows[index], float(scores[index])))
+    return ranked
+
+
 def _one(reading: Reading, task: Task) -> Choice | None:
     ranked = best_of_each_value(reading, task.name)
     if ranked and task.review:
@@ -58,16 +68,18 @@ def _body(reading: Reading) -> Choice | None:
     return Choice(passages, mass / size[taken].sum(), 1 - mass / total)
 
 
-def _posts(reading: Reading) -> Choice | None:
-    posts, scores = zip(*found, strict=True) if (found := find_posts(reading)) else ((), ())
-    return Choice(list(posts), float(np.mean(scores)), 1 - min(scores)) if posts else None
+def _records(found: Sequence[tuple[Any, float]]) -> Choice | None:
+    scores = [score for _, score in found]
+    return Choice([record for record, _ in found], float(np.mean(scores)), 1 - min(scores)) if found else None
 
 
 def choose(reading: Reading, task: Task) -> Choice | None:
     if task.unit is Unit.PASSAGE:
         return _body(reading)
     if task.unit is Unit.POST:
-        return _posts(reading)
+        return _records(find_posts(reading))
+    if task.unit is Unit.ENTRY:
+        return _records(find_entries(reading))
     return _one(reading, task)
 
 

@@ -22,6 +22,8 @@ class Unit(Enum):
     VALUE = auto()  # candidates for a field, of which one at most is right
     POST = auto()  # stretches of passages, each a post or not
     POST_PART = auto()  # candidates for the author or date of each post
+    ENTRY = auto()  # lines, each the name of a listing's entry or not
+    ENTRY_PART = auto()  # candidates for the name or price of each entry
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Task:
 
     name: str
     rows: Callable[[Reading], Table]
-    label: str | None = None  # the label that teaches it; for a part of a post, the key in a labelled post
+    label: str | None = None  # the label that teaches it; for a part of a post or entry, its key in a labelled one
     unit: Unit = Unit.VALUE
     least: float = 0.4  # below this confidence the field stays empty
     review: Callable[[Reading, Ranked], Ranked] | None = None  # rules that the ranking must not break
@@ -40,4 +42,4 @@ class Task:
     @property
     def ranks(self) -> bool:
         """Whether its rows compete for one answer. Otherwise each is rated by itself."""
-        return self.unit in (Unit.VALUE, Unit.POST_PART)
+        return self.unit in (Unit.VALUE, Unit.POST_PART, Unit.ENTRY_PART)

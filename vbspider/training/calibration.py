@@ -17,6 +17,7 @@ from vbspider.labelling.fields.posts import post_passages
 from vbspider.labelling.task import Task, Unit
 from vbspider.schema.fields import Kind
 from vbspider.schema.page_types import LABELS
+from vbspider.training.entry_targets import as_entries
 from vbspider.training.examples import Example
 from vbspider.training.targets import passage_targets, plain
 from vbspider.values.dates import Moment
@@ -24,7 +25,7 @@ from vbspider.values.dates import Moment
 GRID = list(map(Thresholds._make, product((0.15, 0.2, 0.3, 0.45), (0.03, 0.1, 0.2), (0.25, 0.3, 0.4, 0.5, 0.6))))
 LEAST_PAGES = 20
 IMAGINED = 2  # pages for each imagined choice
-RIGHT_TEXT = 0.9  # the F1 from which a text, or a list of posts, counts as right
+RIGHT_TEXT = 0.9  # the F1 from which a text, or a list of posts or entries, counts as right
 
 
 def fit_thresholds(examples: Sequence[Example], start: Thresholds) -> Thresholds:
@@ -61,6 +62,8 @@ def _is_right(example: Example, task: Task, choice: Choice) -> bool | None:
                 {"content": " ".join(one.text for one in post_passages(example.reading, post))} for post in choice.rows
             ]
         }
+    elif task.unit is Unit.ENTRY:
+        item = {name: as_entries(example.reading, choice.rows)}
     else:
         item = {name: plain(choice.rows[0].value)}
     value = getattr(choice.rows[0], "value", None)
@@ -75,7 +78,7 @@ def fit_calibration(task: Task, examples: Sequence[Example]) -> list[float] | No
     for example in examples:
         choice = (
             choose(example.reading, task)
-            if task.label and not example.generated and task.unit is not Unit.POST_PART
+            if task.label and not example.generated and task.unit not in (Unit.POST_PART, Unit.ENTRY_PART)
             else None
         )
         if choice and (right := _is_right(example, task, choice)) is not None:

@@ -17,6 +17,7 @@ from vbspider.labelling.table import Floats, Table
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import squash, tokens
 from vbspider.schema.page_types import LABELS, TYPES
+from vbspider.training.entry_targets import anchor_targets, entry_part_targets
 from vbspider.training.examples import Example
 from vbspider.values.dates import Moment
 from vbspider.values.prices import Amount
@@ -157,6 +158,10 @@ def row_targets(example: Example, task: Task, table: Table) -> Floats:
         return _stretch_targets(example, table.rows)
     if task.unit is Unit.POST_PART:
         return _post_head_targets(example, str(task.label), table.rows)
+    if task.unit is Unit.ENTRY:
+        return anchor_targets(example, table.rows)
+    if task.unit is Unit.ENTRY_PART:
+        return entry_part_targets(example, str(task.label), table.rows)
     name, labels = str(task.label), example.page.labels
     if name not in labels and name not in example.weak:
         return np.full(len(table.at), np.nan)

@@ -1,5 +1,70 @@
 """A listing's entries."""
 
-from vbspider.labelling.finders.finder import Finder
+from __future__ import annotations
 
-FINDERS: dict[str, Finder] = {}
+from vbspider.labelling.choice import Answers, ranked_by_record
+from vbspider.labelling.fields.amounts import notation_of
+from vbspider.labelling.fields.candidates import Ranked
+from vbspider.labelling.fields.dates import dates_in, is_update
+from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES
+from vbspider.labelling.fields.entry_names import ENTRY_NAME, find_address, full_name, pictures_of
+from vbspider.labelling.fields.entry_prices import ENTRY_PRICE, find_regular_price
+from vbspider.labelling.fields.entry_records import EntryAnchor
+from vbspider.labelling.finders.finder import Finder, Values
+from vbspider.labelling.reading import Reading
+from vbspider.schema.types.listing import Entry
+from vbspider.values.currencies import currency_of
+from vbspider.values.prices import in_cents
+
+SMALLEST_PICTURE = 50  # pixels; a smaller one is an icon or an avatar
+LONGEST_DATELINE = 120
+
+
+def _set_price(reading: Reading, entry: Entry, ranked: Ranked, currency: str | None) -> None:
+    """A struck price is never the one to pay."""
+    price, score = next((pair for pair in ranked if not pair[0].features["struck"]), (None, 0))
+    if price is None or score < ENTRY_PRICE.least:
+        return
+    entry.price, entry.currency = in_cents(price.key), currency_of(price.value.mark, reading.locale, currency)
+    if regular := find_regular_price([one for one, _ in ranked], price):
+        entry.regular_price = in_cents(regular.key)
+
+
+def _image(reading: Reading, record: EntryAnchor) -> str | None:
+    """The first of the largest pictures. One that is not loaded yet may have no size."""
+    widths = {one: one.box[2] - one.box[0] or one.width or SMALLEST_PICTURE for one in pictures_of(reading, record)}
+    large = (one for one, width in widths.items() if width >= max(SMALLEST_PICTURE, 0.8 * max(widths.values())))
+    return next((url for one in large if (url := reading.address(one.source))), None)
+
+
+def _day(reading: Reading, record: EntryAnchor, name: str) -> str | None:
+    """The earliest day of the record's short lines, since a later one is an edit's or a reply's."""
+    today = reading.now.date().isoformat()
+    days = [
+        one.value.day
+        for line in reading.passages[record.first : record.last]
+        if len(line.text) < LONGEST_DATELINE or line.index == record.at
+        for one in dates_in(reading, line)
+        if not (is_update(one) or one.value.yearless or (one.raw or "") in name or one.value.day > today)
+    ]
+    return min(days, default=None)
+
+
+def _entries(answers: Answers) -> Values:
+    reading, entries = answers.reading, []
+    names, prices = ranked_by_record(reading, ENTRY_NAME), ranked_by_record(reading, ENTRY_PRICE)
+    currency = notation_of(reading).currency if prices else None
+    for number, record in enumerate(answers.rows(ENTRIES)):
+        if number not in names:
+            continue
+        name = names[number][0][0]
+        entry = Entry(url=find_address(reading, record, name.at), image=_image(reading, record))
+        entry.name = full_name(reading, record, name)
+        _set_price(reading, entry, prices.get(number, []), currency)
+        if entry.price is None:  # the day on an offer is that of its delivery or its end
+            entry.publication_date = _day(reading, record, entry.name)
+        entries.append(entry)
+    return {"entries": entries}
+
+
+FINDERS = {"entries": Finder(_entries, (ENTRY_LINES, ENTRIES, ENTRY_NAME, ENTRY_PRICE))}

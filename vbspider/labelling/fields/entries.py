@@ -1,0 +1,113 @@
+"""A listing's entries: the page's main repeated records, each known by the line that names it.
+
+Two scorers rate the lines. The first goes by a line, its record and its like. The second also sees the first one's
+scores, so that the page's best list outweighs a side strip that would pass on a page of its own.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import numpy as np
+
+from vbspider.labelling.body import word_features
+from vbspider.labelling.features import numbered
+from vbspider.labelling.fields.candidates import LOOKS
+from vbspider.labelling.fields.entry_features import address_shape, anchor_features
+from vbspider.labelling.fields.entry_records import EntryAnchor, find_anchors, records_of
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows, sums_between
+from vbspider.labelling.task import Task, Unit
+from vbspider.labelling.text import name_words, squash
+
+BAGS = ("markup", "record", "far", "address", "text")
+LEAST = 0.3
+SLOT_WEIGHT = 0.5  # how much of an anchor's score comes from those that are set alike
+
+
+def _first_pass(reading: Reading) -> Table:
+    if not (anchors := find_anchors(reading)):
+        return no_rows(*BAGS)
+    outline, at = reading.outline, np.array([one.at for one in anchors], np.intp)
+    looks = Features(LOOKS, reading.features.take(at).arranged(LOOKS)) | word_features(reading).take(at)
+    bags: Bags = {
+        "markup": [reading.bags["own"][one.at] for one in anchors],
+        "record": [outline.names[one.group] for one in anchors],
+        "far": [outline.far_names[one.group] for one in anchors],
+        "address": [name_words("a", address_shape(one.url).partition("/")[2]) for one in anchors],
+        "text": [reading.bags["text"][one.at] for one in anchors],
+    }
+    return Table(Features.from_columns(len(at), anchor_features(reading, anchors)) | looks, bags, at, anchors)
+
+
+def _means(keys: Ints, values: Numbers) -> Floats:
+    return np.asarray(np.bincount(keys, values)[keys] / np.bincount(keys)[keys])
+
+
+def _maxima(keys: Ints, values: Numbers) -> Floats:
+    best = np.zeros(keys.max() + 1)
+    np.maximum.at(best, keys, values)
+    return best[keys]
+
+
+def _second_pass(reading: Reading) -> Table:
+    table, scores = reading.tables[ENTRY_LINES.name], reading.scores[ENTRY_LINES.name]
+    if not (anchors := table.rows):
+        return no_rows("markup")
+    at, outline = table.at, reading.outline
+    first, last, groups, slots = np.array([(one.first, one.last, one.group, one.slot) for one in anchors], np.intp).T
+    by_passage = reading.per_passage(ENTRY_LINES.name)
+    slot_mean, slot_mass = _means(slots, scores), np.bincount(slots, scores)[slots]
+    linked = np.where([one.url is not None for one in anchors], 1, np.nan)
+    best_of_address = _maxima(numbered([one.url or one.at for one in anchors]), scores)
+    best = slot_mass == slot_mass.max()
+    columns = {
+        "line": scores,
+        "line_to_best": scores / (scores.max() + 1e-6),
+        "slot_line": slot_mean,
+        "slot_line_to_best": slot_mean / (slot_mean[best][0] + 1e-6),
+        "slot_mass": slot_mass,
+        "slot_mass_to_best": slot_mass / (slot_mass.max() + 1e-6),
+        "page_mass": np.full(len(at), scores.sum()),
+        "sibling_line": _means(
+            numbered(list(zip(slots.tolist(), outline.parent[groups].tolist(), strict=True))), scores
+        ),
+        "peer_line": _means(reading.peers[at], scores),
+        "shape_line": _means(numbered([address_shape(one.url) for one in anchors]), best_of_address) * linked,
+        "line_to_address": scores / (best_of_address + 1e-6),
+        "rivals_in_record": (rivals := sums_between(by_passage, first, last) - scores),
+        "slot_rivals": _means(slots, rivals),
+        "mass_before": sums_between(by_passage, 0 * first, first) / (scores.sum() + 1e-6),
+        "mass_near": sums_between(by_passage, first - 20, last + 20) - scores,
+        "before_best": at[best].min() - at,
+        "after_best": at - at[best].max(),
+        "apart_from_best": outline.depth[groups] - outline.shared_depth(int(at[best][0]))[at],
+        "mass_of_parent": outline.totals(by_passage)[outline.parent[groups]] / (scores.sum() + 1e-6),
+    }
+    features = table.features | Features.from_columns(len(at), columns)
+    return Table(features, {"markup": table.bags["markup"]}, at, anchors)
+
+
+def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
+    """The surest anchors in the page's order: one for each record, and one for each address."""
+    anchors, scores = reading.tables[ENTRIES.name].rows, reading.scores[ENTRIES.name]
+    if not anchors:
+        return []
+    scores = (1 - SLOT_WEIGHT) * scores + SLOT_WEIGHT * _means(np.array([one.slot for one in anchors]), scores)
+    chosen: dict[int, tuple[EntryAnchor, float]] = {}
+    named: dict[str, list[EntryAnchor]] = defaultdict(list)
+    for index in np.argsort(-scores, kind="stable")[: (scores > min(LEAST, scores.max() / 2)).sum()].tolist():
+        one = anchors[index]
+        inside = (chosen[at][0] for at in range(one.first, one.last) if at in chosen)
+        key = one.url or squash(reading.passages[one.at].text)
+        # Records without a link may share a name. In another slot, the name is a second copy of the list.
+        is_repeat = key in named and (one.url or named[key][0].slot != one.slot)
+        if not is_repeat and not any(other.first <= one.at < other.last for other in inside):
+            chosen[one.at] = one, float(scores[index])
+            named[key].append(one)
+    ordered = [chosen[at] for at in sorted(chosen)]
+    return list(zip(records_of(reading, [one for one, _ in ordered]), (score for _, score in ordered), strict=True))
+
+
+ENTRY_LINES = Task("entry_lines", _first_pass, unit=Unit.ENTRY)
+ENTRIES = Task("entries", _second_pass, "entries", Unit.ENTRY, least=0)
