@@ -1,8 +1,17 @@
-"""Prices and counts as shops print them, and the product cards that distract from them."""
+"""Prices and counts as shops print them, and the product cards of strips and listings."""
 
 import re
 
-from training_data.site import Site
+from training_data.phrases import expand, pools
+from training_data.site import Site, digest
+
+Entries = list[dict[str, str | None]]  # a listing's label
+
+
+def item_path(s: Site, page_type: str) -> str:
+    """A new address, of the form that the site gives such pages."""
+    forms = [form for form in pools("paths")[page_type] if "{id}" in form or "{slug}" in form]
+    return expand(s.pick(f"{page_type} path", *forms).replace("{slug}", "{slug}-{id}"), "en", s.rng)
 
 
 def currency(s: Site) -> str:
@@ -54,27 +63,59 @@ def count(s: Site) -> tuple[int, str]:
     return int(rounded), rounded + "+"
 
 
-def card(s: Site) -> str:
-    value = amount(s)
-    price = s.el(
-        "card_price",
-        s.span("price", money(s, value, True), css=f"color:{s.accent};font-size:{s.pick('card price', 14, 16, 20)}px"),
-        struck(s, round(value * 1.3)) if s.maybe(0.35) else "",
-    )
-    name = s.el("card_name", s.link(s.say("product")), tag=s.pick("card name", "div", "p", "h3"), css="font-size:1em")
-    return "".join(
-        [
-            s.link(s.picture(*[s.pick("card picture", 120, 160, 200)] * 2)),
-            *s.order("card", name, price),
-            s.el("sales", s.word("sales", count(s)[1]), css=s.small) if s.has("card sales", 0.5 * s.zh + 0.1) else "",
-            s.el("stock", s.word("gone" if s.maybe(0.2) else "in_stock"), css=s.small) * s.has("card stock", 0.25),
-            s.link(s.word("buy"), "buy") if s.has("card button", 0.3) else "",
-        ]
-    )
+def card_offer(s: Site, value: float) -> str:
+    """The price, among the other amounts that a tile may show."""
+    css = f"color:{s.accent};font-size:{s.pick('card price', 14, 16, 20)}px"
+    price, regular = s.span("price", money(s, value, True), css=css), round(value * s.rng.uniform(1.2, 1.8))
+    notes = [
+        s.el(key, s.word(key, money(s, round(value * share, 2))), css=s.small)
+        for key, share in (("instalment", 1 / 12), ("unit_price", s.rng.choice([0.25, 2, 4])), ("shipping", 0.15))
+        if s.has(f"card {key}", 0.12) and s.maybe(0.7)
+    ]
+    if s.maybe(0.35):
+        was = struck(s, regular)
+        if s.has("card says was", 0.25):
+            was = s.span("old_price", f" {s.word('was')} {money(s, regular)} ", css=s.small)
+        price = " ".join(s.order("card prices", price, was))
+        if s.has("card saving", 0.25):
+            notes.append(s.el("save", s.word("save", money(s, round(regular - value, 2))), css=s.small))
+    elif s.has("card ranges", 0.25) and s.maybe(0.3):
+        price += " – " + s.span("price", money(s, regular, True), css=css)
+    return "".join(s.order("card offer", s.el("card_price", price), "".join(notes)))
 
 
-def cards(s: Site, number: int, across: int) -> str:
+def card(s: Site, entries: Entries | None = None) -> str:
+    """A product's tile. Its label is added to `entries`."""
+    value, text, path = amount(s), s.say("product"), item_path(s, "product")
+    is_priced, is_one_link = s.maybe(0.94), s.has("card is one link", 0.2)
+    if entries is not None:
+        entries.append({"name": text, "url": s.origin + path, "price": f"{value:.2f}" if is_priced else None})
+
+    def link(html: str, to: str = path, role: str = "") -> str:
+        return s.span(role, html) if is_one_link else s.el(role, html, tag="a", href=to)
+
+    name = link(text) if s.has("card name links", 0.9) else text
+    name = s.el("card_name", name, tag=s.pick("card name", "div", "p", "h3"), css="font-size:1em")
+    brand = s.say("brand")
+    brand = s.el(
+        "brand", link(brand, f"/brand/{digest(brand)}"), css=s.pick("card brand look", s.small, "font-weight:700")
+    )
+    parts = [
+        s.el("badge", s.say("badge"), css=s.small) if s.has("card badges", 0.3) and s.maybe(0.4) else "",
+        link(s.picture(*[s.pick("card picture", 120, 160, 200)] * 2, alt=text * s.has("card alt"))),
+        *s.order("card", brand * s.has("card brand", 0.25) + name, card_offer(s, value) * is_priced),
+        s.el("rating", s.word("rating", s.rng.randint(1, 300)), css=s.small) * s.has("card rating", 0.2),
+        s.el("sales", s.word("sales", count(s)[1]), css=s.small) if s.has("card sales", 0.5 * s.zh + 0.1) else "",
+        s.el("stock", s.word("gone" if s.maybe(0.2) else "in_stock"), css=s.small) * s.has("card stock", 0.25),
+        link(s.word("buy"), f"/cart?add={digest(path)}", "buy") if s.has("card button", 0.3) else "",
+    ]
+    return s.el("", *parts, tag="a", css="display:block", href=path) if is_one_link else "".join(parts)
+
+
+def cards(s: Site, number: int, across: int, entries: Entries | None = None) -> str:
     outer, inner = s.pick("cards", ("ul", "li"), ("div", "div"))
     css = f"width:{100 // across}%;padding:8px"
-    items = (s.el("card", card(s), tag=inner, css=css) for _ in range(number))
-    return s.el("cards", *items, tag=outer, css="display:flex;flex-wrap:wrap")
+    items = [s.el("card", card(s, entries), tag=inner, css=css) for _ in range(number)]
+    step = across if s.has("cards in rows", 0.25) else number
+    rows = (items[at : at + step] for at in range(0, number, step))
+    return "".join(s.el("cards", *row, tag=outer, css="display:flex;flex-wrap:wrap") for row in rows)

@@ -106,10 +106,8 @@ def _list_features(reading: Reading, lists: Ints, first: Ints, last: Ints) -> di
     pagers = np.array(sorted({one.index for href, one in reading.tree.links if one and href in pages}), np.intp)
     following = np.append(pagers, np.nan)[np.searchsorted(pagers, end - 1)]
     sizes = np.append(0, features["size"].cumsum())
-    is_strip = [
-        any(names_part("strip", one.text) for one in reading.passages[max(at - CAPTION_REACH, 0) : at] if len(one.text) < 60)
-        for at in start.tolist()
-    ]  # fmt: skip
+    captions = (reading.passages[max(at - CAPTION_REACH, 0) : at] for at in start.tolist())
+    is_strip = [any(len(one.text) < 60 and names_part("strip", one.text) for one in lines) for lines in captions]
     columns = {
         "after_headline": start - reading.headline,
         "text_after_headline": sizes[start] - sizes[reading.headline],

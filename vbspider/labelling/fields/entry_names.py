@@ -43,7 +43,7 @@ def pictures_of(reading: Reading, entry: EntryAnchor) -> list[Picture]:
 
 
 def find_address(reading: Reading, entry: EntryAnchor, at: int) -> str | None:
-    """Where the name in passage `at` leads. If it is no link: where the picture, or else most of the record's links, lead."""
+    """Where the name in passage `at` leads, or else the picture, or else most of the record's links."""
     passages, icons = reading.passages, reading.tree.icon_links
     if url := reading.address((link := main_link(passages[at])) and link.href) or entry.url:
         return url
