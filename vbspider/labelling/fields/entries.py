@@ -22,6 +22,7 @@ from vbspider.labelling.text import name_words, squash
 
 BAGS = ("markup", "record", "far", "address", "text")
 LEAST = 0.3
+WEAKER = 0.6  # a line that scores less than this share of the record around it is only a part of that record
 SLOT_WEIGHT = 0.5  # how much of an anchor's score comes from those that are set alike
 
 
@@ -95,6 +96,7 @@ def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
         return []
     scores = (1 - SLOT_WEIGHT) * scores + SLOT_WEIGHT * _means(np.array([one.slot for one in anchors]), scores)
     chosen: dict[int, tuple[EntryAnchor, float]] = {}
+    held = np.zeros(len(reading.passages))  # for each passage, the best score of the chosen records that hold it
     named: dict[str, list[EntryAnchor]] = defaultdict(list)
     for index in np.argsort(-scores, kind="stable")[: (scores > min(LEAST, scores.max() / 2)).sum()].tolist():
         one = anchors[index]
@@ -102,7 +104,9 @@ def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
         key = one.url or squash(reading.passages[one.at].text)
         # Records without a link may share a name. In another slot, the name is a second copy of the list.
         is_repeat = key in named and (one.url or named[key][0].slot != one.slot)
-        if not is_repeat and not any(other.first <= one.at < other.last for other in inside):
+        is_part = any(other.first <= one.at < other.last for other in inside) or scores[index] < WEAKER * held[one.at]
+        if not (is_repeat or is_part):
+            held[one.first : one.last] = np.maximum(held[one.first : one.last], scores[index])
             chosen[one.at] = one, float(scores[index])
             named[key].append(one)
     ordered = [chosen[at] for at in sorted(chosen)]
