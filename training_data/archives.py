@@ -1,9 +1,9 @@
-"""Listings that pass for an item: they hold whole posts, a single entry or none. Only their type is labelled."""
+"""Listings that pass for an item: they hold whole posts, a single entry or none. Their text is not labelled."""
 
 from training_data.chrome import Page, links, pager, tag
-from training_data.listing import entry
+from training_data.listing import entry, entry_link
 from training_data.posts import message
-from training_data.prices import cards
+from training_data.prices import Entries, cards
 from training_data.site import Site
 
 
@@ -11,10 +11,11 @@ def heading(s: Site, title: str) -> str:
     return s.headline("heading", title, (16, 20, 24, 28, 32))
 
 
-def blog_post(s: Site) -> str:
+def blog_post(s: Site, entries: Entries) -> str:
     """As an index shows it: whole or cut short, under a headline that leads to its own page."""
     address = f"/{s.say('slug')}/"
-    name = s.el("", s.say("news_title"), tag="a", href=address)
+    entries.append({"name": (title := s.say("news_title")), "url": s.origin + address})
+    name = s.el("", title, tag="a", href=address)
     size = s.pick("post headline size", 20, 24, 28, 36)
     by = s.span("author", s.word("by", s.link(s.say("person"), folder="author"))) * s.has("post authors", 0.6)
     meta = s.row("news_meta", s.order("meta", s.span("date", s.date(s.moment(), "date_format")), by), s.small)
@@ -36,7 +37,8 @@ def archive(s: Site) -> Page:
     top = heading(s, title) * s.has("archive heading", 0.7)
     top += s.el("description", s.prose("about", 1, 2), tag="p") * (bool(top) and s.maybe(0.25))
     end = s.el("pager", s.link(s.word("older"), folder="page")) * (count > 2)
-    return Page(top + "".join(blog_post(s) for _ in range(count)) + end, {}, name=title)
+    entries: Entries = []
+    return Page(top + "".join(blog_post(s, entries) for _ in range(count)) + end, {"entries": entries}, name=title)
 
 
 def table_head(s: Site) -> str:
@@ -47,32 +49,37 @@ def table_head(s: Site) -> str:
 def short_listing(s: Site) -> Page:
     title, count = s.say(f"{s.kind}_menu"), s.rng.choice([1, 1, 2, 2, 3, 4])
     about = s.el("description", s.prose("pitch" if s.kind == "shop" else "about", 1, 3), tag="p") * s.maybe(0.4)
+    entries: Entries = []
     if s.kind == "shop":
         tools = s.row("sort", [s.word("found"), *links(s, "sort", 2, 4) * s.has("sorts")], s.small)
-        items = tools + cards(s, count, s.pick("across", 3, 4))
+        items = tools + cards(s, count, s.pick("across", 3, 4), entries)
     else:
         tools = s.button("submit", s.word("new_topic")) + table_head(s) if s.kind == "forum" else ""
-        items = tools + s.el("list", *(entry(s) for _ in range(count)))
-    return Page(heading(s, title) + about + items, {}, name=title)
+        items = tools + s.el("list", *(entry(s, entries) for _ in range(count)))
+    return Page(heading(s, title) + about + items, {"entries": entries}, name=title)
 
 
 def empty_listing(s: Site) -> Page:
     title = s.say(s.pick("empty", f"{s.kind}_menu", "archive_title"))
     about = s.el("description", s.prose("about", 1, 2), tag="p") * s.maybe(0.4)
     search = f"<form><input type=search> <button>{s.word('search')}</button></form>" * s.has("search again", 0.3)
-    return Page(heading(s, title) + about + s.el("notice", s.say("nothing"), tag="p") + search, {}, name=title)
+    return Page(
+        heading(s, title) + about + s.el("notice", s.say("nothing"), tag="p") + search, {"entries": []}, name=title
+    )
 
 
 def board(s: Site) -> Page:
     title, rows = s.say("board_title"), ""
+    entries: Entries = []
     for name in s.some("forum_menu", 2, 7):
-        forum = s.el("card_name", s.link(name), tag=s.pick("forum name", "div", "h3")) + s.el("", s.say("board_about"))
+        forum = s.el("", entry_link(s, name, entries)) + s.el("", s.say("board_about"))
         last = s.link(s.say("thread_title")) * s.has("last topic") + s.el("", s.link(s.say("user"), "user", "", "user"))
         last += s.span("post_time", s.date(s.moment()), css=s.small)
         counts = [(str(s.rng.randrange(top)), 11) for top in (90, 900)]
         rows += s.columns("item", (forum, 56), *counts, (last, 22), css=f"border-bottom:{s.line};padding:8px 0;")
     stats = "".join(s.el("stats", line, css=s.small) for line in s.some("board_stats", 0, 3))
-    return Page(heading(s, title) * s.has("board heading") + table_head(s) + s.el("list", rows) + stats, {}, name=title)
+    main = heading(s, title) * s.has("board heading") + table_head(s) + s.el("list", rows) + stats
+    return Page(main, {"entries": entries}, name=title)
 
 
 def topic_row(s: Site, of_forums: bool) -> str:

@@ -36,6 +36,7 @@ PLAN = (
     ("news", live_blog, ("portal",), {"zh": 3, "en": 7}),
     ("news", embedding, ("portal",), {"zh": 2, "en": 5}),
     ("listing", listing, KINDS, {"zh": 24, "en": 12}),
+    ("listing", listing, ("shop",), {"de": 2, "fr": 2, "es": 1, "ja": 1, "ru": 1, "pt": 1}),
     ("listing", archive, ("portal",), {"zh": 10, "en": 22}),
     ("listing", short_listing, ("shop", "forum", "shop", "forum", "portal"), {"zh": 10, "en": 20}),
     ("listing", empty_listing, KINDS, {"zh": 4, "en": 8}),

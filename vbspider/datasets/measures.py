@@ -108,6 +108,8 @@ SAME: dict[Kind, Matcher] = {
     Kind.AVAILABILITY: _one_of(_same_text),
     Kind.NUMBER: _one_of(_same_number),
     Kind.MONEY: _one_of(_same_amount),
+    Kind.DURATION: _one_of(_same_amount),
+    Kind.URL: _one_of(lambda truth, answer: link_key(truth) == link_key(answer)),
     Kind.DATE: _one_of(lambda day, answer: day == str(answer)[:10]),
     Kind.IMAGE: lambda truth, answer: picture_key(truth) == picture_key(answer),
 }
@@ -203,10 +205,22 @@ def _entries(truth: Sequence[Record], entries: Sequence[Record]) -> list[tuple[s
     return tallies
 
 
-def tally_page(labels: Record, page_type: str | None, item: Record) -> list[tuple[str, Tally]]:
-    """One page's results for each of its labels. A page that gave no item has an empty one."""
+def _tally_own(field: Field, truth: Any, answer: Any) -> Tally:
+    """A zero is a value."""
+    labelled, answered = (one not in (None, "", []) for one in (truth, answer))
+    same = _matcher(field) or _one_of(_same_text)
+    return Tally.of_value(labelled, answered, labelled and answered and same(truth, answer))
+
+
+def tally_page(
+    labels: Record, page_type: str | None, item: Record, own: Sequence[Field] = ()
+) -> list[tuple[str, Tally]]:
+    """One page's results for each of its labels. A page that gave no item has an empty one. `own`: the user's fields."""
+    tallies = [(one.name, _tally_own(one, labels[one.name], item.get(one.name))) for one in own if one.name in labels]
+    taught = {one.name for one in own}
+    labels, item = ({name: value for name, value in one.items() if name not in taught} for one in (labels, item))
     item = {**item, "title": item.get("title") or item.get("name")}
-    content, tallies = item.get("content") or "", []
+    content = item.get("content") or ""
     if page_type:
         tallies.append(("page_type", Tally.of_value(True, True, item.get("page_type") == page_type)))
     for name in IS_RIGHT.keys() & labels.keys():

@@ -8,9 +8,14 @@ from urllib.parse import urldefrag
 
 import numpy as np
 
+from vbspider.labelling import labeller
+from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES, find_entries
+from vbspider.labelling.fields.entry_names import find_address
+from vbspider.labelling.fields.entry_paging import find_next_listing_page
+from vbspider.labelling.model import Model
 from vbspider.labelling.paging import PagerEvidence, pager_links
 from vbspider.labelling.reading import Reading
-from vbspider.schema.links import Link, Role
+from vbspider.schema.links import Link, Listed, Role
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
 SHORTEST_TITLE = 3
@@ -18,14 +23,28 @@ HEADING_REACH = 10  # passages
 NUMBERED_PLACE = re.compile(r"#[a-z_-]*\d+$", re.IGNORECASE)
 
 
-def read_links(reading: Reading) -> list[Link]:
-    """Absolute, and without fragments or repeats."""
+def read_links(reading: Reading, model: Model | None = None, detected: str = "") -> list[Link]:
+    """Absolute, and without fragments or repeats. A page that is a listing, or is read as one, marks its entries."""
     roles: dict[str, Role] = {}
     for href, role in _roles(reading):
         if url := reading.address(href):
             roles[url.partition("#")[0]] = role
     scores = dict.fromkeys(roles, UNSEEN) | score_links(reading)
-    return [Link(url, score, roles.get(url, "")) for url, score in scores.items()]
+    listed = dict(_listed(model, reading)) if model and "listing" in (detected, reading.page_type) else {}
+    scores = dict.fromkeys(listed, UNSEEN) | scores
+    return [Link(url, score, roles.get(url, ""), listed.get(url, "")) for url, score in scores.items()]
+
+
+def _listed(model: Model, reading: Reading) -> Iterator[tuple[str, Listed]]:
+    for task in (ENTRY_LINES, ENTRIES):
+        if task.name not in reading.scores:
+            labeller.run(model, reading, task)
+    entries = [one for one, _ in find_entries(reading)]
+    for entry in entries:
+        if url := find_address(reading, entry, entry.at):
+            yield url.partition("#")[0], "entry"
+    if url := find_next_listing_page(reading, entries):
+        yield url, "next"
 
 
 def _roles(reading: Reading) -> Iterator[tuple[str, Role]]:

@@ -21,7 +21,8 @@ from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import name_words, squash
 
 BAGS = ("markup", "record", "far", "address", "text")
-LEAST = 0.3
+LEAST = 0.4
+LEAST_OF_BEST = 0.15  # where no line is sure, the best ones count from here. An empty category has none.
 WEAKER = 0.6  # a line that scores less than this share of the record around it is only a part of that record
 SLOT_WEIGHT = 0.5  # how much of an anchor's score comes from those that are set alike
 
@@ -98,7 +99,8 @@ def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
     chosen: dict[int, tuple[EntryAnchor, float]] = {}
     held = np.zeros(len(reading.passages))  # for each passage, the best score of the chosen records that hold it
     named: dict[str, list[EntryAnchor]] = defaultdict(list)
-    for index in np.argsort(-scores, kind="stable")[: (scores > min(LEAST, scores.max() / 2)).sum()].tolist():
+    least = np.clip(scores.max() * 0.6, LEAST_OF_BEST, LEAST)
+    for index in np.argsort(-scores, kind="stable")[: (scores > least).sum()].tolist():
         one = anchors[index]
         inside = (chosen[at][0] for at in range(one.first, one.last) if at in chosen)
         key = one.url or squash(reading.passages[one.at].text)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from vbspider.labelling.fields.amounts import _amounts as amounts_in, notation_of
+from vbspider.labelling.fields.amounts import amounts_in, notation_of
 from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.entries import find_entries
 from vbspider.labelling.fields.entry_names import tabulate_parts
-from vbspider.labelling.fields.prices import CUES, _compare as compare_amounts
+from vbspider.labelling.fields.prices import CUES, compare_amounts
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task, Unit

@@ -8,6 +8,7 @@ from vbspider.labelling.fields.candidates import Ranked
 from vbspider.labelling.fields.dates import dates_in, is_update
 from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES
 from vbspider.labelling.fields.entry_names import ENTRY_NAME, find_address, full_name, pictures_of
+from vbspider.labelling.fields.entry_paging import find_next_listing_page
 from vbspider.labelling.fields.entry_prices import ENTRY_PRICE, find_regular_price
 from vbspider.labelling.fields.entry_records import EntryAnchor
 from vbspider.labelling.finders.finder import Finder, Values
@@ -54,7 +55,7 @@ def _entries(answers: Answers) -> Values:
     reading, entries = answers.reading, []
     names, prices = ranked_by_record(reading, ENTRY_NAME), ranked_by_record(reading, ENTRY_PRICE)
     currency = notation_of(reading).currency if prices else None
-    for number, record in enumerate(answers.rows(ENTRIES)):
+    for number, record in enumerate(records := answers.rows(ENTRIES)):
         if number not in names:
             continue
         name = names[number][0][0]
@@ -64,7 +65,7 @@ def _entries(answers: Answers) -> Values:
         if entry.price is None:  # the day on an offer is that of its delivery or its end
             entry.publication_date = _day(reading, record, entry.name)
         entries.append(entry)
-    return {"entries": entries}
+    return {"entries": entries, "next_url": find_next_listing_page(reading, records)}
 
 
 FINDERS = {"entries": Finder(_entries, (ENTRY_LINES, ENTRIES, ENTRY_NAME, ENTRY_PRICE))}

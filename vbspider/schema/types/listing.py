@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from vbspider.schema.fields import Kind, declare
+from vbspider.schema.fields import Kind, declare, note
 from vbspider.schema.page_type import PageType
 from vbspider.schema.types.other import PageItem
 
@@ -19,6 +19,9 @@ class Entry:
     currency: str | None = declare(Kind.CURRENCY)
     image: str | None = declare(Kind.IMAGE)
     publication_date: str | None = declare(Kind.DATE)
+    change: str | None = note(default=None)  # in a crawl with a state: "new", "changed", "gone" or "unchanged"
+    changed_fields: list[str] = note(default_factory=list)
+    previous_price: Decimal | None = note(default=None)
 
 
 @dataclass(kw_only=True)
@@ -26,7 +29,13 @@ class ListingItem(PageItem):
     """A page that lists other pages."""
 
     page_type: str = "listing"
-    entries: list[Entry] = declare(Kind.RECORDS)
+    entries: list[Entry] = declare(Kind.RECORDS, expected=True, essential=True)
 
 
-TYPE = PageType("listing", ListingItem, place=5, is_index=True)
+TYPE = PageType(
+    "listing",
+    ListingItem,
+    place=5,
+    is_index=True,
+    unwatched=("content", "description", "keywords", "image"),  # they follow whichever entries the page has today
+)
