@@ -19,6 +19,7 @@ class Unit(Enum):
 
     PAGE = auto()  # the page itself, which gets a score for each page type
     PASSAGE = auto()  # each is main text or not
+    LINE = auto()  # passages, each part of a long text field or not; a later task makes the choice
     VALUE = auto()  # candidates for a field, of which one at most is right
     POST = auto()  # stretches of passages, each a post or not
     POST_PART = auto()  # candidates for the author or date of each post

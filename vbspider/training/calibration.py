@@ -78,7 +78,7 @@ def fit_calibration(task: Task, examples: Sequence[Example]) -> list[float] | No
     for example in examples:
         choice = (
             choose(example.reading, task)
-            if task.label and not example.generated and task.unit not in (Unit.POST_PART, Unit.ENTRY_PART)
+            if task.label and not example.generated and task.unit not in (Unit.LINE, Unit.POST_PART, Unit.ENTRY_PART)
             else None
         )
         if choice and (right := _is_right(example, task, choice)) is not None:
