@@ -6,7 +6,9 @@ from html import escape
 from typing import Any
 
 from training_data.prices import cards, money
+from training_data.product_details import shop_rating
 from training_data.site import Site
+from training_data.trail import trail
 
 
 @dataclass
@@ -57,6 +59,7 @@ def header(s: Site) -> str:
         s.el("banner", s.say("promo"), css="background:#fff3d6;text-align:center")
         if s.kind == "shop" and s.has("promo")
         else "",
+        shop_rating(s) if s.kind == "shop" and s.has("shop rating above", 0.12) else "",
         s.columns("masthead", (logo, 40), (search, 60)),
         s.el("nav", s.row("menu", links(s, f"{s.kind}_menu", 5, 12)), tag=tag(s, "nav"), css=bar + "padding:2px 12px"),
         s.el("ad", s.link(s.picture(940, 90))) if s.has("banner ad", 0.25) else "",
@@ -90,15 +93,15 @@ def footer(s: Site) -> str:
     return s.el("footer", menu, *legal, tag=tag(s, "footer"), css=s.small + s.look("footer") + ";padding:20px")
 
 
-def head(s: Site, page: Page) -> str:
+def head(s: Site, page: Page, declared_trail: dict[str, Any]) -> str:
     title = s.name if s.has("plain title", 0.12) else page.title + s.word("title_tail", s.name)
     html = f'<meta charset="utf-8"><title>{escape(title)}</title>'
     if s.has("metadata", 0.35):
         for name, value in [*page.meta, ("og:title", page.title), ("og:site_name", s.name)]:
             attribute = "property" if ":" in name else "name"
             html += f'<meta {attribute}="{name}" content="{escape(value)}">' if value else ""
-        if page.json_ld and s.has("json-ld", 0.8):
-            given = {key: value for key, value in page.json_ld.items() if value}
+        for node in filter(None, (page.json_ld, declared_trail)) if s.has("json-ld", 0.8) else ():
+            given = {key: value for key, value in node.items() if value}
             data = json.dumps({"@context": "https://schema.org", **given}, ensure_ascii=False)
             html += f'<script type="application/ld+json">{data}</script>'
     return html
@@ -118,10 +121,11 @@ def document(s: Site, page: Page) -> str:
         share = s.pick("sidebar width", 20, 22, 25) + 4 * (s.kind == "portal")
         pair = [(main, 100 - share), (sidebar(s), share)]
         main = s.columns("container", *pair[:: s.pick("sidebar side", 1, 1, -1)])
-    trail = [s.link(s.word("home")), *links(s, f"{s.kind}_menu", 1, 2), *[page.title] * s.has("last crumb")]
-    crumbs = s.el("breadcrumb", s.pick("crumb", " &gt; ", " / ", " » ").join(trail), css=s.small + "margin:10px 0")
+    crumbs, names, declared_trail = trail(s, page.title)
+    has_trail = s.has("crumbs", 0.4 if s.slim else 0.7)
+    page.labels["breadcrumbs"] = names if has_trail else []
     width = f"width:{s.pick('width', 1000, 1100, 1190, 1200, 1240)}px;margin:0 auto;background:#fff"
-    main = crumbs * s.has("crumbs", 0.4 if s.slim else 0.75) + main
+    main = crumbs * has_trail + main
     body = s.el("wrapper", slim_frame(s, main) if s.slim else header(s) + main + footer(s), css=width)
     if s.has("floating menu", 0.25):
         body += s.el("toolbar", *links(s, "account", 2, 3), css="position:fixed;right:0;top:300px;width:40px")
@@ -131,7 +135,6 @@ def document(s: Site, page: Page) -> str:
         "ul,dl,dd{margin:0;padding:0;list-style:none}img{max-width:100%;background:#ccc;display:inline-block}"
         "table{border-collapse:collapse;font-size:inherit}"
     ) + "".join(f"[{name}]{{{rule}}}" for rule, name in s.rules.items())
+    top = head(s, page, declared_trail if has_trail and s.has("declared trail") else {})
     language = f' lang="{"zh-CN" if s.zh else s.language}"' * s.has("lang", 0.7)
-    return (
-        f"<!DOCTYPE html>\n<html{language}><head>{head(s, page)}<style>{css}</style></head><body>{body}</body></html>\n"
-    )
+    return f"<!DOCTYPE html>\n<html{language}><head>{top}<style>{css}</style></head><body>{body}</body></html>\n"

@@ -4,6 +4,7 @@ from typing import Any
 
 from training_data.chrome import Page
 from training_data.prices import amount, cards, count, currency, money, struck
+from training_data.product_details import Rating, draw_rating, rating_line, reviews, shop_rating, specs, terms_of_sale
 from training_data.site import Site, text_of
 
 
@@ -44,16 +45,18 @@ def price_box(s: Site, labels: dict[str, Any]) -> str:
     )
 
 
-def facts(s: Site, labels: dict[str, Any], brand: str, in_stock: bool) -> list[str]:
+def facts(s: Site, labels: dict[str, Any], brand: str, in_stock: bool, rating: Rating) -> list[str]:
     """The short lines around the price."""
     lines = []
     if s.has("sku", 0.55):
         labels["sku"] = [s.say("sku_value")]
         lines.append(s.field("sku", s.word("sku"), labels["sku"][0], s.small))
+    if s.has("model line", 0.15):
+        lines.append(s.field("model", s.word("model_label"), s.say("model_value"), s.small))
     if s.has("brand", 0.55):
         labels["brand"] = [brand]
         lines.append(s.field("brand", s.word("brand_label"), s.link(brand) if s.has("brand link") else brand))
-    counters = [s.span("rating", s.word("rating", count(s)[1]))] * s.has("rating", 0.6)
+    counters = [rating_line(s, rating, labels)]
     if s.has("sales", 0.75 if s.zh else 0.25):
         labels["sales_count"], shown = count(s)
         shown = s.span("count", shown, css=f"color:{s.accent}") if s.has("marked count") else shown
@@ -97,7 +100,9 @@ def order_form(s: Site, in_stock: bool) -> str:
     return s.el("order", *parts, tag=s.pick("form", "form", "div"))
 
 
-def description(s: Site) -> str:
+def description(s: Site, short: bool) -> str:
+    if short:
+        return s.el("description", *(s.el("", line, tag="p") for line in s.some("pitch", 1 + s.maybe(0.8), 2)))
     parts = [s.el("", s.prose("pitch", 1, 4), tag="p") for _ in s.times(1, 4)]
     if s.maybe(0.4):
         items = (s.el("", line, tag="li") for line in s.some("pitch", 2, 5))
@@ -107,51 +112,20 @@ def description(s: Site) -> str:
     return s.el("description", *parts)
 
 
-def reviews(s: Site) -> str:
-    items = []
-    for _ in s.times(1, 6):
-        byline = s.row("review_meta", [s.say("user"), "★★★★★", s.date(s.moment(), "date_format")], s.small)
-        parts = s.order("review", byline, s.el("review_text", s.prose("review", 1, 3)))
-        items.append(s.el("review", *parts, css=f"border-bottom:{s.line};padding:8px 0"))
-    return s.el("reviews", s.heading(s.word("reviews")), *items)
+def codes(s: Site, labels: dict[str, Any]) -> list[tuple[str, str]]:
+    """The rows of the specifications that hold codes. The maker's model number is never the shop's own code."""
+    rows = [(s.word("model_label"), s.say("model_value"))] * s.has("model number", 0.4)
+    place = "" if labels["sku"] else s.pick("sku elsewhere", "", "", "", "table", "table", "address")
+    if place:
+        labels["sku"] = [code := s.say("sku_value")]
+        if place == "table":
+            rows.insert(s.pick("sku first", 0, 1), (s.word("sku"), code))
+        else:
+            s.path = s.pick("sku address", "/product?sku=~", "/sku/~", "/p/~", "/item/~.html").replace("~", code)
+    return rows
 
 
-def product(s: Site) -> Page:
-    brand, in_stock, image = s.say("brand"), s.maybe(0.68), s.picture_url()
-    title = f"{brand} {s.say('product')}" if s.maybe(0.7) else s.say("product")
-    state = "InStock" if in_stock else "OutOfStock"
-    labels: dict[str, Any] = {"title": title, "availability": [state], "image": image, "sku": [], "brand": []}
-    labels |= {"sales_count": None, "stock_count": None}
-    name = s.headline("product_name", title, (16, 16, 18, 20, 24) if s.zh else (20, 24, 28, 32, 36))
-    slogan = s.el("slogan", s.say("promo"), css=f"color:{s.accent}") if s.has("slogan", 0.35) else ""
-    priced = in_stock or s.maybe(0.55)
-    labels |= {"price": [], "regular_price": []}
-    prices, lines = price_box(s, labels) if priced else "", facts(s, labels, brand, in_stock)
-    cut = s.pick("facts above the price", 0, 0, 1, 2)
-    summary = "".join([slogan, *lines[:cut], prices, *lines[cut:]])
-    about = description(s) if s.maybe(0.92) else ""
-    labels["description"] = text_of(about)
-    beside = s.has("description beside", 0.1 if s.zh else 0.4)
-    above = s.has("name above", 0.2)
-    info = s.el("info", name * (not above), summary, *s.order("info", order_form(s, in_stock), about * beside))
-    side = s.pick("picture", 300, 350, 400, 450)
-    thumbnails = s.el("thumbnails", *(s.picture(56, 56) + " " for _ in s.times(0, 5)))
-    gallery = s.el("gallery", s.el("photo", s.picture(side, side, title * s.has("alt"), image)), thumbnails)
-    top = s.columns("product", *[(gallery, 42), (info, 58)][:: s.pick("gallery side", 1, 1, 1, 1, -1)])
-    rows = (s.field("spec", *line.split("=")) for line in s.some("spec", 3, 8))
-    specs = s.el("specs", s.heading(s.word("specs")) * s.has("specs heading"), *rows) if s.has("specs", 0.7) else ""
-    titles = [s.word("details"), s.word("specs"), s.word("reviews")]
-    tabs = s.row("tabs", titles, "background:#f3f3f3;padding:8px;") if s.has("tabs") else s.heading(titles[0])
-    details = "".join(s.order("details", specs, about * (not beside)))
-    across = s.pick("across", 4, 5)
-    strip = cards(s, s.rng.choice([1, 2, across, across, 2 * across]), across)
-    after = s.order(
-        "after",
-        reviews(s) if s.has("reviews", 0.55) else "",
-        s.el("related", s.heading(s.say("also")), strip) * s.has("also", 0.75),
-        s.el("notice", s.prose("policy", 2, 3), css=s.small + "margin:16px 0") * s.has("policy", 0.4),
-    )
-    labels["main_text"] = text_of(name + summary + about * beside + details)
+def metadata(s: Site, labels: dict[str, Any], rating: Rating) -> tuple[list[tuple[str, str]], dict[str, Any]]:
     price = "".join(labels["price"])
     if price and s.maybe(0.2):
         price = f"{float(price) * s.rng.choice([0.85, 1.1, 1.25]):.2f}"
@@ -159,11 +133,63 @@ def product(s: Site) -> Page:
         "@type": "Offer",
         "price": price,
         "priceCurrency": currency(s),
-        "availability": f"https://schema.org/{'InStock' if s.has('fixed state', 0.15) else state}",
+        "availability": f"https://schema.org/{'InStock' if s.has('fixed state', 0.15) else labels['availability'][0]}",
     }
-    json_ld = {"@type": "Product", "name": title, "image": image, "offers": offer}
+    json_ld = {"@type": "Product", "name": labels["title"], "image": labels["image"], "offers": offer}
     json_ld |= {key: "".join(labels[key]) for key in ("sku", "brand")}
-    meta = [("og:type", "product"), ("og:image", image)]
+    if rating.reviews and s.has("declared rating", 0.7):
+        if not labels["rating"]:  # a mean that is only declared may count or not
+            del labels["rating"]
+        json_ld["aggregateRating"] = {"ratingValue": rating.mean, "reviewCount": rating.reviews}
+    meta = [("og:type", "product"), ("og:image", labels["image"])]
     meta += [("product:price:amount", price), ("product:price:currency", currency(s))] * s.has("og price")
-    main = name * above + top + s.el("details", tabs * bool(details), details) + "".join(after)
-    return Page(main, labels, meta, json_ld)
+    return meta, json_ld
+
+
+def product(s: Site) -> Page:
+    """A terse shop says little, and of a sold-out product less than of those in the strip below it."""
+    terse = s.has("terse", 0.22)
+    brand, in_stock, image = s.say("brand"), s.maybe(0.55 if terse else 0.68), s.picture_url()
+    title = f"{brand} {s.say('product')}" if s.maybe(0.7) else s.say("product")
+    state = "InStock" if in_stock else "OutOfStock"
+    labels: dict[str, Any] = {"title": title, "availability": [state], "image": image, "sku": [], "brand": []}
+    labels |= {"sales_count": None, "stock_count": None, "price": [], "regular_price": []}
+    labels |= {"rating": None, "review_count": None, "specs": ""}
+    name = s.headline("product_name", title, (16, 16, 18, 20, 24) if s.zh else (20, 24, 28, 32, 36))
+    slogan = s.el("slogan", s.say("promo"), css=f"color:{s.accent}") if s.has("slogan", 0.35) and not terse else ""
+    priced = in_stock or s.maybe(0.25 if terse else 0.55)
+    prices, rating = price_box(s, labels) if priced else "", Rating(0, 0, "0") if terse else draw_rating(s)
+    if terse:
+        lines = [s.el("stock", s.word("in_stock" if in_stock else "gone"))] * (not in_stock or s.has("stock line"))
+        form = s.button("buy", s.word("buy")) * (in_stock and s.has("terse button", 0.8))
+    else:
+        lines, form = facts(s, labels, brand, in_stock, rating), order_form(s, in_stock)
+    cut = s.pick("facts above the price", 0, 0, 1, 2)
+    summary = "".join([slogan, *lines[:cut], prices, *lines[cut:]])
+    about = description(s, terse or s.has("short description", 0.2)) if s.maybe(0.92) else ""
+    labels["description"] = text_of(about)
+    beside = s.has("description beside", 0.7 if terse else 0.1 if s.zh else 0.4)
+    above = s.has("name above", 0.2)
+    info = s.el("info", name * (not above), summary, *s.order("info", form, about * beside))
+    side = s.pick("picture", 300, 350, 400, 450)
+    thumbnails = s.el("thumbnails", *(s.picture(56, 56) + " " for _ in s.times(0, 5 * (not terse))))
+    gallery = s.el("gallery", s.el("photo", s.picture(side, side, title * s.has("alt"), image)), thumbnails)
+    top = s.columns("product", *[(gallery, 42), (info, 58)][:: s.pick("gallery side", 1, 1, 1, 1, -1)])
+    table = specs(s, labels, codes(s, labels)) if s.has("specs", 0.25 if terse else 0.7) else ""
+    titles = [s.word("details"), s.word("specs"), s.word("reviews_heading")]
+    tabs = s.row("tabs", titles, "background:#f3f3f3;padding:8px;") if s.has("tabs") else s.heading(titles[0])
+    details = "".join(s.order("details", table, about * (not beside)))
+    across = s.pick("across", 4, 5)
+    strip = cards(s, s.rng.choice([1, 2, across, across, 2 * across]), across)
+    after = [s.el("related", s.heading(s.say("also")), strip) * (terse or s.has("also", 0.75))]
+    if not terse:
+        after += [
+            reviews(s, rating, labels) if s.has("reviews", 0.65) and s.has("review list", 0.8) else "",
+            s.el("notice", s.prose("policy", 2, 3), css=s.small + "margin:16px 0") * s.has("policy", 0.4),
+            terms_of_sale(s) * s.has("terms of sale", 0.35),
+            shop_rating(s) * s.has("shop rating below", 0.15),
+        ]
+    labels["main_text"] = text_of(name + summary + about * beside + details)
+    meta, json_ld = metadata(s, labels, rating)
+    main = name * above + top + s.el("details", tabs * bool(details and not terse), details)
+    return Page(main + "".join(s.order("after", *after)), labels, meta, json_ld)

@@ -11,8 +11,8 @@ from parsel import Selector
 from training_data.generate import pages
 
 ROOT = Path(__file__).parents[2]
-TEXTS = ("title", "content", "main_text", "description", "abstract", "journal", "doi")
-LISTS = ("authors", "keywords", "sku", "brand")
+TEXTS = ("title", "content", "main_text", "description", "abstract", "journal", "doi", "specs")
+LISTS = ("authors", "keywords", "sku", "brand", "breadcrumbs")
 
 
 def squeezed(text):
@@ -50,6 +50,7 @@ def test_every_labelled_text_is_on_its_page(generated):
     for line, page in generated:
         labels, shown = line["labels"], squeezed(page.xpath("string(//body)").get())
         texts = [labels.get(name, "") for name in TEXTS] + [one for name in LISTS for one in labels.get(name, [])]
+        texts = [text for text in texts if text not in labels.get("sku", []) or text not in line["url"]]
         for post in labels.get("posts", []) + labels.get("comments", []):
             texts += [post["content"], post["author"]]
         assert [part for part in "\n".join(texts).split("\n") if squeezed(part) not in shown] == [], line["page"]

@@ -16,7 +16,7 @@ _NUMBER = re.compile(
     r"(?![0-9]|[.,][0-9])(?P<rounded> ?(?:k\b|[千万萬w](?![a-z])))?\+?"
 )
 _MEASURE = re.compile(r" ?(?:[%$€£¥￥元″\"”°×]|x ?\d|[-–:/]\d{1,2}[-–:/]|(?:[cm]?m|k?g|m?l|in|oz|lbs?|[gtm]b|v|w)\b)")
-_AFTER_MARK = re.compile(r"(?:[$€£¥￥#] ?|\d[-–:])$")
+_AFTER_MARK = re.compile(r"(?:[$€£¥￥#] ?|\d[-–:/])$")
 _SCALE_FIRST = re.compile(r"(?:(5|10)(?:つ星のうち|点満点中|점 만점에)|满分 ?(5|10) ?分?\W*) ?$")
 
 
@@ -76,5 +76,7 @@ def find_figures(text: str, cuts: Iterable[int] = ()) -> Iterator[Figure]:
                 scale = int(first[1] or first[2])
             is_whole = not scale and (number["rounded"] or not number["fraction"])
             count = read_any_count(number[0].replace("w", "万")) if is_whole else None
+            if mean in SCALES and phrase_pattern("ratings", "out_of", "{} ?$").search(before):
+                mean = None
             signs = _signs(before, after) | {"decimals": len(number["fraction"] or ".") - 1, "has_scale": bool(scale)}
-            yield Figure(start, end, mean if mean and mean <= (scale or 10) else None, count, scale, signs)
+            yield Figure(start, end, mean if mean and 1 <= mean <= (scale or 10) else None, count, scale, signs)

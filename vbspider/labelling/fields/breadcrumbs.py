@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -55,22 +56,23 @@ def _signs(reading: Reading) -> Iterator[tuple[int, int]]:
 def _boxes(reading: Reading) -> list[tuple[int, int, int]]:
     """The first passage, the end and the group of each likely box, the likeliest first."""
     outline, headline = reading.outline, reading.headline
-    signs: dict[int, set[int]] = {}
+    signs: dict[int, set[tuple[int, int]]] = defaultdict(set)
     for at, strength in _signs(reading):
         is_line = reading.features["links"][at] > 1 or (strength > 1 and len(reading.passages[at].text) > 12)
         if is_line and outline.last[outline.own[at]] - outline.first[outline.own[at]] > 1:
-            signs.setdefault(-at - 1, set()).add(strength)  # a line with no box of its own
+            signs[-at - 1].add((at, strength))  # a line with no box of its own
         for group in (outline.own[at], outline.around[0][at])[not is_line :]:
-            signs.setdefault(int(group), set()).add(strength)
-        if strength > 1 and outline.last[group] - outline.first[group] == 2:  # a step and its separator
-            signs.setdefault(int(outline.parent[group]), set()).add(strength)
+            signs[int(group)].add((at, strength))
+        if strength > 1 and outline.last[group] - outline.first[group] < 4:  # a step with its separator or menu
+            signs[int(outline.parent[group])].add((at, strength))
     found = []
-    for group, strengths in signs.items():
+    for group, own in signs.items():
         first, last = (-group - 1, -group) if group < 0 else (int(outline.first[group]), int(outline.last[group]))
         if last - first <= MOST_PASSAGES and not (first < headline < last - 1):
             holder = int(outline.own[first]) if group < 0 else group
-            found.append((-sum(strengths), abs(headline - last), first, last, holder))
-    return [box[2:] for box in sorted(found)[:MOST_BOXES]]
+            strength, steps = sum({strength for _, strength in own}), min(len({at for at, _ in own}), 3)
+            found.append((-strength, -steps, abs(headline - last), first, last, holder))
+    return [box[3:] for box in sorted(found)[:MOST_BOXES]]
 
 
 def _nested(steps: list[Step]) -> float:
@@ -82,6 +84,13 @@ def _nested(steps: list[Step]) -> float:
 
 def _readings(ends: Ends, steps: list[Step]) -> Iterator[tuple[list[Step], dict[str, float]]]:
     """The steps between the ends. Where an end is in doubt, the trail is offered with it and without."""
+    if (
+        len(steps) > 2
+        and ends.is_this_page(steps[0])
+        and all(step.link for step in steps[1:])
+        and not ends.is_home(steps[0])
+    ):
+        steps = steps[::-1]  # a stylesheet turns them round
     home = next((at for at, step in enumerate(steps[:3]) if ends.is_home(step)), -1)
     own = next((at for at in range(home + 1, len(steps)) if ends.is_this_page(steps[at])), len(steps))
     inner, has_end = steps[home + 1 : own], own < len(steps)
@@ -91,8 +100,10 @@ def _readings(ends: Ends, steps: list[Step]) -> Iterator[tuple[list[Step], dict[
         return
     features |= {"last_linked": bool(inner[-1].link), "first_linked": bool(inner[0].link)}
     features |= {"last_like_title": ends.title_likeness(inner[-1]), "last_length": len(inner[-1].name)}
+    unlinked = next((at for at, step in enumerate(reversed(inner)) if step.link), 1)
+    doubtful = not has_end and features["last_like_title"] > 0.5
     for cuts_first in range(1 + (home < 0)):
-        for cuts_last in range(1 + (not inner[-1].link or (not has_end and features["last_like_title"] > 0.5))):
+        for cuts_last in sorted({0, int(bool(unlinked or doubtful)), unlinked}):
             if kept := inner[cuts_first : len(inner) - cuts_last]:
                 yield kept, features | {"cuts_first": cuts_first, "cuts_last": cuts_last}
 

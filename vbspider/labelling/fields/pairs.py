@@ -28,7 +28,7 @@ class Pair(NamedTuple):
     last: int
     name: str
     value: str
-    form: str  # "cells", "term", "box", "colon", "dash", "span" or "lines"
+    form: str  # "cells", "columns" (three cells), "term", "box", "colon", "dash", "span" or "lines"
 
 
 class PairReader:
@@ -51,12 +51,14 @@ class PairReader:
         lines = [one for one in lines if self._reading.features["button_share"][one.index] < 0.9] or lines
         if not lines or sum(len(one.text) for one in lines) > LONGEST_VALUE or not self._is_name(at):
             return []
+        if len(lines) > 2 and sum(bool(self._in_line(one.index)) for one in lines) > 2:  # it heads a list of pairs
+            return []
         name = plain_text(self._reading, self._passages[at]).strip(" :：-?")
         value = ", ".join(dict.fromkeys(plain_text(self._reading, one).rstrip(",") for one in lines)).lstrip(":： ")
         return [Pair(at, end, name, value, form)] if name and value else []
 
     def _cells(self, at: int) -> list[Pair]:
-        """A table's row of two cells, or of two such pairs side by side."""
+        """A table's row of two cells, or of several such pairs side by side."""
         outline = self._outline
         starting = takewhile(lambda group: self._first[group] == at, outline.outwards(at))
         row = next((group for group in starting if "<tr" in outline.names[group]), None)
@@ -72,11 +74,18 @@ class PairReader:
             return []
         if len(cells) == 2 and all(self._in_line(cell[0]) for cell in cells):
             return []
-        if len(cells) == 4 and tags[0] == tags[2] and self._is_name(cells[2][0]) and self._is_name(cells[0][0]):
-            if self._peers[cells[0][0]] == self._peers[cells[2][0]] != self._peers[cells[1][0]] or tags[0] == "th":
-                halves = zip(cells[::2], cells[1::2], strict=True)
-                return [one for name, own in halves for one in self._pair(name[0], own[0], own[-1] + 1, "cells")]
-        return self._pair(at, cells[1][0], self._last[row], "cells") if len(cells) < 4 else []
+        settings = [(self._peers[cell[0]], self._passages[cell[0]].text.endswith(COLONS)) for cell in cells]
+        if (
+            len(cells) % 2 == 0
+            and len(set(settings[::2])) == 1
+            and (len(cells) == 2 or settings[0] not in settings[1::2])
+        ):
+            halves = zip(cells[::2], cells[1::2], strict=True)
+            return [one for name, own in halves for one in self._pair(name[0], own[0], own[-1] + 1, "cells")]
+        if len(cells) != 3:
+            return []
+        name = tags[1] == "th"  # after a number or a tooltip
+        return self._pair(cells[name][0], cells[name + 1][0], self._last[row], "columns")
 
     def _in_line(self, at: int) -> list[Pair]:
         passage = self._passages[at]
@@ -108,6 +117,14 @@ class PairReader:
         boxed = self._first[group] == at and self._last[group] - at <= 4 and self._peers[at] != self._peers[at + 1]
         return boxed or passage.element.tag in ("dt", "th") or passage.text.endswith(COLONS) or bool(self._in_line(at))
 
+    def _is_grid_row(self, at: int) -> bool:
+        """Whether just these two passages stand side by side, in a box of several such rows."""
+        group, (one, other, *rest) = self._around[at], self._passages[at : at + 3]
+        if one.element.tag == "li" or self._last[group] - self._first[group] < 4:
+            return False
+        is_last = at + 2 == self._last[group] or rest[0].box[1] > one.box[1]
+        return one.box[1] == other.box[1] and 0 < one.box[2] <= other.box[0] and is_last
+
     def _over_lines(self, at: int) -> list[Pair]:
         """A name in a passage of its own, and the passages after it."""
         passages, peers, group = self._passages, self._peers, self._around[at]
@@ -126,10 +143,7 @@ class PairReader:
         if self._starts_pair(at + 1):
             return []
         if peers[at] == peers[at + 1]:
-            one, other = passages[at].box, passages[at + 1].box
-            in_grid = passages[at].element.tag != "li" and one[1] == other[1] and 0 < one[2] <= other[0]
-            in_grid = in_grid and (at + 2 == stop or passages[at + 2].box[1] > one[1]) and self._last[group] - self._first[group] > 3  # fmt: skip
-            return self._pair(at, at + 1, at + 2, "lines") if has_colon or in_grid else []
+            return self._pair(at, at + 1, at + 2, "lines") if has_colon or self._is_grid_row(at) else []
         end = next((end for end in range(at + 2, stop) if peers[end] == peers[at] or self._starts_pair(end)), stop)
         if end - at > MOST_LINES + 1 or not (has_colon or self._peer_count[peers[at]] > 1):
             return []
@@ -140,7 +154,7 @@ class PairReader:
 
     def read(self) -> list[Pair]:
         features, pairs, at = self._reading.features, list[Pair](), 0
-        skipped = (find_cards(self._reading).holds | (features["in_nav"] > 0) | (features["in_footer"] > 0)).tolist()
+        skipped = (find_cards(self._reading).holds | (features["in_footer"] > 0)).tolist()
         while at < len(skipped) and len(pairs) < MOST_PAIRS:
             found = []
             if not skipped[at] and at != self._reading.headline:

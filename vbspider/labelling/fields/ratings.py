@@ -65,7 +65,8 @@ def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
     if not (marked or any(line.values()) or len(passage.text) < 14 or "/" in passage.text):
         return
     figures = list(find_figures(passage.text, _cuts(passage)))[:8]
-    line |= {"of_others": bool(phrase_pattern("ratings", "others").search(fold(passage.text)))}
+    around = " ".join(one.text[:80] for one in reading.passages[max(at - 2, 0) : at + 1])
+    line["of_others"] = bool(phrase_pattern("ratings", "others").search(fold(around)))
     for number, figure in enumerate(figures):
         spans = covering(passage, figure.start, figure.end)
         names = names_around(passage, spans).lower()
@@ -208,7 +209,8 @@ def _rating_rows(reading: Reading) -> Table:
     candidates = _candidates(reading, mentions, [one.figure.mean or 0 for one in mentions])
     candidates += _keyed(pointed_pieces(reading, "rating", _read_mean))
     for claim in reading.declared.claims("rating")[:3]:
-        candidates.append(Candidate(float(claim.value), _key(float(claim.value)), -1, "rating"))
+        if (mean := float(claim.value)) >= 1:
+            candidates.append(Candidate(mean, _key(mean), -1, "rating"))
     counts, scores = reading.tables[REVIEW_COUNT.name].rows, reading.scores[REVIEW_COUNT.name]
     best = counts[int(scores.argmax())].key if len(counts) else None
     places = [one.at for one in counts if one.key == best and one.at >= 0]

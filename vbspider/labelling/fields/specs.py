@@ -22,7 +22,8 @@ from vbspider.values.wording import fold
 MOST, RIVALS = 40, 10
 GAP, WIDE_GAP = 2, 12  # passages between two pairs of a run: of any form, and set alike
 ALIKE = 0.8  # the share of their text from which two candidates count as one answer
-FORMS = ("cells", "term", "box", "colon", "dash", "span", "lines")
+USUAL = 0.7  # the mean worth of pairs that often name a known property or give a measure
+FORMS = ("cells", "columns", "term", "box", "colon", "dash", "span", "lines")
 NAMED = re.compile(r"spec(?!ial)|attrib|propert|param|techn|charact|caract|datasheet|additional|guige|canshu|shuxing")
 MEASURE = re.compile(
     r"\d ?(?:[cmk]?m|[km]?g|m?l|in|inch\w*|oz|lbs?|[gtm]b|[kmg]?hz|k?w|v|mah|[\"”″°%×]|x ?\d|[克米升寸页])(?![a-z])"
@@ -126,6 +127,14 @@ def _rows(reading: Reading) -> Table:
     for choice, kind in _choices(reading, pairs) if pairs else ():
         kinds[choice].add(kind)
     worth = (0.3 + traits[:, 0] + traits[:, 2] - traits[:, 1] - traits[:, 3]).tolist()
+    # Tables that stand apart, such as sizes and materials, may be one answer.
+    plain = [
+        one
+        for one, its in kinds.items()
+        if "setting" in its and fmean(worth[at] for at in one) > USUAL and len(one) > 1
+    ]
+    if len(plain) > 1:
+        kinds[tuple(sorted(number for choice in plain for number in choice))].add("several")
     promise = {choice: sum(worth[number] for number in choice) for choice in kinds}
     likely = [choice for choice in kinds if len(choice) > 1 or promise[choice] > 1]
     candidates, best = [], max([1, *promise.values()])

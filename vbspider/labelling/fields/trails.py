@@ -19,6 +19,7 @@ ARROWS = ">»›→＞≫▶▸►❯⟩〉➔➜"
 ARROW = re.compile(f"[{ARROWS}]")
 EDGES = ARROWS + " /\\|｜·•-–—:：‹«<\u200b\ufeff"
 ICON = re.compile("[\ue000-\uf8ff]")
+COUNTER = re.compile(r"(?<=\S) ?\((?!(?:19|20)\d\d\))[\d,.]+\)$")  # of a category's products; not a year
 LETTER = re.compile(r"[^\W_]")
 # The root of a site, or of one of its languages.
 ROOT = re.compile(
@@ -65,8 +66,13 @@ def read_steps(reading: Reading, first: int, last: int) -> list[Step]:
     passages = [one for one in passages if not one.flags & INVISIBLE] or passages
     if len(passages) > 3:
         passages = [one for one in passages if not _is_in_submenu(one, first)] or passages
+        links = [sum(bool(span.href) for span in one.spans) for one in passages]
+        if links.count(1) > 1:  # each step has a passage, so a row of links is a menu
+            passages = [one for one, count in zip(passages, links, strict=True) if count < 3]
     back = phrase_pattern("trail", "back", r"{}(?:$| (?:to|zu\w*|à|au|a|al|ao|para|naar|do|к)\b|(?<![a-z]))")
-    return [step for one in passages for step in _steps_of(one) if not back.match(fold(step.name))]
+    steps = [step for one in passages for step in _steps_of(one) if not back.match(fold(step.name))]
+    steps = steps[: steps.index(steps[0], 2)] if steps and steps[0] in steps[2:] else steps  # a copy for small screens
+    return [step._replace(name=COUNTER.sub("", step.name)) for step in steps]
 
 
 def without_lead_in(steps: list[Step]) -> list[Step]:
