@@ -41,7 +41,8 @@ HYPERPARAMETERS = {
     "price": Hyperparameters(guided=True),
     "availability": Hyperparameters(guided=True),
     "publication_date": Hyperparameters(240, 20, 0.05, 15),
-    "description": Hyperparameters(700, rate=0.03),
+    "description_lines": Hyperparameters(200, 16, 0.06, 40, 0.1),
+    "description": Hyperparameters(300, rate=0.04),
     "posts": Hyperparameters(300, 16, 0.06, 15),
     "entry_lines": Hyperparameters(150, 16, 0.1, 30, 0.1),
     "entries": Hyperparameters(120, 12, 0.08, 30, 0.05),
@@ -57,11 +58,11 @@ TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 4, "paper": 5, "thread": 3}
 # Features whose direction is known. Few pages could otherwise teach it backwards.
 RISING = (
     r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now"
-    r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current|reduced|after_discount"
+    r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current|reduced|after_discount|is_rest"
 )
 FALLING = (
     r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving)"
-    r"|struck(_somewhere)?|named_regular|is_difference|among_neighbours|undercut|before_discount"
+    r"|struck(_somewhere)?|named_regular|is_difference|among_neighbours|undercut|before_discount|is_foreign|net"
 )
 
 
@@ -76,6 +77,9 @@ def _weights(example: Example, task: Task, table: Table, targets: Floats) -> Flo
         emphasis = (1.5 if example.page.record.get("styled") else 1) * (1.5 if is_strict(example) else 0.8)
         mass = (size * (targets == 1)).sum() + 1500
         return np.asarray(page * emphasis * known * size * 50 / mass * (0.1 if example.copy == "bare" else 1))
+    if task.unit is Unit.LINE:
+        size = np.minimum(table.features["size"], 400) + 20
+        return np.asarray(page * known * size * 10 / ((size * (targets == 1)).sum() + 400))
     if task.unit is Unit.PAGE:
         if not example.page.page_type and table.features["labels_abstract_and_keywords"][0]:
             return np.zeros(1)  # corpora of articles hold papers too

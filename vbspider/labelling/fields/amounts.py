@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,16 +22,19 @@ from vbspider.labelling.fields.candidates import (
 )
 from vbspider.labelling.reading import Reading
 from vbspider.values.counts import is_buy_button, names_part
+from vbspider.values.currencies import currency_by_text, currency_of
 from vbspider.values.notation import Notation
 from vbspider.values.prices import find_prices, read_amount
 
 MOST = 60
+MOST_TEXT = 40_000  # characters from the end of the page, where a shop gives its address
 # A member's price is a candidate only where the shop has no other.
 SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
 BARE = re.compile(
     r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:ct|[^\d\s%])?"
 )  # an icon font may draw the currency from a letter
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
+_currencies: WeakKeyDictionary[Reading, dict[str, str | None]] = WeakKeyDictionary()
 
 
 def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
@@ -70,13 +74,23 @@ def notation_of(reading: Reading) -> Notation:
     return Notation(reading.locale, declared.first("currency"), amounts[:MOST], texts)
 
 
+def currency_on_page(reading: Reading, notation: Notation, mark: str | None) -> str | None:
+    """Where neither the declared currency nor the locale settles a shared mark, the page's text may."""
+    if (currency := currency_of(mark, reading.locale, notation.currency)) or not mark:
+        return currency
+    if mark not in (known := _currencies.setdefault(reading, {})):
+        known[mark] = currency_by_text(mark, "\n".join(one.text[:300] for one in reading.passages)[-MOST_TEXT:])
+    return known[mark]
+
+
 def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:
     text, shift = _as_read(reading, passage)
     priced = named("price", names_around(passage, passage.spans))
     amounts = find_prices(text, notation)
     if not amounts and priced and BARE.fullmatch(text):  # the mark is drawn by a stylesheet, or is in a column's head
         amounts = find_prices(text, notation, bare=True)
-    for amount in amounts[:8]:
+    for place, amount in enumerate(amounts[:8]):
+        label = text if len(amounts) == 1 else text[amounts[place - 1].end if place else 0 : amount.start]
         start, end = max(amount.start - shift, 0), min(amount.end - shift, len(passage.text))
         digits = next((at for at in range(start, end) if passage.text[at].isdigit()), None)
         if digits is None or not amount.value:
@@ -89,7 +103,7 @@ def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterat
             struck=any(span.flags & STRUCK for span in spans), price_size=size, has_mark=amount.mark is not None,
             is_range=amount.upper is not None, amounts_in_line=len(amounts), named_price=priced,
             named_regular=named("regular", own), named_current=named("current", own),
-            seen=not passage.flags & INVISIBLE, net=len(amounts) == 1 and bool(pattern("text", "net").search(text)),
+            seen=not passage.flags & INVISIBLE, net=bool(pattern("text", "net").search(label)),
             **{f"says_{SAME_FEATURE.get(amount.cue, amount.cue)}": 1},
         )  # fmt: skip
 

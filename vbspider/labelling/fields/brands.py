@@ -66,6 +66,10 @@ def _rows(reading: Reading) -> Table:
     passages, host = reading.passages[:MOST_PASSAGES], squash(urlsplit(reading.url).hostname or "")
     name, url = squash(reading.passages[reading.headline].text), squash(unquote(urlsplit(reading.url).path))
     tab, text = squash(reading.tree.head.get("title", "")), "\n".join(one.text[:400] for one in passages).lower()
+    main_text = "\n".join(
+        one.text for one in passages if reading.body_scores[one.index] > 0.5 and len(one.text) > 60
+    ).lower()
+    sites = {one.key for one in candidates if one.source in ("site", "tab")}
     lines = Counter(squash(one.text) for one in passages if len(one.text) <= LONGEST and squash(one.text) != name)
     links = [
         (squash(passage.text[span.start : span.end]), span.href)
@@ -99,6 +103,9 @@ def _rows(reading: Reading) -> Table:
             "in_lower_case": sum(value.lower() in passage.text for passage in passages[:400])
             if value != value.lower()
             else -1,
+            "in_main_text": main_text.count(value.lower()),
+            "page_links": len(reading.tree.links),
+            "is_site": key in sites,
             "trade_mark": f"{value.lower()}®" in text or f"{value.lower()}™" in text,
             "opens_others": sum(other.startswith(key) for other in others) / len(others) if others else -1,
             "lists_brands": len(to_brands),

@@ -24,9 +24,11 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task
 from vbspider.values.counts import is_buy_button
+from vbspider.values.currencies import currencies_of
 from vbspider.values.prices import Amount, read_amount
 
 NEAR = 25  # passages from the headline
+MOST_STALE = 3  # times by which a declared price may be out of date; a wider gap is postage or an accessory
 # Each cue is rare, so a scorer learns more from their sum.
 CUES = {
     **dict.fromkeys(["says_now", "named_current", "struck_beside", "named_price", "regular_beside", "reduced"], 1),
@@ -34,7 +36,9 @@ CUES = {
         ["says_regular", "named_regular", "struck_somewhere", "is_difference", "current_beside", "net"], -2
     ),
     "undercut": -1,
+    "is_foreign": -2,
     "after_discount": 2,
+    "is_rest": 2,
     "before_discount": -2,
     **dict.fromkeys(["says_instalment", "says_unit", "says_shipping", "says_saving"], -3),
 }
@@ -107,6 +111,12 @@ def compare_amounts(on_page: list[Candidate], one: Candidate) -> dict[str, float
         "is_difference": any(
             a.value.value - b.value.value == value and a.at <= b.at <= one.at for a in beside[:6] for b in beside[:6]
         ),
+        "is_rest": any(  # of a higher amount, less the saving that follows
+            a.value.value - b.value.value == value and one.at <= b.at and b.value.value < value
+            for a in beside[:6]
+            for b in beside[:6]
+        ),
+        "other_currency_beside": any(other.value.mark != one.value.mark for other in beside if other.value.mark),
         "struck_somewhere": any(twin.features["struck"] for twin in twins),
         "seen_somewhere": any(twin.features["seen"] for twin in twins),
         "size_to_largest": one.features.get("price_size", np.nan) / max([1, *sizes]),
@@ -147,11 +157,13 @@ def _price_rows(reading: Reading) -> Table:
         if claim.source != "microdata" or claim.value not in leaked
         if (source := "offer" if name == "price" or value in public else "regular")
     ]
+    home = notation.currency
     pairs = list(_discounts(reading, on_page))
     after, before = {low.key for low, _ in pairs}, {high.key for _, high in pairs}
     for one in on_page + declared:
         one.features |= compare_amounts(on_page, one)
         one.features |= {"after_discount": one.key in after - before, "before_discount": one.key in before}
+        one.features["is_foreign"] = bool(home and (codes := currencies_of(one.value.mark)) and home not in codes)
         one.features["sounds_current"] = sum(weight * bool(one.features.get(cue)) for cue, weight in CUES.items())
     return with_button_distance(reading, tabulate(reading, on_page + declared))
 
@@ -176,15 +188,19 @@ def _regular_rows(reading: Reading) -> Table:
 
 
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
-    """A struck price is never the one to pay, and a plausible price in view goes before a declared one."""
+    """A struck price is never the one to pay, and a price in view goes before a declared one that is out of date."""
     on_page = [one for one in reading.tables[PRICE.name].rows if one.features.get("seen")]
     seen = {one.key for one in on_page if not one.features["struck"]}
     struck = {one.key for one in on_page} - seen
     rest = max(1 - sum(score for one, score in ranked if one.key in struck), 0.01)
     ranked = [(one, min(score / rest, 1)) for one, score in ranked if one.key not in struck]
-    in_view = [pair for pair in ranked if pair[0].key in seen and abs(pair[0].at - reading.headline) < NEAR]
-    if in_view and ranked[0][0].key not in seen and in_view[0][1] > LEAST_IN_VIEW:
-        return [(in_view[0][0], in_view[0][1] + ranked[0][1]), *in_view[1:]]
+    if not ranked or ranked[0][0].key in seen:
+        return ranked
+    declared, support = ranked[0]
+    for one, score in ranked[1:]:
+        is_update = 1 / MOST_STALE < one.key / declared.key < MOST_STALE
+        if one.key in seen and abs(one.at - reading.headline) < NEAR and is_update and score > LEAST_IN_VIEW:
+            return [(one, score + support), *(pair for pair in ranked[1:] if pair[0] is not one)]
     return ranked
 
 

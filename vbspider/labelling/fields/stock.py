@@ -11,7 +11,7 @@ from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.fields.amounts import offers_of_cards
 from vbspider.labelling.fields.candidates import Candidate, Ranked, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.prices import with_button_distance
-from vbspider.labelling.fields.stock_evidence import IN, KINDS, OUT, STATES, find_evidence, own_lines
+from vbspider.labelling.fields.stock_evidence import IN, KINDS, OUT, STATES, WEAK_KINDS, find_evidence, own_lines
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Table
 from vbspider.labelling.task import Task
@@ -28,6 +28,7 @@ def _availability_rows(reading: Reading) -> Table:
     marked = next((claim.value for claim in reading.declared.claims("price") if claim.source == "microdata"), None)
     doubtful = "microdata" if marked in offers_of_cards(reading) else None
     claims = Counter(claim.value for claim in reading.declared.claims("availability") if claim.source != doubtful)
+    first = next(iter(claims), None)
     offers = Counter(variant["availability"] for variant in reading.declared.variants)
 
     def weigh(state: str) -> dict[str, float]:
@@ -39,8 +40,8 @@ def _availability_rows(reading: Reading) -> Table:
             row[kind + "_close"] = sum(-5 < distance < CLOSE for distance in seen)
             row[kind + "_nearest"] = min((abs(distance) for distance in seen if distance > -5), default=999)
         # Each kind is rare, so a scorer learns more from them together.
-        row["any_close"] = sum(row[kind + "_close"] > 0 for kind in KINDS if kind != "disabled")
-        row["any_nearest"] = min(row[kind + "_nearest"] for kind in KINDS if kind != "disabled")
+        row["any_close"] = sum(row[kind + "_close"] > 0 for kind in KINDS if kind not in WEAK_KINDS)
+        row["any_nearest"] = min(row[kind + "_nearest"] for kind in KINDS if kind not in WEAK_KINDS)
         return row
 
     weights = {state: weigh(state) for state in STATES}
@@ -57,6 +58,7 @@ def _availability_rows(reading: Reading) -> Table:
             one.context = reading.bags["text"][one.at]
         one.features |= {
             "in_stock": state == IN,
+            "declared_first": first == state,
             "price": reading.scores["price"].max(initial=0),
             **{"for_" + name: value for name, value in weights[state].items()},
             **{"against_" + name: value for name, value in weights[other].items()},

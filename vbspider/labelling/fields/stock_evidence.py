@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,13 +11,17 @@ import numpy as np
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.cards import find_cards
+from vbspider.labelling.cues import any_named, named
 from vbspider.labelling.fields.prices import buy_buttons
 from vbspider.labelling.reading import Reading
 from vbspider.values.availability import is_offer_label, read_statement
 from vbspider.values.counts import is_buy_button
 
 IN, OUT = STATES = ("InStock", "OutOfStock")
-KINDS = ("words", "sentence", "awaited", "alert", "named", "button", "disabled", "form")
+KINDS = ("words", "sentence", "awaited", "alert", "named", "button", "disabled", "form", "aside", "unread")
+WEAK_KINDS = ("disabled", "aside", "unread")
+AFTER_PRICE = 8  # passages in which a buy button follows its price
+MANY_OPTIONS = 3
 BARE_BOX = 4  # passages from the name to the button, in a box with nothing to choose
 DISABLED = re.compile(r"(?<!\S)(?:[\w-]+[-_])?disabled\b(?!:)")
 NAMED_OUT = re.compile(r"out[-_]?of[-_]?stock|sold[-_]?out|no[-_]?stock", re.IGNORECASE)
@@ -47,8 +52,36 @@ def _wordless_buttons(reading: Reading) -> Iterator[int]:
     yield from (control.position for control in tree.controls if control.kind == "number")
 
 
+def _buttons_by_price(reading: Reading) -> Iterator[Passage]:
+    """Working buttons just below the price, whose words no list has."""
+    scores, features = reading.per_passage("price"), reading.features
+    if scores.max() > 0.5:
+        for one in reading.passages[scores.argmax() + 1 :][:AFTER_PRICE]:
+            is_button = features["button_share"][one.index] > 0.8 and 3 < len(one.text) < 30
+            if is_button and not DISABLED.search(_names(one)) and not read_statement(one.text):
+                yield one
+
+
+def _is_aside(reading: Reading, passage: Passage, alike: int) -> bool:
+    """Whether a notice is about one size or one way of delivery, or stands ready in a box that a script opens."""
+    parent = passage.element.parent
+    names = f"{_names(passage)} {parent.names if parent else ''}"
+    is_latent = not reading.features["styled"][passage.index] and (
+        named("latent", names) or any_named("latent", reading.bags["near"][passage.index])
+    )
+    return alike >= MANY_OPTIONS or is_latent or named("one_option", names)
+
+
 def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
     """A state, a kind of evidence for it, and where that stands."""
+    found = list(_signs(reading))
+    alike = Counter(reading.peers[passage.index] for state, _, passage in found if state == OUT)
+    for state, kind, passage in found:
+        is_aside = state == OUT and _is_aside(reading, passage, alike[reading.peers[passage.index]])
+        yield state, "aside" if is_aside else kind, passage
+
+
+def _signs(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
     buttons = set(buy_buttons(reading))
     for passage in own_lines(reading):
         said, names = read_statement(passage.text), _names(passage)
@@ -69,6 +102,8 @@ def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
             yield IN, "button", button
         elif has_options or button.index - reading.headline > BARE_BOX:  # it may only wait for a size to be chosen
             yield IN, "disabled", button
+    if not buttons:
+        yield from ((IN, "unread", one) for one in _buttons_by_price(reading))
     holds = find_cards(reading).holds
     for at in _wordless_buttons(reading):
         if reading.headline < at <= len(holds) and not holds[at - 1]:

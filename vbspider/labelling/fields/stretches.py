@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import combinations, dropwhile, takewhile
 
@@ -16,6 +15,7 @@ from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT, UNREACHABLE
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, any_named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
+from vbspider.labelling.fields.description_lines import DESCRIPTION_LINES
 from vbspider.labelling.markdown import plain_text
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
@@ -24,6 +24,7 @@ from vbspider.labelling.text import likeness, squash, tokens, words
 from vbspider.values.availability import is_offer_label, read_statement
 from vbspider.values.counts import is_buy_button
 
+BARS = (0.15, 0.3, 0.5, 0.7)  # shares of the best line's score
 MOST = 70
 RIVALS = 10
 UNSEEN = HIDDEN | TRANSPARENT  # clipped text is what "read more" would show
@@ -63,11 +64,49 @@ def _stretches(reading: Reading, cue: str) -> Iterator[tuple[int, int, int, str]
             )
             if end > start:
                 yield at, end, group, "section"
+    yield from _likely_stretches(reading) if cue == "description" else ()
     prose = (reading.body_scores > 0.4) & (heading > 2)
     edges = np.flatnonzero(np.diff(prose, prepend=False, append=False)).reshape(-1, 2)
     for start, end in edges.tolist():
         if end - start < MOST_PASSAGES:
             yield start, end, int(outline.around[0][start]), "run"
+
+
+def _likely_stretches(reading: Reading) -> Iterator[tuple[int, int, int, str]]:
+    """For each of a few bars, the run of passages in which the lines above that bar outweigh the others most."""
+    scores, size = reading.per_passage(DESCRIPTION_LINES.name), reading.features["size"]
+    for bar in BARS:
+        running = np.append(0, np.cumsum((scores - bar * scores.max()) * size))
+        end = int((running - np.minimum.accumulate(running)).argmax())
+        if end:
+            start = int(running[:end].argmin())
+            yield start, end, int(reading.outline.around[0][start]), "likely"
+
+
+def _expected_overlap(reading: Reading, candidates: list[Candidate]) -> None:
+    """How well each stretch would match the description, if the scores of the lines are right."""
+    scores, size = reading.per_passage(DESCRIPTION_LINES.name), reading.features["size"]
+    once = scores * size / reading.features["repeats"]
+    for one in (shown := [one for one in candidates if one.at >= 0]):
+        lines = slice(one.at, one.end)
+        precision = scores[lines] @ size[lines] / size[lines].sum()
+        right = precision * min(sum(len(reading.passages[at].text) for at in range(one.at, one.end)), len(one.value))
+        recall = min(scores[lines] @ size[lines] / (once.sum() + 1), 1)
+        one.features |= {
+            "line_precision": precision,
+            "line_recall": recall,
+            "line_overlap": 2 * precision * recall / (precision + recall + 1e-9),
+            "line_mass": right,
+            "best_line": scores[lines].max(),
+            "best_line_behind": scores.max() - scores[lines].max(),
+            "first_line": scores[one.at],
+            "last_line": scores[one.end - 1],
+            "line_before": scores[max(one.at - 2, 0) : one.at].max(initial=0),
+            "line_after": scores[one.end : one.end + 2].max(initial=0),
+        }
+    best = max((one.features["line_overlap"] for one in shown), default=0)
+    for one in shown:
+        one.features["line_overlap_behind"] = best - one.features["line_overlap"]
 
 
 def _ends(text: str) -> bool:
@@ -159,6 +198,8 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
 
     def promise(stretch: tuple[int, int, int, str]) -> float:
         start, end, group, kind = stretch
+        if kind == "likely":
+            return np.inf
         cued = kind in ("labelled", "section") or any_named(
             cue, outline.names[group] | outline.names[outline.parent[group]]
         )
@@ -173,6 +214,8 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
             for name in ("is_" + stretch[3], "named", "opens_with_label", "follows_label"):
                 twin.features[name] = max(twin.features.get(name, 0), one.features[name])
     candidates = list(found.values())
+    if cue == "description":
+        _expected_overlap(reading, candidates)
     # A declared text cannot raise or strike its words, and the one on the page can.
     marked = {squash(text): text for text in found if MARKED.search(text)}
     for name in declared_as:
@@ -217,25 +260,7 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-def _with_sibling_paragraphs(reading: Reading, one: Candidate) -> Candidate:
-    """One paragraph with the paragraphs of main text that follow it in the same box and are set like it."""
-    features, around = reading.features, reading.outline.around[0]
-    if one.at < 0 or one.end - one.at != 1 or not features["paragraph"][one.at]:
-        return one
-    end = one.end
-    while (
-        end < len(reading.passages)
-        and (around[end], reading.peers[end]) == (around[one.at], reading.peers[one.at])
-        and features["ends_sentence"][end]
-        and reading.body_scores[end] > 0.5
-    ):
-        end += 1
-    following = _without_offer(reading, reading.passages[one.end : end])
-    text = "\n".join([one.value, *(plain_text(reading, passage) for passage in following)])
-    return replace(one, value=text, end=one.end + len(following))
-
-
-def _review(alike: float, reading: Reading, ranked: Ranked) -> Ranked:
+def _review(alike: float, _: Reading, ranked: Ranked) -> Ranked:
     """Stretches that differ by a line or two share their probability, so the one that most others are like wins."""
     bags = [Counter(tokens(one.value)) for one, _ in ranked[:RIVALS]]
     sizes, near = [bag.total() for bag in bags], np.eye(len(bags), dtype=bool)
@@ -245,10 +270,7 @@ def _review(alike: float, reading: Reading, ranked: Ranked) -> Ranked:
     scores = np.array([score for _, score in ranked[:RIVALS]])
     best = int((near @ scores + scores / 2).argmax())
     others = [pair for pair, is_near in zip(ranked, near[best], strict=False) if not is_near]
-    chosen = ranked[best][0]
-    if reading.type.has_offer:
-        chosen = _with_sibling_paragraphs(reading, chosen)
-    return [(chosen, min(float(near[best] @ scores), 1)), *others]
+    return [(ranked[best][0], min(float(near[best] @ scores), 1)), *others]
 
 
 def _task(name: str, declared_as: str, alike: float) -> Task:

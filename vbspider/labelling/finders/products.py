@@ -6,9 +6,10 @@ from functools import partial
 
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.choice import Answers, best_of_each_value
-from vbspider.labelling.fields.amounts import notation_of
+from vbspider.labelling.fields.amounts import currency_on_page, notation_of
 from vbspider.labelling.fields.brands import BRAND
 from vbspider.labelling.fields.codes import SKU, find_gtin
+from vbspider.labelling.fields.description_lines import DESCRIPTION_LINES
 from vbspider.labelling.fields.name import NAME
 from vbspider.labelling.fields.pictures import IMAGE
 from vbspider.labelling.fields.prices import PRICE, REGULAR_PRICE
@@ -16,7 +17,6 @@ from vbspider.labelling.fields.stock import AVAILABILITY, SALES_COUNT, STOCK_COU
 from vbspider.labelling.fields.stretches import DESCRIPTION
 from vbspider.labelling.finders.finder import Finder, Values, answer_of
 from vbspider.labelling.task import Task
-from vbspider.values.currencies import currency_of
 from vbspider.values.prices import in_cents, read_amount
 
 MOST_IMAGES = 20
@@ -36,7 +36,7 @@ def _price(answers: Answers) -> Values:
         upper = read_amount(reading.declared.first("price_max") or "", notation)
     values: Values = {
         "price": in_cents(price),
-        "currency": currency_of(shown.value.mark, reading.locale, notation.currency),
+        "currency": currency_on_page(reading, notation, shown.value.mark),
         "price_max": in_cents(upper) if upper and upper > price else None,
     }
     for regular in answers.rows(REGULAR_PRICE):
@@ -68,7 +68,8 @@ def _images(answers: Answers) -> Values:
 
 
 FINDERS = {
-    **{task.name: answer_of(task, after=(PRICE,)) for task in (NAME, AVAILABILITY, DESCRIPTION)},
+    **{task.name: answer_of(task, after=(PRICE,)) for task in (NAME, AVAILABILITY)},
+    "description": answer_of(DESCRIPTION, after=(PRICE, DESCRIPTION_LINES)),
     **{task.name: Finder(partial(_count, task), (task,)) for task in (STOCK_COUNT, SALES_COUNT)},
     "price": Finder(_price, (PRICE, REGULAR_PRICE)),
     "image": Finder(_images, (IMAGE,)),
