@@ -104,7 +104,7 @@ def test_the_guide_in_a_new_project(installed, tmp_path, serve):
         proxy.server_close()
 
     for outcome in (prices, by_hand):
-        assert outcome.items[0] == {"heading": "Best sellers"}
+        assert outcome.items[0] == {"heading": "All products"}
         found = {item["sku"]: (item["price"], item["confidence"]["price"]) for item in outcome.items[1:]}
         assert found == {"LT-204": ("42.00", 1), "FL-110": ("24.50", 1), "BL-317": ("69.00", 1)}
     assert {item["sku"] for item in prices.items[1:] if item["extra"] == {"shop": 7, "bargain": True}} == {"FL-110"}
