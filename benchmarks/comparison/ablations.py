@@ -1,4 +1,4 @@
-"""vbspider's news model with one part taken out, in training and in use alike."""
+"""vbspider's model of one page type with one part taken out, in training and in use alike."""
 
 from __future__ import annotations
 
@@ -59,6 +59,7 @@ class Ablation:
     change: Callable[[Layout], None] | None = None
     reading: type[Reading] = Reading
     chained: bool = True
+    page_type: str = "news"
 
     def read(self, snapshot: Snapshot | None) -> Reading | None:
         if snapshot is None:
@@ -89,7 +90,7 @@ class Ablation:
     def extract(self, model: Model, snapshot: Snapshot | None) -> Item:
         if not (reading := self.read(snapshot)):
             return {}
-        labeller.focus(model, reading, "news")
+        labeller.focus(model, reading, self.page_type)
         labeller.label(model, reading)
         return asdict(labeller.assemble(model, reading)[0])
 
