@@ -69,7 +69,7 @@ def read():
 
 
 @pytest.mark.parametrize("kind", COMPLETING)
-def test_a_script_that_found_nothing_to_add_vouches_for_nobody(serve, read, kind):
+def test_a_script_that_found_nothing_to_add_says_nothing_of_other_pages(serve, read, kind):
     towns = TOWNS if kind == "by_id" else [*TOWNS[:2], TOWNS[-1]]
     site = serve({f"/{town}": page(town, COMPLETING[kind]) for town in towns})
     urls = [site.url + path for path in site.pages]

@@ -239,10 +239,10 @@ async def stand_in(name):
         ("wiki.internal", "file:///a.css", False),
     ],
 )
-def test_the_guard_judges_resolved_addresses(page, url, allowed):
+def test_the_guard_checks_resolved_addresses(page, url, allowed):
     assert (
         asyncio.run(AddressGuard(stand_in).allows(f"http://{page}/", url)) is allowed
-    )  # it only judges: nothing is sent
+    )  # it only checks: nothing is sent
 
 
 def test_the_guard_holds_outside_a_crawl(serve, proxy, monkeypatch):

@@ -1,4 +1,4 @@
-"""When two pages are one thing, and which parts of an address tell nothing of its page."""
+"""When two pages are one item, and which parts of an address tell nothing of its page."""
 
 from decimal import Decimal
 from types import SimpleNamespace

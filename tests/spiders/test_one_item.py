@@ -1,4 +1,4 @@
-"""Whole crawls: each real thing gives one item, and variants and actions cost little and change nothing."""
+"""Whole crawls: each article or product gives one item, and variants and actions cost little and change nothing."""
 
 from itertools import count
 from urllib.parse import quote

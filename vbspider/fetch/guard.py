@@ -16,14 +16,14 @@ NAT64 = ip_network("64:ff9b::/96")
 
 
 class AddressRange(IntEnum):
-    """A page may ask for addresses of its own reach or a wider one."""
+    """A page may ask for addresses in its own range or a more public one."""
 
     LINK_LOCAL = 0  # where clouds hand out credentials: closed to an intranet's pages too
     PRIVATE = 1
     PUBLIC = 2
 
 
-def reach_of(text: str) -> AddressRange:
+def range_of(text: str) -> AddressRange:
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         translated = IPv4Address(address.packed[-4:]) if address in NAT64 else None
@@ -39,7 +39,7 @@ async def system_resolve(name: str) -> list[str]:
 
 
 class AddressGuard:
-    """Judges names by their addresses. Connections must use the same answers, or a name could change in between."""
+    """Checks names by their addresses. Connections must use the same answers, or a name could change in between."""
 
     def __init__(self, resolve: Resolve = system_resolve, *, enabled: bool = True) -> None:
         self._resolve = resolve
@@ -57,9 +57,9 @@ class AddressGuard:
             known = self._names[host] = asyncio.ensure_future(self._look_up(host))
         return await asyncio.shield(known)
 
-    async def reach(self, url: str, proxy: str | None = None) -> AddressRange:
-        """A page's reach: the widest of its addresses, and public if it has none."""
-        return max(await self._reaches(url, proxy), default=AddressRange.PUBLIC)
+    async def page_range(self, url: str, proxy: str | None = None) -> AddressRange:
+        """The most public range among a page's addresses, and public if it has none."""
+        return max(await self._ranges(url, proxy), default=AddressRange.PUBLIC)
 
     async def allows(self, page: str, url: str, proxy: str | None = None, *, unresolved: bool = False) -> bool:
         """Whether `page` may ask for `url`. A name without an address passes by `unresolved`, or on to a proxy."""
@@ -67,20 +67,20 @@ class AddressGuard:
             return False
         if not self._enabled:
             return True
-        if reaches := await self._reaches(url, proxy):
-            return min(reaches) == AddressRange.PUBLIC or min(reaches) >= await self.reach(page, proxy)
+        if ranges := await self._ranges(url, proxy):
+            return min(ranges) == AddressRange.PUBLIC or min(ranges) >= await self.page_range(page, proxy)
         return unresolved or bool(proxy) or _host(url) == _host(page)
 
-    async def _reaches(self, url: str, proxy: str | None) -> list[AddressRange]:
+    async def _ranges(self, url: str, proxy: str | None) -> list[AddressRange]:
         host = _host(url)
         # A proxy outside our network cannot reach into it, and whoever uses one wants no look-ups of our own.
         if (
             proxy
             and not _is_address(host)
-            and await self.reach("//" + proxy.rpartition("//")[2]) == AddressRange.PUBLIC
+            and await self.page_range("//" + proxy.rpartition("//")[2]) == AddressRange.PUBLIC
         ):
             return []
-        return list(map(reach_of, await self.addresses(host, again=not proxy)))
+        return list(map(range_of, await self.addresses(host, again=not proxy)))
 
     async def _look_up(self, host: str) -> Sequence[str]:
         try:

@@ -121,7 +121,7 @@ class Network(ABC):
 
     @on_callers_loop
     async def identity(self) -> Hashable:
-        return self.jar, await self.shared.guard.reach(self.url, self.proxy_for(self.url))
+        return self.jar, await self.shared.guard.page_range(self.url, self.proxy_for(self.url))
 
     async def fetch(self, resource: ResourceRequest) -> ResourceResponse:
         """One hop, guarded. Raises Refused, and whatever the client does."""

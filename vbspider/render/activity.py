@@ -14,7 +14,7 @@ import orjson
 from vbspider.fetch.network import ResourceRequest, ResourceResponse
 
 STAND_IN = ResourceResponse(200, [("Content-Type", "application/json")], b'{"vb-stand-in":1}')  # activity.js knows it
-LASTING = (400, 401, 404, 405, 410)  # the statuses that a page's visitors get every day
+PERMANENT_STATUSES = (400, 401, 404, 405, 410)  # the statuses that a page's visitors get every day
 LANDMARKS = 8
 LANDMARK_CHARACTERS = 24
 
@@ -38,7 +38,7 @@ class DataRequest:
         """Whether it failed in a way that another day may mend."""
         if self.answer is None:
             return not self.refused
-        return self.answer.status >= 400 and self.answer.status not in LASTING
+        return self.answer.status >= 400 and self.answer.status not in PERMANENT_STATUSES
 
     @property
     def key(self) -> str:

@@ -30,7 +30,7 @@ class Sample:
         self._idle_writers: set[str] = set()  # functions that write to the main region, and that nothing has called
 
     def add(self, url: str, html: str, activity: Activity, code: Sequence[str]) -> bool:
-        """Whether this page, with those before it, can vouch for the group. `code` is the text of its scripts."""
+        """Whether this page, with those before it, shows that the group needs no scripts. `code` is its scripts."""
         requests = used_requests(url, activity)
         self._requests = requests if self._requests is None else self._requests
         if activity.looks_up_main or activity.writes_main or requests != self._requests:
@@ -48,7 +48,7 @@ class Sample:
         return True
 
     def covers(self, html: str, inline: Sequence[str]) -> bool:
-        """False for a page that has what the scripts have sought in vain, or that calls a function that lay idle."""
+        """False if the page has an element that the scripts missed on the samples, or calls an unused writer."""
         if any(_is_called(function, inline) for function in self._idle_writers):
             return False
         present = _markup_names(html) if self._sought else set()

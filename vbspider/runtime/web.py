@@ -51,7 +51,7 @@ HEADERS = {"user-agent": USER_AGENT}
 
 
 class _Pinned(AbstractResolver):
-    """Connects to the very addresses that the guard has judged."""
+    """Connects to the very addresses that the guard has checked."""
 
     def __init__(self, guard: AddressGuard) -> None:
         self._guard = guard

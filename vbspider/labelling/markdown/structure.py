@@ -38,7 +38,7 @@ class Container(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Leaf:
-    """One thing to write: a passage, or text that stands in for one."""
+    """One unit to write: a passage, or text that stands in for one."""
 
     element: Element
     position: int  # of its passage, or of the next one

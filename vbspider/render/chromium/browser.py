@@ -88,7 +88,7 @@ class Chromium:
             await _stop(driver)
             raise
 
-    def family(self) -> list[psutil.Process]:
+    def processes(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
             return [self.process, *self.process.children(recursive=True)] if self.process else []
         return []
@@ -96,17 +96,17 @@ class Chromium:
     def memory(self) -> dict[psutil.Process, int]:
         """The bytes that each of the browser's processes has to itself. A remote browser gives none."""
         sizes = {}
-        for process in self.family():
+        for process in self.processes():
             with suppress(psutil.Error):
                 sizes[process] = own_memory(process)
         return sizes
 
     async def close(self) -> None:
         """End the browser and its driver, whatever state they are in. A remote browser only loses our tabs."""
-        family = self.family()
+        processes = self.processes()
         with suppress(Exception):
             await asyncio.wait_for(self.browser.close(), CLOSE_SECONDS)
-        for process in family:
+        for process in processes:
             with suppress(psutil.Error):
                 process.kill()
         await _stop(self._driver)

@@ -31,7 +31,7 @@ MAX_NAVIGATIONS = 3
 # The body is handed over unpacked and whole. The last three would have the browser connect by itself.
 DROPPED = ("content-encoding", "content-length", "transfer-encoding", "alt-svc", "link", "report-to")
 NOT_FORWARDED = ("accept-encoding", "content-length", "host", "connection")
-STAY = ResourceResponse(204, [])  # to a navigation: the tab keeps its document
+NO_CONTENT = ResourceResponse(204, [])  # to a navigation: the tab keeps its document
 JSONP = re.compile(r"[?&]\w*(?:callback|jsonp|cb)=", re.IGNORECASE)  # data in the form of a script
 KEPT_BYTES = 16 * 2**20  # of one page's data, in case it has to be run again
 STAND_IN_SECONDS = 0.3  # so that what the page does next is the stand-in's doing
@@ -43,7 +43,7 @@ class RequestInterceptor:
         self.requests = 0
         self.navigations = 0
         self.data: list[DataRequest] = []
-        self._room = KEPT_BYTES
+        self._bytes_left = KEPT_BYTES
         self._session = session
         self._frame = frame
         self._document = document
@@ -51,7 +51,7 @@ class RequestInterceptor:
         self._pending: set[asyncio.Task[None]] = set()
 
     def paused(self, event: dict[str, Any]) -> None:
-        task = asyncio.create_task(self._interceptor(event))
+        task = asyncio.create_task(self._handle(event))
         self._pending.add(task)
         task.add_done_callback(self._pending.discard)
 
@@ -67,7 +67,7 @@ class RequestInterceptor:
         for task in self._pending:
             task.cancel()
 
-    async def _interceptor(self, event: dict[str, Any]) -> None:
+    async def _handle(self, event: dict[str, Any]) -> None:
         answer = None
         with suppress(Exception):  # whatever the cause, the page sees a request that failed
             answer = await self._answer(event)
@@ -105,7 +105,7 @@ class RequestInterceptor:
         if resource.method == "GET" and origin(url) == origin(self.url):
             return await self._data(resource)
         counts["blocked/frame"] += 1  # its text would be out of reach
-        return STAY
+        return NO_CONTENT
 
     async def _fetch(self, resource: ResourceRequest) -> ResourceResponse:
         answer = await self._network.fetch_in_turn(resource)
@@ -126,8 +126,8 @@ class RequestInterceptor:
     async def _data(self, resource: ResourceRequest) -> ResourceResponse:
         with self._noted(resource) as request:
             answer = await self._fetch(resource)
-        self._room -= len(answer.body)
-        request.answer = answer if self._room >= 0 else replace(answer, body=b"")
+        self._bytes_left -= len(answer.body)
+        request.answer = answer if self._bytes_left >= 0 else replace(answer, body=b"")
         return answer
 
     async def _navigate(self, resource: ResourceRequest) -> ResourceResponse:
@@ -135,7 +135,7 @@ class RequestInterceptor:
         same_host = urlsplit(resource.url).hostname == urlsplit(self.url).hostname
         if resource.method != "GET" or not same_host or self.navigations >= MAX_NAVIGATIONS:
             self._network.shared.counts["blocked/navigation"] += 1
-            return STAY
+            return NO_CONTENT
         with suppress(Exception):
             answer = await self._fetch(resource)
             is_page = answer.status == 200 and "html" in answer.header("content-type")
@@ -143,7 +143,7 @@ class RequestInterceptor:
                 self.navigations += 1
                 self.url = resource.url if is_page else self.url
                 return answer
-        return STAY
+        return NO_CONTENT
 
     async def _script(self, url: str) -> Download | None:
         with self._noted(ResourceRequest(url, "script")) as request:
@@ -154,20 +154,20 @@ class RequestInterceptor:
             self.data.remove(request)
         return download
 
-    async def _asset(self, url: str, kind: str, asker: str | None) -> ResourceResponse:
+    async def _asset(self, url: str, kind: str, requester: str | None) -> ResourceResponse:
         if not (download := await (self._script(url) if kind == "script" else self._network.asset(url, kind))):
             return ResourceResponse(404, [])
         # It was downloaded for every page of the site, and so without the Origin header that CORS would answer to.
-        cors = _cors(asker)
+        cors = _cors(requester)
         if download.url != url:
             return ResourceResponse(302, [*cors, ("Location", download.url)])
         body = download.body
         if "charset" not in download.content_type.lower() and self._document.encoding != "utf-8" and kind == "script":
             body = body.decode(self._document.encoding, "replace").encode()
-        keeping = "no-store" if download.fleeting else "max-age=3600"  # in the tab's memory, ready parsed
+        caching = "no-store" if download.fleeting else "max-age=3600"  # in the tab's memory, ready parsed
         kind = download.content_type or ("text/css" if kind == "stylesheet" else "text/javascript")
         return ResourceResponse(
-            200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", keeping)], body
+            200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", caching)], body
         )
 
 
@@ -192,8 +192,8 @@ class StandInInterceptor(RequestInterceptor):
         return replace(STAND_IN, headers=[*STAND_IN.headers, *_cors(resource.headers.get("origin"))])
 
 
-def _cors(asker: str | None) -> list[tuple[str, str]]:
-    return [("Access-Control-Allow-Origin", asker or "*"), ("Access-Control-Allow-Credentials", "true")]
+def _cors(requester: str | None) -> list[tuple[str, str]]:
+    return [("Access-Control-Allow-Origin", requester or "*"), ("Access-Control-Allow-Credentials", "true")]
 
 
 async def fail(session: CDPSession, event: dict[str, Any]) -> None:

@@ -41,28 +41,28 @@ class BrowserManager:
         self.counts: Counter[str] = Counter()
         self.chromium: Chromium | None = None
         self._path = path
-        self._queue = asyncio.Lock()  # for turns, so that one who needs the browser empty is not overtaken
+        self._queue = asyncio.Lock()  # so that a page that needs the browser to itself is not overtaken
         self._turns = 0
         self._empty = asyncio.Event()
-        self._served = 0
-        self._worn: Chromium | None = None
+        self._pages = 0
+        self._expired: Chromium | None = None
         self._watching: asyncio.Task[None] | None = None
         self._changing = asyncio.Lock()
         self._failure: BrowserError | None = None
 
     @asynccontextmanager
     async def turn(self, *, alone: bool = False) -> AsyncIterator[None]:
-        """One page's stay. A browser is retired only between turns."""
+        """One page's use of the browser. A browser is replaced only when no page has a turn."""
         async with self._queue:
-            while (alone or self._worn) and self._turns:
+            while (alone or self._expired) and self._turns:
                 self._empty.clear()
                 await self._empty.wait()
-            if self._worn:
-                await self.retire(self._worn)
-                self._worn = None
-            self._served += 1
-            if self._served == BROWSER_USES and self.chromium:
-                self._wear_out(self.chromium, "pages")
+            if self._expired:
+                await self.retire(self._expired)
+                self._expired = None
+            self._pages += 1
+            if self._pages == BROWSER_USES and self.chromium:
+                self._expire(self.chromium, "pages")
             if alone:
                 yield
                 return
@@ -92,7 +92,7 @@ class BrowserManager:
     async def retire(self, chromium: Chromium) -> None:
         async with self._changing:
             if chromium is self.chromium:
-                self.chromium, self._served = None, 0
+                self.chromium, self._pages = None, 0
                 await chromium.close()
 
     async def close(self) -> None:
@@ -112,23 +112,23 @@ class BrowserManager:
             await asyncio.sleep(pause)
         return await Chromium.start(self._path, ARGUMENTS)
 
-    def _wear_out(self, chromium: Chromium, cause: str) -> None:
+    def _expire(self, chromium: Chromium, cause: str) -> None:
         """Have the browser replaced once its pages are done."""
-        if chromium is not self._worn:
-            self._worn = chromium
+        if chromium is not self._expired:
+            self._expired = chromium
             self.counts[f"browsers_retired/{cause}"] += 1
 
     async def _watch_memory(self) -> None:
-        """By the clock, because a single page's script can fill the machine within its deadline."""
+        """Checks at intervals, because a single page's script can fill the machine within its deadline."""
         seen = 0
         while True:
             await asyncio.sleep(WATCH_SECONDS)
-            if (chromium := self.chromium) and (self._turns or self._queue.locked() or self._served != seen):
-                seen, sizes = self._served, chromium.memory()
+            if (chromium := self.chromium) and (self._turns or self._queue.locked() or self._pages != seen):
+                seen, sizes = self._pages, chromium.memory()
                 for process in [process for process, size in sizes.items() if size > PROCESS_BYTES]:
                     del sizes[process]
                     self.counts["tabs_killed"] += 1
                     with suppress(psutil.Error):
                         process.kill()
                 if sum(sizes.values()) > BROWSER_BYTES + TAB_BYTES * len(chromium.browser.contexts):
-                    self._wear_out(chromium, "memory")
+                    self._expire(chromium, "memory")

@@ -1,4 +1,4 @@
-// Runs in an isolated world of a scripted tab. Asks activity.js what the page's scripts did, and judges whether they
+// Runs in an isolated world of a scripted tab. Asks activity.js what the page's scripts did, and decides whether they
 // reached into the main region: the element that holds the `landmarks`, which are pieces of the page's main text.
 (landmarks) => {
   // Scripts go through all of these to track clicks, load pictures and report the headline. They hold no main text.

@@ -29,7 +29,7 @@
     }
   }
   const [left, top] = [scrollX, scrollY];
-  scrollTo({ left: 0, top: 0, behavior: "instant" }); // fixed boxes are judged by the first screen
+  scrollTo({ left: 0, top: 0, behavior: "instant" }); // fixed boxes are measured against the first screen
   try {
     // With scripts on, a <noscript> holds its markup as text.
     return [ignoring(layout, () => [...ignore, "//noscript"])(limits, aside), html];

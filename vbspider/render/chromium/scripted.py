@@ -26,7 +26,7 @@ from vbspider.render.renderer import Document, Rendering
 if TYPE_CHECKING:
     from playwright.async_api import Browser, CDPSession, Dialog, Page, ProxySettings, ViewportSize
 
-# What the relay is not asked for, such as a WebSocket, goes to a proxy that cannot exist.
+# What the interceptor is not asked for, such as a WebSocket, goes to a proxy that cannot exist.
 NOWHERE: ProxySettings = {"server": "http://vbspider.invalid", "bypass": "<-loopback>"}
 # The page is laid out for the whole viewport, but only this corner of it is drawn. Nobody sees it.
 SURFACE: ViewportSize = {"width": 64, "height": 64}
@@ -40,8 +40,9 @@ METRICS = {
 }
 TAB_USES = 200  # pages leave more behind than on the static path
 TAB_SECONDS = 1.5  # that a page waits before one more tab is opened: the few samples of "auto" need only one
-PATIENCE = 0.7  # of the deadline, after which a page is read as it is
-PERSISTENCE = 20  # times the usual scrolls, for a page whose item is known to grow by them
+WAIT_SHARE = 0.7  # of the deadline, after which a page is read as it is
+SCROLL_FACTOR = 20  # times the usual scrolls, for a page whose item is known to grow by them
+SCROLL_SHARE = 0.3  # of the wait for a quiet DOM, which is kept for scrolling
 RESTLESS_SECONDS = 0.7  # after each of those scrolls, on a page that never goes quiet
 
 
@@ -116,7 +117,7 @@ class _ScriptedTab:
 
 
 class ScriptedRenderer:
-    """Its tabs open as pages call for them, and end with the keeper's browser."""
+    """Its tabs open as pages call for them, and end with the manager's browser."""
 
     def __init__(self, tabs: int, manager: BrowserManager, deadline: float) -> None:
         self.counts = manager.counts
@@ -186,16 +187,15 @@ class ScriptedRenderer:
     ) -> tuple[list[str], Activity]:
         from playwright.async_api import Error
 
-        end = monotonic() + self._deadline * PATIENCE
+        end = monotonic() + self._deadline * WAIT_SHARE
         await tab.go(interceptor.url)
         followed = 0
         while True:
             try:
                 world = await IsolatedWorld.open(tab.session, tab.frame)
                 growth = await self._settle(world, interceptor, waiting, end, run.to_the_end)
-                requests = [
-                    replace(request) for request in interceptor.data
-                ]  # a later answer comes too late for the layout
+                # Copies, since a later answer comes too late for the layout.
+                requests = [replace(request) for request in interceptor.data]
                 reach, answer = await world.run(f"[{_reach(run.landmarks)}, {read}]")
                 return answer, Activity.of(reach, requests, growth)
             except ScriptFailed as error:
@@ -223,13 +223,12 @@ class ScriptedRenderer:
         await step("parsed")
         if waiting.selector and not await step("found", waiting.selector):
             raise PageError(f"nothing matched {waiting.selector} in time", "wait_for")
-        await interceptor.drain(
-            end - monotonic()
-        )  # the scripts themselves may take longer than the wait for their work
+        # Downloading the scripts may take longer than the wait for their work.
+        await interceptor.drain(end - monotonic())
         last = min(end, monotonic() + waiting.seconds)
         # A page that never rests must still be scrolled, so the first wait leaves time for that.
-        settled = rests = await quiet(last - (last - monotonic()) * 0.3)
-        for _ in range(waiting.scrolls * (PERSISTENCE if to_the_end else 1)):
+        settled = rests = await quiet(last - (last - monotonic()) * SCROLL_SHARE)
+        for _ in range(waiting.scrolls * (SCROLL_FACTOR if to_the_end else 1)):
             if not await step("scroll", until=end if to_the_end else last):
                 break
             if to_the_end:
@@ -256,7 +255,7 @@ async def _cookies(tab: _ScriptedTab) -> dict[tuple[str, str, str], Cookie]:
 
 
 async def _prepare(tab: _ScriptedTab, network: Network) -> dict[tuple[str, str, str], Cookie]:
-    """Make the tab the one who asked for the page. Gives the cookies that it starts with."""
+    """Give the tab the user agent, languages and cookies of the page's request. Returns those cookies."""
     agent = network.headers.get("user-agent", ""), network.headers.get("accept-language", "")
     if agent != tab.agent:
         languages = ",".join(part.partition(";")[0].strip() for part in agent[1].split(","))

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 MAX_TABS = 8  # by default: one Python process cannot feed more
 SHEET_SHARE = 0.5  # of the deadline, after which a page is laid out without its late stylesheets
-AT_HAND_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, and the tab has better things to do
+CACHED_SHEET_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, so the tab goes to another page
 
 
 RENDER = "job => (globalThis.ignored = job.ignore, render(job))"
@@ -161,7 +161,7 @@ class StaticRenderer:
             while answer and answer.startswith("["):
                 needed = orjson.loads(answer)
                 job.request(needed)
-                if await job.wait(AT_HAND_SECONDS) or job.seconds <= job.reserve:
+                if await job.wait(CACHED_SHEET_SECONDS) or job.seconds <= job.reserve:
                     message = {"sheets": [[url, job.sheet(url)] for url in needed]}
                     answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
                 else:

@@ -1,4 +1,4 @@
-"""The line of pages that wait for a tab."""
+"""The queue of pages that wait for a tab."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from collections.abc import Callable
 
 
 class TabQueue:
-    """A semaphore whose next place goes to the first waiter that suits it, or else to the first.
+    """A semaphore whose free place goes to the first waiter whose site it prefers, or else to the first waiter.
 
-    With `patience` it starts with one place, and opens another for each waiter that has waited so many seconds.
+    With `open_after` it starts with one place, and opens another for each waiter that has waited so many seconds.
     """
 
-    def __init__(self, places: int, patience: float = 0) -> None:
-        self._places = 1 if patience else places
+    def __init__(self, places: int, open_after: float = 0) -> None:
+        self._places = 1 if open_after else places
         self._unopened = places - self._places
-        self._patience = patience
+        self._open_after = open_after
         self._waiting: dict[asyncio.Future[None], str] = {}
 
     async def enter(self, site: str) -> None:
@@ -25,7 +25,7 @@ class TabQueue:
         turn = asyncio.get_running_loop().create_future()
         self._waiting[turn] = site
         if self._unopened:
-            turn.get_loop().call_later(self._patience, self._open, turn)
+            turn.get_loop().call_later(self._open_after, self._open, turn)
         try:
             await turn
         except asyncio.CancelledError:
@@ -35,10 +35,10 @@ class TabQueue:
         finally:
             del self._waiting[turn]
 
-    def leave(self, suits: Callable[[str], bool] = lambda _: True) -> None:
+    def leave(self, prefers: Callable[[str], bool] = lambda _: True) -> None:
         turns = [turn for turn in self._waiting if not turn.done()]
         if turns:
-            next((turn for turn in turns if suits(self._waiting[turn])), turns[0]).set_result(None)
+            next((turn for turn in turns if prefers(self._waiting[turn])), turns[0]).set_result(None)
         else:
             self._places += 1
 

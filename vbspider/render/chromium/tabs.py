@@ -44,13 +44,13 @@ class TabPool(Generic[T]):
         opener: Callable[[Browser], Awaitable[tuple[Page, T]]],
         manager: BrowserManager,
         uses: int = TAB_USES,
-        patience: float = 0,
+        open_after: float = 0,
     ) -> None:
         self._size = size
         self._opener = opener
         self._manager = manager
         self._uses = uses
-        self._queue = TabQueue(size, patience)
+        self._queue = TabQueue(size, open_after)
         self._lent = 0
         self._busy: set[Tab[T]] = set()
         self._idle: list[Tab[T]] = []

@@ -59,7 +59,7 @@
     },
   });
 
-  // On a busy machine a request may take longer to reach the relay than the DOM takes to look quiet.
+  // On a busy machine a request may take longer to reach the interceptor than the DOM takes to look quiet.
   let requests = 0;
   const answered = () => requests--;
   window.fetch = new Proxy(fetch, {
@@ -92,7 +92,7 @@
   notice(EventTarget.prototype, "addEventListener", (type) => type === "scroll" || type === "scrollend");
   notice(IntersectionObserver.prototype, "observe", () => true);
 
-  // The relay would refuse these too, but by then the parser would have dropped the rest of the page.
+  // The interceptor would refuse these too, but by then the parser would have dropped the rest of the page.
   window.navigation?.addEventListener("navigate", (event) => {
     const leaves = event.formData || new URL(event.destination.url).hostname !== location.hostname;
     if (leaves && window === top) event.preventDefault();
