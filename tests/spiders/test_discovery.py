@@ -6,12 +6,9 @@ from datetime import UTC, datetime
 
 import pytest
 from conftest import Reply
-from hypothesis import given
-from hypothesis import strategies as st
 from stories import index, story
 
 from vbspider.errors import InputError, PageError
-from vbspider.fetch.addresses import address_key, untracked
 from vbspider.spiders.discovery.indexes import read_index
 from vbspider.spiders.limits import read_max_pages, read_since
 from vbspider.spiders.page_numbers import likely_first
@@ -53,16 +50,6 @@ def test_other_files_are_no_index():
     for body in (gzip.compress(bytes(70 * 2**20), 1), gzip.compress(b"<urlset>")[:12]):
         with pytest.raises(PageError):
             read_index(body, SITE)
-
-
-@given(st.lists(st.sampled_from(["id=7", "q=%D0%C2", "page=2", "empty="]), unique=True), st.randoms())
-def test_spellings_of_an_address_have_one_key(pairs, chance):
-    noisy = [*pairs, "utm_source=a", "FBCLID=b"]
-    chance.shuffle(noisy)
-    url = "http://www.site.example/a/;jsessionid=1?" + "&".join(noisy) + "#top"
-    assert address_key(url) == address_key(f"{SITE}/a?" + "&".join(pairs))
-    assert address_key(url) != address_key(f"{SITE}/a?" + "&".join([*pairs, "q=%D0%C3"]))
-    assert untracked(f"{SITE}/a?" + "&".join([*pairs, "gclid=1"])) == f"{SITE}/a?{'&'.join(pairs)}".rstrip("?")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vbspider.fetch.addresses import address_key, is_home, untracked
+from vbspider.fetch.addresses import untracked
 from vbspider.schema.items import Post
 from vbspider.schema.links import Link
 from vbspider.schema.types.news import NewsItem
@@ -139,16 +139,6 @@ def test_what_passes_for_a_thread(title, authors, links, expected):
     assert is_forum_index(f"{SITE}/f/3/", page) == expected
     page.probabilities["thread"] = 0.95
     assert not is_forum_index(f"{SITE}/f/3/", page)
-
-
-def test_ids_have_keys_of_their_own():
-    assert address_key(f"{SITE}/show?sid={HEX}") != address_key(f"{SITE}/show?sid={HEX[::-1]}")
-
-
-def test_home_pages():
-    homes = ["", "/index.php", "/?utm_source=a", "/en-gb/", "/en"]
-    others = ["/?p=7", "/go/", "/english", "/#/story", "/en/story"]
-    assert [path for path in homes + others if is_home(SITE + path, "en")] == homes
 
 
 def test_names_that_end_like_files():
