@@ -3,10 +3,14 @@
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.amounts import notation_of
 from vbspider.labelling.fields.breadcrumbs import BREADCRUMBS
+from vbspider.labelling.fields.prices import PRICE
 from vbspider.labelling.fields.ratings import RATING, REVIEW_COUNT
 from vbspider.labelling.fields.specs import SPECS
+from vbspider.labelling.fields.tags import find_tags
+from vbspider.labelling.fields.variants import shown_variants
 from vbspider.labelling.finders.finder import Finder, Values, answer_of
 from vbspider.schema.types.product import Variant
+from vbspider.values.currencies import currency_of
 from vbspider.values.prices import in_cents, read_amount
 
 STARS = 5  # the scale of a row of stars, and schema.org's where none is declared
@@ -40,17 +44,30 @@ def _review_count(answers: Answers) -> Values:
 
 
 def _variants(answers: Answers) -> Values:
-    if not (declared := answers.reading.declared.variants):
-        return {}
-    notation = notation_of(answers.reading)
+    reading, notation = answers.reading, notation_of(answers.reading)
+    if not (declared := reading.declared.variants):
+        for chosen in answers.rows(PRICE, "variants"):
+            currency = currency_of(chosen.value.mark, reading.locale, notation.currency)
+            return {"variants": shown_variants(reading, notation, in_cents(chosen.value.value), currency)}
+        return {"variants": shown_variants(reading, notation, None, None)}
     variants: list[Values] = [{**one, "price": in_cents(read_amount(one["price"] or "", notation))} for one in declared]
     return {"variants": [Variant(**one) for one in variants]}
 
 
+def _keywords(answers: Answers) -> Values:
+    """The declared ones, and after them the tags that are not among those."""
+    claims = answers.reading.declared.claims("keywords")
+    keywords = [claim.value for claim in claims if claim.source == claims[0].source]
+    known = set(map(str.casefold, keywords))
+    tags = {tag.casefold(): tag for tag in find_tags(answers.reading)}
+    return {"keywords": keywords + [tag for key, tag in tags.items() if key not in known]}
+
+
 FINDERS = {
+    "news.keywords": Finder(_keywords),
     "rating": Finder(_rating, (REVIEW_COUNT, RATING)),
     "review_count": Finder(_review_count, (REVIEW_COUNT,)),
     "specs": answer_of(SPECS),
     "breadcrumbs": answer_of(BREADCRUMBS),
-    "variants": Finder(_variants),
+    "variants": Finder(_variants, (PRICE,)),
 }

@@ -31,4 +31,5 @@ TYPE = PageType(
     strict_text=True,
     has_parts=True,
     settles=True,
+    unwatched=("keywords",),  # sites file their old articles anew
 )
