@@ -32,5 +32,6 @@ CORPUS ?= ../shared/corpus/labels.jsonl
 
 model: setup  ## Rebuild the shipped model from the corpus
 	$(BIN)/python -m training_data.generate .cache/generated
-	$(BIN)/vbspider train $(CORPUS) .cache/generated/labels.jsonl --overlay training_data/overlay.jsonl \
-		--from-scratch -o vbspider/models
+	$(BIN)/python -m training_data.themes .cache/themes
+	$(BIN)/vbspider train $(CORPUS) .cache/generated/labels.jsonl .cache/themes/labels.jsonl \
+		--overlay training_data/overlay.jsonl --from-scratch -o vbspider/models

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from string import punctuation
+from urllib.parse import quote
 
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import named
-from vbspider.labelling.fields.candidates import Candidate, tabulate
+from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
@@ -73,6 +75,7 @@ def _rows(reading: Reading) -> Table:
     for picture in sorted(pictures, key=lambda one: (one.element.index, one.position)):
         if not (url := reading.address(picture.source)) or PLACEHOLDER.search(url):
             continue
+        url = quote(url, safe=punctuation) if " " in url else url  # as a browser sends it
         left, top, right, bottom = picture.box
         names, element = picture.names, picture.element
         for _ in range(4):
@@ -132,4 +135,14 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-IMAGE = Task("image", _rows, "image", least=0.15)
+def _review(_: Reading, ranked: Ranked) -> Ranked:
+    """The sizes of one picture share their probability."""
+    pooled: dict[str, float] = defaultdict(float)
+    best: dict[str, Candidate] = {}
+    for one, score in ranked:
+        pooled[stem := _stem(one.value)] += score
+        best.setdefault(stem, one)
+    return sorted(((best[stem], min(score, 1)) for stem, score in pooled.items()), key=lambda pair: -pair[1])
+
+
+IMAGE = Task("image", _rows, "image", least=0.15, review=_review)
