@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vbspider.labelling import labeller
+from vbspider.labelling.cards import find_cards
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.cues import WALLS, pattern
 from vbspider.labelling.fields.authors import AUTHORS
@@ -116,4 +117,12 @@ def _shows(model: Model, reading: Reading, task: Task) -> bool:
         labeller.run(model, reading, task)
     answers = Answers(reading, model.calibrations)
     places = [twin.at for chosen in answers.rows(task) for twin in answers.twins(task, chosen)]
-    return any(at >= 0 and not (reading.features["in_nav"][at] or reading.features["in_footer"][at]) for at in places)
+    return any(at >= 0 and not _is_about_others(reading, at) for at in places)
+
+
+def _is_about_others(reading: Reading, at: int) -> bool:
+    """A menu, a sidebar or a teaser has bylines and prices too, and keeps them on an error page."""
+    features = reading.features
+    return bool(
+        features["in_nav"][at] or features["in_aside"][at] or features["in_footer"][at] or find_cards(reading).holds[at]
+    )

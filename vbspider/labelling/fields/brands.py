@@ -23,6 +23,7 @@ MOST_WORDS, LONGEST = 3, 30  # of a brand
 OPENING_WORDS = 4  # of a name, in which a brand may begin: some languages put the kind of goods first
 BESIDE = range(-6, 6)  # passages around the name
 BY_ITSELF = ("own_lines", "own_links", "has_logo", "trade_mark", "in_host", "is_labelled", "is_marked", "is_stated")
+OF_PRODUCT = ("in_title", "in_main_text", "trade_mark", "is_labelled", "is_marked", "is_stated")
 MOST_SHOWN, MOST_PASSAGES = 20, 1200
 
 
@@ -56,6 +57,13 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
     for text, source in sites:
         if len(value := SITE_ENDING.sub("", text).strip()) <= LONGEST and (key := squash(value)):
             yield Candidate(value, key, -1, source)
+
+
+def _is_borne_out(one: Candidate) -> bool:
+    """A name's first word counts only if the page also uses it by itself, and a shop's if the product bears it."""
+    if one.source in ("site", "tab"):
+        return any(map(one.features.get, OF_PRODUCT))
+    return "in_name" not in one.features or any(map(one.features.get, BY_ITSELF))
 
 
 def _rows(reading: Reading) -> Table:
@@ -112,8 +120,7 @@ def _rows(reading: Reading) -> Table:
             **{"is_" + cue: key in keys for cue, keys in called.items()},
             **{"others_" + cue: len(keys - {key}) for cue, keys in called.items()},
         }
-    # The first word of a name is a brand only if the page also uses it by itself.
-    kept = [one for one in candidates if "in_name" not in one.features or any(map(one.features.get, BY_ITSELF))]
+    kept = [one for one in candidates if _is_borne_out(one)]
     return tabulate(reading, kept)
 
 
