@@ -14,7 +14,7 @@ def test_a_page_without_its_stylesheets_keeps_its_text_and_loses_its_looks(rende
     def price_size(page):
         saved = read_page(page.path, page.url, root=page.root)
         [price] = [one for one in build_tree(render(saved.html, page.url, saved.styles)).passages if "$28" in one.text]
-        return price.box.height
+        return price.box[3] - price.box[1]
 
     [page] = [page for page in read_labels(LABELS) if page.url.endswith("glass-carafe.html")]
     [stripped] = without_stylesheets([page], tmp_path)
