@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 DOCS = Path(__file__).parents[1] / "docs" / "figures.md"
 TOLERANCE = 0.01  # fonts and browser versions move a few boxes; on a small set, one page is allowed too
 
+WHOLE_PAGE = ("content", "posts", "entries")  # scored by degree, not as right or wrong
 NEWS = ["content", "title", "authors", "publication_date"]
 # Each table: the --type that reads the pages, and for each group its pages and fields.
 TABLES = [
@@ -28,7 +29,9 @@ TABLES = [
         "all": (lambda page: True, ["page_type"]),
         "product": (lambda page: page["page_type"] == "product", [
             "price", "regular_price", "currency", "title", "availability", "out_of_stock", "description", "image",
+            "sku", "brand", "rating", "review_count", "breadcrumbs", "specs",
         ]),
+        "listing": (lambda page: page["page_type"] == "listing", ["page_type", "entries", "entry_name", "entry_price"]),
         "paper": (lambda page: page["page_type"] == "paper", [
             "title", "authors", "abstract", "keywords", "journal", "doi",
         ]),
@@ -82,7 +85,7 @@ def sure_values(shared, pages, runs, folder):
         for page in pages:
             given = confidence.get(page["url"], {})
             given |= {"title": given.get("title") or given.get("name", 0)}
-            names = [name for name in page["labels"] if given.get(name, 0) >= 0.9 and name not in ("content", "posts")]
+            names = [name for name in page["labels"] if given.get(name, 0) >= 0.9 and name not in WHOLE_PAGE]
             sure.append(page | {"page_type": None, "labels": {name: page["labels"][name] for name in names}})
         labels = write_labels(folder / "group.jsonl", sure)
         fields = json.loads(python(shared / "tools" / "score.py", labels, run, "--json"))["all"]
