@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from vbspider.errors import InputError
 from vbspider.fetch.urls import SCHEME, web_url
-from vbspider.schema.page_types import CHOICES
 
 if TYPE_CHECKING:
     from vbspider.saved import SavedPage
@@ -22,7 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a URL; an HTML, MHTML or WARC file; a folder; or -")
     parser.add_argument("-o", "--output", type=Path, default="report.html", metavar="FILE", help="default: report.html")
     parser.add_argument(
-        "--type", type=str.lower, choices=CHOICES, default="auto", help="the page's type (default: detect it)"
+        "--type",
+        type=str.lower,
+        default="auto",
+        help="the page's type, built in or the model's own (default: detect it)",
     )
     parser.add_argument("--page", metavar="TEXT", help="of a folder or WARC file, the page with TEXT in its address")
     parser.add_argument("--model", metavar="MODEL_DIR", help="a folder from `vbspider train`")
@@ -63,8 +65,9 @@ async def _inspect(args: argparse.Namespace) -> None:
     from vbspider.report.inspection import save_report
     from vbspider.report.stage import ScreenshotRenderer
     from vbspider.runtime.web import Web
+    from vbspider.schema.own_file import model_schema
 
-    options = Options(args.type, args.model, args.locale)
+    options = Options(model_schema(args.model).checked(args.type), args.model, args.locale)
     warm_up(options)
     async with AsyncExitStack() as stack:
         if SCHEME.match(args.input):
@@ -73,8 +76,8 @@ async def _inspect(args: argparse.Namespace) -> None:
             page = await web.saved(web_url(args.input))
         else:
             page = _saved_page(args)
-        stage = await stack.enter_async_context(ScreenshotRenderer())
-        await save_report(args.output, stage, page, options, args.pixel_weight)
+        renderer = await stack.enter_async_context(ScreenshotRenderer())
+        await save_report(args.output, renderer, page, options, args.pixel_weight)
 
 
 def _saved_page(args: argparse.Namespace) -> SavedPage:

@@ -11,13 +11,15 @@ from contextlib import aclosing
 from pathlib import Path
 
 from vbspider.errors import InputError
-from vbspider.schema.page_types import CHOICES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="saved HTML or MHTML pages")
     parser.add_argument(
-        "--type", type=str.lower, choices=CHOICES, default="auto", help="the pages' type (default: detect it)"
+        "--type", type=str.lower, default="auto", help="the pages' type, built in or your own (default: detect it)"
+    )
+    parser.add_argument(
+        "--schema", type=Path, metavar="FILE", help="your own types and fields (default: FOLDER/schema.toml)"
     )
     parser.add_argument("--model", metavar="MODEL_DIR", help="the model that guesses (default: the shipped one)")
     parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
@@ -36,13 +38,15 @@ def run(args: argparse.Namespace) -> int:
 async def _label(args: argparse.Namespace) -> None:
     from vbspider.analysis import Options, warm_up
     from vbspider.report.folder import Folder
-    from vbspider.report.server import serving
+    from vbspider.report.label.server import serving
+    from vbspider.report.label.session import Session
 
     options = Options(args.type, args.model, args.locale)
     warm_up(options)
-    async with aclosing(Folder(args.folder, options)) as folder:
+    folder = Folder(args.folder, options, args.schema)
+    async with aclosing(Session(folder)) as session:
         await folder.survey()
-        async with serving(folder, args.port) as address:
+        async with serving(session, args.port) as address:
             print(
                 f"vbspider: {len(folder.pages)} pages. Labels go to {folder.file}; Ctrl-C ends. Open", file=sys.stderr
             )

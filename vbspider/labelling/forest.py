@@ -11,7 +11,7 @@ from vbspider.errors import ModelError
 from vbspider.labelling.lightgbm_compat import c_library
 from vbspider.labelling.table import Floats
 
-FLOAT32, ROW_MAJOR, RAW_SCORE = 0, 1, 1
+FLOAT32, ROW_MAJOR, RAW_SCORE, CONTRIBUTIONS = 0, 1, 1, 3
 
 
 class Forest:
@@ -30,13 +30,21 @@ class Forest:
 
     def logits(self, matrix: Floats) -> Floats:
         """One for each row; for a model of several classes, one for each row and class."""
+        result = self._predict(matrix, RAW_SCORE, self._outputs)
+        return result if self._outputs > 1 else result[:, 0]
+
+    def contributions(self, matrix: Floats) -> Floats:
+        """What each column adds to each row's logit (its SHAP value). For a model of one class."""
+        return self._predict(matrix, CONTRIBUTIONS, (matrix.shape[1] + 1) * self._outputs)[:, : matrix.shape[1]]
+
+    def _predict(self, matrix: Floats, what: int, width: int) -> Floats:
         matrix = np.ascontiguousarray(matrix, np.float32)
-        result = np.empty((len(matrix), self._outputs))
+        result = np.empty((len(matrix), width))
         if len(matrix):
             data, out = ctypes.c_void_p(matrix.ctypes.data), ctypes.c_void_p(result.ctypes.data)
-            arguments = (data, FLOAT32, *matrix.shape, ROW_MAJOR, RAW_SCORE, 0, -1, b"num_threads=1")
+            arguments = (data, FLOAT32, *matrix.shape, ROW_MAJOR, what, 0, -1, b"num_threads=1")
             self._call("LGBM_BoosterPredictForMat", self._handle, *arguments, ctypes.byref(ctypes.c_int64()), out)
-        return result if self._outputs > 1 else result[:, 0]
+        return result
 
     @staticmethod
     def _call(name: str, *arguments: object) -> None:

@@ -13,13 +13,12 @@ from vbspider.labelling.cues import after_label, has_cue
 from vbspider.labelling.fields.facts import DOI
 from vbspider.schema.fields import Field, Kind
 from vbspider.values.availability import read_availability
+from vbspider.values.by_kind import FINDERS, read_value
 from vbspider.values.counts import read_any_count
 from vbspider.values.currencies import currency_of
 from vbspider.values.dates import Moment, find_dates, read_date
 from vbspider.values.names import read_names, read_source
 from vbspider.values.prices import Amount, find_prices, in_cents
-
-NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Excerpt:
 
 def parse(field: Field, excerpt: Excerpt) -> Any:
     """The value as an item has it, or None if the text holds none."""
-    value = PARSERS[field.kind](field, excerpt)
+    value = (_by_kind if field.taught and field.kind in FINDERS else PARSERS[field.kind])(field, excerpt)
     return None if value in (None, "", []) else value
 
 
@@ -72,7 +71,7 @@ def _unlabelled(field: Field, excerpt: Excerpt) -> str:
 
 def _text(field: Field, excerpt: Excerpt) -> str:
     line = excerpt.line
-    return line if excerpt.exact or not field.spellings else re.split("[:：]", line, maxsplit=1)[-1].strip()
+    return line if excerpt.exact or not field.cue else re.split("[:：]", line, maxsplit=1)[-1].strip()
 
 
 def _names(_: Field, excerpt: Excerpt) -> list[str]:
@@ -91,6 +90,10 @@ def _availability(_: Field, excerpt: Excerpt) -> str | None:
     return {"instock": "InStock", "outofstock": "OutOfStock"}.get(excerpt.line.lower()) or read_availability(spelled)
 
 
+def _by_kind(field: Field, excerpt: Excerpt) -> Any:
+    return read_value(field.kind, excerpt.line, excerpt.now, excerpt.locale)
+
+
 def _address(_: Field, excerpt: Excerpt) -> str:
     return urljoin(excerpt.base, excerpt.line)
 
@@ -103,7 +106,8 @@ PARSERS: dict[Kind, Callable[[Field, Excerpt], Any]] = {
     Kind.OUTLET: lambda _, excerpt: (not excerpt.exact and read_source(excerpt.text)) or excerpt.line,
     Kind.DOI: lambda _, excerpt: (found := DOI.search(excerpt.text)) and found[0],
     Kind.INTEGER: lambda field, excerpt: read_any_count(excerpt.line, field.cue),
-    Kind.NUMBER: lambda _, excerpt: (found := NUMBER.search(excerpt.text)) and float(found[0].replace(",", ".")),
+    Kind.NUMBER: _by_kind,
+    Kind.DURATION: _by_kind,
     Kind.MONEY: lambda field, excerpt: (amount := find_amount(field, excerpt)) and in_cents(amount.value),
     Kind.CURRENCY: _currency,
     Kind.AVAILABILITY: _availability,

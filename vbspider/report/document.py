@@ -14,9 +14,15 @@ from uuid import uuid4
 
 import orjson
 
+ASSETS = files(__package__) / "assets"
+
 
 def _asset(name: str) -> str:
-    return (files(__package__) / "assets" / name).read_text("utf-8")
+    """A file, or all the scripts of a folder. They only declare things, but for start.js, which comes last."""
+    if not (asset := ASSETS / name).is_dir():
+        return asset.read_text("utf-8")
+    scripts = sorted(asset.iterdir(), key=lambda one: (one.name == "start.js", one.name))
+    return "\n".join(one.read_text("utf-8") for one in scripts if one.name.endswith(".js"))
 
 
 def _digest(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import shlex
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,28 +15,32 @@ from vbspider.analysis import Options
 from vbspider.datasets.labels import LabelledPage
 from vbspider.errors import InputError, PageError
 from vbspider.report import label_file
-from vbspider.report.draft import Draft, is_confirmed
-from vbspider.report.stage import ScreenshotRenderer
 from vbspider.report.view import page_confidence
 from vbspider.runtime.engine import Engine
 from vbspider.saved import SavedPage, read_page
 from vbspider.saved.inputs import page_files
+from vbspider.schema.own import BUILT_IN
+from vbspider.schema.own_file import model_schema, read_schema, schema_beside
 
 logger = logging.getLogger(__name__)
-KEPT_DRAFTS = 8  # each holds a screenshot
 
 
 @dataclass
-class Listed:
+class ListedPage:
     path: Path
+    name: str  # its path within the folder
     url: str
     confidence: float
-    confirmed: bool
 
 
-def saved_page(path: Path, root: Path | None, known: LabelledPage | None) -> SavedPage:
+def is_confirmed(page: LabelledPage | None) -> bool:
+    """A line from elsewhere is taken as finished."""
+    return page is not None and bool(page.record.get("confirmed", True))
+
+
+def saved_page(path: Path, root: Path | None, known: LabelledPage | None, url: str | None = None) -> SavedPage:
     """A page as training will read it: at the address and time of its label, if it has one."""
-    page = read_page(path, known.url if known else None, root=root)
+    page = read_page(path, url or (known.url if known else None), root=root)
     if not known or not (stated := known.record.get("fetched_at")):
         return page
     try:
@@ -46,55 +51,79 @@ def saved_page(path: Path, root: Path | None, known: LabelledPage | None) -> Sav
 
 
 class Folder:
-    def __init__(self, root: Path, options: Options) -> None:
+    """Raises InputError for a damaged label file or schema, so that neither is ever written over."""
+
+    def __init__(self, root: Path, options: Options, schema_file: Path | None = None) -> None:
         if not root.is_dir():
             raise InputError(f"{root} is not a folder: give one that holds saved HTML or MHTML pages")
-        self.root, self.file, self._options = root, root / "labels.jsonl", options
-        self.pages: list[Listed] = []
-        self._stage = ScreenshotRenderer()
-        self._drafts: dict[int, Draft] = {}
+        self.root, self.file, self.options = root, root / "labels.jsonl", options
+        self.schema_file = schema_file or schema_beside(self.file)
+        self.pages: list[ListedPage] = []
+        self._model_schema = model_schema(options.model_dir)
+        self.reload()
+        self.schema.checked(options.page_type)
+
+    def reload(self) -> None:
+        """Read the schema and the label file again."""
+        self.file_schema = read_schema(self.schema_file) if self.schema_file.exists() else BUILT_IN
+        self.schema = self._model_schema | self.file_schema
+        self._known = label_file.stored(self.file, self.schema)
+        for page in self.pages:
+            page.url = known.url if (known := self.known(page)) else page.url
+
+    def known(self, page: ListedPage) -> LabelledPage | None:
+        return self._known.get(page.path.resolve())
+
+    def owner_of(self, url: str) -> Path | None:
+        """The file that has this address."""
+        owners = {one.url: one.path for one in (*self.pages, *self._known.values())}
+        return owners[url].resolve() if url in owners else None
+
+    def status(self, page: ListedPage) -> str:
+        return "gone" if not page.path.is_file() else "confirmed" if is_confirmed(self.known(page)) else "open"
+
+    def options_for(self, page_type: str) -> Options:
+        """A type that the model was not taught yet still has a title and a text to guess."""
+        is_known = page_type in ("auto", *self._model_schema.types)
+        return replace(self.options, page_type=page_type if is_known else "other")
+
+    def train_command(self) -> str:
+        schema = ["--schema", str(self.schema_file)] * (self.schema_file != schema_beside(self.file))
+        model = ["--model", self.options.model_dir] if self.options.model_dir else []
+        return shlex.join(["vbspider", "train", str(self.file), *schema, *model, "-o", "my_model"])
 
     async def survey(self) -> None:
         """List the pages: the unconfirmed first, and of those the least confident."""
-        known, paths = label_file.stored(self.file), list(page_files(self.root))
-        engine = Engine(model_dir=self._options.model_dir, locale=self._options.locale)
-        waiting = iter(tqdm(paths, desc="Reading", unit=" pages", disable=None, leave=False))
-        found: list[Listed] = []
+        for gone in (one for one in self._known.values() if not one.path.is_file()):
+            logger.warning("%s names %s, which is gone: put it back, or delete that line", gone.where, gone.path)
+        engine = Engine(model_dir=self.options.model_dir, locale=self.options.locale)
+        page_type = self.options_for(self.options.page_type).page_type
+        waiting = iter(tqdm(list(page_files(self.root)), desc="Reading", unit=" pages", disable=None, leave=False))
+        found: list[ListedPage] = []
 
         async def work() -> None:
             for path in waiting:
-                labelled = known.get(path.resolve())
                 try:
-                    page = saved_page(path, self.root, labelled)
+                    page = saved_page(path, self.root, self._known.get(path.resolve()))
                     snapshot = await engine.render(page.html, page.url, page.styles, page.fetched_at)
-                    item = (await engine.analyse(snapshot, self._options.page_type)).item
+                    item = (await engine.analyse(snapshot, page_type)).item
                 except (InputError, PageError) as error:
                     logger.warning("Left out %s: %s", path, str(error).removeprefix(f"{path}: "))
                 else:
-                    found.append(Listed(path, page.url, page_confidence(item), is_confirmed(labelled)))
+                    found.append(
+                        ListedPage(path, path.relative_to(self.root).as_posix(), page.url, page_confidence(item))
+                    )
 
         try:
             await asyncio.gather(*(work() for _ in range(engine.workers.size + 1)))
         finally:
             await engine.close()
         # A label file has one line for an address, so a second copy of a page would overwrite the first's labels.
-        owners = {page.url: path for path, page in known.items()}
-        for one in sorted(found, key=lambda one: (one.confirmed, one.confidence, one.path)):
+        owners = {page.url: path for path, page in self._known.items() if path.is_file()}
+        for one in sorted(found, key=lambda one: (is_confirmed(self.known(one)), one.confidence, one.path)):
             if (owner := owners.setdefault(one.url, one.path.resolve())) == one.path.resolve():
                 self.pages.append(one)
             else:
                 logger.warning("Left out %s: it has the same address as %s", one.path, owner)
         if not self.pages:
             raise InputError(f"{self.root} holds no HTML or MHTML page that can be read")
-
-    async def draft(self, number: int) -> Draft:
-        if not (draft := self._drafts.pop(number, None)):
-            path = self.pages[number].path
-            known = label_file.stored(self.file).get(path.resolve())
-            snapshot, screenshot = await self._stage.photograph(saved_page(path, self.root, known))
-            draft = Draft(self.file, path, known, snapshot, screenshot, self._options)
-        self._drafts = dict([*self._drafts.items(), (number, draft)][-KEPT_DRAFTS:])
-        return draft
-
-    async def aclose(self) -> None:
-        await self._stage.close()

@@ -10,7 +10,9 @@ from pathlib import Path
 from vbspider.analysis import Options, trace
 from vbspider.blocks.screenshot import Screenshot
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.labelling.model import load_model
 from vbspider.report.document import document, replace_file
+from vbspider.report.fields import describe_fields
 from vbspider.report.stage import ScreenshotRenderer
 from vbspider.report.view import describe, describe_verdict
 from vbspider.saved import SavedPage
@@ -32,14 +34,14 @@ def write_report(
 
         verdicts = classify(traced.tree, screenshot)
         traced = feed(traced, verdicts, options, pixel_weight)
-    view = describe(traced, screenshot, options)
+    view = describe(traced, screenshot, options) | {"fields": describe_fields(traced, load_model(options.model_dir))}
     if verdicts is not None:
         view["pixels"] = {"weight": pixel_weight, "verdicts": list(map(describe_verdict, verdicts))}
-    replace_file(path, document("view.html", ["view.js", "inspect.js"], view).encode())
+    replace_file(path, document("view.html", ["view", "inspect"], view).encode())
 
 
 async def save_report(
-    path: Path, stage: ScreenshotRenderer, page: SavedPage, options: Options, pixel_weight: float | None = None
+    path: Path, renderer: ScreenshotRenderer, page: SavedPage, options: Options, pixel_weight: float | None = None
 ) -> None:
     """A page that is not content gets its report too, which says so."""
-    await asyncio.to_thread(write_report, path, *await stage.photograph(page), options, pixel_weight)
+    await asyncio.to_thread(write_report, path, *await renderer.photograph(page), options, pixel_weight)

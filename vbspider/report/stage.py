@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import orjson
 
 from vbspider.blocks.screenshot import TILE, Screenshot
 from vbspider.blocks.snapshot import Snapshot
@@ -50,6 +52,15 @@ class ScreenshotRenderer(StaticRenderer):
 
     async def photograph(self, page: SavedPage) -> tuple[Snapshot, Screenshot]:
         return await self.visit(page, _screenshot)
+
+    async def photograph_with_words(self, page: SavedPage) -> tuple[Snapshot, tuple[Screenshot, list[Any]]]:
+        """Also each text node's words with their boxes."""
+
+        async def look(tab: Page, snapshot: Snapshot) -> tuple[Screenshot, list[Any]] | None:
+            screenshot = await _screenshot(tab, snapshot)
+            return screenshot and (screenshot, orjson.loads(await tab.evaluate("wordBoxes()")))
+
+        return await self.visit(page, look)
 
 
 Stage = ScreenshotRenderer  # its name in docs/pixels.md

@@ -6,7 +6,6 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 import orjson
 from aiohttp import web
@@ -14,10 +13,10 @@ from aiohttp.typedefs import Handler
 
 from vbspider.errors import InputError, VbspiderError
 from vbspider.report.document import document
-from vbspider.report.draft import Draft
-from vbspider.report.entries import entries_of
-from vbspider.report.folder import Folder
-from vbspider.schema.page_types import TYPES
+from vbspider.report.label import addresses, changes
+from vbspider.report.label.panel import describe_draft
+from vbspider.report.label.session import Session
+from vbspider.schema.own import OWN_KINDS
 
 HOST = "127.0.0.1"
 HEADERS = {
@@ -34,29 +33,14 @@ def _json(data: object, status: int = 200) -> web.Response:
     return web.Response(body=body, status=status, content_type="application/json", headers=HEADERS)
 
 
-def _apply(draft: Draft, change: Any) -> None:
-    match change:
-        case {"do": "confirm"}:
-            draft.confirm()
-        case {"do": "type", "page_type": str(page_type)} if page_type in TYPES:
-            draft.set_type(page_type)
-        case {"field": name} if name not in entries_of(draft.page_type):
-            raise InputError(f"a {draft.page_type} page has no such field: reload the page")
-        case {"do": "assign" | "toggle" as how, "field": name, "passages": list(chosen)} if all(
-            isinstance(at, int) for at in chosen
-        ):
-            draft.assign(name, chosen, toggle=how == "toggle")
-        case {"do": "enter", "field": name, "text": str(text)}:
-            draft.enter(name, text)
-        case {"do": "forget", "field": name}:
-            draft.forget(name)
-        case _:
-            raise InputError("this change is not understood: reload the page")
+def _printable(name: object) -> str:
+    """A file's name may hold bytes that are no text."""
+    return str(name).encode(errors="replace").decode()
 
 
 class _Server:
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+    def __init__(self, session: Session) -> None:
+        self._session, self._folder = session, session.folder
         self._turn = asyncio.Lock()
         self.token = secrets.token_urlsafe(24)
         self.port = 0
@@ -77,40 +61,51 @@ class _Server:
             async with self._turn:
                 return await handler(request)
         except (VbspiderError, orjson.JSONDecodeError) as error:
-            return _json({"error": str(error)}, 400)
+            return _json({"error": _printable(error)}, 400)
         except OSError as error:
-            return _json({"error": f"nothing was saved: {error}"}, 500)
+            return _json({"error": _printable(f"nothing was saved: {error}")}, 500)
 
     async def index(self, _: web.Request) -> web.Response:
         folder = self._folder
-        pages = [
-            {
-                "name": one.path.relative_to(folder.root).as_posix().encode(errors="replace").decode(),
-                "confidence": one.confidence,
-                "confirmed": one.confirmed,
-            }
-            for one in folder.pages
-        ]
-        data = {"pages": pages, "types": list(TYPES)}
-        text = document("view.html", ["view.js", "label.js"], data, connect="'self'")
+        data = {
+            "pages": [{"name": _printable(one.name), "confidence": one.confidence} for one in folder.pages],
+            "kinds": OWN_KINDS,
+            "files": {"labels": _printable(folder.file), "schema": _printable(folder.schema_file)},
+            "train": _printable(folder.train_command()),
+        }
+        text = document("view.html", ["view", "label"], data, connect="'self'")
         return web.Response(text=text, content_type="text/html", headers=HEADERS)
 
     async def page(self, request: web.Request) -> web.Response:
-        if (number := int(request.match_info["number"])) >= len(self._folder.pages):
+        """The query's `shown` names the view that the browser has, which is then not sent again."""
+        session, folder = self._session, self._folder
+        if (number := int(request.match_info["number"])) >= len(folder.pages):
             raise InputError("there is no such page: reload the page")
-        draft = await self._folder.draft(number)
-        before = draft.page_type
+        session.refresh()
         if request.method == "POST":
-            _apply(draft, orjson.loads(await request.read()))
-            self._folder.pages[number].confirmed = draft.confirmed
-        redraw = request.method == "GET" or draft.page_type != before
-        return _json(draft.state() | ({"view": draft.view()} if redraw else {}))
+            number = await changes.apply(session, number, orjson.loads(await request.read()))
+        draft, page = await session.draft(number), folder.pages[number]
+        state, shown = draft.state, f"{number} {draft.state.page_type} {draft.state.url}"
+        others = {one.path: one.url for one in folder.pages}
+        answer = {
+            "number": number,
+            "shown": shown,
+            "statuses": list(map(folder.status, folder.pages)),
+            "types": list(folder.schema.types),
+            "can_undo": bool(session.undoable),
+            "can_redo": bool(session.redoable),
+            "address": state.url if addresses.has_address(state.url) else "",
+            "needs_address": changes.needs_address(session, number, state),
+            "suggested_address": addresses.suggested(page.path, draft.trace.analysis.item.canonical_url, others),
+        }
+        view = {} if request.query.get("shown") == shown else {"view": await session.view(number)}
+        return _json(answer | describe_draft(draft) | view)
 
 
 @asynccontextmanager
-async def serving(folder: Folder, port: int = 0) -> AsyncIterator[str]:
+async def serving(session: Session, port: int = 0) -> AsyncIterator[str]:
     """Gives the page's address, which holds the secret that every request needs."""
-    server = _Server(folder)
+    server = _Server(session)
     app = web.Application(middlewares=[server.guard], client_max_size=LARGEST_REQUEST)
     page = r"/{token}/pages/{number:\d{1,9}}"
     app.add_routes([web.get("/{token}/", server.index), web.get(page, server.page), web.post(page, server.page)])

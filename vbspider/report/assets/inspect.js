@@ -1,2 +1,0 @@
-showPage(DATA);
-showFields(DATA.fields);

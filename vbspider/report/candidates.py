@@ -1,0 +1,117 @@
+"""A field's best candidates: where each stands, and why it won or lost."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from vbspider.analysis import RankedValue
+from vbspider.blocks.model import Passage, Picture
+from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.choice import best_of_each_value
+from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.model import Model
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.task import Task
+from vbspider.report.reasons import MOST_REASONS, Reasons, source_name
+from vbspider.report.values import as_text
+from vbspider.schema.fields import Field, Kind
+
+Row = dict[str, Any]
+SHOWN = 5  # candidates for a field
+
+
+def stretch_of(one: Candidate) -> list[int]:
+    return list(range(one.at, max(one.end, one.at + 1))) if one.at >= 0 else []
+
+
+def pictures_at(reading: Reading, addresses: Any) -> list[Picture]:
+    wanted = addresses if isinstance(addresses, list) else [addresses]
+    return [one for one in reading.tree.pictures if addresses and reading.address(one.source) in wanted]
+
+
+def standing(reading: Reading, places: Sequence[Passage | Picture], declared: Sequence[str]) -> str:
+    """Where a value is found, in words."""
+    sources = " and ".join(dict.fromkeys(map(source_name, declared)))
+    if not places:
+        return f"Declared only, in {sources}" if sources else "Not on the page"
+    seen, region = (
+        [one for one in places if not one.flags & INVISIBLE],
+        reading.tree.blocks[reading.region.block].element,
+    )
+    if seen:
+        is_inside = any(region.first <= one.element.first < region.last for one in seen)
+        times = f" in {len(seen)} places" if len(seen) > 1 else ""
+        where = f"In view{times}, {'inside' if is_inside else 'outside'} the main region"
+    else:
+        where = "Hidden on the page"
+    return f"{where}, and declared in {sources}" if sources else where
+
+
+def describe_candidates(model: Model, reading: Reading, task: Task, field: Field, chosen: Sequence[Any]) -> list[Row]:
+    """`chosen` are the rows that gave the field: none if it stayed empty."""
+    ranked, rows = best_of_each_value(reading, task.name), reading.tables[task.name].rows
+    keys = [one.key for one in chosen if isinstance(one, Candidate)]
+    ranked = sorted(ranked, key=lambda pair: pair[0].key not in keys)[:SHOWN]
+    if not ranked:
+        return []
+    reasons = Reasons(model, reading, task, [one for one, _ in ranked])
+    (best, best_score), described = ranked[0], []
+    for one, score in ranked:
+        if best.key not in keys:
+            verdict, why = "Not sure enough" if score < task.least else "Set aside by a check", reasons.against(one)
+        elif one is best:
+            verdict, why = "Chosen", reasons.in_favour(one, next((rival for rival, _ in ranked[1:2]), None))
+        elif score > best_score:
+            verdict, why = "Scored higher, but a check put the chosen one first", []
+        else:
+            verdict, why = "Lost", reasons.against(one, best)
+        twins = sorted((twin for twin in rows if twin.key == one.key), key=lambda twin: twin is not one)
+        on_page = list({twin.at: twin for twin in twins if twin.at >= 0}.values())
+        pictures = pictures_at(reading, one.value) if field.kind is Kind.IMAGE else []
+        places = pictures or [reading.passages[twin.at] for twin in on_page]
+        described.append(
+            {
+                "value": as_text(one.value),
+                "score": round(score, 3),
+                "standing": standing(reading, places, [twin.source for twin in twins if twin.at < 0]),
+                "verdict": verdict,
+                "reasons": why,
+                "passages": [] if field.kind is Kind.IMAGE else [at for twin in on_page for at in stretch_of(twin)],
+                "boxes": [picture.box for picture in pictures],
+            }
+        )
+    return described
+
+
+def describe_taught(reading: Reading, field: Field, ranked: Sequence[RankedValue], value: Any) -> list[Row]:
+    """For a field of the user's own, whose model words its evidence itself."""
+    described = []
+    for number, one in enumerate(ranked[:SHOWN]):
+        is_empty = value in (None, [])
+        is_chosen = not number and not is_empty
+        pictures = pictures_at(reading, one.value) if field.kind is Kind.IMAGE else []
+        places = pictures or [reading.passages[at] for at in one.passages[:1]]
+        described.append(
+            {
+                "value": as_text(one.value),
+                "score": round(one.probability, 3),
+                "standing": standing(reading, places, [] if places else ["metadata"]),
+                "verdict": "Chosen" if is_chosen else "Not sure enough" if is_empty else "Lost",
+                "reasons": _taught_reasons(one, None if is_chosen or is_empty else ranked[0], is_chosen),
+                "passages": [] if field.kind is Kind.IMAGE else one.passages,
+                "boxes": [picture.box for picture in pictures],
+            }
+        )
+    return described
+
+
+def _taught_reasons(one: RankedValue, winner: RankedValue | None, is_chosen: bool) -> list[str]:
+    own = dict(one.reasons)
+    weighed = [(abs(weight), text) for text, weight in one.reasons if (weight > 0) == is_chosen]
+    lacking = [
+        (weight, f"only the chosen one: {text}")
+        for text, weight in (winner.reasons if winner else ())
+        if weight > 0 and text not in own
+    ]
+    return [text for _, text in sorted(weighed + lacking, reverse=True)[:MOST_REASONS]]

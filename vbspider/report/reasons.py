@@ -1,0 +1,105 @@
+"""The few features that decided between candidates, in the plain words of reasons.toml.
+
+The trees' contributions (SHAP values) are summed by theme, since many features say nearly the same.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from vbspider.labelling.correction import tempered
+from vbspider.labelling.fields.candidates import LOOKS, Candidate
+from vbspider.labelling.model import Model
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.task import Task
+
+_WORDS = tomllib.loads(files(__package__).joinpath("reasons.toml").read_text(encoding="utf-8"))
+MOST_REASONS = 3
+LEAST_WEIGHT = 0.2  # of a logit, which moves the odds by a fifth
+MOST_WORDS = 3
+OFF_PAGE = "off the page"
+
+
+def source_name(source: str) -> str:
+    return str(_WORDS["sources"].get(re.sub("_(part|first)$", "", source), "the page's metadata"))
+
+
+@cache
+def theme_of(feature: str) -> str:
+    """A feature that has no theme goes by its own name."""
+    matching = (theme for theme, patterns in _WORDS["themes"].items() if re.fullmatch(patterns, feature, re.VERBOSE))
+    return next(matching, f"“{feature.replace('_', ' ')}”")
+
+
+class Reasons:
+    """For some candidates of one task."""
+
+    def __init__(self, model: Model, reading: Reading, task: Task, candidates: Sequence[Candidate]) -> None:
+        self._table, self._scorer = reading.tables[task.name], model.scorer(task.name)
+        self._rows = {one: self._table.rows.index(one) for one in candidates}
+        if not self._scorer:
+            return
+        self._names = [*self._scorer.features, *self._scorer.lexicons]
+        self._matrix = np.concatenate(
+            [self._table.features.arranged(self._scorer.features), reading.weighed[task.name]], axis=1
+        )
+        parts = self._scorer.forest.contributions(self._matrix[list(self._rows.values())])
+        self._parts = dict(zip(candidates, parts, strict=True))
+        logits = self._scorer.forest.logits(self._matrix)
+        corrected = reading.correction.apply(task.name, reading, self._table, logits, model.page_types)
+        self._corrections = corrected - (logits if corrected is logits else tempered(logits))
+
+    def in_favour(self, one: Candidate, rival: Candidate | None = None) -> list[str]:
+        return self._strongest(one, rival, 1)
+
+    def against(self, one: Candidate, rival: Candidate | None = None) -> list[str]:
+        return self._strongest(one, rival, -1)
+
+    def _strongest(self, one: Candidate, rival: Candidate | None, sign: int) -> list[str]:
+        if not self._scorer:
+            return []
+        parts = sign * (self._parts[one] - (self._parts[rival] if rival else 0))
+        themes = defaultdict(list)
+        for column, name in enumerate(self._names):
+            is_off_page = one.at < 0 and (name in LOOKS or np.isnan(self._matrix[self._rows[one], column]))
+            themes[OFF_PAGE if is_off_page else name if name in self._scorer.lexicons else theme_of(name)].append(
+                column
+            )
+        weights = {
+            self._phrase(theme, max(columns, key=parts.__getitem__), one, rival, sign): parts[columns].sum()
+            for theme, columns in themes.items()
+            if parts[columns].sum() > LEAST_WEIGHT
+        }
+        taught = sign * (self._corrections[self._rows[one]] - (self._corrections[self._rows[rival]] if rival else 0))
+        if taught > LEAST_WEIGHT:
+            weights["your labelled pages of this site"] = taught
+        found = sorted(weights, key=lambda phrase: -weights[phrase])[:MOST_REASONS]
+        # Candidates with one value add up their shares, which may outweigh all else.
+        if rival and parts.sum() + taught < 0 and sign * (self._copies(one) - self._copies(rival)) > 0:
+            return [f"it is given in {'more' if sign > 0 else 'fewer'} places", *found[: MOST_REASONS - 1]]
+        return found
+
+    def _copies(self, one: Candidate) -> int:
+        return sum(other.key == one.key for other in self._table.rows)
+
+    def _phrase(self, theme: str, column: int, one: Candidate, rival: Candidate | None, sign: int) -> str:
+        """`column` is the theme's weightiest feature. It is compared with the rival's, or else with the usual."""
+        if theme == OFF_PAGE:
+            return "it is not on the page"
+        if self._scorer and theme in self._scorer.lexicons:
+            lexicon, bags = self._scorer.lexicons[theme], self._table.bags[theme]
+            own = set(bags[self._rows[one]]) - set(bags[self._rows[rival]] if rival else ())
+            telling = sorted((-sign * lexicon[word], word) for word in own if sign * lexicon.get(word, 0) > 0)
+            words = list(dict.fromkeys(f"“{word.lstrip('<>/^@') or word[-1]}”" for _, word in telling))[:MOST_WORDS]
+            return str(_WORDS["lexicons"].get(theme, "its words")) + (f" ({', '.join(words)})" if words else "")
+        values = np.nan_to_num(self._matrix[:, column])
+        value, other = values[self._rows[one]], values[self._rows[rival]] if rival else values.mean()
+        pair = _WORDS["comparisons"].get(self._names[column])
+        return str(pair[int(value < other)]) if pair and value != other else theme
