@@ -59,7 +59,9 @@ class User:
 
     def open(self, name):
         chooser = self.tab.get_by_label("Page", exact=True)
-        chooser.select_option(index=[one.split()[-1] for one in chooser.locator("option").all_inner_texts()].index(name))
+        chooser.select_option(
+            index=[one.split()[-1] for one in chooser.locator("option").all_inner_texts()].index(name)
+        )
         self.wait()
 
     def value(self, box):

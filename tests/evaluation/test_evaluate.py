@@ -54,7 +54,10 @@ def test_the_html_has_plots_and_leads_to_the_worst_pages_reports(evaluate, tmp_p
         tab.goto((tmp_path / "out/my scores.html").as_uri())
         assert tab.locator("svg circle").count() > 4 and not tab.locator("img").count()
         assert "</script><img src=x>" in tab.inner_text("body")
-        tab.get_by_role("link", name="report").click()
+        tab.get_by_role("link", name="1 failing").click()
+        cells = tab.locator("#failures-title td").all_inner_texts()
+        assert cells[1:4] == ["https://Dell.example/", MARKUP, headline("Dell")]
+        tab.locator("#failures-title").get_by_role("link", name="report").click()
         assert headline("Dell") in tab.inner_text("[data-field=title]") and not faults
 
 
@@ -66,6 +69,38 @@ def test_items_are_scored_and_a_missing_one_is_a_miss(evaluate, tmp_path):
     assert "\x1b" not in table and table == evaluate("--items", "items.jsonl").out
 
 
+def test_each_field_leads_to_its_failing_pages_with_expected_beside_got(run, tmp_path):
+    post, entry = {"content": "It was the saddle", "author": "ann"}, {"name": "Kettle", "url": "https://a.example/k"}
+    pages = {
+        "job": ({"rooms": 3, "brand": 0, "colour": "red"}, {"rooms": 4, "brand": 0}),
+        "news": ({"content": "One two three four\nFive six"}, {"content": "One two three four\nSubscribe"}),
+        "thread": ({"posts": [post, {"content": "Thanks"}]}, {"posts": [post | {"author": "bo"}]}),
+        "listing": ({"entries": [entry | {"price": "5"}]}, {"entries": [entry | {"price": "6"}, {"name": "Basket"}]}),
+        "product": ({"specs": [{"name": "Weight", "value": "2 kg"}], "rating": 4.5}, {"rating": 4.5}),
+    }
+    labels, items = [], []
+    for name, (label, item) in pages.items():
+        labels.append({"url": f"https://a.example/{name}", "page": "a.html", "page_type": name, "labels": label})
+        items.append({"url": f"https://a.example/{name}"} | item)
+    (tmp_path / "a.html").write_text("<p>Text")
+    (tmp_path / "schema.toml").write_text('[job]\nrooms = "integer"\nbrand = "integer"')
+    for name, lines in {"labels.jsonl": labels, "items.jsonl": items}.items():
+        (tmp_path / name).write_text("\n".join(map(json.dumps, lines)))
+    outcome = run("vbspider", "evaluate", "labels.jsonl", "--items", "items.jsonl", "--format", "json")
+    assert "no fields: colour" in outcome.err
+    assert {name: (one["label"], one["answer"]) for name, (one,) in json.loads(outcome.out)["failures"].items()} == {
+        "rooms": (3, 4),
+        "content": (["Five six"], ["Subscribe"]),
+        "posts": (["Thanks"], []),
+        "post_author": (["ann"], ["bo"]),
+        "entries": ([], ["Basket"]),
+        "entry_price": (["5"], ["6"]),
+        "specs": ([{"name": "Weight", "value": "2 kg"}], None),
+    }
+    table = run("vbspider", "evaluate", "labels.jsonl", "--items", "items.jsonl", "--field", "specs").out
+    assert table.endswith("0.00  https://a.example/product\n      expected  Weight: 2 kg\n      got       nothing\n")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -74,6 +109,8 @@ def test_items_are_scored_and_a_missing_one_is_a_miss(evaluate, tmp_path):
         (["--items", "labels.jsonl", "--bare"], "leave out"),
         (["-o", "labels.jsonl"], "an input too"),
         (["--model", "nowhere"], "nowhere"),
+        (["--type", "job"], "not a page type"),
+        (["--items", "labels.jsonl", "--field", "colour"], "choose from title"),
     ],
 )
 def test_bad_input_is_named(evaluate, arguments, message):
@@ -82,7 +119,7 @@ def test_bad_input_is_named(evaluate, arguments, message):
 
 
 @given(
-    st.sampled_from(["title", "content", "main_text"]),
+    st.sampled_from(["title", "content", "main_text", "entries"]),
     st.lists(st.tuples(st.lists(TALLIES, min_size=1, max_size=3), st.integers(1, 3)), min_size=1, max_size=4),
 )
 def test_a_resample_scores_as_its_pages_would(name, drawn):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+import numpy as np
 import pytest
 from browsing import at_passage, browser_tab
 from conftest import CHECKOUT, FETCHED_AT
@@ -10,6 +11,7 @@ from stories import CSS, headline, story
 
 from vbspider.blocks.screenshot import TILE
 from vbspider.fetch.styles import NoStyles
+from vbspider.labelling.model import load_model
 from vbspider.report.inspection import report_name
 from vbspider.report.stage import ScreenshotRenderer
 from vbspider.saved import SavedPage
@@ -57,6 +59,30 @@ def test_the_report_links_fields_blocks_and_tree_and_keeps_page_text_as_text(run
         assert tab.title().startswith("vbspider") and not faults
         assert [url for url in requests if not url.startswith("data:")] == [tab.url]
     assert outside.connections == 0
+
+
+def test_candidates_are_shown_whole_with_where_they_stand_and_why_they_lost(run, tmp_path):
+    hidden = "An older and much longer headline that the editors hid from every reader of the page"
+    head = f'<style>{CSS}</style><meta property="og:title" content="Only for machines"><title>{headline("Ash")}</title>'
+    (tmp_path / "story.html").write_text(story("Ash", head=head).replace("<h1", f"<h1 hidden>{hidden}</h1><h1", 1))
+    assert run("vbspider", "inspect", "story.html", "--type", "news").code == 0
+    with browser_tab() as (tab, faults):
+        tab.goto((tmp_path / "report.html").as_uri())
+        tab.click("[data-field=title]")
+        rows = [text.split("\n") for text in tab.locator(".candidate:visible").all_inner_texts()]
+        words = {row[0]: row[-2:] for row in rows}
+        assert words[headline("Ash")][0].startswith("In view") and words[headline("Ash")][1].startswith("Chosen: ")
+        assert words["Only for machines"][0] == "Declared only, in Open Graph."
+        assert words[hidden][0] == "Hidden on the page." and words[hidden][1].startswith("Lost: ")
+        assert tab.evaluate("[...document.querySelectorAll('.whole')].every((el) => el.scrollWidth <= el.clientWidth)")
+        assert not faults
+
+
+def test_the_contributions_of_features_add_up_to_a_score():
+    scorer = load_model().scorer("title")
+    matrix = np.random.default_rng(0).random((5, len(scorer.features) + len(scorer.lexicons)))
+    rest = scorer.forest.logits(matrix) - scorer.forest.contributions(matrix).sum(axis=1)
+    assert rest == pytest.approx([rest[0]] * 5)  # what remains is the same for every row
 
 
 def test_the_screenshot_of_a_very_tall_page_lines_up_with_its_boxes():

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 import orjson
 
 from vbspider.errors import InputError
-from vbspider.schema.page_types import CHOICES, UNTYPED
+from vbspider.schema.page_types import LABELS, UNTYPED
 
 if TYPE_CHECKING:
     from vbspider.datasets.labels import LabelledPage
 
+logger = logging.getLogger(__name__)
 SUFFIXES = {".json": "json", ".html": "html", ".htm": "html"}
 
 
@@ -23,15 +24,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, metavar="LABELS.jsonl")
     add("--model", metavar="MODEL_DIR", help="a folder from `vbspider train` (default: the shipped model)")
+    add("--schema", type=Path, metavar="FILE", help="your own types and fields (default: the model's, and schema.toml)")
     add("--items", type=Path, metavar="ITEMS.jsonl", help="score these items instead of a model")
     add("--split", type=str.lower, help="only the pages of this split")
-    add("--type", type=str.lower, choices=CHOICES, default="auto", help="only pages of this type, each read as it")
+    add("--type", type=str.lower, default="auto", help="only pages of this type, each read as it")
     add("--where", action="append", default=[], metavar="KEY=VALUE", help="only the lines with this value; repeatable")
     add("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
     add("--bare", action="store_true", help="without the metadata that pages declare")
     add("--redesign", action="store_true", help="also score the pages after a redesign of their markup")
     add("--completeness", action="store_true", help="also measure visual-feature completeness")
     add("--by", action="append", choices=("type", "language", "site"), help="the table's groups (default: type)")
+    add("--field", action="append", type=str.lower, default=[], help="list this field's failing pages; repeatable")
     add("--worst", type=int, default=10, metavar="N", help="how many of the worst pages to list (default: 10)")
     add("--reports", type=Path, metavar="DIR", help="save their reports here (default for HTML: beside the output)")
     add("--cache", type=Path, metavar="DIR", help="where snapshots are kept (default: your cache folder)")
@@ -59,16 +62,19 @@ def run(args: argparse.Namespace) -> int:
         completeness=args.completeness,
         seed=args.seed,
         worst=args.worst,
+        fields=tuple(args.field),
         cache=args.cache,
         reports=args.reports or beside,
     )
     figures = evaluate(_pages(args), plan, read_items(args.items) if args.items else None)
+    if unscored := [name for name in args.field if name not in figures["fields"]]:
+        raise InputError(f"--field {unscored[0]} has no score: choose from {', '.join(figures['fields'])}")
     if form == "json":
         data = orjson.dumps(figures, option=orjson.OPT_APPEND_NEWLINE)
     elif form == "html":
         data = as_html(figures, output.parent if output else Path()).encode()
     else:
-        data = as_text(figures, args.by or ["type"]).encode()
+        data = as_text(figures, args.by or ["type"], args.field).encode()
     if output:
         replace_file(output, data)
     else:
@@ -90,16 +96,23 @@ def _check(args: argparse.Namespace, output: Path | None) -> None:
 
 
 def _pages(args: argparse.Namespace) -> list[LabelledPage]:
-    from vbspider.datasets.labels import read_labels
+    from vbspider.datasets.labels import TEXT_LABELS, read_labels
+    from vbspider.schema.own_file import model_schema, read_schema, schema_beside
 
+    schema = taught = model_schema(args.model)
+    if args.schema or schema_beside(args.labels).exists():
+        schema |= read_schema(args.schema or schema_beside(args.labels))
+    (schema if args.items else taught).checked(args.type)
     tests = [test.lower().split("=", 1) for test in args.where]
     pages = [
         page
-        for page in read_labels(args.labels)
+        for page in read_labels(args.labels, schema=schema)
         if args.split in (None, page.split)
         and args.type in ("auto", page.page_type or UNTYPED)
         and all(str(page.record.get(key)).lower() == value for key, value in tests)
     ]
     if not pages:
         raise InputError(f"no page of {args.labels} is left: check --split, --type and --where")
+    if unknown := sorted({name for page in pages for name in page.labels} - {*LABELS, *TEXT_LABELS, *schema.fields}):
+        logger.warning("Not scored, since they are no fields: %s. --schema declares your own", ", ".join(unknown))
     return pages

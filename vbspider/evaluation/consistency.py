@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 import orjson
@@ -35,12 +35,12 @@ def with_declared(item: Record, snapshot: Snapshot) -> dict[str, bool]:
     }
 
 
-def across(before: Record, after: Record) -> dict[str, bool]:
-    """For each field that either item has, whether both have the same."""
+def across(before: Record, after: Record, own: Sequence[str] = ()) -> dict[str, bool]:
+    """For each field that either item has, whether both have the same. `own` are the user's fields."""
     before, after, same = _titled(before), _titled(after), {}
-    for name in ("page_type", "content", *IS_RIGHT):
+    for name in ("page_type", "content", *IS_RIGHT, *own):
         one, other = before.get(name), after.get(name)
-        if one and other and one != other and name != "page_type":
+        if one and other and one != other and name not in ("page_type", *own):
             same[name] = text_f1(one, other) >= SAME_TEXT if name == "content" else IS_RIGHT[name](one, other)
         elif one or other:
             same[name] = one == other

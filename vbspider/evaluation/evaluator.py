@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,7 @@ from vbspider.datasets.labels import LabelledPage
 from vbspider.datasets.measures import Record
 from vbspider.datasets.snapshots import render_all
 from vbspider.errors import InputError, PageError
-from vbspider.evaluation import completeness, consistency, results
+from vbspider.evaluation import completeness, consistency, failures, results
 from vbspider.evaluation.redesign import redesign
 from vbspider.fetch.decoding import decode
 from vbspider.report.folder import saved_page
@@ -30,6 +30,7 @@ from vbspider.report.inspection import report_name, write_report
 from vbspider.report.stage import ScreenshotRenderer
 from vbspider.runtime.workers import ONE_THREAD
 from vbspider.saved import SavedPage
+from vbspider.schema.fields import fields_of
 from vbspider.schema.serialise import json_line
 
 logger = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ class Plan:
     completeness: bool = False
     seed: int = 0
     worst: int = 10
+    fields: tuple[str, ...] = ()  # list the failing pages of these alone
     cache: Path | None = None  # of snapshots
     reports: Path | None = None  # the folder for the worst pages' reports
 
@@ -74,6 +76,11 @@ def _as_planned(snapshot: Snapshot, plan: Plan) -> Snapshot:
     return replace(snapshot, layout=orjson.dumps(layout).decode())
 
 
+def _without(record: Record, names: Collection[str]) -> Record:
+    """A field of the user's own may have a built-in one's name, and another kind."""
+    return {name: value for name, value in record.items() if name not in names}
+
+
 def _extract(plan: Plan, snapshot: Snapshot | None) -> tuple[Record, dict[str, bool]]:
     """The item as `vbspider extract` would write it, and its agreement with what the page declares."""
     if snapshot is None:
@@ -84,7 +91,8 @@ def _extract(plan: Plan, snapshot: Snapshot | None) -> tuple[Record, dict[str, b
         logger.warning("No item for %s: the analysis failed: %r", snapshot.url, error)
         return {}, {}
     item = {} if analysis.rejection else orjson.loads(json_line(analysis.item))
-    return item, consistency.with_declared(item, snapshot)
+    own = {name for name, one in fields_of(analysis.item).items() if one.taught}
+    return item, consistency.with_declared(_without(item, own), snapshot)
 
 
 def _extract_all(plan: Plan, snapshots: Sequence[Snapshot | None]) -> list[tuple[Record, dict[str, bool]]]:
@@ -117,23 +125,32 @@ def _in_browsers(
     return {page.url: found[page.url] for page in pages if page.url in found}
 
 
-def _redesigned(judged: Sequence[results.ScoredPage], before: Sequence[Snapshot | None], plan: Plan) -> dict[str, Any]:
+def _redesigned(scored: Sequence[results.ScoredPage], before: Sequence[Snapshot | None], plan: Plan) -> dict[str, Any]:
     async def render(renderer: ScreenshotRenderer, saved: SavedPage, _: LabelledPage) -> Snapshot:
         page = await asyncio.to_thread(redesign, saved, plan.seed)
         return await renderer.render(page.html, page.url, page.styles, page.fetched_at)
 
-    pages = [one.page for one in judged]
+    pages = [one.page for one in scored]
     after = list(map(_in_browsers(pages, "Redesigning", render).get, (page.url for page in pages)))
     items = [item for item, _ in _extract_all(plan, after)]
     typed = plan.options.page_type == "auto"
-    again = [results.judge(page, item, typed=typed) for page, item in zip(pages, items, strict=True)]
+    again = [results.score_page(page, item, typed=typed) for page, item in zip(pages, items, strict=True)]
     looks = [consistency.looks_kept(old, new) if new else 0 for old, new in zip(before, after, strict=True) if old]
     return {
         "looks_kept": fmean(looks or [0]),
         "fields": results.scores(again, plan.seed),
         "by_type": results.grouped(again, "type", plan.seed),
-        "agreement": consistency.agreement(map(consistency.across, (one.item for one in judged), items)),
+        "agreement": consistency.agreement(
+            consistency.across(one.item, item, one.own_names) for one, item in zip(scored, items, strict=True)
+        ),
     }
+
+
+async def _completeness(
+    renderer: ScreenshotRenderer, saved: SavedPage, page: LabelledPage
+) -> completeness.Completeness:
+    labels = _without(page.labels, [one.name for one in page.type.taught_fields])
+    return await completeness.measure(renderer, saved, labels)
 
 
 def _save_reports(pages: Sequence[LabelledPage], worst: Sequence[dict[str, Any]], folder: Path, plan: Plan) -> None:
@@ -156,31 +173,30 @@ def evaluate(pages: Sequence[LabelledPage], plan: Plan, items: dict[str, Record]
         snapshots = render_all(pages, plan.cache)
         found, declared = zip(*_extract_all(plan, snapshots), strict=True)
         typed = plan.options.page_type == "auto"
-        judged = [results.judge(page, item, typed=typed) for page, item in zip(pages, found, strict=True)]
+        scored = [results.score_page(page, item, typed=typed) for page, item in zip(pages, found, strict=True)]
         extras["declared"] = consistency.agreement(declared)
         if plan.redesign:
-            extras["redesign"] = _redesigned(judged, snapshots, plan)
+            extras["redesign"] = _redesigned(scored, snapshots, plan)
     else:
         typed = any("page_type" in item for item in items.values())
-        judged = [results.judge(page, items.get(page.url, {}), typed=typed) for page in pages]
+        scored = [results.score_page(page, items.get(page.url, {}), typed=typed) for page in pages]
     if plan.completeness:
-        seen = _in_browsers(
-            pages, "Measuring", lambda renderer, saved, page: completeness.measure(renderer, saved, page.labels)
-        )
-        extras["completeness"] = completeness.summarise(seen)
-    worst = results.worst(judged, plan.worst)
+        extras["completeness"] = completeness.summarise(_in_browsers(pages, "Measuring", _completeness))
+    failing = failures.failing_pages(scored, plan.fields)
+    worst = failing[: plan.worst]
     if plan.reports:
         _save_reports(pages, worst, plan.reports, plan)
     return {
         "format": FORMAT,
         "pages": len(pages),
         "sites": len({page.site for page in pages}),
-        "without_item": sum(not one.item for one in judged),
+        "without_item": sum(not one.item for one in scored),
         "seed": plan.seed,
         "bare": plan.bare,
-        "fields": results.scores(judged, plan.seed),
-        "by": {by: results.grouped(judged, by, plan.seed) for by in results.GROUPS},
-        "calibration": results.calibration(judged),
+        "fields": results.scores(scored, plan.seed),
+        "by": {by: results.grouped(scored, by, plan.seed) for by in results.GROUPS},
+        "calibration": results.calibration(scored),
         "worst": worst,
+        "failures": failures.by_field(failing),
         **extras,
     }

@@ -1,4 +1,4 @@
-"""From pages' items to scores with intervals, calibration and the worst pages."""
+"""From pages' items to scores with intervals, and calibration."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from vbspider.datasets.labels import LabelledPage
-from vbspider.datasets.measures import IS_RIGHT, Record, Tally, add_up, tally_page
+from vbspider.datasets.measures import Record, Tally, add_up, tally_page
 from vbspider.errors import InputError
 
 RESAMPLES = 1000
@@ -26,6 +26,15 @@ class ScoredPage:
     item: Record  # empty for a page that gave none
     tallies: list[tuple[str, Tally]]
 
+    @property
+    def own_names(self) -> list[str]:
+        """Of the fields that the user's schema gives the page's type."""
+        return [one.name for one in self.page.type.taught_fields]
+
+    def key_of(self, name: str) -> str:
+        """A label's field in the item: a product's title is its name."""
+        return "name" if name == "title" and not self.item.get("title") and "name" not in self.own_names else name
+
 
 GROUPS: dict[str, Callable[[ScoredPage], str]] = {
     "type": lambda one: one.page.page_type or "unlabelled",
@@ -34,12 +43,13 @@ GROUPS: dict[str, Callable[[ScoredPage], str]] = {
 }
 
 
-def judge(page: LabelledPage, item: Record, *, typed: bool = True) -> ScoredPage:
+def score_page(page: LabelledPage, item: Record, *, typed: bool = True) -> ScoredPage:
     """Without `typed` the page's type is not scored."""
     try:
-        return ScoredPage(page, item, tally_page(page.labels, page.page_type if typed else None, item))
+        tallies = tally_page(page.labels, page.page_type if typed else None, item, page.type.taught_fields)
     except (TypeError, AttributeError) as error:
         raise InputError(f"a field of the item or labels of {page.url} has the wrong JSON type ({error})") from error
+    return ScoredPage(page, item, tallies)
 
 
 def resampled_f1(name: str, sites: Sequence[Sequence[Tally]], weights: Any) -> Any:
@@ -49,7 +59,7 @@ def resampled_f1(name: str, sites: Sequence[Sequence[Tally]], weights: Any) -> A
         for site in sites
     ]
     right, spurious, missed, precision, recall, f1, answered, count = (weights @ np.array(sums, float)).T
-    if name == "main_text":
+    if name in ("main_text", "entries"):
         return f1 / count
     if name == "content":
         precision, recall = precision / np.maximum(answered, 1), recall / count
@@ -59,7 +69,7 @@ def resampled_f1(name: str, sites: Sequence[Sequence[Tally]], weights: Any) -> A
 
 def _interval(name: str, sites: Sequence[Sequence[Tally]], seed: int) -> list[float] | None:
     """Pages of one site share a template and fail together, so whole sites are drawn."""
-    if name not in ("content", "main_text"):
+    if name not in ("content", "main_text", "entries"):
         sites = [site for site in sites if any(map(any, site))]  # a draw of only the others would have no F1
     if len(sites) < 2:
         return None
@@ -88,17 +98,13 @@ def grouped(pages: Sequence[ScoredPage], by: str, seed: int) -> dict[str, dict[s
     return {name: scores(group, seed) for name, group in sorted(groups.items())}
 
 
-def _key(item: Record, name: str) -> str:
-    return "name" if name == "title" and not item.get("title") else name
-
-
 def calibration(pages: Sequence[ScoredPage]) -> dict[str, list[dict[str, Any]]]:
     """For each field and band of confidence, the share of the answers that are right."""
     fields: dict[str, dict[int, list[tuple[float, bool]]]] = defaultdict(lambda: defaultdict(list))
     for one in pages:
         confidences = given if isinstance(given := one.item.get("confidence"), dict) else {}
         for name, tally in one.tallies:
-            if isinstance(sure := confidences.get(_key(one.item, name)), int | float) and tally.right + tally.spurious:
+            if isinstance(sure := confidences.get(one.key_of(name)), int | float) and tally.right + tally.spurious:
                 fields[name][bisect(BANDS[1:-1], sure)].append((sure, tally.f1 >= RIGHT_TEXT))
     return {
         name: [
@@ -112,26 +118,3 @@ def calibration(pages: Sequence[ScoredPage]) -> dict[str, list[dict[str, Any]]]:
         ]
         for name, bands in sorted(fields.items())
     }
-
-
-def _faults(one: ScoredPage) -> list[dict[str, Any]]:
-    fields = defaultdict(list)
-    for name, tally in one.tallies:
-        if any(tally):  # else the page has none, and none was given
-            fields[name].append(tally)
-    labels, faults = one.page.labels | {"page_type": one.page.page_type}, []
-    for name, tallies in sorted(fields.items()):
-        if (f1 := add_up(name, tallies).f1) < 1:
-            values = {"label": labels.get(name), "answer": one.item.get(_key(one.item, name))}
-            faults.append({"field": name, "f1": f1} | (values if name in IS_RIGHT or name == "page_type" else {}))
-    return faults
-
-
-def worst(pages: Sequence[ScoredPage], most: int) -> list[dict[str, Any]]:
-    """The pages whose fields lose the most F1 in all."""
-    rows: list[dict[str, Any]] = [
-        {"url": one.page.url, "loss": sum(1 - fault["f1"] for fault in faults), "faults": faults, "report": None}
-        for one in pages
-        if (faults := _faults(one))
-    ]
-    return sorted(rows, key=lambda row: -row["loss"])[:most]

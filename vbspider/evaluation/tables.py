@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from vbspider.evaluation.results import BANDS, GROUPS
+from vbspider.report import values
 from vbspider.report.document import document
 
 Figures = Mapping[str, Any]
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a page's text must not steer the terminal
+BRIEF = 60  # characters of a value in the list of the worst pages
 SCORE_HEAD = ["field", "n", "precision", "recall", "F1", "95% interval"]
 
 
@@ -28,6 +30,8 @@ class FigureTable:
     curves: Figures = field(default_factory=dict)
     links: list[str | None] = field(default_factory=list)  # for each row, its report
     folded: bool = False
+    failing: Mapping[str, int] = field(default_factory=dict)  # for each field of its rows, on how many pages it fails
+    failures_of: str | None = None  # the field whose failing pages it lists
 
 
 def _share(value: float | None) -> str:
@@ -84,19 +88,37 @@ def _completeness(found: Figures) -> FigureTable:
     return FigureTable("Visual-feature completeness", ["of", "share", "example"], rows)
 
 
+def _side(fault: Figures, side: str) -> str:
+    value = fault[side]
+    return "\n".join(value) if fault.get("differences_only") else values.as_text(value) or "nothing"
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= BRIEF else text[:BRIEF] + "…"
+
+
 def _fault(fault: Figures) -> str:
-    if "label" not in fault:
+    if fault.get("differences_only"):
         return f"{fault['field']} {fault['f1']:.2f}"
-    answer, label = (
-        "; ".join(map(str, one)) if isinstance(one, list) else str(one or "")
-        for one in (fault["answer"], fault["label"])
+    answer, label = (_brief(_side(fault, side)) for side in ("answer", "label"))
+    return f"{fault['field']} “{answer}” for “{label}”"
+
+
+def _failures(name: str, faults: Sequence[Figures]) -> FigureTable:
+    is_partial = any(fault.get("differences_only") for fault in faults)
+    return FigureTable(
+        f"{name}: {len(faults)} failing page{'s' * (len(faults) != 1)}" + (", only what differs" * is_partial),
+        ["F1", "page", "expected", "got"],
+        [[f"{one['f1']:.2f}", one["url"], _side(one, "label"), _side(one, "answer")] for one in faults],
+        links=[one["report"] for one in faults],
+        failures_of=name,
     )
-    return f"{fault['field']} “{answer[:30]}” for “{label[:30]}”"
 
 
 def tables(figures: Figures, by: Collection[str]) -> Iterator[FigureTable]:
     counts = f"{figures['pages']} pages of {figures['sites']} sites, {figures['without_item']} without an item"
-    yield _scores(counts + (", without declared metadata" if figures["bare"] else ""), {"": figures["fields"]})
+    overall = _scores(counts + (", without declared metadata" if figures["bare"] else ""), {"": figures["fields"]})
+    yield replace(overall, failing={name: len(faults) for name, faults in figures["failures"].items()})
     for name in by:
         yield _scores(f"By {name}", figures["by"][name], name)
     yield _calibration(figures["calibration"])
@@ -108,21 +130,30 @@ def tables(figures: Figures, by: Collection[str]) -> Iterator[FigureTable]:
     worst = figures["worst"]
     rows = [[f"{row['loss']:.2f}", row["url"], ", ".join(map(_fault, row["faults"]))] for row in worst]
     yield FigureTable("Worst pages", ["F1 lost", "page", "faults"], rows, links=[row["report"] for row in worst])
+    for name, faults in figures["failures"].items():
+        yield _failures(name, faults)
 
 
-def as_text(figures: Figures, by: Collection[str]) -> str:
-    parts = []
-    for table in tables(figures, by):
+def _lines(table: FigureTable) -> Iterator[str]:
+    if not table.links:
         rows = [table.head, *table.rows]
-        if table.links:  # too wide for columns
-            lines = []
-            for (loss, url, faults), link in zip(table.rows, table.links, strict=True):
-                lines += [f"{loss}  {url}", *(f"      {part}" for part in (faults, link) if part)]
-        else:
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        if table.rows:
-            parts.append("".join(CONTROL.sub(" ", line) + "\n" for line in [table.title, *lines]))
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    for (score, url, *cells), link in zip(table.rows, table.links, strict=False):  # too wide for columns
+        yield f"{score}  {url}"
+        for head, cell in zip(table.head[2:], cells, strict=True):
+            for number, line in enumerate(cell.splitlines()):
+                yield f"      {'' if number else head:<10}{line}" if table.failures_of else f"      {line}"
+        if link:
+            yield f"      {link}"
+
+
+def as_text(figures: Figures, by: Collection[str], fields: Collection[str] = ()) -> str:
+    """With the failing pages of `fields`."""
+    shown = [table for table in tables(figures, by) if table.rows and table.failures_of in (None, *fields)]
+    parts = ["".join(CONTROL.sub(" ", line) + "\n" for line in [table.title, *_lines(table)]) for table in shown]
+    if figures["failures"] and not fields:
+        parts.append("To list a field's failing pages, with expected beside got, add --field NAME.\n")
     return "\n".join(parts)
 
 

@@ -91,7 +91,7 @@ def describe_taught(reading: Reading, field: Field, ranked: Sequence[RankedValue
         is_empty = value in (None, [])
         is_chosen = not number and not is_empty
         pictures = pictures_at(reading, one.value) if field.kind is Kind.IMAGE else []
-        places = pictures or [reading.passages[at] for at in one.passages[:1]]
+        places: Sequence[Passage | Picture] = pictures or [reading.passages[at] for at in one.passages[:1]]
         described.append(
             {
                 "value": as_text(one.value),

@@ -28,7 +28,7 @@ def passages_of(reading: Reading, row: Any) -> list[int]:
         return stretch_of(row)
     if isinstance(row, Stretch):
         return [passage.index for passage in post_passages(reading, row)]
-    return list(range(row.first, row.last))  # a listing's entry
+    return [row.at]  # the line that names a listing's entry
 
 
 def field_passages(trace: Trace, name: str) -> list[int]:

@@ -59,6 +59,7 @@ class Folder:
         self.root, self.file, self.options = root, root / "labels.jsonl", options
         self.schema_file = schema_file or schema_beside(self.file)
         self.pages: list[ListedPage] = []
+        self._known: dict[Path, LabelledPage] = {}
         self._model_schema = model_schema(options.model_dir)
         self.reload()
         self.schema.checked(options.page_type)
@@ -68,15 +69,17 @@ class Folder:
         self.file_schema = read_schema(self.schema_file) if self.schema_file.exists() else BUILT_IN
         self.schema = self._model_schema | self.file_schema
         self._known = label_file.stored(self.file, self.schema)
+        self._orphans = {one.url: one for one in self._known.values() if not one.path.is_file()}
         for page in self.pages:
             page.url = known.url if (known := self.known(page)) else page.url
 
     def known(self, page: ListedPage) -> LabelledPage | None:
-        return self._known.get(page.path.resolve())
+        """A file that was renamed still has the line of its address."""
+        return self._known.get(page.path.resolve()) or self._orphans.get(page.url)
 
     def owner_of(self, url: str) -> Path | None:
         """The file that has this address."""
-        owners = {one.url: one.path for one in (*self.pages, *self._known.values())}
+        owners = {one.url: one.path for one in self.pages} | {one.url: path for path, one in self._known.items()}
         return owners[url].resolve() if url in owners else None
 
     def status(self, page: ListedPage) -> str:
@@ -94,7 +97,7 @@ class Folder:
 
     async def survey(self) -> None:
         """List the pages: the unconfirmed first, and of those the least confident."""
-        for gone in (one for one in self._known.values() if not one.path.is_file()):
+        for gone in self._orphans.values():
             logger.warning("%s names %s, which is gone: put it back, or delete that line", gone.where, gone.path)
         engine = Engine(model_dir=self.options.model_dir, locale=self.options.locale)
         page_type = self.options_for(self.options.page_type).page_type

@@ -22,10 +22,26 @@ function reliability([name, bands]) {
     svg("text", { x: 3, y: 11 }, "↑ right"), svg("text", { x: SIDE, y: SIDE + 12, "text-anchor": "end" }, "confidence →")));
 }
 
-for (const { title, head, rows, bars, curves, links, folded } of DATA) {
+const link = (text, href) => Object.assign(make("a", "", text), { href });
+const anchorOf = (field) => `failures-${encodeURIComponent(field)}`;
+
+// A field's score leads to the pages on which it fails.
+function failuresLink(field, count) {
+  const el = link(`${count} failing`, `#${anchorOf(field)}`);
+  el.addEventListener("click", () => ($(anchorOf(field)).open = true));
+  return el;
+}
+
+for (const { title, head, rows, bars, curves, links, folded, failing, failures_of: field } of DATA) {
   const lines = rows.map((cells, i) => tableRow([...cells, ...(bars[i] ? [bar(bars[i])] : []),
-    ...(links[i] ? [Object.assign(make("a", "", "report"), { href: links[i] })] : [])]));
-  const table = make("table", "", tableRow(bars.length ? [...head, "from 0 to 1"] : head, "th"), lines);
-  $("evaluation").append(make("h2", "", title), ...Object.entries(curves).map(reliability),
-    folded ? make("details", "", make("summary", "", `${rows.length} rows`), table) : table);
+    ...(links[i] ? [link("report", links[i])] : []),
+    ...(Object.hasOwn(failing, cells[0]) ? [failuresLink(cells[0], failing[cells[0]])] : [])]));
+  const table = make("table", field ? "failures" : "", tableRow(bars.length ? [...head, "from 0 to 1"] : head, "th"), lines);
+  if (field) {
+    if (!document.querySelector(".failures")) $("evaluation").append(make("h2", "", "Failing pages of each field"));
+    $("evaluation").append(Object.assign(make("details", "", make("summary", "", title), table), { id: anchorOf(field) }));
+  } else {
+    $("evaluation").append(make("h2", "", title), ...Object.entries(curves).map(reliability),
+      folded ? make("details", "", make("summary", "", `${rows.length} rows`), table) : table);
+  }
 }

@@ -12,10 +12,10 @@ from vbspider.errors import InputError
 from vbspider.labelling.reading import Reading
 from vbspider.report.fields import field_passages, passages_of
 from vbspider.report.label import posts as marking
-from vbspider.report.label.entries import POST_PARTS, entries_of, guess, is_editable, is_main, read_typed
+from vbspider.report.label.entries import POST_PARTS, entries_of, guess, is_main, is_typable, read_typed
 from vbspider.report.label.places import locate
 from vbspider.report.label.selection import Selection, read_selection
-from vbspider.schema.fields import Field, Kind
+from vbspider.schema.fields import Kind
 from vbspider.schema.page_type import PageType
 
 
@@ -88,7 +88,7 @@ class Draft:
         )
 
     def assign(self, name: str, selection: Selection) -> PageState:
-        entry = self._editable(name)
+        entry = self.entries[name]
         value = read_selection(entry, selection, self.reading)
         if entry.kind is Kind.POSTS:
             return self._with_posts(marking.with_text(self.posts, value, selection.passages, self.reading))
@@ -96,7 +96,7 @@ class Draft:
 
     def toggle(self, name: str, selection: Selection) -> PageState:
         """Add the selection to the field, or take it out if the field has all of it. What was typed stays."""
-        entry, chosen = self._editable(name), set(selection.passages)
+        entry, chosen = self.entries[name], set(selection.passages)
         if entry.kind is Kind.POSTS:
             if (rest := marking.without(self.posts, selection.passages)) == self.posts:
                 raise InputError("no marked post is selected, so none was removed")
@@ -123,12 +123,12 @@ class Draft:
 
     def enter(self, name: str, text: str) -> PageState:
         """A typed value. No text says that the page has none."""
-        entry = self._editable(name) if text.strip() else self.entries[name]
-        if entry.kind is not Kind.POSTS:
-            return self.state.labelled(name, read_typed(entry, text, self.reading))
-        if text.strip():
-            raise InputError("a post is not typed: select its text on the page")
-        return self._with_posts(())
+        entry = self.entries[name]
+        if text.strip() and (entry.kind is Kind.POSTS or not is_typable(entry)):
+            raise InputError(f"{name} cannot be typed")
+        if entry.kind is Kind.POSTS:
+            return self._with_posts(())
+        return self.state.labelled(name, read_typed(entry, text, self.reading))
 
     def accept(self, name: str) -> PageState:
         """The field's guess becomes its label."""
@@ -169,11 +169,6 @@ class Draft:
         self._post(number)
         return self._with_posts(marking.changed(self.posts, number, None))
 
-    def _editable(self, name: str) -> Field:
-        if not is_editable(self.entries[name]):
-            raise InputError(f"{name} cannot be changed here: accept the guess, or leave it unlabelled")
-        return self.entries[name]
-
     def _post(self, number: int) -> marking.MarkedPost:
         if not 0 <= number < len(self.posts):
             raise InputError("there is no such post: reload the page")
@@ -187,6 +182,11 @@ class Draft:
 
 
 def _toggled(old: list[Any], new: list[Any]) -> list[Any]:
-    if all(one in old for one in new):
-        return [one for one in old if one not in new]
-    return old + [one for one in new if one not in old]
+    def key(one: Any) -> Any:
+        """A listing's entry is known by its address."""
+        return one.get("url", one) if isinstance(one, dict) else one
+
+    held, given = list(map(key, old)), list(map(key, new))
+    if all(one in held for one in given):
+        return [one for one in old if key(one) not in given]
+    return old + [one for one in new if key(one) not in held]

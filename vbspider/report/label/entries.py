@@ -41,15 +41,15 @@ PAIR = re.compile(r"(.+?)\s*(?:: |：|\t|:)\s*(.+)")
 
 
 def entries_of(page_type: PageType) -> dict[str, Field]:
-    """By their names in label files. Each field of the user's own gets a key that is free."""
+    """By their names in label files. A main field that declares no key gets a free one."""
     common = [page_type.fields["breadcrumbs"]]
     fields = [one for one in (*page_type.own_fields, *page_type.taught_fields, *common) if is_offered(one)]
-    entries = {one.label: one for one in sorted(fields, key=lambda one: one.label != "title")}
+    entries = {one.label: one for one in sorted(fields, key=lambda one: (one.label != "title", not one.taught))}
     taken = {WIDEN_KEY, *(one.key for one in entries.values())}
     if has_post_keys(page_type):
         taken |= {part.key for part in POST_PARTS.values()}
     for name, one in entries.items():
-        if one.taught and not one.key:
+        if is_main(one) and not one.key:
             key = next((key for key in name + ascii_lowercase if key in ascii_lowercase and key not in taken), "")
             entries[name] = replace(one, key=key)
             taken.add(key)
@@ -63,10 +63,15 @@ def is_offered(field: Field) -> bool:
 
 def is_main(field: Field) -> bool:
     """Its guess is always on show, so confirming the page confirms it."""
-    return bool(field.key or field.taught)
+    return bool(field.key or field.taught or is_entries(field))
 
 
-def is_editable(field: Field) -> bool:
+def is_entries(field: Field) -> bool:
+    """A listing's."""
+    return field.kind is Kind.RECORDS and field.name == "entries"
+
+
+def is_typable(field: Field) -> bool:
     """Of the lists of records, only those of names and values can be written as lines."""
     return field.kind is not Kind.RECORDS or bool(field.overlap)
 
@@ -104,7 +109,7 @@ def as_label(field: Field, value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value) and not isinstance(value, type):
-        return {name: _plain(part) for name, part in asdict(value).items() if part is not None}
+        return {name: _plain(part) for name, part in asdict(value).items() if part not in (None, [])}
     if isinstance(value, list):
         return list(map(_plain, value))
     return f"{value:f}" if isinstance(value, Decimal) else value
@@ -114,6 +119,8 @@ def box_text(field: Field, label: Any) -> str:
     """What `read_typed` reads as this label again. A list has a line for each entry."""
     if not isinstance(label, list):
         return as_text(label)
+    if is_entries(field):  # its address and picture would bury the rest
+        label = [{name: one.get(name) for name in ("name", "price", "publication_date")} for one in label]
     text = "\n".join(map(as_text, label))
     return text + "\n" if field.kind in (Kind.LIST, Kind.NAMES) and _typed_entries(field, text) != label != [] else text
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.cues import after_label, has_cue, named
-from vbspider.labelling.fields.facts import CODE
+from vbspider.labelling.fields.codes import CODE
 from vbspider.labelling.fields.posts import is_control
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash

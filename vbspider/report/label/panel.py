@@ -6,7 +6,7 @@ from typing import Any
 
 from vbspider.report.fields import picture_boxes
 from vbspider.report.label.draft import Draft
-from vbspider.report.label.entries import POST_PARTS, box_text, has_post_keys, is_editable, is_main
+from vbspider.report.label.entries import POST_PARTS, box_text, has_post_keys, is_entries, is_main, is_typable
 from vbspider.report.label.places import marks_of
 from vbspider.report.label.posts import MarkedPost
 from vbspider.report.label.selection import PICTURES
@@ -41,7 +41,8 @@ def _field(draft: Draft, name: str) -> Row:
         "kind": field.kind,
         "key": field.key,
         "main": is_main(field),
-        "editable": is_editable(field),
+        "typable": is_typable(field),
+        "selectable": is_typable(field) or is_entries(field),
         "saved": name in draft.state.labels,
         "value": "" if is_posts else box_text(field, value),
         "marks": marks_of(field, value, passages, draft.reading) if passages else [],

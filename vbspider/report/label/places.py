@@ -9,7 +9,7 @@ from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.datasets.align import align
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
-from vbspider.report.label.entries import as_label
+from vbspider.report.label.entries import as_label, is_entries
 from vbspider.report.values import as_text
 from vbspider.schema.fields import ADDRESS_KINDS, Field, Kind
 from vbspider.values.by_kind import FINDERS, find_values
@@ -63,7 +63,11 @@ def locate(field: Field, label: Any, reading: Reading) -> Sequence[int]:
     values = _values(label)
     if not values or field.kind in ADDRESS_KINDS:
         return []
-    if field.kind in (*WHOLE_PASSAGES, Kind.LIST) and (found := locate_text("\n".join(map(as_text, values)), reading)):
+    if is_entries(field):
+        values = [one["name"] for one in values if one.get("name")]
+    elif field.kind in (*WHOLE_PASSAGES, Kind.LIST) and (
+        found := locate_text("\n".join(map(as_text, values)), reading)
+    ):
         return found
     nearest = sorted(range(len(reading.passages)), key=lambda at: abs(at - reading.headline))
     return sorted({at for one in values if (at := showing(field, one, nearest, reading)) is not None})

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from vbspider.blocks.model import Passage
 from vbspider.errors import InputError
+from vbspider.labelling.choice import best_of_each_value
+from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.fields.entry_records import main_link
 from vbspider.labelling.markdown import write
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
 from vbspider.report.label import lines
-from vbspider.report.label.entries import PAIR, POST_PARTS, as_label, read_pairs, read_text, unreadable
+from vbspider.report.label.entries import (
+    PAIR,
+    POST_PARTS,
+    as_label,
+    is_entries,
+    is_typable,
+    read_pairs,
+    read_text,
+    unreadable,
+)
 from vbspider.schema.fields import Field, Kind
 from vbspider.values.by_kind import FINDERS, find_values
 
@@ -70,6 +83,10 @@ def read_selection(field: Field, selection: Selection, reading: Reading) -> Any:
         if texts == [one.text.strip() for one in passages]:  # with its lists and tables, as an item has it
             text = write(reading, passages)[0]
         return text if field.kind is Kind.POSTS else read_text(field, text, reading, exact=selection.is_dragged)
+    if is_entries(field):
+        return _listed(field, passages, reading)
+    if not is_typable(field):
+        raise InputError(f"{field.label} cannot be selected: accept the guess, or leave it unlabelled")
     if field.kind is Kind.RECORDS:
         return read_pairs(field, _paired(texts))
     if field.kind is Kind.LIST:
@@ -94,7 +111,33 @@ def _from_line(field: Field, passage: Passage, pointer: int | None, reading: Rea
         _, start, end = lines.piece_for(field, text, pointer)
         if field.taught and any(start <= one.start < end for one in found):
             text = text[start:end]
+        elif field.kind is not Kind.DATE and (one := _best_candidate(field, passage, reading)):
+            text = str(one.value)
     return read_text(field, text, reading)
+
+
+def _best_candidate(field: Field, passage: Passage, reading: Reading) -> Candidate | None:
+    """The model can tell a rating from the number of reviews beside it."""
+    ranked = best_of_each_value(reading, field.name) if field.name in reading.tables and not field.taught else []
+    rows = reading.tables[field.name].rows if ranked else ()
+    keys = {one.key for one in rows if one.at == passage.index}
+    return next((one for one, _ in ranked if one.key in keys), None)
+
+
+def _listed(field: Field, passages: list[Passage], reading: Reading) -> list[dict[str, str]]:
+    """An entry for each page that the lines link to, with the first link's text as its name."""
+    names: dict[str, str] = {}
+    for passage in passages:
+        link = main_link(passage)
+        if url := reading.address(link.href if link else next(_links_around(passage, reading), None)):
+            names.setdefault(url, passage.text[link.start : link.end] if link else passage.text)
+    if not names:
+        raise InputError(f"{field.label} are marked by their names: select a line that links to an entry's page")
+    return [{"url": url, "name": name.strip()} for url, name in names.items()]
+
+
+def _links_around(passage: Passage, reading: Reading) -> Iterator[str]:
+    return (href for href, linked in reading.tree.links if linked is passage)
 
 
 def _address(field: Field, selection: Selection, passages: list[Passage], reading: Reading) -> str | None:
@@ -106,7 +149,7 @@ def _address(field: Field, selection: Selection, passages: list[Passage], readin
     at = selection.pointer if selection.start is None else selection.start
     links = [span for span in passages[0].spans if span.href]
     clicked = [span for span in links if at is not None and span.start <= at < span.end]
-    around = [href for href, passage in reading.tree.links if passage is passages[0]]
+    around = _links_around(passages[0], reading)
     written = [word for word in " ".join(selection.texts(reading)).split() if word.startswith(("http://", "https://"))]
     return reading.address(next(iter([*(span.href for span in clicked + links), *around, *written]), None))
 

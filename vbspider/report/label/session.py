@@ -145,7 +145,7 @@ class Session:
             record = known.record if (known := folder.known(page)) else {}
             about = {
                 "url": new.url,
-                "page": record.get("page") or page.name,
+                "page": record["page"] if known and known.path.is_file() else page.name,
                 "fetched_at": record.get("fetched_at") or fetched_at.isoformat(timespec="seconds"),
                 "page_type": new.page_type,
                 "confirmed": new.confirmed,

@@ -25,6 +25,14 @@ function valueBox(name, value, placeholder, what) {
   });
 }
 
+// Brings the box that a change went to into sight, and says what it now holds.
+function reveal(name) {
+  const box = [...$("fields").querySelectorAll("textarea")].find((el) => el.name === name);
+  if (!box) return;
+  if (!$("fields").matches(":hover, :focus-within")) box.scrollIntoView({ block: "nearest" });
+  if (!refusals.has(name)) say(box.value ? `Saved ${name}: ${box.value.trim().replaceAll("\n", " ⏎ ").slice(0, 100)}` : `Saved. The ${name} box is empty.`, "good");
+}
+
 const refusalOf = (name) => refusals.has(name) &&
   make("div", "refusal bad", make("span", "", refusals.get(name).error), button("", "Dismiss", () => dismiss(name)));
 

@@ -45,7 +45,7 @@ function show(answer) {
 
 async function confirmPage() {
   if (!state) return;
-  if (performance.now() < confirmableAt) return say("This is the next page. Look it over, and then confirm it.", "bad");
+  if (Date.now() < confirmableAt) return say("This is the next page. Look it over, and then confirm it.", "bad");
   const number = current;
   confirmableAt = Infinity;
   await queue; // a value that is on its way may yet be refused
@@ -56,7 +56,7 @@ async function confirmPage() {
   if (isConfirmed && open.length) await openPage(open.find((at) => at > number) ?? open[0]);
   else if (isConfirmed) say(`Every page is confirmed. Now run: ${DATA.train}`, "good");
   else if (state?.needs_address && !refusal) $("address").querySelector("input").focus();
-  confirmableAt = isConfirmed && open.length ? performance.now() + LOOK_MILLISECONDS : 0;
+  confirmableAt = isConfirmed && open.length ? Date.now() + LOOK_MILLISECONDS : 0;
 }
 
 // A reload comes back to the same page, at the same height.

@@ -35,9 +35,10 @@ function change(what, box = null) {
       refusals.delete(box);
       show(answer);
       say("Saved.", "good");
+      if (box) reveal(box);
     } catch (error) {
       if (number !== current) error.message = `Not saved on ${DATA.pages[number].name}: ${error.message}`;
-      else if (box) refusals.set(box, { error: error.message, text: what.text }), drawRows();
+      else if (box) refusals.set(box, { error: error.message, text: what.text }), drawRows(), reveal(box);
       throw error;
     }
   });

@@ -7,10 +7,10 @@ function fieldRow(field) {
   const { name } = field, isPosts = field.kind === "posts", hasValue = isPosts ? state.posts.length > 0 : Boolean(field.value);
   const placeholder = field.saved ? "the page has none" : "not labelled";
   const value = isPosts ? make("span", "source", hasValue ? `${state.posts.filter((post) => !post.waiting).length} marked` : placeholder)
-    : Object.assign(valueBox(name, field.value, placeholder, { field: name }), { readOnly: !field.editable });
+    : Object.assign(valueBox(name, field.value, placeholder, { field: name }), { readOnly: !field.typable });
   const setter = button(field.key, name, (event) => assign(field, event), `Take ${name} (${field.kind}) from the selection`);
   const row = make("div", `field edit ${field.saved ? "" : "guess"}`,
-    Object.assign(setter, { className: "setter", disabled: !field.editable }), value,
+    Object.assign(setter, { className: "setter", disabled: !field.selectable }), value,
     field.saved ? make("span", "good", "saved")
       : hasValue ? button("", "guess", () => change({ do: "accept", field: name }, name), "Save this guess") : make("span"),
     make("span", "", button("", "∅", () => change({ do: "enter", field: name, text: "" }, name), "The page has none"),
@@ -29,13 +29,19 @@ const markedRow = (name, row, marks, boxes = []) =>
 const otherRow = ({ name, value }) => make("div", "field edit", make("code", "", name), make("span", "value", value),
   make("span", "good", "saved"), make("span", "", button("", "↺", () => change({ do: "forget", field: name }), "Remove this label")));
 
+function toggleMore() {
+  isMoreOpen = !isMoreOpen;
+  drawRows();
+  $("fields").scrollTop = $("fields").scrollHeight;
+}
+
 function drawRows() {
   if (!state) return;
   const isInSight = (field) => field.main || field.saved || refusals.has(field.name);
   const first = state.fields.filter(isInSight).map(fieldRow), folded = state.fields.filter((field) => !isInSight(field));
   const rest = isMoreOpen ? folded.map(fieldRow) : [];
   const more = button("", `${isMoreOpen ? "▾" : "▸"} More: ${folded.map((field) => field.name).join(", ")}`,
-    () => ((isMoreOpen = !isMoreOpen), drawRows()), "Enter does not save the guesses of these fields");
+    toggleMore, "Enter does not save the guesses of these fields");
   redraw($("fields"), [...first.flatMap((one) => one.nodes), ...state.others.map(otherRow),
     folded.length > 0 && Object.assign(more, { id: "more" }), ...rest.flatMap((one) => one.nodes)]);
   drawFields([...first, ...rest].flatMap((one) => one.marked));

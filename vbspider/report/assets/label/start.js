@@ -1,6 +1,7 @@
 const part = (id, ...children) => Object.assign(make("div", "", children), { id });
 
 $("app").classList.add("labelling");
+for (const layer of ["blocks", "region"]) document.querySelector(`[data-layer=${layer}]`).checked = false;
 $("fields").classList.add("editing");
 $("fields").before(Object.assign(make("section", "",
   make("div", "", button("", "←", () => openPage(current - 1), "Previous page"), chooser,
