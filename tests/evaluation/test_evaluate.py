@@ -110,7 +110,7 @@ def test_each_field_leads_to_its_failing_pages_with_expected_beside_got(run, tmp
         (["-o", "labels.jsonl"], "an input too"),
         (["--model", "nowhere"], "nowhere"),
         (["--type", "job"], "not a page type"),
-        (["--items", "labels.jsonl", "--field", "colour"], "choose from title"),
+        (["--items", "labels.jsonl", "--field", "colour"], "colour has no score"),
     ],
 )
 def test_bad_input_is_named(evaluate, arguments, message):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import re
 import weakref
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +14,16 @@ from vbspider.labelling.lightgbm_compat import c_library
 from vbspider.labelling.table import Floats
 
 FLOAT32, ROW_MAJOR, RAW_SCORE, CONTRIBUTIONS = 0, 1, 1, 3
+CHILDREN = re.compile(r"^left_child=(.+)\nright_child=(.+)$", re.MULTILINE)
+
+
+def _with_counts(tree: re.Match[str]) -> str:
+    """A child is a later node, or a leaf if its number is negative."""
+    children = list(zip(map(int, tree[1].split()), map(int, tree[2].split()), strict=True))
+    counts = [0] * len(children)
+    for node in reversed(range(len(children))):
+        counts[node] = sum(1 if child < 0 else counts[child] for child in children[node])
+    return f"{tree[0]}\nleaf_count={' '.join('1' * (len(counts) + 1))}\ninternal_count={' '.join(map(str, counts))}"
 
 
 class Forest:
@@ -35,7 +47,14 @@ class Forest:
 
     def contributions(self, matrix: Floats) -> Floats:
         """What each column adds to each row's logit (its SHAP value). For a model of one class."""
-        return self._predict(matrix, CONTRIBUTIONS, (matrix.shape[1] + 1) * self._outputs)[:, : matrix.shape[1]]
+        return self._counted._predict(matrix, CONTRIBUTIONS, (matrix.shape[1] + 1) * self._outputs)[
+            :, : matrix.shape[1]
+        ]
+
+    @cached_property
+    def _counted(self) -> Forest:
+        """Contributions need each node's number of training rows, which a model leaves out. Each leaf counts as one."""
+        return self if "\nleaf_count=" in self.text else Forest(CHILDREN.sub(_with_counts, self.text))
 
     def _predict(self, matrix: Floats, what: int, width: int) -> Floats:
         matrix = np.ascontiguousarray(matrix, np.float32)

@@ -66,9 +66,12 @@ class Reasons:
         if not self._scorer:
             return []
         parts = sign * (self._parts[one] - (self._parts[rival] if rival else 0))
-        themes = defaultdict(list)
+        themes, values = defaultdict(list), self._matrix[self._rows[one]]
         for column, name in enumerate(self._names):
-            is_off_page = one.at < 0 and (name in LOOKS or np.isnan(self._matrix[self._rows[one], column]))
+            other = self._matrix[self._rows[rival], column] if rival else None
+            if other is not None and np.array_equal(values[column], other, equal_nan=True):
+                continue  # what both have cannot be what parts them
+            is_off_page = one.at < 0 and (name in LOOKS or np.isnan(values[column]))
             themes[OFF_PAGE if is_off_page else name if name in self._scorer.lexicons else theme_of(name)].append(
                 column
             )
