@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .cache import cached_folder
 from .census import list_pages
-from .content.fingerprints import Content, Fingerprint
+from .content.things import Content, Thing
 
 
 class Engine(ABC):
@@ -27,16 +27,16 @@ class Engine(ABC):
         """Put the packages into an empty folder."""
 
     @abstractmethod
-    def publish(self, data: Path, saved: list[Fingerprint], removed: list[Fingerprint]) -> dict[int, str]:
+    def publish(self, data: Path, saved: list[Thing], removed: list[Thing]) -> dict[int, str]:
         """Add, change and remove things, setting the site up if `data` is empty. Returns each saved thing's path."""
 
     @abstractmethod
     def serve(self, data: Path) -> AbstractContextManager[int]:
         """Serve the site on loopback, and give its port."""
 
-    def main_fields(self, fingerprint: Fingerprint) -> dict[str, object]:
+    def main_fields(self, thing: Thing) -> dict[str, object]:
         """What the engine's page says of a thing."""
-        return fingerprint.main_fields()
+        return thing.main_fields()
 
     def pages(self, data: Path, origin: str) -> list[str]:
         return list_pages(origin)
@@ -49,12 +49,9 @@ class Engine(ABC):
     def installed(self) -> Path:
         return cached_folder(self.name, self.packages, self.install)
 
-    def write_orders(self, data: Path, saved: list[Fingerprint], removed: list[Fingerprint]) -> Path:
+    def write_orders(self, data: Path, saved: list[Thing], removed: list[Thing]) -> Path:
         """Write the orders for a script that runs inside the engine, and return their file."""
-        orders = asdict(self.content) | {
-            "things": list(map(asdict, saved)),
-            "removed": [fingerprint.id for fingerprint in removed],
-        }
+        orders = asdict(self.content) | {"things": list(map(asdict, saved)), "removed": [thing.id for thing in removed]}
         del orders["edits"]
         file = data / "orders.json"
         file.write_text(json.dumps(orders))

@@ -17,7 +17,7 @@ from .front import FrontServer
 class RunningSite:
     def __init__(self, engine: Engine, data: Path, front: FrontServer, paths: dict[int, str]) -> None:
         self.engine, self.data, self.front, self.paths = engine, data, front, paths
-        self.fingerprints = {fingerprint.id: fingerprint for fingerprint in engine.content.fingerprints}
+        self.things = {thing.id: thing for thing in engine.content.things}
         self._server = ExitStack()
 
     @property
@@ -32,10 +32,7 @@ class RunningSite:
 
     def expected(self) -> dict[str, dict[str, object]]:
         """The main fields of each thing that the site now has, by its path."""
-        return {
-            self.paths[fingerprint.id]: self.engine.main_fields(fingerprint)
-            for fingerprint in self.fingerprints.values()
-        }
+        return {self.paths[thing.id]: self.engine.main_fields(thing) for thing in self.things.values()}
 
     def pages(self) -> list[str]:
         return self.engine.pages(self.data, self.front.origin)
@@ -46,9 +43,9 @@ class RunningSite:
         self.stop()
         self.paths |= self.engine.publish(self.data, edits.saved, edits.removed)
         self.start()
-        self.fingerprints |= {fingerprint.id: fingerprint for fingerprint in edits.saved}
-        for fingerprint in edits.removed:
-            del self.fingerprints[fingerprint.id]
+        self.things |= {thing.id: thing for thing in edits.saved}
+        for thing in edits.removed:
+            del self.things[thing.id]
         return {self.paths[number]: change for number, change in edits.changes.items()}
 
 
@@ -58,7 +55,7 @@ def running(engine: Engine, port: int = 0) -> Iterator[RunningSite]:
 
     def fill(folder: Path) -> None:
         (folder / "data").mkdir()
-        paths = engine.publish(folder / "data", engine.content.fingerprints, [])
+        paths = engine.publish(folder / "data", engine.content.things, [])
         (folder / "paths.json").write_text(json.dumps(list(paths.items())))
 
     recipe = engine.packages, engine.content, [file.read_bytes() for file in engine.sources()]

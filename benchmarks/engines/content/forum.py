@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .fingerprints import Content, Edits, Post, Thread
+from .things import Content, Edits, Post, Thread
 from .writer import Writer
 
 REPLIES = [3, 44, 0, 6, 1, 2, 9, 4, 22, 2, 0, 5, 1, 7, 3]

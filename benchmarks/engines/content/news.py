@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .fingerprints import Article, Block, Content, Edits
+from .things import Article, Block, Content, Edits
 from .writer import Writer
 
 PARAGRAPHS = [1, 0, 5, 9, 3, 12, 2, 6, 4, 7]  # after the lead

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from decimal import Decimal
 
-from .fingerprints import Content, Edits, Product
+from .things import Content, Edits, Product
 from .writer import Writer
 
 

@@ -90,25 +90,25 @@ class Thread:
         }
 
 
-Fingerprint = Article | Product | Thread
+Thing = Article | Product | Thread
 
 
 @dataclass(frozen=True)
 class Edits:
-    added: list[Fingerprint] = field(default_factory=list)
-    changed: list[Fingerprint] = field(default_factory=list)
-    removed: list[Fingerprint] = field(default_factory=list)
-    touched: list[Fingerprint] = field(default_factory=list)  # saved again with the same facts, as with a new review
+    added: list[Thing] = field(default_factory=list)
+    changed: list[Thing] = field(default_factory=list)
+    removed: list[Thing] = field(default_factory=list)
+    touched: list[Thing] = field(default_factory=list)  # saved again with the same facts, as with a new review
 
     @property
-    def saved(self) -> list[Fingerprint]:
+    def saved(self) -> list[Thing]:
         return self.added + self.changed + self.touched
 
     @property
     def changes(self) -> dict[int, str]:
         """The `change` that the second night should export for each id."""
         kinds = {"new": self.added, "changed": self.changed, "gone": self.removed}
-        return {fingerprint.id: change for change, fingerprints in kinds.items() for fingerprint in fingerprints}
+        return {thing.id: change for change, things in kinds.items() for thing in things}
 
 
 @dataclass(frozen=True)
@@ -118,9 +118,9 @@ class Content:
     about_title: str
     about: list[str]
     categories: list[str]  # the last one stays empty
-    fingerprints: list[Fingerprint]
+    things: list[Thing]
     edits: Edits
 
     @property
     def page_type(self) -> str:
-        return self.fingerprints[0].page_type
+        return self.things[0].page_type

@@ -8,7 +8,7 @@ import tomllib
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from .fingerprints import Content, Edits, Fingerprint, Post
+from .things import Content, Edits, Post, Thing
 
 START = datetime(2025, 2, 3, 9, 0)
 
@@ -51,6 +51,6 @@ class Writer:
             for number in range(1, count + 1)
         ]
 
-    def content(self, fingerprints: list[Fingerprint], edits: Edits) -> Content:
+    def content(self, things: list[Thing], edits: Edits) -> Content:
         site = {key: self.words[key] for key in ("name", "language", "about_title", "about", "categories")}
-        return Content(**site, fingerprints=fingerprints, edits=edits)
+        return Content(**site, things=things, edits=edits)

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ..content.fingerprints import Product
 from ..content.shop import shop
+from ..content.things import Product
 from ..processes import run, unpack_debian_packages
 from .django import DjangoEngine
 
@@ -20,9 +20,7 @@ class Cartridge(DjangoEngine):
         environment = os.environ | {"I18NPATH": str(folder / "usr/share/i18n")}
         run("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8", env=environment)
 
-    def main_fields(self, fingerprint: Product) -> dict[str, object]:
-        if fingerprint.stock and fingerprint.price:
-            return fingerprint.main_fields() | {"currency": "EUR"}
-        return fingerprint.main_fields() | dict.fromkeys(
-            ["price", "regular_price", "currency"]
-        )  # the page shows no price
+    def main_fields(self, thing: Product) -> dict[str, object]:
+        if thing.stock and thing.price:
+            return thing.main_fields() | {"currency": "EUR"}
+        return thing.main_fields() | dict.fromkeys(["price", "regular_price", "currency"])  # the page shows no price

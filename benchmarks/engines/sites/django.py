@@ -6,7 +6,7 @@ import json
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..content.fingerprints import Fingerprint
+from ..content.things import Thing
 from ..engine import Engine
 from ..processes import free_port, install_python_packages, listening, run
 
@@ -17,7 +17,7 @@ class DjangoEngine(Engine):
     def install(self, folder: Path) -> None:
         install_python_packages(self.packages, folder)
 
-    def publish(self, data: Path, saved: list[Fingerprint], removed: list[Fingerprint]) -> dict[int, str]:
+    def publish(self, data: Path, saved: list[Thing], removed: list[Thing]) -> dict[int, str]:
         output = run(*self._manage("publish", self.write_orders(data, saved, removed)), cwd=data)
         return dict(json.loads(output.splitlines()[-1]))
 

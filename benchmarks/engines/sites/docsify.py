@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from string import Template
 
-from ..content.fingerprints import Article
 from ..content.news import news
+from ..content.things import Article
 from .static import StaticEngine, as_markdown, write
 
 SHELL = Path(__file__).with_name("docsify.html")
@@ -26,7 +26,7 @@ class Docsify(StaticEngine):
         public, content = data / "public", self.content
         if not public.exists():
             shutil.copytree(self.installed / "node_modules/docsify/lib", public / "lib")
-        articles = {article.id: article for article in [*content.fingerprints, *saved]}
+        articles = {article.id: article for article in [*content.things, *saved]}
         for article in removed:
             shutil.rmtree(public / self._path(articles.pop(article.id)).strip("/"))
         pages = {self._path(each): f"# {each.title}\n\n*{_byline(each)}*\n\n{as_markdown(each)}" for each in saved}

@@ -7,8 +7,8 @@ import os
 import shutil
 from pathlib import Path
 
-from ..content.fingerprints import Article
 from ..content.news import news
+from ..content.things import Article
 from ..front import PLACEHOLDER
 from ..processes import run
 from .static import StaticEngine, as_markdown, write
@@ -47,8 +47,8 @@ class Hexo(StaticEngine):
     )
     content = news("zh")
 
-    def main_fields(self, fingerprint: Article) -> dict[str, object]:
-        return fingerprint.main_fields() | {"authors": [AUTHOR]}
+    def main_fields(self, thing: Article) -> dict[str, object]:
+        return thing.main_fields() | {"authors": [AUTHOR]}
 
     def publish(self, data: Path, saved: list[Article], removed: list[Article]) -> dict[int, str]:
         if not (data / "source").exists():

@@ -1,7 +1,7 @@
 """django-oscar, a shop, with its own storefront."""
 
-from ..content.fingerprints import Fingerprint
 from ..content.shop import shop
+from ..content.things import Thing
 from .django import DjangoEngine
 
 
@@ -17,5 +17,5 @@ class Oscar(DjangoEngine):
     )
     content = shop()
 
-    def main_fields(self, fingerprint: Fingerprint) -> dict[str, object]:
-        return fingerprint.main_fields() | {"regular_price": None}  # Oscar has no struck prices
+    def main_fields(self, thing: Thing) -> dict[str, object]:
+        return thing.main_fields() | {"regular_price": None}  # Oscar has no struck prices

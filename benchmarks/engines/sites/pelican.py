@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..content.fingerprints import Article
 from ..content.news import news
+from ..content.things import Article
 from ..front import PLACEHOLDER
 from ..processes import install_python_packages, run
 from .static import StaticEngine, as_markdown, write

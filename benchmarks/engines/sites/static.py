@@ -7,7 +7,7 @@ import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..content.fingerprints import Article
+from ..content.things import Article
 from ..engine import Engine
 from ..processes import free_port, listening, require, run
 
@@ -26,9 +26,7 @@ class StaticEngine(Engine):
 
     def slug(self, article: Article) -> str:
         """A file name from the article's first title. A corrected title does not change it."""
-        first = next(
-            (fingerprint for fingerprint in self.content.fingerprints if fingerprint.id == article.id), article
-        )
+        first = next((thing for thing in self.content.things if thing.id == article.id), article)
         return re.sub(r"\W+", "-", first.title).strip("-")
 
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..content.fingerprints import Fingerprint
 from ..content.news import news
+from ..content.things import Thing
 from ..engine import Engine
 from ..processes import free_port, listening, require, run, unpack_debian_packages
 
@@ -38,7 +38,7 @@ class WordPress(Engine):
         root = folder / "usr/share/wordpress"
         (root / "wp-config.php").write_text("<?php require getenv('BENCH_CONFIG');\n")
 
-    def publish(self, data: Path, saved: list[Fingerprint], removed: list[Fingerprint]) -> dict[int, str]:
+    def publish(self, data: Path, saved: list[Thing], removed: list[Thing]) -> dict[int, str]:
         arguments = self.write_orders(data, saved, removed), self.theme, self.locale, self.permalinks
         with self._php(data) as options:
             output = run(require("php", NEEDS), PROJECT / "publish.php", *arguments, **options)

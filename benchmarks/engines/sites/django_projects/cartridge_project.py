@@ -32,30 +32,24 @@ def set_up(site):
     RichTextPage.objects.create(title=site["about_title"], content=common.as_html(site["about"]))
 
 
-def save(fingerprint):
+def save(thing):
     from cartridge.shop.models import Category, Product
 
-    fields = {
-        "title": fingerprint["name"],
-        "content": common.as_html(fingerprint["paragraphs"]),
-        "available": fingerprint["stock"] > 0,
-    }
-    product, is_new = Product.objects.update_or_create(
-        sku=fingerprint["sku"], defaults=fields
-    )  # ids count up, as ours do
+    fields = {"title": thing["name"], "content": common.as_html(thing["paragraphs"]), "available": thing["stock"] > 0}
+    product, is_new = Product.objects.update_or_create(sku=thing["sku"], defaults=fields)  # ids count up, as ours do
     if is_new:
-        product.categories.add(Category.objects.get(title=fingerprint["category"]))
-        product.related_products.add(*fingerprint["related"])
-        picture = common.picture(fingerprint["id"])
+        product.categories.add(Category.objects.get(title=thing["category"]))
+        product.related_products.add(*thing["related"])
+        picture = common.picture(thing["id"])
         product.images.create(file=default_storage.save(f"uploads/product/{picture.name}", picture))
-    price, regular = (fingerprint[name] and Decimal(fingerprint[name]) for name in ("price", "regular_price"))
+    price, regular = (thing[name] and Decimal(thing[name]) for name in ("price", "regular_price"))
     variation = {
         "unit_price": regular or price,
         "sale_price": regular and price,
-        "num_in_stock": fingerprint["stock"],
+        "num_in_stock": thing["stock"],
         "image": product.images.get(),
     }
-    product.variations.update_or_create(sku=fingerprint["sku"], default=True, defaults=variation)
+    product.variations.update_or_create(sku=thing["sku"], default=True, defaults=variation)
     product.copy_default_variation()
     return product.get_absolute_url()
 

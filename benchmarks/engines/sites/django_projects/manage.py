@@ -35,7 +35,7 @@ def publish(project, site):
     with transaction.atomic():
         if is_new:
             project.set_up(site)
-        paths = [(fingerprint["id"], project.save(fingerprint)) for fingerprint in site["things"]]
+        paths = [(thing["id"], project.save(thing)) for thing in site["things"]]
         for number in site["removed"]:
             project.remove(number)
     if "whoosh" in str(getattr(settings, "HAYSTACK_CONNECTIONS", "")):

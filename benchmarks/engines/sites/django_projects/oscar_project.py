@@ -43,28 +43,24 @@ def set_up(site):
     pages.create(url="/about/", title=site["about_title"], content=as_html(site["about"])).sites.add(1)
 
 
-def save(fingerprint):
+def save(thing):
     fields = {
-        "title": fingerprint["name"],
-        "upc": fingerprint["sku"],
-        "description": as_html(fingerprint["paragraphs"]),
+        "title": thing["name"],
+        "upc": thing["sku"],
+        "description": as_html(thing["paragraphs"]),
         "product_class": get_model("catalogue", "ProductClass").objects.get(),
     }
-    product, is_new = get_model("catalogue", "Product").objects.update_or_create(pk=fingerprint["id"], defaults=fields)
+    product, is_new = get_model("catalogue", "Product").objects.update_or_create(pk=thing["id"], defaults=fields)
     if is_new:
-        product.categories.add(get_model("catalogue", "Category").objects.get(name=fingerprint["category"]))
-        product.images.create(original=picture(fingerprint["id"]))
-        for number in fingerprint["related"]:
+        product.categories.add(get_model("catalogue", "Category").objects.get(name=thing["category"]))
+        product.images.create(original=picture(thing["id"]))
+        for number in thing["related"]:
             product.primary_recommendations.create(recommendation_id=number)
-    if fingerprint["price"]:
-        stock = {
-            "price": Decimal(fingerprint["price"]),
-            "price_currency": fingerprint["currency"],
-            "num_in_stock": fingerprint["stock"],
-        }
+    if thing["price"]:
+        stock = {"price": Decimal(thing["price"]), "price_currency": thing["currency"], "num_in_stock": thing["stock"]}
         partner = get_model("partner", "Partner").objects.get()
-        product.stockrecords.update_or_create(partner=partner, partner_sku=fingerprint["sku"], defaults=stock)
-    for review in fingerprint["reviews"][product.reviews.count() :]:
+        product.stockrecords.update_or_create(partner=partner, partner_sku=thing["sku"], defaults=stock)
+    for review in thing["reviews"][product.reviews.count() :]:
         body = "\n\n".join(review["paragraphs"])
         fields = {"title": " ".join(body.split()[:4]), "body": body, "score": 3 + len(body) % 3, "status": 1}
         author = user(review["author"])
