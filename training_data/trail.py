@@ -26,15 +26,18 @@ def trail(s: Site, title: str) -> tuple[str, list[str], dict[str, Any]]:
     if s.has("nested addresses"):
         paths = ["".join(paths[: at + 1]) for at in range(len(paths))]
     steps = [s.el("", name, tag="a", href=path) for name, path in zip(names, paths, strict=True)]
+    if steps and s.has("unlinked section", 0.08):
+        steps[-1] = names[-1]
     steps = [s.el("", home, tag="a", href="/")] * s.has("home crumb", 0.85) + steps
-    steps = list(filter(None, [*steps, _last_step(s, title)]))
+    last = _last_step(s, title)
+    steps += [last] * bool(last)
     lead_in = lead_in + "：" if lead_in else s.word("you_are_here") + " " if s.has("lead-in", 0.12) else ""
     mark, css = s.pick("crumb", " &gt; ", " &gt; ", " / ", " » ", " › ", " &gt;&gt; "), s.small + "margin:10px 0;"
     way = s.pick("crumbs as", "text", "text", "list", "marked list" if s.zh else "list")
     if len(steps) < 2:
         html, names = "", []
     elif way == "text":
-        html = s.el("breadcrumb", lead_in, mark.join(steps), css=css)
+        html = s.el("breadcrumb", lead_in, mark.join(steps), mark * (not last and s.has("open end", 0.3)), css=css)
     else:  # a stylesheet draws the marks of a plain list
         parts = [part for step in steps for part in (mark * (way != "list"), step)][1:]
         items = (s.el("", part, tag="li", css="margin-right:10px") for part in parts)

@@ -10,10 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from vbspider.labelling.fields.candidates import Candidate, tabulate
+from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.trails import ARROW, ROOT, Ends, read_steps, without_lead_in
 from vbspider.labelling.reading import Reading
-from vbspider.labelling.table import Table, no_rows
+from vbspider.labelling.table import Features, Table, no_rows
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import likeness
 from vbspider.values.detail_words import phrase_set
@@ -25,6 +25,8 @@ NAMED = re.compile(
 MOST_BOXES = 6  # that are read on one page
 MOST_PASSAGES, LARGEST, MOST_STEPS = 40, 900, 10  # of one trail; its passages may include menus that drop down
 ABOVE = 12  # passages above the headline, in which any row of links may be the trail
+# Only what is the same on every type of page: most labelled trails are those of products.
+LOOKS = ("hidden", "fixed", "font_ratio", "in_nav", "in_header", "in_aside", "in_footer", "in_li", "heading", "peers")
 SEPARATOR = re.compile(r"(?:^|\s)[/|\\·•-](?:\s|$)")
 
 
@@ -109,7 +111,8 @@ def _readings(ends: Ends, steps: list[Step]) -> Iterator[tuple[list[Step], dict[
 
 
 def _rows(reading: Reading) -> Table:
-    ends, outline, candidates, bare_trails = Ends(reading), reading.outline, [], 0
+    ends = Ends(reading, reading.passages[reading.headline].text)
+    outline, candidates, bare_trails = reading.outline, [], 0
     declared = [{step.name.lower() for step in trail} for trail in reading.declared.trails]
     inner = {
         tuple(step.name.lower() for step in kept)
@@ -153,11 +156,16 @@ def _rows(reading: Reading) -> Table:
             features |= {"kept_unlinked": sum(not step.link for step in kept), "digits": any(map(str.isdigit, key[-1]))}
             candidates.append(Candidate(value, key, first, "page", features, outline.names[group], end=last))
     if not candidates:
-        return no_rows("markup", "around", "context")
+        return no_rows("markup", "around")
     for one in candidates:
         one.features["bare_trails"] = bare_trails  # "Home > this page" leaves no room for another trail
         one.features["named_elsewhere"] = any(other.features["named"] and other.at != one.at for other in candidates)
-    return tabulate(reading, candidates)
+        around = [other for other in candidates if other.at <= one.at and one.end <= other.end]
+        one.features["steps_around"] = max(other.features["steps"] for other in around) - one.features["steps"]
+    at = np.array([one.at for one in candidates])
+    looks = Features(LOOKS, reading.features.take(at).arranged(LOOKS))
+    bags = {"markup": [one.markup for one in candidates], "around": [reading.bags["near"][row] for row in at]}
+    return Table(Features.from_rows([one.features for one in candidates]) | looks, bags, at, candidates)
 
 
 BREADCRUMBS = Task("breadcrumbs", _rows, "breadcrumbs")

@@ -19,6 +19,10 @@ MOST_PAIRS = 1000
 COLONS = (":", "：", " -")
 INLINE = re.compile(r"[-•*·\s]*([^:：。!?]{1,50}?)\s*(?:：|:(?!//|(?<=\d:)\d))\s*(?=\S)")
 DASHED = re.compile(r"([^-–:：。!?.,]{2,35}) [-–] (?=\S)")
+MEASURE = re.compile(
+    r"\d ?(?:[cmk]?m|[km]?g|m?l|in|inch\w*|oz|lbs?|[gtm]b|[kmg]?hz|k?w|v|mah|[\"”″°%×]|x ?\d|[克米升寸页])(?![a-z])"
+)
+MEASURED = re.compile(r"([^\W\d][^\d:：,.]{1,28}) (?=\d.{1,40}$)")  # as in "Waist width 65 mm"
 NEXT_IN_LINE = re.compile(r"[\s;；]+(?=[^\W\d]{2,6}：)")  # Chinese shops set several pairs in one line
 WORDS = re.compile(r"[^\W\d_]")
 
@@ -28,7 +32,7 @@ class Pair(NamedTuple):
     last: int
     name: str
     value: str
-    form: str  # "cells", "columns" (three cells), "term", "box", "colon", "dash", "span" or "lines"
+    form: str  # "cells", "columns" (three cells), "term", "box", "colon", "dash", "measure", "span" or "lines"
 
 
 class PairReader:
@@ -54,7 +58,8 @@ class PairReader:
         if len(lines) > 2 and sum(bool(self._in_line(one.index)) for one in lines) > 2:  # it heads a list of pairs
             return []
         name = plain_text(self._reading, self._passages[at]).strip(" :：-?")
-        value = ", ".join(dict.fromkeys(plain_text(self._reading, one).rstrip(",") for one in lines)).lstrip(":： ")
+        texts = dict.fromkeys(plain_text(self._reading, one).strip(", ") for one in lines)
+        value = ", ".join(text for text in texts if text and text != name).lstrip(":： ")
         return [Pair(at, end, name, value, form)] if name and value else []
 
     def _cells(self, at: int) -> list[Pair]:
@@ -104,6 +109,8 @@ class PairReader:
             return []
         if found := DASHED.match(text):
             return [Pair(at, at + 1, found[1], text[found.end() :], "dash")]
+        if (found := MEASURED.match(text)) and found[1].count(" ") < 3 and MEASURE.search(text.lower(), found.end()):
+            return [Pair(at, at + 1, found[1], text[found.end() :], "measure")]
         inner = [span for span in passage.spans if span.end - span.start < len(text) and span.tag not in ("sup", "sub")]
         opening = [span.end for span in inner if not span.start and not span.href]
         cut = max(opening, default=0) or min((span.start for span in inner if span.end == len(text)), default=0)

@@ -9,8 +9,8 @@ from statistics import fmean, median
 
 import numpy as np
 
-from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
-from vbspider.labelling.fields.pairs import Pair, PairReader
+from vbspider.labelling.fields.candidates import Candidate, tabulate
+from vbspider.labelling.fields.pairs import MEASURE, Pair, PairReader
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
@@ -19,15 +19,11 @@ from vbspider.schema.types.product import Spec
 from vbspider.values.detail_words import phrase_pattern
 from vbspider.values.wording import fold
 
-MOST, RIVALS = 40, 10
+MOST = 40
 GAP, WIDE_GAP = 2, 12  # passages between two pairs of a run: of any form, and set alike
-ALIKE = 0.8  # the share of their text from which two candidates count as one answer
 USUAL = 0.7  # the mean worth of pairs that often name a known property or give a measure
-FORMS = ("cells", "columns", "term", "box", "colon", "dash", "span", "lines")
+FORMS = ("cells", "columns", "term", "box", "colon", "dash", "measure", "span", "lines")
 NAMED = re.compile(r"spec(?!ial)|attrib|propert|param|techn|charact|caract|datasheet|additional|guige|canshu|shuxing")
-MEASURE = re.compile(
-    r"\d ?(?:[cmk]?m|[km]?g|m?l|in|inch\w*|oz|lbs?|[gtm]b|[kmg]?hz|k?w|v|mah|[\"”″°%×]|x ?\d|[克米升寸页])(?![a-z])"
-)
 MONEY = re.compile(r"[$€£¥￥₽]|\d ?元")
 TRAITS = ("known", "trade", "measure", "money", "digits", "sentence", "rated", "name_digits", "name_size", "value_size")
 
@@ -136,7 +132,14 @@ def _rows(reading: Reading) -> Table:
     if len(plain) > 1:
         kinds[tuple(sorted(number for choice in plain for number in choice))].add("several")
     promise = {choice: sum(worth[number] for number in choice) for choice in kinds}
-    likely = [choice for choice in kinds if len(choice) > 1 or promise[choice] > 1]
+    # A list is not cut up because some of its lines are set differently.
+    lists = [set(choice) for choice, its in kinds.items() if {"box", "form"} <= its][:MOST]
+    likely = [
+        choice
+        for choice, its in kinds.items()
+        if (len(choice) > 1 or ("run" in its and promise[choice] > 1))
+        and (its != {"setting"} or not any(whole.issuperset(choice) for whole in lists))
+    ]
     candidates, best = [], max([1, *promise.values()])
     declared = {name.lower() for name, _ in reading.declared.properties}
     for choice in sorted(likely, key=promise.__getitem__, reverse=True)[:MOST]:
@@ -163,14 +166,4 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-def _review(reading: Reading, ranked: Ranked) -> Ranked:
-    """Candidates that differ by a pair or two share their probability, so the one that most others are like wins."""
-    rivals = ranked[:RIVALS]
-    near = np.array([[likeness(one.key, other.key) >= ALIKE for other, _ in rivals] for one, _ in rivals])
-    scores = np.array([score for _, score in rivals])
-    best = int((near @ scores + scores / 2).argmax())
-    others = [pair for pair, is_near in zip(rivals, near[best], strict=True) if not is_near]
-    return [(rivals[best][0], min(float(near[best] @ scores), 1)), *others]
-
-
-SPECS = Task("specs", _rows, "specs", least=0.25, review=_review)
+SPECS = Task("specs", _rows, "specs", least=0.3)

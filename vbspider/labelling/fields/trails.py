@@ -18,7 +18,7 @@ from vbspider.values.wording import fold
 ARROWS = ">»›→＞≫▶▸►❯⟩〉➔➜"
 ARROW = re.compile(f"[{ARROWS}]")
 EDGES = ARROWS + " /\\|｜·•-–—:：‹«<\u200b\ufeff"
-ICON = re.compile("[\ue000-\uf8ff]")
+ICON = re.compile(r"[\ue000-\uf8ff]|(?:keyboard_arrow|arrow|chevron|navigate)_[a-z_]+")  # an icon font's glyph or name
 COUNTER = re.compile(r"(?<=\S) ?\((?!(?:19|20)\d\d\))[\d,.]+\)$")  # of a category's products; not a year
 LETTER = re.compile(r"[^\W_]")
 # The root of a site, or of one of its languages.
@@ -72,7 +72,9 @@ def read_steps(reading: Reading, first: int, last: int) -> list[Step]:
     back = phrase_pattern("trail", "back", r"{}(?:$| (?:to|zu\w*|à|au|a|al|ao|para|naar|do|к)\b|(?<![a-z]))")
     steps = [step for one in passages for step in _steps_of(one) if not back.match(fold(step.name))]
     steps = steps[: steps.index(steps[0], 2)] if steps and steps[0] in steps[2:] else steps  # a copy for small screens
-    return [step._replace(name=COUNTER.sub("", step.name)) for step in steps]
+    plain = [step.name for step in steps[:-1] if not step.link]  # a font may draw a digit or a letter as an arrow
+    marks = {name for name in plain if len(name.encode()) == 1 or (len(name) < 4 and plain.count(name) > 1)}
+    return [step._replace(name=COUNTER.sub("", step.name)) for step in steps if step.link or step.name not in marks]
 
 
 def without_lead_in(steps: list[Step]) -> list[Step]:
@@ -87,9 +89,8 @@ def without_lead_in(steps: list[Step]) -> list[Step]:
 class Ends:
     """Knows the two ends of a page's trail."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._title = reading.passages[reading.headline].text
+    def __init__(self, reading: Reading, title: str) -> None:
+        self._reading, self._title = reading, title
 
     @cached_property
     def _site(self) -> set[str]:
@@ -118,7 +119,7 @@ class Ends:
     def is_this_page(self, step: Step) -> bool:
         if step.link:
             return _plain(self._reading.address(step.link) or "") in self._addresses or step.name == self._title
-        return step.name in phrase_set("trail", "this_page") or self.title_likeness(step) >= LIKE_TITLE
+        return step.name.lower() in phrase_set("trail", "this_page") or self.title_likeness(step) >= LIKE_TITLE
 
 
 def _plain(url: str) -> str:
