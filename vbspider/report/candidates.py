@@ -19,6 +19,7 @@ from vbspider.schema.fields import Field, Kind
 
 Row = dict[str, Any]
 SHOWN = 5  # candidates for a field
+PARTS = {"nav": "a menu", "aside": "a sidebar", "footer": "a footer"}
 
 
 def stretch_of(one: Candidate) -> list[int]:
@@ -32,19 +33,15 @@ def pictures_at(reading: Reading, addresses: Any) -> list[Picture]:
 
 def standing(reading: Reading, places: Sequence[Passage | Picture], declared: Sequence[str]) -> str:
     """Where a value is found, in words."""
-    sources = " and ".join(dict.fromkeys(map(source_name, declared)))
+    names = list(dict.fromkeys(map(source_name, declared)))
+    sources = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
     if not places:
         return f"Declared only, in {sources}" if sources else "Not on the page"
-    seen, region = (
-        [one for one in places if not one.flags & INVISIBLE],
-        reading.tree.blocks[reading.region.block].element,
-    )
-    if seen:
-        is_inside = any(region.first <= one.element.first < region.last for one in seen)
-        times = f" in {len(seen)} places" if len(seen) > 1 else ""
-        where = f"In view{times}, {'inside' if is_inside else 'outside'} the main region"
-    else:
-        where = "Hidden on the page"
+    where = "Hidden on the page"
+    if seen := [one for one in places if not one.flags & INVISIBLE]:
+        at = min(seen[0].element.first, len(reading.passages) - 1)
+        part = next((f", in {words}" for tag, words in PARTS.items() if reading.features[f"in_{tag}"][at]), "")
+        where = f"In view in {len(seen)} places" if len(seen) > 1 else f"In view{part}"
     return f"{where}, and declared in {sources}" if sources else where
 
 
@@ -58,7 +55,9 @@ def describe_candidates(model: Model, reading: Reading, task: Task, field: Field
     reasons = Reasons(model, reading, task, [one for one, _ in ranked])
     (best, best_score), described = ranked[0], []
     for one, score in ranked:
-        if best.key not in keys:
+        if not model.scorer(task.name):
+            verdict, why = "This model was not trained for the field", list[str]()
+        elif best.key not in keys:
             verdict, why = "Not sure enough" if score < task.least else "Set aside by a check", reasons.against(one)
         elif one is best:
             verdict, why = "Chosen", reasons.in_favour(one, next((rival for rival, _ in ranked[1:2]), None))

@@ -28,7 +28,7 @@ OFF_PAGE = "off the page"
 
 
 def source_name(source: str) -> str:
-    return str(_WORDS["sources"].get(re.sub("_(part|first)$", "", source), "the page's metadata"))
+    return str(_WORDS["sources"].get(re.sub("_(part|first)$", "", source), "its metadata"))
 
 
 @cache
@@ -36,6 +36,10 @@ def theme_of(feature: str) -> str:
     """A feature that has no theme goes by its own name."""
     matching = (theme for theme, patterns in _WORDS["themes"].items() if re.fullmatch(patterns, feature, re.VERBOSE))
     return next(matching, f"“{feature.replace('_', ' ')}”")
+
+
+def _comparison(feature: str) -> Sequence[str]:
+    return next((pair for pattern, pair in _WORDS["comparisons"].items() if re.fullmatch(pattern, feature)), ())
 
 
 class Reasons:
@@ -100,9 +104,10 @@ class Reasons:
             lexicon, bags = self._scorer.lexicons[theme], self._table.bags[theme]
             own = set(bags[self._rows[one]]) - set(bags[self._rows[rival]] if rival else ())
             telling = sorted((-sign * lexicon[word], word) for word in own if sign * lexicon.get(word, 0) > 0)
-            words = list(dict.fromkeys(f"“{word.lstrip('<>/^@') or word[-1]}”" for _, word in telling))[:MOST_WORDS]
+            plain = dict.fromkeys(word.lstrip("<>/^@") for _, word in telling)  # these signs tell where a word stood
+            words = [f"“{word}”" for word in plain if word.isalpha()][:MOST_WORDS]
             return str(_WORDS["lexicons"].get(theme, "its words")) + (f" ({', '.join(words)})" if words else "")
         values = np.nan_to_num(self._matrix[:, column])
         value, other = values[self._rows[one]], values[self._rows[rival]] if rival else values.mean()
-        pair = _WORDS["comparisons"].get(self._names[column])
+        pair = _comparison(self._names[column])
         return str(pair[int(value < other)]) if pair and value != other else theme
