@@ -78,6 +78,8 @@ def page(render):
         ("job", "my_text", "作者：张三 出版社：青禾书局 ISBN：97801", "青禾", ["青禾书局"]),
         ("job", "my_text", "Sold by <a href=/s>Acme Ltd</a> since 2020", "Acme", ["Acme Ltd"]),
         ("job", "my_text", "Open 9:00 to 17:30", "", ["Open 9:00 to 17:30"]),
+        ("job", "my_text", "ISBN-13: 978-1442305243", "", ["978-1442305243"]),
+        ("job", "my_text", "<h1>Dune: Part Two</h1>", "", ["Dune: Part Two"]),
         ("job", "place", "<b>Place</b> Leeds", "", ["Leeds"]),
         ("job", "my_integer", "Rooms: 3 | Floor: 12", "Floor", 12),
         ("job", "my_money", "Rent £950 a month, deposit £1,400", "1,400", ["1400.00"]),
@@ -100,6 +102,7 @@ def test_the_value_is_read_out_of_a_clicked_line(page, page_type, name, html, cl
         ("Posted by ann on 3 May 2025", "ann"),
         ("#3 <a href=/u/7>Old Spanner</a> <a href=#>reply</a>", "Old Spanner"),
         ("3楼 | 爱看小说 发表于 2025-1-1 10:15", "爱看小说"),
+        ("ticktick schrieb:", "ticktick"),
         ("<b>007bond</b> says:", "007bond"),
     ],
 )

@@ -157,7 +157,8 @@ class Draft:
         value, at = read_selection(POST_PARTS[part], selection, self.reading), selection.passages[0]
         if number is None:
             return self._with_posts(marking.with_head(self.posts, part, value, at, self.reading))
-        return self._with_posts(marking.changed(self.posts, number, self._post(number).with_part(part, value, at)))
+        self._post(number)
+        return self._with_posts(marking.with_head_of(number, self.posts, part, value, at))
 
     def enter_head(self, part: str, text: str, number: int) -> PageState:
         post = self._post(number)

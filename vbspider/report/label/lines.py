@@ -10,6 +10,7 @@ from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.cues import after_label, has_cue, named
 from vbspider.labelling.fields.codes import CODE
 from vbspider.labelling.fields.posts import is_control
+from vbspider.labelling.fields.speech import end_of_name
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
 from vbspider.schema.fields import Field
@@ -17,11 +18,12 @@ from vbspider.values.dates import find_dates
 from vbspider.values.names import read_names
 
 SEPARATOR = re.compile(r"[|｜丨•]| · ")  # a dot without spaces joins the parts of a foreign name in Chinese
-LABEL = re.compile(r"[^:：]{0,24}[^\W\d][ .]?(?:：|:(?!//))\s*")
+LABEL = re.compile(r"[^:：]{0,24}[^\W\d](?:[ -]?\d{1,2}(?=.\s))?[ .]?(?:：|:(?!//))\s*")  # "ISBN-13: " too, but no time
 LATER_LABEL = re.compile(r"(?<=[\s,，;；])[^\W\d]{1,12}(?:：|:(?!//))")
 BETWEEN_NAMES = re.compile(r"[|｜丨•,，»()（）]| [-–—/·] ")
 COUNT = re.compile(r"[#+-]?\d[\d,.]*[kK]?(?:\s|[^\x00-\x7f]|$)")  # "13 points", "3楼"
-TRIM = " :：,，;；·•|/–—-"
+TRIM = " :：,，;；·•|/–—-(（"
+HEADLINES = ("h1", "h2")
 CLICKABLE = ("a", "button")
 STRESSED = ("a", "b", "strong", "cite")
 
@@ -77,6 +79,8 @@ def piece_for(field: Field, text: str, pointer: int | None) -> Piece:
 def text_in(field: Field, passage: Passage, pointer: int | None) -> str:
     """A short text without its label and the links after it, or the one element of the line that was clicked."""
     text = passage.text
+    if passage.element.tag in HEADLINES:  # whose colon is a subtitle's
+        return text
     opening, start, end = piece_for(field, text, pointer)
     name = re.compile(re.escape(field.name.replace("_", " ")) + r"\s+(?=\S)", re.IGNORECASE)
     if label := name.match(text, start, end):
@@ -122,6 +126,6 @@ def poster_in(passage: Passage, pointer: int | None, reading: Reading) -> str:
     if inner := [one for one in spans if start <= one.start and one.end <= end and text[one.end - 1] not in ":："]:
         chosen = next((one for one in inner if _holds(one, pointer)), inner[0])
         return text[chosen.start : chosen.end].strip(TRIM)
-    part = text[start:end].strip(TRIM)
+    part = text[start : end_of_name(passage, start, end, set())].strip(TRIM)
     # Its cue may be known only with the date after it, as in "Posted by ann on 3 May".
     return next((name for name in read_names(text[start:]) if name in part), part)

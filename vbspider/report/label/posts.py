@@ -57,7 +57,7 @@ def placed(labels: Sequence[Mapping[str, Any]], texts: Sequence[Sequence[int]] |
         if text:
             around = [*range(text[0] - 1, max(text[0] - BEFORE, first) - 1, -1), *range(text[0], text[-1] + 1 + AFTER)]
             near = [at for at in around if at < len(reading.passages)]
-            near.sort(key=lambda at: _size(_shared(reading, at, text[0])))
+            near.sort(key=lambda at: (reading.features["in_blockquote"][at], _size(_shared(reading, at, text[0]))))
             found = {part: showing(one, label.get(part), near, reading) for part, one in POST_PARTS.items()}
             heads, first = {part: at for part, at in found.items() if at is not None}, text[-1] + 1
         posts.append(MarkedPost(label, tuple(text), heads))
@@ -80,6 +80,12 @@ def with_text(posts: Posts, content: str, text: tuple[int, ...], reading: Readin
 
 def without(posts: Posts, text: Sequence[int]) -> Posts:
     return tuple(one for one in posts if not set(one.text) & set(text))
+
+
+def with_head_of(number: int, posts: Posts, part: str, value: Any, at: int) -> Posts:
+    """The user names the post. The line then waits for no other."""
+    rest = (one.with_part(part, None) if one.is_waiting and one.heads.get(part) == at else one for one in posts)
+    return tuple(one for one in changed(tuple(rest), number, posts[number].with_part(part, value, at)) if one.label)
 
 
 def with_head(posts: Posts, part: str, value: Any, at: int, reading: Reading) -> Posts:
@@ -124,7 +130,7 @@ def _owner(posts: Sequence[MarkedPost], part: str, line: int, reading: Reading) 
         return marked.get(line)
     peers, features = reading.peers, reading.features
     is_text = np.isin(peers, peers[list(marked)]) & ((peers != peers[line]) | (features["size"] >= HEAD_SIZE))
-    is_text |= features["prose"] * features["ends_sentence"] > 0
+    is_text |= (features["prose"] * features["ends_sentence"] > 0) & (features["colons"] == 0)  # no line of a profile
     is_text[list(marked)], is_text[line] = True, False
     element = reading.passages[line].element
     while element.parent and not is_text[element.first : element.last].any():

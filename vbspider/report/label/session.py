@@ -75,7 +75,7 @@ class Session:
             known = self.folder.known(page)
             laid_out = await self._laid_out(number, page.url)
             page_type = (known and known.page_type) or self.folder.options.page_type
-            if page_type == "auto":
+            if page_type == "auto" and not (known and known.page_type):
                 page_type = self._trace(laid_out, page_type).analysis.item.page_type
             labels = known.labels if known else {}
             self._states[number] = PageState(page.url, page_type, labels, is_confirmed(known), stored=bool(known))

@@ -18,7 +18,7 @@ function postRow(post, index) {
     marked.push({ ...markedRow(`post_${word}`, cell, marks), flag: "" });
     return cell;
   });
-  const text = post.waiting ? make("span", "text bad", "Not saved yet: now mark this post's text.") : make("span", "text value", post.text);
+  const text = post.waiting ? make("span", "text bad", "Not saved yet. Mark this post's text, or use the button in the row of the post that it belongs to.") : make("span", "text value", post.text);
   const remove = button("", "✕", () => (refusals.clear(), change({ do: "remove", post: index })), "Remove this post");
   const row = make("div", "post edit", make("b", "", `${number}`), heads, remove, text);
   const flag = [number, ...Object.values(post.heads).map((head) => head.value)].filter(Boolean).join(" · ");
