@@ -8,7 +8,6 @@ import signal
 import sys
 import tempfile
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from . import report
@@ -24,6 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     add("engines", nargs="*", metavar="ENGINE", help=f"any of {', '.join(ENGINES)}; the default is all")
     add("-v", "--verbose", action="store_true", help="list each fault")
     add("--nights", type=int, choices=[1, 2], default=2)
+    add("--only", choices=["items", "listings"], help="leave out a shop's other crawl")
     add("--keep", type=Path, metavar="DIR", help="keep the items, logs, requests and state in DIR/ENGINE")
     add("--vbspider", type=Path, metavar="PROGRAM", default=Path(sys.executable).with_name("vbspider"))
     add("--options", type=shlex.split, default=[], help="more options of the crawl, as in --options='--model DIR'")
@@ -55,10 +55,13 @@ def measure(arguments: argparse.Namespace) -> int:
             folder = Path(arguments.keep or scratch, name).absolute()
             folder.mkdir(parents=True, exist_ok=True)
             with running(ENGINES[name], arguments.port) as site:
-                crawls = crawl_nights(site, arguments.vbspider.absolute(), arguments.options, folder)
-                for night in islice(crawls, arguments.nights):
-                    print(report.row(name, night), flush=True)
-                    nights.append((name, night))
+                program, own = arguments.vbspider.absolute(), site.engine.content.page_type
+                page_types = [own] * (arguments.only != "listings")
+                page_types += ["listing"] * (own == "product" and arguments.only != "items")
+                for night in crawl_nights(site, program, arguments.options, folder, page_types, arguments.nights):
+                    title = f"{name}, listings" if night.page_type == "listing" else name
+                    print(report.row(title, night), flush=True)
+                    nights.append((title, night))
     if arguments.verbose:
         for name, night in nights:
             print(*report.details(name, night), sep="\n")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .front import FrontServer, Request
 from .running import RunningSite
-from .scoring import Score, score_night
+from .scoring import Score, score_listings, score_night
 
 MIN_SHARE_RIGHT = 0.98
 MAX_REQUESTS_PER_PAGE = 2
@@ -29,6 +29,7 @@ class Night:
     pages: list[str]
     refused: list[str]
     exit_code: int
+    page_type: str = "auto"
 
     @property
     def passed(self) -> bool:
@@ -36,34 +37,44 @@ class Night:
         score = self.score
         return (
             len(score.faults) == score.count("field")
+            and not (score.faults and self.page_type == "listing")
             and (self.number > 1 or score.share_right >= MIN_SHARE_RIGHT)
             and len(self.requests) <= MAX_REQUESTS_PER_PAGE * len(self.pages)
             and not (self.refused or self.exit_code)
         )
 
 
-def crawl_nights(site: RunningSite, program: Path, options: Sequence[str], folder: Path) -> Iterator[Night]:
-    """Leaves the state, and each night's items, log and requests, in the folder."""
+def crawl_nights(
+    site: RunningSite, program: Path, options: Sequence[str], folder: Path, page_types: Sequence[str], nights: int
+) -> Iterator[Night]:
+    """A crawl for each night and page type. Leaves the state, and their items, logs and requests, in the folder."""
     shutil.rmtree(folder / "state", ignore_errors=True)
-    command = [program, "crawl", site.url, "--type", site.engine.content.page_type, "--state", "state"]
-    command += ["-s", "AUTOTHROTTLE_ENABLED=False", *options]
     environment = os.environ | site.front.proxy_environment() | {"TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
-    for number in 1, 2:
+    at_first = site.expected()
+    for number in range(1, nights + 1):
         changes = site.edit() if number == 2 else None
         pages = site.pages()
-        site.front.requests.clear()
-        site.front.refused.clear()
-        feed = folder / f"night{number}.jsonl"
-        feed.write_text("")
-        with feed.with_suffix(".log").open("w") as log:
-            crawl = subprocess.Popen([*command, "-o", feed], cwd=folder, env=environment, stderr=log)
-        exit_code = _finish(crawl, site.front, STOP_REQUESTS_PER_PAGE * len(pages))
-        requests = list(site.front.requests)
-        feed.with_suffix(".requests").write_text("".join(f"{each.status} {each.path}\n" for each in requests))
-        feed.with_suffix(".pages").write_text("".join(f"{page}\n" for page in pages))
-        score = score_night(map(json.loads, feed.read_bytes().splitlines()), site.expected(), changes)
-        page_requests = [request for request in requests if request.is_page]
-        yield Night(number, score, page_requests, pages, list(site.front.refused), exit_code)
+        (folder / f"night{number}.pages").write_text("".join(f"{page}\n" for page in pages))
+        for page_type in page_types:
+            site.front.requests.clear()
+            site.front.refused.clear()
+            feed = folder / f"night{number}{'-listings' * (page_type == 'listing')}.jsonl"
+            feed.write_text("")
+            command = [program, "crawl", site.url, "--type", page_type, "--state", "state", "-o", feed]
+            command += ["-s", "AUTOTHROTTLE_ENABLED=False", *options]
+            with feed.with_suffix(".log").open("w") as log:
+                crawl = subprocess.Popen(command, cwd=folder, env=environment, stderr=log)
+            exit_code = _finish(crawl, site.front, STOP_REQUESTS_PER_PAGE * len(pages))
+            requests = list(site.front.requests)
+            feed.with_suffix(".requests").write_text("".join(f"{each.status} {each.path}\n" for each in requests))
+            items = list(map(json.loads, feed.read_bytes().splitlines()))
+            page_requests = [request for request in requests if request.is_page]
+            if page_type == "listing":
+                paths = [request.path for request in page_requests]
+                score = score_listings(items, site.expected(), at_first if changes else None, paths)
+            else:
+                score = score_night(items, site.expected(), changes)
+            yield Night(number, score, page_requests, pages, list(site.front.refused), exit_code, page_type)
 
 
 def _finish(crawl: subprocess.Popen[bytes], front: FrontServer, max_requests: int) -> int:

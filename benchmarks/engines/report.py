@@ -74,6 +74,8 @@ def _describe(fault: Fault) -> str:
         start = max(0, same - 30)
         label += f" ({len(got)} characters of {len(expected)}, from {start})"
         expected, got = expected[start:], got[start:]
+    if fault.kind == "request":
+        return f"request for an entry's own page {fault.address}"
     if fault.kind == "junk":
         return f"junk {fault.address[:SHOWN]}: {got!r}"
     return f"{label} {fault.address}: expected {repr(expected)[:SHOWN]}, got {repr(got)[:SHOWN]}"

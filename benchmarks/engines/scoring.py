@@ -17,6 +17,7 @@ Expected = Mapping[str, Mapping[str, object]]  # the main fields of each thing, 
 
 TEXTS = {"content", "description", "posts.content"}
 PRICES = {"price", "regular_price"}
+LISTED = ("name", "price", "regular_price", "currency")  # the fields that a listing shows of a product
 MIN_OVERLAP = 0.9
 TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 STRAIGHT_MARKS = str.maketrans("‘’“”–—", "''\"\"--")  # engines curl the quotes that they are given
@@ -24,7 +25,7 @@ STRAIGHT_MARKS = str.maketrans("‘’“”–—", "''\"\"--")  # engines curl
 
 @dataclass(frozen=True)
 class Fault:
-    kind: str  # missing, junk, duplicate, field or change
+    kind: str  # missing, junk, duplicate, field, change, or a request that was not to be made
     address: str
     expected: object = None
     got: object = None
@@ -76,6 +77,23 @@ def score_night(items: Iterable[Item], expected: Expected, changes: Mapping[str,
             if due[path] != "gone":
                 _score_fields(score, item, path, expected[path])
     score.faults += [Fault("missing", path, change) for path, change in due.items() if not seen[path]]
+    return score
+
+
+def score_listings(
+    items: Iterable[Item], expected: Expected, before: Expected | None, requested: Iterable[str]
+) -> Score:
+    """Score a crawl for listings by its entries. On a later night, an edit is due if it shows in a listing."""
+    now, earlier = (
+        {path: {name: fields[name] for name in LISTED} for path, fields in one.items()}
+        for one in (expected, before or {})
+    )
+    changes = dict.fromkeys(earlier.keys() - now.keys(), "gone")
+    changes |= {path: "changed" if path in earlier else "new" for path in now if now[path] != earlier.get(path)}
+    entries = (entry | {"url": entry["url"] or item["url"]} for item in items for entry in item["entries"])
+    score = score_night((entry for entry in entries if entry["change"] != "unchanged"), now, changes)
+    own_pages = set(map(page_path, now))
+    score.faults += [Fault("request", path) for path in requested if page_path(path) in own_pages]
     return score
 
 

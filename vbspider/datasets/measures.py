@@ -215,7 +215,10 @@ def _tally_own(field: Field, truth: Any, answer: Any) -> Tally:
 def tally_page(
     labels: Record, page_type: str | None, item: Record, own: Sequence[Field] = ()
 ) -> list[tuple[str, Tally]]:
-    """One page's results for each of its labels. A page that gave no item has an empty one. `own`: the user's fields."""
+    """One page's results for each of its labels. A page that gave no item has an empty one.
+
+    `own` are the fields that a user has taught.
+    """
     tallies = [(one.name, _tally_own(one, labels[one.name], item.get(one.name))) for one in own if one.name in labels]
     taught = {one.name for one in own}
     labels, item = ({name: value for name, value in one.items() if name not in taught} for one in (labels, item))

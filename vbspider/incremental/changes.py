@@ -13,14 +13,16 @@ from scrapy.http import Response
 
 from vbspider.errors import PageError
 from vbspider.fetch.addresses import address_key
-from vbspider.incremental.comparison import NAMES, Comparison
+from vbspider.incremental.comparison import NAMES, Comparison, Difference
 from vbspider.incremental.component import StatefulComponent
 from vbspider.incremental.crawl_state import Validators, receipt
+from vbspider.incremental.entries import EntryComparison
+from vbspider.incremental.gone_entries import forget_entries
 from vbspider.incremental.records import PageRecord
 from vbspider.incremental.removals import is_page, removals_of
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import type_named
-from vbspider.schema.types.other import PageItem
+from vbspider.schema.page_types import type_named, usual_value
+from vbspider.schema.types.listing import ListingItem
 from vbspider.schema.types.product import ProductItem
 from vbspider.scrapy_ext.outcomes import Skipped, skip
 from vbspider.scrapy_ext.page import Page
@@ -102,6 +104,8 @@ class ChangePipeline(StatefulComponent):
                     item.url, analysis
                 )  # in a spider of the user's own, nothing else tells it
                 self._compare(item, analysis)
+        elif isinstance(item, ListingItem) and item.has_only_gone_entries:
+            receipt.set(lambda: forget_entries(self.state, item))
         elif isinstance(item, Item) and item.change == "gone" and (record := self.state.get(item.url)):
             self.state.announce(record, [])
             gone = PageRecord(record.url, record.site, "gone", record.follow, record.page_type, checked=time())
@@ -116,15 +120,18 @@ class ChangePipeline(StatefulComponent):
             renamed = known.status == "gone" or comparison.differs_in(NAMES)
             if removals_of(self.crawler).leads_away(known, record.target, renamed=renamed):
                 raise DropItem("it now leads to a page without an item (moved)", "DEBUG")
+        entries = EntryComparison(state, item) if isinstance(item, ListingItem) else None
         item.change = "new"
         if known and known.status == "item":
-            self._refuse_lesser(known, record, comparison, analysis)
+            self._refuse_lesser(known, record, comparison, analysis, entries)
             difference = comparison.difference(state.watched)
+            if entries and entries.mark(adopt="entries" not in (known.fields or ())):
+                difference = Difference(True, list(dict.fromkeys([*difference.fields, "entries"])))
             record.first_seen = known.first_seen
             item.change = "changed" if difference.changed else "unchanged"
             item.changed_fields = difference.fields if difference.changed or state.everything else []
             if difference.changed:
-                price = getattr(item, "price", None)
+                price = usual_value(item, "price")
                 if isinstance(item, ProductItem) and not _is_successor(known, record, comparison):
                     item.previous_price = _previous_price(known, price)
                 state.announce(known, difference.fields, None if price is None else f"{price:f}")
@@ -133,12 +140,18 @@ class ChangePipeline(StatefulComponent):
                     0 if comparison.differs_in(["content"]) else known.fruitless_fetches + state.settled(known)
                 )
             removals_of(self.crawler).alive(record.site)
+        elif entries and entries.mark(adopt=False):
+            state.flush()
         exported = item.change != "unchanged" or state.everything
         comparison.remember(record, exported=exported)
+        if entries:
+            removals_of(self.crawler).listings.read[address_key(item.url)] = record
         later = [following.url for following in page.following]
 
         def delivered() -> None:
             state.put(record)
+            if entries:
+                entries.delivered()
             for url in later:
                 if address_key(url) != address_key(record.url):
                     state.enter(url, "alias", target=record.url)
@@ -149,11 +162,21 @@ class ChangePipeline(StatefulComponent):
             raise DropItem("it has not changed (unchanged)", "DEBUG")
         receipt.set(delivered)
 
-    def _refuse_lesser(self, known: PageRecord, record: PageRecord, comparison: Comparison, analysis: Analysis) -> None:
+    def _refuse_lesser(
+        self,
+        known: PageRecord,
+        record: PageRecord,
+        comparison: Comparison,
+        analysis: Analysis,
+        entries: EntryComparison | None,
+    ) -> None:
         """Let the last item stand against one that a fault may have made. One sign that lasts is no fault."""
         another_page = type_named(analysis.detected).is_index and not type_named(known.page_type).is_index
         another_page &= comparison.differs_in((*NAMES, "page_type"))
         lesser = comparison.has_lost_something(record.parts)
+        if entries:  # a notice has lines too, which pass for entries where a listing was asked for
+            is_notice = analysis.detected != "listing" and entries.knows_none and comparison.differs_in(NAMES)
+            another_page, lesser = is_notice, lesser or is_notice or entries.has_lost_prices
         if (another_page and lesser) or ((another_page or lesser) and known.doubts < MAX_DOUBTS):
             self.state.put(replace(known, doubts=known.doubts + 1))
             self.crawler.stats.inc_value("vb/dropped/incomplete")
@@ -164,10 +187,13 @@ class ChangePipeline(StatefulComponent):
         record = PageRecord(item.url, self.state.site(item.url), "item", not known or known.follow, item.page_type)
         record.first_seen, record.checked = self.state.started, time()
         record.parts, record.target = len(page.following), item.extra.get("final_url")
+        if isinstance(item, ListingItem):
+            record.next_url, record.last_next = item.next_url, item.next_url or (known.last_next if known else None)
         record.lastmod = _latest(known.lastmod if known else None, validators.lastmod)
-        # They vouch for one document. A script, a later page or a redirect can change the item behind its back,
+        # They stand for one document. A script, a later page or a redirect can change the item behind its back,
         # and an index is read for its links.
-        alone = not (page.following or item.next_url or item.incomplete or record.target or isinstance(item, PageItem))
+        is_index = type_named(item.page_type).is_index
+        alone = not (page.following or item.next_url or item.incomplete or record.target or is_index)
         if alone and page.path == "static":
             record.etag, record.last_modified = validators.etag, validators.last_modified
         return record

@@ -9,22 +9,23 @@ from difflib import get_close_matches
 
 from vbspider.errors import InputError
 from vbspider.incremental.digest import EMPTY, Digests, field_digests, is_fact
-from vbspider.incremental.format1 import whole_digest
+from vbspider.incremental.format1 import whole_digests
 from vbspider.incremental.records import PageRecord
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import FIELDS
+from vbspider.schema.own import BUILT_IN, Schema
+from vbspider.schema.page_types import FIELDS, usual_value
 
 NAMES = tuple(name for name, one in FIELDS.items() if one.label == "title")
 ESSENTIAL = tuple(name for name, one in FIELDS.items() if one.essential)
 LIMITS = ("page_limit", "scroll_limit")  # the reasons for `incomplete` that last
 
 
-def read_watch(names: Iterable[str]) -> frozenset[str]:
+def read_watch(names: Iterable[str], schema: Schema = BUILT_IN) -> frozenset[str]:
     """The fields of VB_WATCH. None means each type's usual ones."""
-    known = {name for name, one in FIELDS.items() if one.compared}
+    known = {name for name, one in schema.fields.items() if one.compared}
     watched = frozenset(name if name in known else name.lower() for name in map(str.strip, map(str, names)) if name)
     for name in sorted(watched - known):
-        close = [] if name in FIELDS else get_close_matches(name, known, 1)
+        close = [] if name in schema.fields else get_close_matches(name, known, 1)
         advice = f"did you mean {close[0]}?" if close else f"choose from {', '.join(sorted(known))}"
         raise InputError(f"VB_WATCH names {name!r}, which is not a field that can be watched: {advice}")
     return watched
@@ -48,7 +49,7 @@ class Comparison:
     @property
     def size(self) -> int:
         """How much there is of a thread or text."""
-        return len(getattr(self.item, "posts", None) or self.item.content or "")
+        return len(usual_value(self.item, "posts") or self.item.content or "")
 
     def has_lost_something(self, parts: int) -> bool:
         """Whether less was read than last time, in the way of a fault and not of an edit."""
@@ -62,7 +63,7 @@ class Comparison:
             shorter = self.size < known.size and is_fact(item, "content")
             newly_failed = item.incomplete not in (*LIMITS, known.incomplete) and self.difference(frozenset()).changed
             return shorter or newly_failed or any(is_fact(item, name) for name in lost & self.digests.keys())
-        if getattr(item, "availability", None) == "OutOfStock":  # many shops then take the price away
+        if usual_value(item, "availability") == "OutOfStock":  # many shops then take the price away
             lost.discard("price")
         return any(name in lost and is_fact(item, name) for name in ESSENTIAL)
 
@@ -76,7 +77,7 @@ class Comparison:
             return self._from_format1(known, watched)
         listed = [name for name in self.digests if name in watched or is_fact(item, name)]
         differing = [name for name in listed if self._differs(name, self._exported) or name in (known.pending or ())]
-        if "images" not in differing and "image" in differing and item.image in getattr(item, "images", ()):
+        if "images" not in differing and "image" in differing and item.image in (usual_value(item, "images") or ()):
             differing.remove("image")  # a carousel shows any of its pictures first
         # What moved while it was not watched has been seen already, so watching it changes nothing.
         moved = [name for name in differing if (name in watched or not watched) and self._differs(name, self._seen)]
@@ -88,7 +89,7 @@ class Comparison:
     def remember(self, record: PageRecord, *, exported: bool) -> None:
         """Put the digests in the page's new record. A price that was withheld does not replace the last one."""
         item, known = self.item, self._known
-        price = getattr(item, "price", None)
+        price = usual_value(item, "price")
         record.fields, record.price = self.digests, None if price is None else f"{price:f}"
         record.size, record.incomplete = self.size, item.incomplete
         if not exported:
@@ -104,7 +105,7 @@ class Comparison:
     def _from_format1(self, known: PageRecord, watched: frozenset[str]) -> Difference:
         """Only the price is known by itself. Another difference may be an edit, or a better reading."""
         item = self.item
-        price, earlier = getattr(item, "price", None), Decimal(known.price) if known.price else None
+        price, earlier = usual_value(item, "price"), Decimal(known.price) if known.price else None
         differing = ["price"] if price != earlier or "price" in (known.pending or ()) else []
         if known.pending is not None:
             return Difference(True, differing)
@@ -112,4 +113,4 @@ class Comparison:
             return Difference(False)
         if watched and watched & self.digests.keys() <= {"price"}:
             return Difference(bool(differing) and "price" in watched, differing)
-        return Difference(whole_digest(item) != known.digest, differing)
+        return Difference(known.digest not in whole_digests(item), differing)

@@ -18,12 +18,13 @@ from scrapy import signals
 from scrapy.exceptions import CloseSpider
 from scrapy.utils.asyncio import create_looping_call
 
-from vbspider.errors import InputError
+from vbspider.errors import InputError, VbspiderError
 from vbspider.fetch.addresses import address_key, without_password
 from vbspider.incremental.comparison import read_watch
 from vbspider.incremental.format1 import rekey
 from vbspider.incremental.records import ALWAYS, FORMAT, MAX_FAILURES, PageRecord, StateError, Store
 from vbspider.incremental.sqlite import SqliteStore
+from vbspider.scrapy_ext.options import schema_of
 from vbspider.scrapy_ext.outcomes import site_of
 from vbspider.scrapy_ext.scheduling import has_state
 
@@ -81,13 +82,13 @@ class CrawlState:
         except ValueError:
             self.failure = "VB_RECHECK_DAYS must be a number, and VB_EXPORT_UNCHANGED True or False"
         try:
-            self.watched = read_watch(settings.getlist("VB_WATCH"))
+            self.watched = read_watch(settings.getlist("VB_WATCH"), schema_of(settings))
             self._store = None if self.failure else _open_store(crawler)
             if self._store and self._store.format < FORMAT:
                 rekey(self._store)
                 self._store.mark_upgraded()
                 self._store.commit()
-        except InputError as error:
+        except VbspiderError as error:
             self.failure = str(error)
         if self.failure:  # a crawl that never began must not touch a feed
             settings.set("FEEDS", {}, "cmdline")
@@ -98,13 +99,17 @@ class CrawlState:
         crawler.signals.connect(self._close, signals.engine_stopped)
 
     def get(self, url: str) -> PageRecord | None:
+        return self.get_by_key(address_key(url))
+
+    def get_by_key(self, key: str) -> PageRecord | None:
         with self._using() as store:
-            return store.get(address_key(url))
+            return store.get(key)
         return None
 
     def put(self, record: PageRecord, *, replace: bool = True, key: str | None = None) -> None:
         record.url = without_password(record.url)
-        record.target = record.target and without_password(record.target)
+        for name in ("target", "next_url", "last_next"):
+            setattr(record, name, (url := getattr(record, name)) and without_password(url))
         with self._using() as store:
             store.put(key or address_key(record.url), record, replace=replace)
 
@@ -127,8 +132,11 @@ class CrawlState:
             self.put(PageRecord(url, self.site(url), status, checked=time(), **fields))
 
     def forget(self, record: PageRecord) -> None:
+        self.forget_key(address_key(record.url), record.site)
+
+    def forget_key(self, key: str, site: str) -> None:
         with self._using() as store:
-            store.forget(address_key(record.url), record.site)
+            store.forget(key, site)
 
     def failed(self, url: str, *, for_good: bool) -> None:
         """A page gave nothing. Unless that is for good, the next run tries it again."""
@@ -158,6 +166,10 @@ class CrawlState:
         """
         pending = list(dict.fromkeys([*(record.pending or ()), *changed_fields]))
         self.put(replace(record, pending=pending, pending_price=price, etag=None, last_modified=None))
+        self.flush()
+
+    def flush(self) -> None:
+        """Make what was written so far survive a crash."""
         with self._using() as store:
             store.commit()
 
@@ -172,10 +184,11 @@ class CrawlState:
 
     def due(self, site: str) -> Iterator[PageRecord]:
         """The site's pages that must be fetched in this run, and have not been."""
+        return (one for one in self.ranked(site, self._recent, ALWAYS + self.started) if one.checked < self.started)
+
+    def ranked(self, site: str, low: float, high: float) -> Iterator[PageRecord]:
         with self._using() as store:
-            for record in store.ranked(site, self._recent, ALWAYS + self.started):
-                if record.checked < self.started:
-                    yield record
+            yield from store.ranked(site, low, high)
 
     def site(self, url: str) -> str:
         return site_of(self._crawler, url)

@@ -15,7 +15,8 @@ from vbspider.fetch.addresses import untracked
 from vbspider.incremental.steady import steady_text
 from vbspider.schema.fields import Field, Kind, fields_of
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import type_named
+from vbspider.schema.page_types import type_named, usual_value
+from vbspider.schema.types.listing import ListingItem
 
 YEAR = re.compile(r"\d{4}")
 FILE_PATH = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#;]*)")
@@ -49,7 +50,11 @@ def _said(item: Item) -> dict[str, Any]:
         if field.compared and (raw is None or YEAR.search(raw)):
             value = getattr(item, name)
             said[name] = None if value in (None, "", [], {}) else _comparable(field, value, item.language)
-    if (text := said.get("content")) and said.get("posts"):  # their text once more, in an order that votes may change
+    if isinstance(item, ListingItem):  # each entry has a record of its own, since it may move to another page
+        said["entries"] = bool(item.entries) or None
+    if (text := said.get("content")) and usual_value(
+        item, "posts"
+    ):  # their text once more, in an order that votes may change
         said["content"] = sorted(text.splitlines())
     return said
 

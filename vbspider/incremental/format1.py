@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from vbspider.fetch.addresses import address_key, untracked
 from vbspider.incremental.digest import YEAR, short_hash
 from vbspider.incremental.records import Store
 from vbspider.schema.items import Item
+from vbspider.schema.page_types import usual_value
+from vbspider.schema.types.product import ProductItem
 
 DATES = ("publication_date", "published_at", "modified_at")
 FIELDS = (
@@ -23,8 +27,19 @@ VARIANT_FIELDS = ("name", "sku", "gtin", "price", "currency", "availability")
 def whole_digest(item: Item) -> str:
     """What format 1 stored for this item. Fields that came later take no part."""
     relative = any(not YEAR.search(item.raw[name]) for name in DATES if name in item.raw)
-    values = {name: getattr(item, name, None) for name in FIELDS if not (relative and name in DATES)}
+    values = {name: usual_value(item, name) for name in FIELDS if not (relative and name in DATES)}
     return short_hash({name: _said(name, value) for name, value in values.items() if value not in (None, [])}, 12)
+
+
+def whole_digests(item: Item) -> Iterator[str]:
+    """That, and what it was before shown tags followed the declared keywords, and menus of sizes gave variants."""
+    for count in reversed(range(len(item.keywords) + 1)):
+        earlier = copy(item)
+        earlier.keywords = item.keywords[:count]
+        yield whole_digest(earlier)
+        if isinstance(earlier, ProductItem) and earlier.variants:
+            earlier.variants = []
+            yield whole_digest(earlier)
 
 
 def rekey(store: Store) -> None:

@@ -30,11 +30,12 @@ class PageRecord:
 
     `alias`: a later page, duplicate or redirect of `target`. `old`: published on `date`, before `since`.
     `foreign`: an item of a type that the spider does not export. `gone`: delivered as gone.
+    `entry`: no page, but an entry of the listing at `url`.
     """
 
     url: str
     site: str
-    status: Literal["queued", "index", "item", "alias", "old", "foreign", "gone"]
+    status: Literal["queued", "index", "item", "alias", "old", "foreign", "gone", "entry"]
     follow: bool = True  # whether its links are followed
     page_type: str | None = None
     digest: str | None = None  # of the whole item, in a record of format 1
@@ -56,6 +57,9 @@ class PageRecord:
     missing: int = 0  # runs in a row in which the page was not there
     pending: list[str] | None = None  # the changed fields of an export that may or may not have been stored
     pending_price: str | None = None
+    next_url: str | None = None  # of a listing
+    last_next: str | None = None  # the next page that it had when it last had one
+    entry: dict[str, Any] | None = None  # see entries.py
 
     @property
     def settles(self) -> bool:

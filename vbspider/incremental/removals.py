@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -15,12 +16,13 @@ from scrapy.exceptions import DontCloseSpider
 
 from vbspider.fetch.addresses import address_key, is_home
 from vbspider.incremental.component import StatefulComponent
+from vbspider.incremental.gone_entries import ListingNotes, find_gone_entries
 from vbspider.incremental.health import SAMPLE
 from vbspider.incremental.records import MAX_FAILURES, PageRecord
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import type_named
 from vbspider.schema.types.product import ProductItem
 from vbspider.scrapy_ext.compat import wake_engine
+from vbspider.scrapy_ext.options import schema_of
 from vbspider.scrapy_ext.outcomes import drop
 
 if TYPE_CHECKING:
@@ -47,6 +49,8 @@ class Removals(StatefulComponent):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self.listings = ListingNotes()
+        self._has_swept = False
         self._missing: set[str] = set()  # the keys of the known items that this run has missed
         self._waiting: defaultdict[str, list[PageRecord]] = defaultdict(list)  # by site
         self._doubted: set[str] = set()  # the addresses among those that only a working site makes gone
@@ -84,7 +88,7 @@ class Removals(StatefulComponent):
         else:
             return
         self._dead_ends[key := address_key(url)] = kind
-        self._judge_redirects(key)
+        self._settle_redirects(key)
 
     def replaced(self, record: PageRecord) -> None:
         """The page leads for good to another item's."""
@@ -98,10 +102,26 @@ class Removals(StatefulComponent):
         for record in self._waiting.pop(site, ()):
             self._export(record)
 
+    def finish_listings(self, sites: Iterable[str], listed: list[str] | None) -> None:
+        """For a crawl that has nothing left to fetch: export the entries that its listings have lost.
+
+        It has followed the links of `sites`, or else read the `listed` pages. Raises DontCloseSpider meanwhile.
+        """
+        if not (self._waiting or self._exports or self._has_swept):
+            self._has_swept = True
+            keys = None if listed is None else set(map(address_key, listed))
+            for site in sites if listed is None else set(map(self.state.site, listed)):
+                for item in find_gone_entries(self.state, site, self.listings, keys):
+                    self._send(item)
+        if self._waiting or self._exports:
+            raise DontCloseSpider
+
     def leads_away(self, known: PageRecord, target: str | None, *, renamed: bool) -> bool:
         """Whether a known address now ends at a page that has no item. Its own may pass for one of no type."""
         if not target or not _has_moved(known, key := address_key(target)):
             return False
+        if known.page_type == "listing" and self._dead_ends.get(key) is DeadEnd.INDEX:
+            return is_home(target)
         return self._dead_ends.get(key) is DeadEnd.INDEX or (key in self._dead_ends and renamed)
 
     def _scheduled(self, request: Request) -> None:
@@ -109,11 +129,17 @@ class Removals(StatefulComponent):
         self._busy = True
         if (urls := request.meta.get("redirect_urls")) and is_page(request):
             record, key = self.state.get(urls[0]), address_key(request.url)
-            if record and record.status == "item" and _has_moved(record, key):
+            if "vb_previous" in request.meta:
+                self.listings.redirects[address_key(urls[0])] = request.url
+            # A listed category that is renamed goes on at its listed address.
+            goes_on = (
+                record and record.page_type == "listing" and "vb_score" not in request.meta and not is_home(request.url)
+            )
+            if record and record.status == "item" and _has_moved(record, key) and not goes_on:
                 self._redirects[key].append((record.url, is_permanent(request)))
-                self._judge_redirects(key)
+                self._settle_redirects(key)
 
-    def _judge_redirects(self, key: str) -> None:
+    def _settle_redirects(self, key: str) -> None:
         if kind := self._dead_ends.get(key):
             for url, permanent in self._redirects.pop(key, ()):
                 if (record := self.state.get(url)) and record.status == "item":
@@ -152,7 +178,11 @@ class Removals(StatefulComponent):
 
     def _export(self, record: PageRecord) -> None:
         self.crawler.stats.inc_value("vb/changes/gone")
-        task = asyncio.create_task(self.crawler.engine.scraper.start_itemproc_async(_gone(record), response=None))
+        self.listings.gone.add(address_key(record.url))
+        self._send(_gone(schema_of(self.crawler.settings).type_named(record.page_type).new_item(record.url), record))
+
+    def _send(self, item: Item) -> None:
+        task = asyncio.create_task(self.crawler.engine.scraper.start_itemproc_async(item, response=None))
         self._exports.add(task)
         task.add_done_callback(self._exported)
 
@@ -180,8 +210,7 @@ def _has_moved(record: PageRecord, key: str) -> bool:
     return key not in (address_key(record.url), record.target and address_key(record.target))
 
 
-def _gone(record: PageRecord) -> Item:
-    item = type_named(record.page_type).new_item(record.url)
+def _gone(item: Item, record: PageRecord) -> Item:
     item.change, item.fetched_at = "gone", datetime.now(UTC).isoformat(timespec="seconds")
     if isinstance(item, ProductItem) and record.price:
         item.previous_price = Decimal(record.price)

@@ -3,10 +3,10 @@
 Three kinds of page, by what a mistake would cost and what a sample can tell:
 
 - One without a script that could act is static.
-- A product, an empty shell or a wall is always run. A shop's script may touch one price in a hundred, so no
-  sample could vouch for the rest.
+- A product, a listing whose prices are wanted, an empty shell or a wall is always run. A shop's script may touch
+  one price in a hundred, so no sample could speak for the rest.
 - Any other is checked both ways until a few of its group have agreed. One difference makes the group scripted, and
-  so do scripts that reach for the main region (see vouching.py).
+  so do scripts that reach for the main region (see sampling.py).
 """
 
 from __future__ import annotations
@@ -31,6 +31,7 @@ from vbspider.render.scripts import ACTS, DISCUSSION, LOADS, Scripts, find_scrip
 from vbspider.runtime.incomplete import failures
 from vbspider.runtime.sampling import Sample, used_requests
 from vbspider.schema.page_types import INDEX_TYPES
+from vbspider.schema.types.listing import ListingItem
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 
 SAMPLE = 1  # pages of a group that must agree
 WIDE_SAMPLE = 5  # if they are thin, or fetch data: that the first had no comments says little of the next
-MOST_FAILURES = 3  # of checks, which vouch for nobody, before the group's pages stop queueing for them
+MOST_FAILURES = 3  # of checks, which show nothing, before the group's pages stop queueing for them
 RECHECK = 50  # every so many pages, in case the site has changed
 LITTLE_TEXT = 400
 CONFIDENT = 0.7
@@ -88,6 +89,8 @@ class PathChooser:
             return self._count("no_script", static)
         if "product" in (analysis.item.page_type, analysis.detected) or analysis.probabilities.get("product", 0) > 0.25:
             return self._count("product", await run())
+        if isinstance(analysis.item, ListingItem) and any(entry.price for entry in analysis.item.entries):
+            return self._count("product", await _attempt(run, static))
         if analysis.rejection:
             return self._count("wall", await _attempt(run, static))
         filled = tuple(bool(getattr(analysis.item, name, None)) for name in TELLING)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from vbspider.render.activity import Activity, DataRequest, squeezed
 from vbspider.render.scripts import is_own
 from vbspider.schema.items import Item
+from vbspider.schema.page_types import usual_value
 from vbspider.schema.types.product import ProductItem
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def cut_reason(analysis: Analysis, activity: Activity) -> str | None:
     if not (growth := activity.growth) or not growth.texts:
         return None
     item = analysis.item
-    text = squeezed("".join([item.content or "", *(post.content for post in getattr(item, "comments", ()))]))
+    text = squeezed("".join([item.content or "", *(post.content for post in (usual_value(item, "comments") or ()))]))
     return growth.reason if analysis.detected == "listing" or any(piece in text for piece in growth.texts) else None
 
 

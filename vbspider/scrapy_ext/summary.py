@@ -15,6 +15,7 @@ from scrapy import Request, signals
 from scrapy.http import HtmlResponse, Response
 
 from vbspider.schema.items import Item
+from vbspider.schema.types.listing import ListingItem
 from vbspider.scrapy_ext.outcomes import page_passed, site_of
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.tally import EXPECTED, SiteTally
@@ -41,7 +42,7 @@ class History(Protocol):
 class Summary:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._sites: defaultdict[str, SiteTally] = defaultdict(SiteTally)
+        self._sites: defaultdict[str, SiteTally] = defaultdict(self._new_tally)
         self._started = datetime.now(UTC)
         self.history: History | None = None
         self._used = False  # a project's spiders that yield no Page get no summary
@@ -55,6 +56,14 @@ class Summary:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    def _new_tally(self) -> SiteTally:
+        return SiteTally(for_listings=getattr(self._crawler.spider, "page_type", None) == "listing")
+
+    def _count_entries(self, item: Item) -> None:
+        for entry in item.entries if isinstance(item, ListingItem) else ():
+            self._tally(item.url).entries[entry.change or ""] += 1
+            self._crawler.stats.inc_value(f"vb/entries/{entry.change or 'read'}")
 
     def _tally(self, url: str) -> SiteTally:
         return self._sites[site_of(self._crawler, url)]
@@ -72,6 +81,9 @@ class Summary:
         if isinstance(item, Item):
             self._used, tally = True, self._tally(item.url)
             tally.items[item.change or ""] += 1
+            self._count_entries(item)
+            if isinstance(item, ListingItem) and item.has_only_gone_entries:
+                return
             if item.change == "gone":
                 tally.misses += 1
             else:
@@ -90,7 +102,8 @@ class Summary:
         if isinstance(item, Item):
             tally.read(item)
         elif reason == "unchanged" and item.result:
-            tally.read(item.result.result().item)  # type: ignore[union-attr]
+            tally.read(unchanged := item.result.result().item)  # type: ignore[union-attr]
+            self._count_entries(unchanged)
         else:
             tally.misses += reason not in ("not_html", "stopped") and not self._failed_before(item.url)
 
@@ -161,6 +174,8 @@ def _line(tally: SiteTally) -> str:
 
     changes = counted(tally.items)
     parts = [f"{tally.pages} pages", f"{tally.items.total()} items" + (f" ({changes})" if changes else "")]
+    if tally.entries:
+        parts.append(f"entries: {counted(tally.entry_counts)}")
     for kind, shares in tally.coverage.items():
         parts.append(f"{kind} with " + ", ".join(f"{name} {shares[name]:.0%}" for name in EXPECTED if name in shares))
     parts += [f"{tally.low_confidence} of low confidence"] * bool(tally.low_confidence)

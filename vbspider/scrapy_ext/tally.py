@@ -17,8 +17,10 @@ LOW_CONFIDENCE = 0.5
 
 @dataclass
 class SiteTally:
+    for_listings: bool = False  # the crawl is for them, so that they count as its yield
     pages: int = 0
     items: Counter[str] = field(default_factory=Counter)  # exported, by `change`
+    entries: Counter[str] = field(default_factory=Counter)  # of the listings that were read, by `change`
     skipped: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     low_confidence: int = 0
@@ -32,7 +34,7 @@ class SiteTally:
         fields = {name: getattr(item, name) not in (None, []) for name in read}
         self.filled[item.page_type].update({"of": 1} | {name: int(filled) for name, filled in fields.items()})
         self.low_confidence += any(item.confidence.get(name, 1) < LOW_CONFIDENCE for name in EXPECTED)
-        self.hits += not type_named(item.page_type).is_index
+        self.hits += self.for_listings or not type_named(item.page_type).is_index
 
     @property
     def coverage(self) -> dict[str, dict[str, float]]:
@@ -41,11 +43,17 @@ class SiteTally:
             for kind, counts in self.filled.items()
         }
 
+    @property
+    def entry_counts(self) -> dict[str, int]:
+        read = self.entries.total() - self.entries["gone"]
+        return {"read": read} | {change: count for change, count in sorted(self.entries.items()) if change}
+
     def as_json(self) -> dict[str, Any]:
         return {
             "pages": self.pages,
             "items": self.items.total(),
             "changes": {change: count for change, count in self.items.items() if change},
+            **({"entries": self.entry_counts} if self.entries else {}),
             "skipped": dict(self.skipped),
             "dropped": dict(self.dropped),
             "low_confidence": self.low_confidence,

@@ -1,8 +1,9 @@
 """The ready-made spiders: one for each page type, and one that detects it."""
 
 from vbspider.spiders.base import VbSpider
+from vbspider.spiders.listings import ListingSpider
 
-__all__ = ["AutoSpider", "ForumSpider", "NewsSpider", "PaperSpider", "ProductSpider", "VbSpider"]
+__all__ = ["AutoSpider", "ForumSpider", "ListingSpider", "NewsSpider", "PaperSpider", "ProductSpider", "VbSpider"]
 
 
 class NewsSpider(VbSpider):
@@ -35,4 +36,6 @@ class AutoSpider(VbSpider):
     samples = "*_*"
 
 
-SPIDERS = {one.page_type: one for one in (NewsSpider, ProductSpider, PaperSpider, ForumSpider, AutoSpider)}
+SPIDERS = {
+    one.page_type: one for one in (NewsSpider, ProductSpider, PaperSpider, ForumSpider, ListingSpider, AutoSpider)
+}

@@ -1,4 +1,4 @@
-"""What the five spiders share: their arguments, and the way of a page from its response to its item and links."""
+"""What the spiders share: their arguments, and the way of a page from its response to its item and links."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from vbspider.errors import InputError
 from vbspider.fetch.addresses import address_key
 from vbspider.fetch.urls import keep_url, read_url_list, split_urls, web_url
+from vbspider.incremental.removals import removals_of
 from vbspider.scrapy_ext.addon import Addon
 from vbspider.scrapy_ext.host_queue import wait_for_room
 from vbspider.scrapy_ext.outcomes import Skipped, drop, skip
@@ -30,6 +31,7 @@ from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.limits import Limits, Patterns, date_of, is_before, read_max_pages, read_patterns, read_since
 from vbspider.spiders.link_outcomes import is_repeat, note_failure, note_redirect_to_known
 from vbspider.spiders.originals import Originals
+from vbspider.spiders.samples import FolderServer, serve_samples
 from vbspider.spiders.visitor import Visitor
 from vbspider.spiders.visits import Visit
 
@@ -37,8 +39,6 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
     from twisted.python.failure import Failure
-
-    from vbspider.spiders.samples import FolderServer
 
 START_BATCH = 10_000  # requests scheduled at a time: a request takes far more memory than its line in the list
 SURE = 0.9  # of a page's type, to leave the page alone in later runs
@@ -55,6 +55,7 @@ class VbSpider(Spider):
 
     page_type: str
     samples: str  # which sample sites to crawl without either
+    reads_sitemaps = True  # and feeds, where a start page names them
     since: str | None = None
     max_pages: str | int | None = None  # for each site
     allow: Patterns = None  # the addresses to export
@@ -100,10 +101,11 @@ class VbSpider(Spider):
             crawler.settings.set("FEEDS", {}, "cmdline")  # a crawl that never began must not empty a feed
             crawler.settings.set("STATS_DUMP", False, "cmdline")
         spider.vb_frontier = frontier = Frontier(crawler, spider._request, limits)
+        if spider.follows or spider.page_type == "listing":  # whose next pages may be listed too
+            frontier.requested.update(map(address_key, spider.urls))
         if spider.follows:
             for url in spider.urls:
                 frontier.sites.add(url)
-                frontier.requested.add(address_key(url))
             spider.allowed_domains = frontier.sites.domains
         limit = crawler.settings.getint("VB_MAX_JOINED_PAGES")
         spider._visitor = Visitor(crawler, frontier, spider.page_type, follows=spider.follows)
@@ -147,7 +149,7 @@ class VbSpider(Spider):
                 for request in self._indexes.of_index(index, response.url, follow=False):
                     yield request
                 return
-            if isinstance(response, HtmlResponse):
+            if self.reads_sitemaps and isinstance(response, HtmlResponse):
                 for request in self._indexes.of_start_page(response, given):
                     yield request
         elif self.follows and not (isinstance(response, HtmlResponse) and frontier.sites.has_page(response.url)):
@@ -223,8 +225,6 @@ class VbSpider(Spider):
         elif self.start_urls:  # of a subclass
             urls = list(self.start_urls)
         else:
-            from vbspider.spiders.samples import serve_samples
-
             self._servers = serve_samples(self.samples)
             urls = [server.url for server in self._servers]
             self.settings.set("AUTOTHROTTLE_ENABLED", False, "addon")  # there is nobody to be polite to
@@ -324,6 +324,8 @@ class VbSpider(Spider):
                 for request in requests:
                     self.crawler.engine.crawl(request)
                 raise DontCloseSpider
+        if self.vb_frontier.state and self.page_type in ("listing", "auto"):
+            removals_of(self.crawler).finish_listings(self.vb_frontier.sites.names, None if self.follows else self.urls)
         stats = self.crawler.stats.get_stats()
         if any(map(stats.get, SIGNS_OF_LIFE)):
             return

@@ -68,7 +68,7 @@ class _SiteCookies:
     kept: Cookies = field(default_factory=dict)
     spare: Cookies = field(default_factory=dict)  # what other pages set: sent only after a refusal
     needs_session: bool = False
-    vain_retries: Counter[str] = field(default_factory=Counter)
+    refused_retries: Counter[str] = field(default_factory=Counter)
 
 
 class CookieIsolationMiddleware:
@@ -116,9 +116,9 @@ class CookieIsolationMiddleware:
         url = request.meta.get("redirect_urls", [request.url])[0]
         again = request.replace(url=url, meta=meta | {"vb_all_cookies": True, "skip_dupefilter_once": True})
         more = self._cookies_for(again).keys() - _by_name(request.meta["cookiejar"].jar).keys()
-        if not more or site.vain_retries[trust] >= MOST_RETRIES:
+        if not more or site.refused_retries[trust] >= MOST_RETRIES:
             return None
-        site.vain_retries[trust] += 1  # until it is answered
+        site.refused_retries[trust] += 1  # until it is answered
         self._crawler.stats.inc_value("vb/cookies/retries")
         return again
 
@@ -127,7 +127,7 @@ class CookieIsolationMiddleware:
         site, trust = self._site(request), request.meta["vb_trust"]
         site.kept |= _by_name(request.meta["cookiejar"].jar)
         site.needs_session |= trust == "doubtful"
-        site.vain_retries[trust] = 0
+        site.refused_retries[trust] = 0
 
     def _cookies_for(self, request: Request) -> Cookies:
         site, trust, host = self._site(request), request.meta["vb_trust"], site_of(self._crawler, request.url)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.utils.url import strip_url
 
-from vbspider.fetch.addresses import address_key, month_of, untracked
+from vbspider.fetch.addresses import added_path, address_key, month_of, untracked
 from vbspider.incremental.crawl_state import state_of
 from vbspider.incremental.removals import removals_of
 from vbspider.incremental.revisits import Revisits
@@ -19,7 +19,7 @@ from vbspider.schema.links import LIKELY, MENU_SCORE, Link
 from vbspider.scrapy_ext.outcomes import Skipped, skip
 from vbspider.spiders.cookies import Trust, names_an_action
 from vbspider.spiders.discovery.duplicates import FingerprintIndex
-from vbspider.spiders.discovery.link_trials import Held
+from vbspider.spiders.discovery.link_trials import Family, Held
 from vbspider.spiders.discovery.session_ids import SessionIds
 from vbspider.spiders.discovery.traps import Traps
 from vbspider.spiders.limits import Limits, is_before
@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
+# The order of links: a listing's entries, its next page, its sub-categories, and then the rest by their looks.
+ENTRY_RANK, NEXT_RANK, SECTION_RANK, LOOKS_RANK = 0.9, 0.8, 0.7, 0.6
+AGAIN_RANK = AGAIN_SCORE * LOOKS_RANK
 AGAIN_BATCH = 100  # pages a site
 MakeRequest = Callable[..., Request | None]
 
@@ -52,7 +55,9 @@ class Frontier:
         self.spent: Counter[str] = Counter()
         self.requested: set[str] = set()
         self.variants = Variants(self.fingerprints, self.traps, self.requested)
+        self.unwanted: set[str] = set()  # the keys of the entries' own pages, in a crawl for listings
         self._linked: set[str] = set()
+        self._sections: set[Family] = set()
         # A link that is too deep here may be allowed elsewhere.
         self._remembers = not crawler.settings.getint("DEPTH_LIMIT")
 
@@ -70,8 +75,21 @@ class Frontier:
         # Most links are on every page, and this set is far cheaper than a request for Scrapy to filter.
         return [link for link in links if link.url not in self._linked and self.sites.has_page(link.url)]
 
-    def links(self, links: Iterable[Link], source: str, *, is_index: bool, is_view: bool = False) -> Iterator[Request]:
-        """`is_view`: the page repeats another, so its links to further variants are of no use."""
+    def links(
+        self,
+        links: Iterable[Link],
+        source: str,
+        *,
+        is_index: bool,
+        is_view: bool = False,
+        families: Mapping[str, Family] | None = None,
+    ) -> Iterator[Request]:
+        """`is_view`: the page repeats another, so its links to further variants are of no use.
+
+        `families`: the links that are to wait for a trial, unless they wait as variants anyway.
+        """
+        links = list(links)
+        is_listing = is_index and any(link.listed for link in links)
         new, source_key = self.unknown(links), address_key(source)
         if self._remembers:
             self._linked.update(link.url for link in new)
@@ -79,7 +97,7 @@ class Frontier:
         if is_index:
             self.traps.saw_index(source, new)
         choices = choices_among(new)
-        for link in sorted(new, key=lambda link: -link.score):
+        for link in sorted(new, key=lambda link: (link.listed != "entry", -link.score)):
             if self.since and is_before(month_of(link.url), self.since):
                 skip(self._crawler, link.url, "too_old")
             elif self.traps.holds(link.url, link.score):
@@ -89,12 +107,19 @@ class Frontier:
             else:
                 meta = self.variants.meta_of(link, source_key, choices, from_item=not is_index)
                 is_variant = "vb_family" in meta and meta["vb_family"].kind == "query"
+                if families and link.url in families and not is_variant:
+                    meta |= {"vb_family": families[link.url], "vb_base": source_key}
                 if is_view and (is_variant or (is_index and link.in_pager and "?" in link.url)):
                     self._linked.discard(link.url)  # it may yet be worth a try from a page that is no view
                     continue
                 meta |= {"vb_expected": link.score >= LIKELY, "vb_trust": self._trust(link, source, meta)}
-                if request := self._found(link.url, link.score, meta | {"vb_from": source}):
+                rank = self._rank(link, source_key, meta) if is_listing else link.score * LOOKS_RANK
+                if request := self._found(link.url, link.score, meta | {"vb_from": source, "vb_rank": rank}):
                     yield request
+
+    def next_page(self, url: str, previous: str) -> Request | None:
+        """A later page of a listing, which is never a trap or a variant. `previous` stands for the linking page."""
+        return self._found(url, NEXT_RANK, {"vb_listed": True, "vb_expected": False, "vb_previous": previous})
 
     def entries(self, entries: Iterable[IndexEntry], *, is_feed: bool, follow: bool) -> Iterator[Request]:
         for url, date in entries:
@@ -132,6 +157,9 @@ class Frontier:
         if "vb_score" in meta and not meta.get("vb_listed") and (reason := self._needless(url, meta)):
             self._leave_out(url, reason)
             raise Skipped(reason)
+        if "vb_from" in meta and not meta.get("vb_listed") and address_key(url) in self.unwanted:
+            self._leave_out(url, "entry")
+            raise Skipped("it is an entry's own page")
         if not self.spend(url):
             raise Skipped("the site's budget is spent")
 
@@ -152,6 +180,20 @@ class Frontier:
         if self.revisits:
             self.revisits.redirected(request, to_item=to_item)
 
+    def _rank(self, link: Link, source: str, meta: dict[str, Any]) -> float:
+        """For a link of a listing. One page below its address is a sub-category, and does not wait for a trial."""
+        if link.listed:
+            return ENTRY_RANK if link.listed == "entry" else NEXT_RANK
+        family, below = meta.get("vb_family"), added_path(address_key(link.url), source)
+        if below.count("/") != 1 or "?" in link.url or link.role or meta["vb_trust"] == "action":
+            return link.score * LOOKS_RANK
+        if family and family.kind == "path":
+            if family in self._sections:  # a name that other listings have below them too, such as "new" or "feed"
+                return link.score * LOOKS_RANK
+            self._sections.add(family)
+            meta["vb_first_try"] = True
+        return SECTION_RANK
+
     def _found(self, url: str, score: float, meta: dict[str, Any], date: datetime | None = None) -> Request | None:
         url = untracked(url, self.variants.idle_parameters(url, meta))
         if (key := address_key(url)) in self.requested:
@@ -166,26 +208,31 @@ class Frontier:
                 return None
             meta |= plan.meta
             if plan.known_url:
-                url, score = plan.known_url, AGAIN_SCORE  # new pages go first
+                url, score, meta["vb_rank"] = plan.known_url, AGAIN_SCORE, AGAIN_RANK  # new pages go first
         if self._remembers:
             self.requested.add(key)
         if self._exhausted(self.sites.name_of(url)):
             skip(self._crawler, url, "over_budget")
             return None
         meta["vb_score"] = score
-        may_wait = self._remembers and "vb_family" in meta and not meta.get("vb_listed")
+        may_wait = self._remembers and "vb_family" in meta and not (meta.get("vb_listed") or "vb_first_try" in meta)
         if may_wait and self.variants.trials.holds(meta["vb_family"], Held(url, meta)):
             return None
-        return self._request(url, meta, priority=_priority(score))
+        return self._request(url, meta, priority=_priority(meta.get("vb_rank", score)))
 
     def _release(self, link: Held) -> Request | None:
         url, meta = link
+        if address_key(url) in self.unwanted:
+            self._leave_out(url, "entry")
+            return None
         if self.variants.is_given_up(url, meta) or self.variants.is_login(url):
             self._leave_out(url, "variant")
             return None
         if meta["vb_trust"] == "doubtful" and self.variants.trials.has_items(meta["vb_family"]):
             meta["vb_trust"] = "page"
-        return self._request(url, meta, priority=_priority(meta["vb_score"]), headers=_referer(meta["vb_from"]))
+        return self._request(
+            url, meta, priority=_priority(meta.get("vb_rank", meta["vb_score"])), headers=_referer(meta["vb_from"])
+        )
 
     def _needless(self, url: str, meta: dict[str, Any]) -> str | None:
         if self.traps.holds(url, meta["vb_score"]):

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from vbspider.errors import InputError
 from vbspider.schema.items import Item
+from vbspider.schema.page_types import usual_value
 from vbspider.schema.types.thread import ThreadItem
 
 Patterns = str | Iterable[str] | None
@@ -68,7 +69,7 @@ def date_of(item: Item) -> str | None:
     """The day that `since` is held against: a thread's last post's, or else the publication's."""
     if isinstance(item, ThreadItem):
         return None if item.next_url or not item.posts else item.posts[-1].publication_date
-    day: str | None = getattr(item, "publication_date", None)
+    day: str | None = usual_value(item, "publication_date")
     return day
 
 

@@ -1,4 +1,4 @@
-"""What a followed link turned out to give, from which the crawl judges the links like it."""
+"""What a followed link turned out to give, which decides whether the links like it are followed."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def is_repeat(frontier: Frontier, originals: Originals, visit: Visit, meta: dict[str, Any]) -> bool:
-    """Whether the page shows nothing but what another does. The link that led to it is judged by that."""
+    """Whether the page shows nothing but what another does. That counts for or against its link's family."""
     variants, analysis = frontier.variants, visit.analysis
     if (visit.is_index or analysis.rejection) and _was_sent_away(meta):
         variants.note(meta, Outcome.REPEAT)

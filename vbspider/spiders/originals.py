@@ -1,4 +1,4 @@
-"""Giving each real thing one item, at its best address, in whatever order the crawl meets its addresses.
+"""Giving each product or article one item, at its best address, in whatever order the crawl meets its addresses.
 
 A page names the pages of which it may be a copy. Those that have the better claim are read and settled before it.
 """
@@ -51,7 +51,7 @@ class Originals:
                 yield page
 
     def settle(self, visit: Visit) -> tuple[Fingerprint, Fingerprint | None]:
-        """What the page shows, and the thing that it repeats, if it does."""
+        """What the page shows, and the item that it repeats, if it does."""
         fingerprint, state = describe(visit.url, visit.analysis), self._frontier.state
         original = (
             None if self._is_exported(visit.url) else self._fingerprints.original_of(fingerprint, self._ties(visit))
@@ -113,7 +113,7 @@ class Originals:
                 yield url
 
     def _earlier(self, visit: Visit) -> list[str | None]:
-        """Where earlier runs had this thing."""
+        """Where earlier runs had this item."""
         if not (state := self._frontier.state):
             return []
         item = visit.analysis.item
@@ -163,7 +163,7 @@ def _is_canonical(visit: Visit) -> bool:
 
 
 def _titled(visit: Visit) -> list[str]:
-    """Where a page that nothing vouches for links with its own title, as a print view does to its article."""
+    """Where an unexpected page links with its own title, as a print view does to its article."""
     if visit.is_expected or _is_canonical(visit):
         return []
     key = address_key(visit.url)

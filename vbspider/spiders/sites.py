@@ -22,7 +22,7 @@ class Sites:
 
     def __init__(self) -> None:
         self.domains: list[str] = []  # for Scrapy's `allowed_domains`, which also stops redirects
-        self.names: dict[str, str] = {}  # each with the address that vouches for it
+        self.names: dict[str, str] = {}  # each with the address that led the crawl to it
 
     def add(self, url: str, source: str | None = None) -> None:
         if (name := site_name(url)) and name not in self.names:

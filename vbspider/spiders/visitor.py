@@ -13,6 +13,7 @@ from scrapy import Request
 from vbspider.errors import PageError
 from vbspider.fetch.addresses import ROUTES, is_home, return_addresses
 from vbspider.schema.page_types import INDEX_TYPES
+from vbspider.schema.types.listing import ListingItem
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.spiders.cookies import CookieIsolationMiddleware
@@ -45,12 +46,16 @@ class Visitor:
         assert response
         request, encoding = response.request or Request(page.url), getattr(response, "encoding", "utf-8")
         del response  # Scrapy holds downloads back while responses are alive
-        analysis = await PageProcessor.of(self._crawler).analysis(page, links=links or self._follows)
+        analysis = await PageProcessor.of(self._crawler).analysis(
+            page, links=links or self._follows or page.page_type == "listing"
+        )
         if isinstance(analysis, PageError):
             return None
         is_foreign = self._follows and page.page_type not in ("auto", analysis.detected)
         if analysis.rejection == "empty" and is_foreign and analysis.links:
             analysis.rejection = None  # it was read as the spider's type, of which it has nothing
+        if analysis.rejection == "empty" and isinstance(analysis.item, ListingItem) and analysis.item.entries:
+            analysis.rejection = None  # a last page may have little else
         if frontier.revisits:
             frontier.revisits.read(page.url, analysis)
         if request.meta.get("vb_all_cookies") and not (analysis.rejection or "redirect_urls" in request.meta):

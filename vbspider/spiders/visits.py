@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from w3lib.url import safe_url_string
 
 from vbspider.fetch.addresses import address_key, is_home
+from vbspider.schema.links import Link
 from vbspider.schema.page_types import INDEX_TYPES
+from vbspider.schema.types.listing import ListingItem
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
-    from vbspider.schema.links import Link
     from vbspider.scrapy_ext.page import Page
     from vbspider.spiders.discovery.session_ids import SessionIds
 
@@ -66,8 +67,10 @@ def clean_links(analysis: Analysis, requested: str, encoding: str, session_ids: 
     for link in analysis.links:
         url = clean(link.url)
         twin = links.get(url, link)
-        links[url] = link._replace(url=url, score=max(link.score, twin.score), role=twin.role or link.role)
+        links[url] = Link(url, max(link.score, twin.score), twin.role or link.role, twin.listed or link.listed)
     analysis.links = list(links.values())
     item = analysis.item
     item.next_url = item.next_url and clean(item.next_url)
     item.canonical_url = item.canonical_url and clean(item.canonical_url)
+    for entry in item.entries if isinstance(item, ListingItem) else ():
+        entry.url = entry.url and clean(entry.url)

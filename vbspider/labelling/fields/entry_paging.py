@@ -1,4 +1,4 @@
-"""A listing's next page. An article's "next" may be another article, but a listing's is its next page at any address."""
+"""A listing's next page. An article's "next" may be another article, but a listing's counts at any address."""
 
 from __future__ import annotations
 

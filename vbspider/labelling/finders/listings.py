@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from vbspider.labelling.choice import Answers, ranked_by_record
-from vbspider.labelling.fields.amounts import notation_of
+from vbspider.labelling.fields.amounts import currency_on_page, notation_of
 from vbspider.labelling.fields.candidates import Ranked
 from vbspider.labelling.fields.dates import dates_in, is_update
 from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES
@@ -14,19 +14,19 @@ from vbspider.labelling.fields.entry_records import EntryAnchor
 from vbspider.labelling.finders.finder import Finder, Values
 from vbspider.labelling.reading import Reading
 from vbspider.schema.types.listing import Entry
-from vbspider.values.currencies import currency_of
+from vbspider.values.notation import Notation
 from vbspider.values.prices import in_cents
 
 SMALLEST_PICTURE = 50  # pixels; a smaller one is an icon or an avatar
 LONGEST_DATELINE = 120
 
 
-def _set_price(reading: Reading, entry: Entry, ranked: Ranked, currency: str | None) -> None:
+def _set_price(reading: Reading, entry: Entry, ranked: Ranked, notation: Notation) -> None:
     """A struck price is never the one to pay."""
     price, score = next((pair for pair in ranked if not pair[0].features["struck"]), (None, 0))
     if price is None or score < ENTRY_PRICE.least:
         return
-    entry.price, entry.currency = in_cents(price.key), currency_of(price.value.mark, reading.locale, currency)
+    entry.price, entry.currency = in_cents(price.key), currency_on_page(reading, notation, price.value.mark)
     if regular := find_regular_price([one for one, _ in ranked], price):
         entry.regular_price = in_cents(regular.key)
 
@@ -54,14 +54,14 @@ def _day(reading: Reading, record: EntryAnchor, name: str) -> str | None:
 def _entries(answers: Answers) -> Values:
     reading, entries = answers.reading, []
     names, prices = ranked_by_record(reading, ENTRY_NAME), ranked_by_record(reading, ENTRY_PRICE)
-    currency = notation_of(reading).currency if prices else None
+    notation = notation_of(reading)
     for number, record in enumerate(records := answers.rows(ENTRIES)):
         if number not in names:
             continue
         name = names[number][0][0]
         entry = Entry(url=find_address(reading, record, name.at), image=_image(reading, record))
         entry.name = full_name(reading, record, name)
-        _set_price(reading, entry, prices.get(number, []), currency)
+        _set_price(reading, entry, prices.get(number, []), notation)
         if entry.price is None:  # the day on an offer is that of its delivery or its end
             entry.publication_date = _day(reading, record, entry.name)
         entries.append(entry)

@@ -31,6 +31,11 @@ class ListingItem(PageItem):
     page_type: str = "listing"
     entries: list[Entry] = declare(Kind.RECORDS, expected=True, essential=True)
 
+    @property
+    def has_only_gone_entries(self) -> bool:
+        """Whether it is no page that was read, but the report of what a listing has lost, at the end of a run."""
+        return bool(self.entries) and all(entry.change == "gone" for entry in self.entries)
+
 
 TYPE = PageType(
     "listing",

@@ -25,7 +25,9 @@ from vbspider.fetch.addresses import (
     slug_of,
     untracked,
 )
+from vbspider.schema.fields import fields_of
 from vbspider.schema.items import title_of
+from vbspider.schema.page_types import usual_value
 from vbspider.schema.types.paper import PaperItem
 from vbspider.schema.types.product import ProductItem
 from vbspider.schema.types.thread import ThreadItem
@@ -40,7 +42,7 @@ MOST, NEARLY_ALL = 0.6, 0.9  # shares of a text's sentences
 LITTLE_TEXT = 200  # letters
 LONG_TITLE = 12  # letters: longer than the name of a section
 UNSURE = 0.8  # below this probability of its type, a page's place on the site may overrule the model
-NAMESAKES = 20  # the latest things of one title that a page is compared with
+NAMESAKES = 20  # the latest items of one title that a page is compared with
 
 
 @dataclass(slots=True, eq=False)
@@ -62,10 +64,11 @@ class Fingerprint:
     code: str | None  # a product's or a paper's own number
     picture: int
     description: int
+    taught: int = 0  # the hash of its values for a user's own fields
 
     @property
     def name(self) -> str:
-        """For the state: the same on each night and at each address, and seldom the same for two things."""
+        """For the state: the same on each night and at each address, and seldom the same for two items."""
         mark = self.code or (self.posts[0] if self.posts else self.date)
         return f"{site_name(self.url)} {self.page_type} {_hash(self.title)} {mark}"
 
@@ -95,20 +98,21 @@ def describe(url: str, analysis: Analysis) -> Fingerprint:
         certainty=analysis.probabilities.get(item.page_type, 0),
         title=_words(title_of(item)),
         canonical=canonical and address_key(canonical),
-        date=getattr(item, "publication_date", None),
+        date=usual_value(item, "publication_date"),
         size=len(text),
         sentences=_hashes(filter(None, map(_words, SENTENCE_END.split(text)))),
         posts=_hashes(f"{post.author} {post.publication_date} {post.content}" for post in posts),
-        price=getattr(item, "price", None),
-        currency=getattr(item, "currency", None),
+        price=usual_value(item, "price"),
+        currency=usual_value(item, "currency"),
         code=_code(item),
         picture=_hash(untracked(item.image or "").partition("?")[0].rpartition("/")[2]),
         description=_hash(item.description or ""),
+        taught=_hash(repr([getattr(item, name) for name, one in fields_of(item).items() if one.taught])),
     )
 
 
 class FingerprintIndex:
-    """The things that a crawl has met."""
+    """The items that a crawl has met."""
 
     def __init__(self) -> None:
         self._by_key: dict[str, Fingerprint] = {}  # under each address that showed it
@@ -184,6 +188,8 @@ def _is_copy(
         return True
     if page.page_type == "product":
         return _is_same_product(page, other, other in owners)
+    if page.taught != other.taught and page.size < LITTLE_TEXT:
+        return False
     if other in owners and (_same_title(page, other) or _share(page, other) >= NEARLY_ALL):
         return True
     if page.code and other.code and page.code != other.code:

@@ -46,6 +46,7 @@ class Family(NamedTuple):
     site: str
     # "query", "path": it adds that to a known address. "slug": it ends as another does.
     # "own", "shape": it has a number, and is on an item's page, or on an index.
+    # "entry": in a crawl for listings, it may lead to a product or an article.
     kind: str
     name: str
 

@@ -1,0 +1,155 @@
+"""Which entries of a listing are new or changed.
+
+An entry is known by its address throughout its site, so one that moves to another page or category stays the same.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from time import time
+from typing import TYPE_CHECKING
+
+from vbspider.fetch.addresses import address_key, parameters, untracked, without_password
+from vbspider.incremental.records import PageRecord
+from vbspider.schema.types.listing import Entry, ListingItem
+
+if TYPE_CHECKING:
+    from vbspider.incremental.crawl_state import CrawlState
+
+WATCHED = ("name", "price", "regular_price", "currency")
+GONE = "gone"  # among a record's `pending`: its removal may have been exported
+# Parameters that say where on which listing a link stood.
+POSITION = re.compile(
+    r"_\w+|pos(ition)?|rank|index|offset|page|ref_?|from|sort\w*|order\w*|qid|sr|(search|query|request)_?id",
+    re.IGNORECASE,
+)
+PAGE_NUMBER = re.compile(r"(?:/page)?[\W_]?\d+|\?.*")
+
+Values = dict[str, str | None]  # of the watched fields
+
+
+@dataclass
+class EntryHistory:
+    """What the state holds of an entry, in a record whose `url` is the page that last showed it."""
+
+    url: str | None
+    values: Values  # as last given out
+    stored_price: str | None = None  # while that export may not have been stored: the price of the one before
+    is_stored: bool = False  # some export of it was stored
+    # Listings may show it differently, as with a shortened name. For each, what it showed and in which run.
+    shown: dict[str, tuple[Values, float]] = field(default_factory=dict)
+    missed_at: float | None = None
+
+    @classmethod
+    def of(cls, record: PageRecord) -> EntryHistory:
+        return cls(**(record.entry or {}))
+
+
+def entry_key(entry: Entry) -> str:
+    """
+    >>> entry_key(Entry(url="https://www.shop.example/kettle?variant=2&_pos=7#reviews"))
+    'shop.example/kettle?variant=2'
+    """
+    if not entry.url:
+        return " ".join((entry.name or "").casefold().split())
+    return address_key(untracked(entry.url, set(filter(POSITION.fullmatch, parameters(entry.url)))))
+
+
+def record_key(site: str, entry: Entry) -> str:
+    return f"entry {site} {entry_key(entry)}"
+
+
+def shelf_of(site: str) -> str:
+    """What a site's entries have as their `site`, so that they are not among the pages to fetch again."""
+    return f"entries of {site}"
+
+
+def _values(entry: Entry) -> Values:
+    values = ((name, getattr(entry, name)) for name in WATCHED)
+    return {name: f"{value:f}" if isinstance(value, Decimal) else value for name, value in values}
+
+
+def _differing(values: Values, other: Values, names: Iterable[str] = WATCHED) -> list[str]:
+    return [name for name in names if values.get(name) != other.get(name)]
+
+
+class EntryComparison:
+    """A listing's entries beside what the state holds of them."""
+
+    def __init__(self, state: CrawlState, item: ListingItem) -> None:
+        self._state, self._item, self._site = state, item, state.site(item.url)
+        self._listing = PAGE_NUMBER.sub("", address_key(item.url))  # the same for its later pages, as a rule
+        self._records = {key: state.get_by_key(key) for key in (record_key(self._site, one) for one in item.entries)}
+        self._watched = state.watched if state.watched and "entries" not in state.watched else WATCHED
+        self._reported: list[str] = []
+
+    @property
+    def knows_none(self) -> bool:
+        return not any(self._records.values())
+
+    @property
+    def has_lost_prices(self) -> bool:
+        """Whether several entries had prices on this listing and none has now, as when a script has failed."""
+        shown = (EntryHistory.of(one).shown.get(self._listing) for one in self._records.values() if one)
+        had_prices = sum(bool(one and one[0].get("price")) for one in shown) > 1
+        return had_prices and all(entry.price is None for entry in self._item.entries)
+
+    def mark(self, *, adopt: bool) -> bool:
+        """Set each entry's `change`, and note that it was seen. Gives whether any is new or changed.
+
+        `adopt`: an earlier release exported the page without its entries, so that they are no news.
+        """
+        for entry in self._item.entries:
+            key = record_key(self._site, entry)
+            record = self._records[key] = self._compared(entry, self._records[key], adopt)
+            self._state.put(record, key=key)
+            if entry.change != "unchanged":
+                self._reported.append(key)
+        return bool(self._reported)
+
+    def delivered(self) -> None:
+        for key in self._reported:
+            if record := self._state.get_by_key(key):
+                record.pending, record.entry = None, (record.entry or {}) | {"is_stored": True}
+                self._state.put(record, key=key)
+
+    def _compared(self, entry: Entry, known: PageRecord | None, adopt: bool) -> PageRecord:
+        state, values = self._state, _values(entry)
+        record = PageRecord(self._item.url, shelf_of(self._site), "entry", checked=time())
+        history = EntryHistory.of(known) if known else EntryHistory(None, values, is_stored=adopt)
+        is_first = not known or known.checked < state.started  # of its sightings in this run
+        unsure = known.pending if known and is_first else None  # a run died with its change on the way
+        moved = self._moved(history, values, is_first)
+        record.pending, entry.change = known and known.pending, "unchanged"
+        if is_first and (not history.is_stored or GONE in (unsure or ())):
+            entry.change, record.pending, history.values, history.is_stored = "new", [], values, False
+        elif unsure is not None or not set(moved).isdisjoint(self._watched):
+            differing = {*_differing(values, history.values), *(unsure or ())}
+            entry.change, entry.changed_fields = "changed", [name for name in WATCHED if name in differing]
+            if unsure is None:
+                history.stored_price = history.values["price"]
+            # A price that is back where it was follows the one that a killed run was exporting.
+            previous = history.values["price"] if values["price"] == history.stored_price else history.stored_price
+            entry.previous_price = Decimal(previous) if previous else None
+            record.pending, history.values = entry.changed_fields, values
+        history.url, history.missed_at = entry.url and without_password(entry.url), None
+        record.entry = vars(history)
+        return record
+
+    def _moved(self, history: EntryHistory, values: Values, is_first: bool) -> list[str]:
+        """The fields that this listing shows otherwise than before, and that no other listing has reported."""
+        started = self._state.started
+        if is_first:  # what a listing showed before the entry's last run says nothing of today
+            latest = max((run for _, run in history.shown.values()), default=0)
+            history.shown = {name: one for name, one in history.shown.items() if one[1] == latest}
+        before, run = history.shown.get(self._listing, (None, 0))
+        if run >= started:
+            return []
+        history.shown[self._listing] = values, started
+        if before is None:  # this listing may give less than the others, or shorten the name
+            prices = ("price", "currency") if is_first and values["price"] and history.values["price"] else ()
+            return _differing(values, history.values, prices)
+        return _differing(values, history.values, _differing(values, before))

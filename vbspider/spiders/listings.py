@@ -1,0 +1,189 @@
+"""The spider that exports listings: it follows their next pages, and leaves their entries' own pages alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import AsyncIterator, Iterator
+from typing import TYPE_CHECKING, Any
+
+from vbspider.fetch.addresses import address_key, shorter_addresses, site_name
+from vbspider.incremental.digest import short_hash
+from vbspider.incremental.entries import entry_key, record_key
+from vbspider.incremental.removals import removals_of
+from vbspider.schema.links import LIKELY, MENU_SCORE, Link
+from vbspider.schema.page_types import type_named
+from vbspider.schema.types.listing import ListingItem
+from vbspider.scrapy_ext.outcomes import skip
+from vbspider.spiders.base import VbSpider
+from vbspider.spiders.discovery.link_trials import Family, Outcome
+from vbspider.spiders.failures import first_url, status_of
+from vbspider.spiders.page_numbers import page_key, page_numbers
+from vbspider.spiders.sites import same_site
+from vbspider.spiders.variants import kind_of
+
+if TYPE_CHECKING:
+    from scrapy import Request
+    from twisted.python.failure import Failure
+
+    from vbspider.scrapy_ext.page import Page
+    from vbspider.spiders.visits import Visit
+
+DIGITS = re.compile(r"\d+")
+PLAIN_SCORE = LIKELY - 0.05  # a link that looks like a headline leads to an item, so here its looks earn it nothing
+
+
+class ListingSpider(VbSpider):
+    """With `urls`, it reads the listed pages and their next pages. With `start`, it also looks for further listings."""
+
+    name = "listing_vb"
+    page_type = "listing"
+    samples = "shop_*"
+    reads_sitemaps = False  # they list the entries' own pages
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._entries: set[str] = set()  # the keys of the entries that were exported
+        self._entry_kinds: set[str] = set()  # the kinds of address that the pages of products and articles have
+        self._titles: set[tuple[str, str]] = set()  # of each site's exported listings
+        self._pages: dict[int, str] = {}  # for a title with a set of entries, the page that showed it
+
+    def failed(self, failure: Failure) -> None:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        if "vb_previous" in request.meta and status_of(failure.value) in (404, 410) and not self._is_known(request.url):
+            self._end_at(first_url(request))  # some pagers offer a next page on the last one too
+        else:
+            super().failed(failure)
+
+    async def _outputs(self, visit: Visit, meta: dict[str, Any], is_given: bool) -> AsyncIterator[Page | Request]:
+        frontier, item = self.vb_frontier, visit.analysis.item
+        if visit.analysis.rejection or not isinstance(item, ListingItem):
+            frontier.variants.note(meta, Outcome.MISS)
+        else:
+            visit.wanted = visit.wanted or self._passes_for_listing(visit, item, meta)
+            if visit.wanted and not is_given and (reason := self._repeats(visit, item, meta)):
+                skip(self.crawler, visit.url, reason)
+                return
+            if visit.wanted:
+                self._note_listing(visit, item, meta)
+                for request in self._next_pages(visit, item):
+                    yield request
+            else:
+                frontier.variants.note(meta, Outcome.DEAD_END if visit.is_index else Outcome.REPEAT)
+            if self.follows and not visit.is_leaf and (is_given or visit.wanted or visit.is_index):
+                for request in self._further_listings(visit, item):
+                    yield request
+        if self._finish(visit, meta):
+            yield visit.page
+
+    def _passes_for_listing(self, visit: Visit, item: ListingItem, meta: dict[str, Any]) -> bool:
+        """A last page with one product looks like that product's page, and a grid below a long text like no listing."""
+        is_grid = type_named(visit.analysis.detected).is_index and sum(bool(one.price) for one in item.entries) > 1
+        return is_grid or "vb_previous" in meta or "vb_in_listing" in meta or self._is_known(visit.url)
+
+    def _repeats(self, visit: Visit, item: ListingItem, meta: dict[str, Any]) -> str | None:
+        """Why the page is no listing of its own, if it is none. A page with an entry that no other showed always is."""
+        frontier, is_known = self.vb_frontier, self._is_known(visit.url)
+        twin = self._pages.get(_signature(item)) if item.entries else None
+        if (item.entries and meta.get("vb_previous") == _entry_set(item)) or (twin and _is_later_page(visit.url, twin)):
+            self._end_at(visit.url)  # past its last page, a site may show that page or the first once more
+            if frontier.state and (record := frontier.state.get(visit.url)):
+                frontier.state.forget(record)
+            return "duplicate"
+        family: Family | None = meta.get("vb_family")
+        if is_known or "vb_previous" in meta or "vb_in_listing" in meta or self._has_new_entries(item):
+            return None
+        has_same_title = (site_name(visit.url), _title(item)) in self._titles
+        if not (has_same_title or (family and family.kind == "query")):
+            return None
+        frontier.variants.note(meta, Outcome.REPEAT if has_same_title else Outcome.DEAD_END)
+        frontier.failed(visit.url, for_good=True)
+        return "variant"
+
+    def _has_new_entries(self, item: ListingItem) -> bool:
+        """The state knows what other workers have seen."""
+        state = self.vb_frontier.state
+        for entry in (one for one in item.entries if entry_key(one) not in self._entries):
+            record = state and state.get_by_key(record_key(state.site(item.url), entry))
+            if not (state and record and record.checked >= state.started):
+                return True
+        return False
+
+    def _note_listing(self, visit: Visit, item: ListingItem, meta: dict[str, Any]) -> None:
+        self.vb_frontier.variants.note(meta, Outcome.PAGE)
+        if not self._entries.issuperset(keys := set(map(entry_key, item.entries))):
+            self.vb_frontier.traps.saw_item(visit.url)
+        self._entries |= keys
+        self._titles.add((site_name(visit.url), _title(item)))
+        self._pages.setdefault(_signature(item), visit.url)
+
+    def _next_pages(self, visit: Visit, item: ListingItem) -> Iterator[Request]:
+        """The next page, and those that the pager numbers like it. Failing these, the next page of an earlier run."""
+        frontier, urls = self.vb_frontier, []
+        if item.next_url and item.entries:
+            series = [number.pattern for number in page_numbers(item.next_url)[:1]]
+            numbered = (link.url for link in visit.analysis.links if link.role == "page" and self.follows)
+            urls = [item.next_url, *(url for url in numbered if any(n.pattern in series for n in page_numbers(url)))]
+        elif frontier.state and (record := frontier.state.get(visit.url)) and record.last_next:
+            urls = [record.last_next] if self._is_known(record.last_next) else []
+        if item.next_url and not item.entries:
+            self._end_at(item.next_url)
+        for url in urls:
+            if same_site(visit.page.url, url) and (request := frontier.next_page(url, _entry_set(item))):
+                yield request
+
+    def _further_listings(self, visit: Visit, item: ListingItem) -> Iterator[Request]:
+        """Entries may be categories or boards, unless they have prices or next pages. Two of a kind are tried."""
+        frontier = self.vb_frontier
+        are_items = bool(item.next_url) or any(entry.price for entry in item.entries) or self._is_later(visit)
+        own = {address_key(entry.url): entry.url for entry in item.entries if entry.url}
+        if are_items and visit.wanted:
+            frontier.unwanted.update(own)
+            self._entry_kinds.update(map(kind_of, own.values()))
+        priced = {address_key(entry.url) for entry in item.entries if entry.url and entry.price}
+        frontier.unwanted.update(priced)
+        links, families = [], {}
+        for link in frontier.unknown(visit.analysis.links):
+            if link.in_pager and visit.wanted and (item.next_url or self._is_later(visit)):
+                continue
+            if self._may_be_item(link):
+                families[link.url] = Family(site_name(link.url), "entry", kind_of(link.url))
+            if frontier.unwanted.isdisjoint(map(address_key, (link.url, *shorter_addresses(link.url)))):
+                links.append(link._replace(score=min(link.score, PLAIN_SCORE), listed=""))
+        return frontier.links(links, visit.url, is_index=True, families=families)
+
+    def _may_be_item(self, link: Link) -> bool:
+        if link.in_pager:
+            return False
+        is_like_entry = link.score > MENU_SCORE and kind_of(link.url) in self._entry_kinds
+        return link.listed == "entry" or link.score >= LIKELY or is_like_entry
+
+    def _is_later(self, visit: Visit) -> bool:
+        return any(link.role == "first_page" for link in visit.analysis.links)
+
+    def _is_known(self, url: str) -> bool:
+        record = self.vb_frontier.state.get(url) if self.vb_frontier.state else None
+        return record is not None and record.status == "item"
+
+    def _end_at(self, url: str) -> None:
+        if self.vb_frontier.state:
+            removals_of(self.crawler).listings.past_last.add(address_key(url))
+
+
+def _title(item: ListingItem) -> str:
+    """Without the number of the page, or of its entries."""
+    return DIGITS.sub("", item.title or "").casefold()
+
+
+def _entry_set(item: ListingItem) -> str:
+    """The same in every process."""
+    return short_hash(sorted(map(entry_key, item.entries)), 8)
+
+
+def _signature(item: ListingItem) -> int:
+    return hash((_title(item), _entry_set(item)))
+
+
+def _is_later_page(url: str, other: str) -> bool:
+    """Whether the two differ only in a page number, which `other` may leave out."""
+    series = {number.pattern for number in page_numbers(other)}
+    return any(number.pattern in series or page_key(other) in number.firsts for number in page_numbers(url))
