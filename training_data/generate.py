@@ -39,7 +39,7 @@ PLAN = (
     ("listing", listing, ("shop",), {"de": 2, "fr": 2, "es": 1, "ja": 1, "ru": 1, "pt": 1}),
     ("listing", archive, ("portal",), {"zh": 10, "en": 22}),
     ("listing", short_listing, ("shop", "forum", "shop", "forum", "portal"), {"zh": 10, "en": 20}),
-    ("listing", empty_listing, KINDS, {"zh": 4, "en": 8}),
+    ("listing", empty_listing, KINDS, {"zh": 8, "en": 16}),
     ("listing", board, ("forum",), {"zh": 4, "en": 8}),
     ("listing", forum, ("forum",), {"zh": 7, "en": 17}),
     ("listing", found_posts, ("forum",), {"zh": 3, "en": 7}),

@@ -38,6 +38,11 @@ class Engine(ABC):
         """What the engine's page says of a thing."""
         return thing.main_fields()
 
+    def listed_fields(self, thing: Thing) -> dict[str, object]:
+        """What a listing says of a product."""
+        fields = self.main_fields(thing)
+        return {name: fields[name] for name in ("name", "price", "regular_price", "currency")}
+
     def pages(self, data: Path, origin: str) -> list[str]:
         return list_pages(origin)
 

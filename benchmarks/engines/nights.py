@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .front import FrontServer, Request
 from .running import RunningSite
-from .scoring import Score, score_listings, score_night
+from .scoring import Expected, Score, score_listings, score_night
 
 MIN_SHARE_RIGHT = 0.98
 MAX_REQUESTS_PER_PAGE = 2
@@ -50,7 +50,7 @@ def crawl_nights(
     """A crawl for each night and page type. Leaves the state, and their items, logs and requests, in the folder."""
     shutil.rmtree(folder / "state", ignore_errors=True)
     environment = os.environ | site.front.proxy_environment() | {"TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": ""}
-    at_first = site.expected()
+    earlier: Expected = {}
     for number in range(1, nights + 1):
         changes = site.edit() if number == 2 else None
         pages = site.pages()
@@ -71,7 +71,7 @@ def crawl_nights(
             page_requests = [request for request in requests if request.is_page]
             if page_type == "listing":
                 paths = [request.path for request in page_requests]
-                score = score_listings(items, site.expected(), at_first if changes else None, paths)
+                score, earlier = score_listings(items, site.listed(), earlier, paths), site.listed()
             else:
                 score = score_night(items, site.expected(), changes)
             yield Night(number, score, page_requests, pages, list(site.front.refused), exit_code, page_type)

@@ -34,6 +34,10 @@ class RunningSite:
         """The main fields of each thing that the site now has, by its path."""
         return {self.paths[thing.id]: self.engine.main_fields(thing) for thing in self.things.values()}
 
+    def listed(self) -> dict[str, dict[str, object]]:
+        """Likewise, what a shop's listings show of each product."""
+        return {self.paths[thing.id]: self.engine.listed_fields(thing) for thing in self.things.values()}
+
     def pages(self) -> list[str]:
         return self.engine.pages(self.data, self.front.origin)
 

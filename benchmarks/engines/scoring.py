@@ -17,7 +17,6 @@ Expected = Mapping[str, Mapping[str, object]]  # the main fields of each thing, 
 
 TEXTS = {"content", "description", "posts.content"}
 PRICES = {"price", "regular_price"}
-LISTED = ("name", "price", "regular_price", "currency")  # the fields that a listing shows of a product
 MIN_OVERLAP = 0.9
 TOKEN = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 STRAIGHT_MARKS = str.maketrans("‘’“”–—", "''\"\"--")  # engines curl the quotes that they are given
@@ -80,14 +79,8 @@ def score_night(items: Iterable[Item], expected: Expected, changes: Mapping[str,
     return score
 
 
-def score_listings(
-    items: Iterable[Item], expected: Expected, before: Expected | None, requested: Iterable[str]
-) -> Score:
-    """Score a crawl for listings by its entries. On a later night, an edit is due if it shows in a listing."""
-    now, earlier = (
-        {path: {name: fields[name] for name in LISTED} for path, fields in one.items()}
-        for one in (expected, before or {})
-    )
+def score_listings(items: Iterable[Item], now: Expected, earlier: Expected, requested: Iterable[str]) -> Score:
+    """Score a crawl for listings by its entries. An edit is due if it shows in a listing."""
     changes = dict.fromkeys(earlier.keys() - now.keys(), "gone")
     changes |= {path: "changed" if path in earlier else "new" for path in now if now[path] != earlier.get(path)}
     entries = (entry | {"url": entry["url"] or item["url"]} for item in items for entry in item["entries"])

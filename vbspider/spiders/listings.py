@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import AsyncIterator, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from vbspider.fetch.addresses import address_key, shorter_addresses, site_name
 from vbspider.incremental.digest import short_hash
@@ -23,6 +23,7 @@ from vbspider.spiders.variants import kind_of
 
 if TYPE_CHECKING:
     from scrapy import Request
+    from scrapy.crawler import Crawler
     from twisted.python.failure import Failure
 
     from vbspider.scrapy_ext.page import Page
@@ -47,6 +48,12 @@ class ListingSpider(VbSpider):
         self._titles: set[tuple[str, str]] = set()  # of each site's exported listings
         self._pages: dict[int, str] = {}  # for a title with a set of entries, the page that showed it
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.vb_frontier.variants.trials.queries_last = True  # by then, the categories have shown their entries
+        return spider
+
     def failed(self, failure: Failure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]
         if "vb_previous" in request.meta and status_of(failure.value) in (404, 410) and not self._is_known(request.url):
@@ -59,7 +66,7 @@ class ListingSpider(VbSpider):
         if visit.analysis.rejection or not isinstance(item, ListingItem):
             frontier.variants.note(meta, Outcome.MISS)
         else:
-            visit.wanted = visit.wanted or self._passes_for_listing(visit, item, meta)
+            visit.wanted = not self.follows or self._is_wanted(visit, item, meta, is_given)
             if visit.wanted and not is_given and (reason := self._repeats(visit, item, meta)):
                 skip(self.crawler, visit.url, reason)
                 return
@@ -68,17 +75,19 @@ class ListingSpider(VbSpider):
                 for request in self._next_pages(visit, item):
                     yield request
             else:
-                frontier.variants.note(meta, Outcome.DEAD_END if visit.is_index else Outcome.REPEAT)
+                frontier.variants.note(meta, _outcome_of_other(visit, meta))
             if self.follows and not visit.is_leaf and (is_given or visit.wanted or visit.is_index):
                 for request in self._further_listings(visit, item):
                     yield request
         if self._finish(visit, meta):
             yield visit.page
 
-    def _passes_for_listing(self, visit: Visit, item: ListingItem, meta: dict[str, Any]) -> bool:
+    def _is_wanted(self, visit: Visit, item: ListingItem, meta: dict[str, Any], is_given: bool) -> bool:
         """A last page with one product looks like that product's page, and a grid below a long text like no listing."""
         is_grid = type_named(visit.analysis.detected).is_index and sum(bool(one.price) for one in item.entries) > 1
-        return is_grid or "vb_previous" in meta or "vb_in_listing" in meta or self._is_known(visit.url)
+        if is_grid or (visit.wanted and (item.entries or is_given)):  # an empty basket looks like an empty category
+            return True
+        return "vb_previous" in meta or "vb_in_listing" in meta or self._is_known(visit.url)
 
     def _repeats(self, visit: Visit, item: ListingItem, meta: dict[str, Any]) -> str | None:
         """Why the page is no listing of its own, if it is none. A page with an entry that no other showed always is."""
@@ -167,6 +176,14 @@ class ListingSpider(VbSpider):
     def _end_at(self, url: str) -> None:
         if self.vb_frontier.state:
             removals_of(self.crawler).listings.past_last.add(address_key(url))
+
+
+def _outcome_of_other(visit: Visit, meta: dict[str, Any]) -> Outcome:
+    """What a page that is not exported says of the links like its own. The next category may not be empty."""
+    family: Family | None = meta.get("vb_family")
+    if visit.analysis.detected == "listing" and not (family and family.kind == "query"):
+        return Outcome.MISS
+    return Outcome.DEAD_END if visit.is_index else Outcome.REPEAT
 
 
 def _title(item: ListingItem) -> str:

@@ -177,7 +177,7 @@ def row_targets(example: Example, task: Task, table: Table) -> Floats:
         return np.full(len(table.at), np.nan)
     truth = labels[name] if name in labels else example.weak[name]
     targets = np.array([_is_right(name, truth, one, example) for one in table.rows], float)
-    if (name not in labels or (truth and name in NEARLY)) and not np.nansum(targets):
+    if truth and (name not in labels or name in NEARLY) and not np.nansum(targets):
         targets[:] = np.nan  # a declared value that the page does not show, or a text that no stretch matches
     if not np.nansum(targets) and np.isnan(targets).any():
         targets[:] = np.nan  # the answer may be a row that cannot be checked

@@ -22,7 +22,8 @@ from vbspider.labelling.text import name_words, squash
 
 BAGS = ("markup", "record", "far", "address", "text")
 LEAST = 0.4
-LEAST_OF_BEST = 0.15  # where no line is sure, the best ones count from here. An empty category has none.
+LEAST_OF_LIST = 0.15  # where no line is sure, the best list counts from here
+LEAST_ALONE = 0.6  # for one or two entries, since on an empty category some link always scores best
 WEAKER = 0.6  # a line that scores less than this share of the record around it is only a part of that record
 SLOT_WEIGHT = 0.5  # how much of an anchor's score comes from those that are set alike
 
@@ -99,7 +100,7 @@ def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
     chosen: dict[int, tuple[EntryAnchor, float]] = {}
     held = np.zeros(len(reading.passages))  # for each passage, the best score of the chosen records that hold it
     named: dict[str, list[EntryAnchor]] = defaultdict(list)
-    least = np.clip(scores.max() * 0.6, LEAST_OF_BEST, LEAST)
+    least = np.clip(scores.max() * 0.6, LEAST_OF_LIST, LEAST)
     for index in np.argsort(-scores, kind="stable")[: (scores > least).sum()].tolist():
         one = anchors[index]
         inside = (chosen[at][0] for at in range(one.first, one.last) if at in chosen)
@@ -111,6 +112,8 @@ def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
             held[one.first : one.last] = np.maximum(held[one.first : one.last], scores[index])
             chosen[one.at] = one, float(scores[index])
             named[key].append(one)
+    if len(chosen) < 3 and scores.max() < LEAST_ALONE:
+        return []
     ordered = [chosen[at] for at in sorted(chosen)]
     return list(zip(records_of(reading, [one for one, _ in ordered]), (score for _, score in ordered), strict=True))
 

@@ -72,6 +72,8 @@ class _Trial:
 
 
 class LinkTrials:
+    queries_last = False  # sort orders and filters wait for all other families
+
     def __init__(self) -> None:
         self._trials: dict[Family, _Trial] = {}
 
@@ -100,6 +102,8 @@ class LinkTrials:
     def next_round(self) -> Iterator[Held]:
         """Those of a family that is given up come too, for the crawl to count them as it leaves them out."""
         waiting = {family: trial for family, trial in self._trials.items() if trial.waiting}
+        if self.queries_last:
+            waiting = {family: trial for family, trial in waiting.items() if family.kind != "query"} or waiting
         fewest = min((family.name.count("&") for family in waiting), default=0)
         for family, trial in waiting.items():
             is_decided = trial.is_open or self.is_given_up(family)
