@@ -64,27 +64,29 @@ def _is_the_articles(reading: Reading, at: int) -> bool:
     return ELSEWHERE.isdisjoint(outside) and not in_side_box
 
 
+def _is_label(passage: Passage) -> bool:
+    """Whether it says "Tags" and no more, and is not an entry of a menu."""
+    if len(passage.text) > 25 or (passage.element.tag == "li" and _links(passage)):
+        return False
+    return (_label_end(passage.text) or 0) >= len(passage.text.rstrip(" :："))
+
+
 def _first_list(reading: Reading, start: int, stop: int) -> list[str]:
-    """The first run of tags between two passages. What follows a heading or a picture's link is another article's."""
-    features, passages, tags = reading.features, reading.passages, list[str]()
+    """The first run of tags between two passages. What follows a linked heading is another article's."""
+    features, tags = reading.features, list[str]()
     labelled, setting = False, None
-    for at in range(max(start, 0), min(stop, len(passages))):
-        passage, found = passages[at], []
+    for passage in reading.passages[max(start, 0) : stop]:
+        at, found = passage.index, []
         if features["links"][at] and features["size"][at] < 600:
             labelled = labelled and setting in (None, reading.peers[at])
             found = list(_tags_in(reading, passage, labelled))
-            found = found if found and _is_the_articles(reading, at) else []
-        if found:
+        if found and _is_the_articles(reading, at):
             tags, setting = tags + found, reading.peers[at]
-        elif (tags and any(map(str.isalnum, passage.text))) or (at > reading.headline and features["heading"][at] < 7 and features["link_share"][at] > 0.9):
+            continue
+        is_teaser = at > reading.headline and features["heading"][at] < 7 and features["link_share"][at] > 0.9
+        if is_teaser or (tags and any(map(str.isalnum, passage.text))):
             break
-        elif not tags:
-            is_menu = features["links"][at] and passage.element.tag == "li"
-            labelled = (
-                not is_menu
-                and len(passage.text) < 25
-                and (_label_end(passage.text) or 0) >= len(passage.text.rstrip(" :："))
-            )
+        labelled = labelled if tags else _is_label(passage)
     is_cloud = len(tags) > MOST or sum(bool(COUNTED.search(tag)) for tag in tags) > 1
     to_index = phrase_pattern("tags", "label", r"(?:all\w*|more|mehr|更多) ?{}")
     return [] if is_cloud else [tag for tag in tags if 0 < len(tag) <= LONGEST and not to_index.fullmatch(fold(tag))]
