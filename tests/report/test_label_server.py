@@ -111,7 +111,11 @@ def test_an_edit_of_the_files_by_hand_counts_and_no_label_is_hidden(tmp_path):
     file, schema = tmp_path / "labels.jsonl", tmp_path / "schema.toml"
     with label_server(tmp_path) as address:
         ask(address, "pages/0", {"do": "enter", "field": "title", "text": "Typed"})
-        file.write_text(file.read_text().replace('"title":"Typed"', '"Name":"By hand","must_have":["tide"]'))
+        file.write_text(
+            file.read_text().replace(
+                '"title":"Typed"', '"Name":"By hand","must_have":["tide"],"publication_date":"2025-02-30"'
+            )
+        )
         schema.write_text('# Mine\n[news]\nplace = "text"  # the town\n')
         answer = ask(address, "pages/0", {"do": "add_field", "name": "Cost", "kind": "money"})[1]
         assert [(one["name"], one["value"]) for one in answer["fields"][:3]] == [
@@ -119,6 +123,7 @@ def test_an_edit_of_the_files_by_hand_counts_and_no_label_is_hidden(tmp_path):
             ("place", ""),
             ("cost", ""),
         ]
+        assert "2025-02-30" in [one["value"] for one in answer["fields"]]
         assert answer["others"] == [{"name": "must_have", "value": "tide"}]
         assert schema.read_text() == '# Mine\n[news]\nplace = "text"  # the town\ncost = "money"\n'
         for name, cause in (("cost", "already"), ("authors", "already"), ("my field", "my_field")):
@@ -127,4 +132,8 @@ def test_an_edit_of_the_files_by_hand_counts_and_no_label_is_hidden(tmp_path):
         assert "cost" not in schema.read_text()
         assert "nothing to undo" in ask(address, "pages/0", {"do": "undo"})[1]["error"]
         ask(address, "pages/0", {"do": "enter", "field": "title", "text": "Again"})
-    assert json.loads(file.read_text())["labels"] == {"title": "Again", "must_have": ["tide"]}
+    assert json.loads(file.read_text())["labels"] == {
+        "title": "Again",
+        "must_have": ["tide"],
+        "publication_date": "2025-02-30",
+    }

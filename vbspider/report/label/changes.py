@@ -17,39 +17,37 @@ NOT_UNDERSTOOD = "this change is not understood: reload the page"
 
 def needs_address(session: Session, number: int, state: PageState) -> bool:
     is_waived = session.folder.pages[number].path.parent in session.without_address
-    return not (has_address(state.url) or is_waived or state.confirmed)
+    return not (has_address(state.url) or is_waived)
 
 
 async def apply(session: Session, number: int, change: Any) -> int:
     """Gives the number of the page that changed. Raises InputError."""
     if change in ({"do": "undo"}, {"do": "redo"}):
-        return await session.step(back=change["do"] == "undo")
+        return session.step(back=change["do"] == "undo")
     folder, draft = session.folder, await session.draft(number)
     state, schema = draft.state, folder.schema
     match change:
         case {"do": "confirm"} if needs_address(session, number, state):
             raise InputError("give the page's address first: its corrections will apply to that site alone")
         case {"do": "address", "text": str(text)}:
-            await session.commit(number, session.readdressed(number, text))
+            session.commit(number, session.readdressed(number, text))
         case {"do": "no_address"}:
             session.without_address.add(folder.pages[number].path.parent)
         case {"do": "type", "page_type": str(name)} if name in schema.types:
-            await session.commit(
-                number, state if name == state.page_type else state.retyped(draft.type, schema.types[name])
-            )
+            session.commit(number, state if name == state.page_type else state.retyped(draft.type, schema.types[name]))
         case {"do": "add_type", "name": str(name)}:
             if (name := checked_name(name, "type")) in (*schema.types, "auto"):
                 raise InputError(f"there is a type {name} already: choose it above, or give another name")
             added = schema.with_type(name)
-            await session.commit(number, state.retyped(draft.type, added.types[name]), added)
+            session.commit(number, state.retyped(draft.type, added.types[name]), added)
         case {"do": "add_field", "name": str(name), "kind": str(kind)}:
             if (name := checked_name(name, "field")) in (one.name for one in draft.type.taught_fields):
                 raise InputError(f"{state.page_type} has a field {name} already: give another name")
-            await session.commit(number, state, schema.with_field(state.page_type, name, kind))
+            session.commit(number, state, schema.with_field(state.page_type, name, kind))
         case {"part": str()} | {"post": int()} if draft.type.posts_field:
-            await session.commit(number, _of_post(draft, change))
+            session.commit(number, _of_post(draft, change))
         case _:
-            await session.commit(number, _of_field(draft, change))
+            session.commit(number, _of_field(draft, change))
     return number
 
 

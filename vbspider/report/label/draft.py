@@ -28,6 +28,7 @@ class PageState:
     labels: Mapping[str, Any] = field(default_factory=dict)
     confirmed: bool = False
     stored: bool = False  # it has a line in the label file
+    fetched_at: str = ""
     # The rest is not saved.
     places: Mapping[str, Sequence[int]] = field(default_factory=dict)  # the passages that labels were taken from
     posts: marking.Posts | None = None

@@ -86,7 +86,7 @@ class _Server:
             number = await changes.apply(session, number, orjson.loads(await request.read()))
         draft, page = await session.draft(number), folder.pages[number]
         state, shown = draft.state, f"{number} {draft.state.page_type} {draft.state.url}"
-        others = {one.path: one.url for one in folder.pages}
+        others = {} if addresses.has_address(state.url) else {one.path: one.url for one in folder.pages}
         answer = {
             "number": number,
             "shown": shown,

@@ -9,6 +9,7 @@ from typing import Any
 from vbspider.analysis import Options, Trace, trace
 from vbspider.blocks.screenshot import Screenshot
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.datasets.labels import LabelledPage
 from vbspider.errors import InputError
 from vbspider.report import label_file
 from vbspider.report.document import replace_file
@@ -45,6 +46,12 @@ def _contents(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 
 
+def _unreadable(page: LabelledPage) -> dict[str, Any]:
+    """Labels that training leaves out, such as the 30th of February, are shown so that they can be mended."""
+    written = {name.strip().lower(): value for name, value in page.record["labels"].items()}
+    return {name: value for name, value in written.items() if name in page.type.labels and name not in page.labels}
+
+
 class Session:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
@@ -77,8 +84,9 @@ class Session:
             page_type = (known and known.page_type) or self.folder.options.page_type
             if page_type == "auto" and not (known and known.page_type):
                 page_type = self._trace(laid_out, page_type).analysis.item.page_type
-            labels = known.labels if known else {}
-            self._states[number] = PageState(page.url, page_type, labels, is_confirmed(known), stored=bool(known))
+            labels = _unreadable(known) | known.labels if known else {}
+            fetched_at = laid_out.snapshot.fetched_at.isoformat(timespec="seconds")
+            self._states[number] = PageState(page.url, page_type, labels, is_confirmed(known), bool(known), fetched_at)
         state = self._states[number]
         traced = self._trace(await self._laid_out(number, state.url), state.page_type)
         return Draft(state, self.folder.schema.types[state.page_type], traced)
@@ -113,32 +121,31 @@ class Session:
             raise InputError(f"{owner.name} has this address already: give each page its own")
         return replace(self._states[number], url=url, places={}, posts=None)
 
-    async def commit(self, number: int, state: PageState, schema: Schema | None = None) -> None:
+    def commit(self, number: int, state: PageState, schema: Schema | None = None) -> None:
         """Save the page's next state, and perhaps a schema that has grown."""
         before = Step(number, self._states[number], self._files[1])
         if schema:
             write_schema(self.folder.file_schema | schema, self.folder.schema_file)
         after = Step(number, replace(state, stored=True), _contents(self.folder.schema_file))
         if after != before:
-            await self._restore(after)
+            self._restore(after)
             self.undoable.append(before)
             self.redoable.clear()
 
-    async def step(self, *, back: bool) -> int:
+    def step(self, *, back: bool) -> int:
         """Undo or redo a change. Gives the number of its page."""
         source, target = (self.undoable, self.redoable) if back else (self.redoable, self.undoable)
         if not source:
             raise InputError(f"there is nothing to {'undo' if back else 'redo'}")
         number = source[-1].number
         now = Step(number, self._states[number], self._files[1])
-        await self._restore(source[-1])
+        self._restore(source[-1])
         source.pop()
         target.append(now)
         return number
 
-    async def _restore(self, step: Step) -> None:
+    def _restore(self, step: Step) -> None:
         folder, page, old, new = self.folder, self.folder.pages[step.number], self._states[step.number], step.state
-        fetched_at = (await self._laid_out(step.number, new.url)).snapshot.fetched_at
         if step.schema is not None and step.schema != _contents(folder.schema_file):  # before the line that needs it
             replace_file(folder.schema_file, step.schema)
         if new.stored:
@@ -146,7 +153,7 @@ class Session:
             about = {
                 "url": new.url,
                 "page": record["page"] if known and known.path.is_file() else page.name,
-                "fetched_at": record.get("fetched_at") or fetched_at.isoformat(timespec="seconds"),
+                "fetched_at": record.get("fetched_at") or new.fetched_at,
                 "page_type": new.page_type,
                 "confirmed": new.confirmed,
             }

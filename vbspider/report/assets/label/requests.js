@@ -6,7 +6,9 @@ function holdRowsWhilePressed() {
   document.addEventListener("mousedown", (event) => {
     if (!event.target.closest("aside") || event.target.closest("select")) return;
     released = new Promise((resolve) => {
-      for (const name of ["mouseup", "dragend", "contextmenu"]) addEventListener(name, () => setTimeout(resolve), { once: true });
+      const pressed = new AbortController(), release = () => (pressed.abort(), setTimeout(resolve));
+      for (const name of ["mouseup", "dragend", "contextmenu", "blur"]) addEventListener(name, release, { signal: pressed.signal });
+      addEventListener("mousemove", ({ buttons }) => buttons || release(), { signal: pressed.signal });
     });
   }, true);
 }
@@ -31,7 +33,7 @@ function change(what, box = null) {
   return inTurn(async () => {
     try {
       const answer = await ask(number, what);
-      if (number !== current) return;
+      if (number !== current || !view) return; // the user has turned the page since
       refusals.delete(box);
       show(answer);
       say("Saved.", "good");

@@ -20,4 +20,8 @@ holdRowsWhilePressed();
 $("page").addEventListener("mousedown", pressOnPage);
 chooser.addEventListener("change", () => (chooser.blur(), openPage(chooser.selectedIndex)));
 document.addEventListener("keydown", pressKey);
+addEventListener("beforeunload", (event) => {
+  const box = document.activeElement;
+  if (box.matches("textarea") && box.value !== box.defaultValue) event.preventDefault(); // the browser asks first
+});
 resume();
