@@ -16,6 +16,7 @@ from vbspider.labelling.task import Task
 from vbspider.report.reasons import MOST_REASONS, Reasons, source_name
 from vbspider.report.values import as_text
 from vbspider.schema.fields import Field, Kind
+from vbspider.values.by_kind import FINDERS
 
 Row = dict[str, Any]
 SHOWN = 5  # candidates for a field
@@ -72,6 +73,7 @@ def describe_candidates(model: Model, reading: Reading, task: Task, field: Field
         described.append(
             {
                 "value": as_text(one.value),
+                "written": one.raw if field.kind in FINDERS else None,
                 "score": round(score, 3),
                 "standing": standing(reading, places, [twin.source for twin in twins if twin.at < 0]),
                 "verdict": verdict,
@@ -94,6 +96,7 @@ def describe_taught(reading: Reading, field: Field, ranked: Sequence[RankedValue
         described.append(
             {
                 "value": as_text(one.value),
+                "written": one.text if field.kind in FINDERS else None,
                 "score": round(one.probability, 3),
                 "standing": standing(reading, places, [] if places else ["metadata"]),
                 "verdict": "Chosen" if is_chosen else "Not sure enough" if is_empty else "Lost",

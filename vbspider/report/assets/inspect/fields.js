@@ -6,9 +6,10 @@ function meter(value) {
   return make("span", `meter ${value < 0.6 ? "low" : ""}`, make("span", "", bar), value.toFixed(2));
 }
 
-function candidateRow({ value, score, standing, verdict, reasons, passages, boxes }) {
+function candidateRow({ value, written, score, standing, verdict, reasons, passages, boxes }) {
   const why = make("div", "", make("strong", verdict === "Chosen" ? "good" : "", verdict), reasons.length ? `: ${reasons.join("; ")}.` : ".");
-  const row = make("div", "candidate", make("div", "whole", value), meter(score), make("div", "source", `${standing}.`), why);
+  const as = Boolean(written) && written !== value && make("span", "source", `  written “${written}”`);
+  const row = make("div", "candidate", make("div", "whole", value, as), meter(score), make("div", "source", `${standing}.`), why);
   return linked(row, [...boxesOf(passages), ...boxes]);
 }
 
@@ -16,7 +17,7 @@ function fieldRow(field) {
   const row = make("summary", "field", make("code", "", field.name),
     make("span", field.value ? "value" : "value none", field.value.slice(0, 300) || "empty"),
     make("span", "source", field.source), meter(field.confidence));
-  const isRepeated = field.candidates[0]?.value === field.value;
+  const isRepeated = field.candidates[0]?.value === field.value || field.value.length < 20;
   const node = make("details", "", row, Boolean(field.value) && !isRepeated && make("p", "whole", field.value),
     field.raw && make("p", "note", `The page says: ${field.raw}`), field.candidates.map(candidateRow),
     !field.value && !field.candidates.length && make("p", "note", "The page offers no candidate for it."));
