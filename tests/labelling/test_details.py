@@ -7,7 +7,8 @@ import pytest
 
 from vbspider.analysis import Options, analyse
 
-MENU = "<nav><ul><li><a href=/>Home</a><li><a href=/news>News</a><li><a href=/about>About</a><li><a href=/c>Contact</a></ul></nav>"
+MENU = """<nav><ul><li><a href=/>Home</a><li><a href=/news>News</a><li><a href=/about>About</a>
+    <li><a href=/c>Contact</a></ul></nav>"""
 ABOUT = "<h2>Description</h2><p>A kettle of brushed steel that boils a cup in under a minute, and keeps it warm.</p>"
 STORY = """<h1>Swing bridge to close for repairs</h1><p class=byline>By Ann Lee, 12 March 2025</p>
     <p>The old swing bridge will close for repairs next month, the county engineer told councillors on Monday.</p>

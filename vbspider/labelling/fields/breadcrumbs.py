@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from vbspider.labelling.fields.candidates import Candidate
-from vbspider.labelling.fields.trails import ARROW, ROOT, Ends, read_steps, without_lead_in
+from vbspider.labelling.fields.trails import ARROW, ROOT, Ends, inner_steps, read_steps, without_lead_in
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Table, no_rows
 from vbspider.labelling.task import Task
@@ -24,7 +24,7 @@ NAMED = re.compile(
 )
 MOST_BOXES = 6  # that are read on one page
 MOST_PASSAGES, LARGEST, MOST_STEPS = 40, 900, 10  # of one trail; its passages may include menus that drop down
-ABOVE = 12  # passages above the headline, in which any row of links may be the trail
+ABOVE = 12  # passages above the headline, in which any row of links may be the trail; one with a home link may be below
 # Only what is the same on every type of page: most labelled trails are those of products.
 LOOKS = ("hidden", "fixed", "font_ratio", "in_nav", "in_header", "in_aside", "in_footer", "in_li", "heading", "peers")
 SEPARATOR = re.compile(r"(?:^|\s)[/|\\·•-](?:\s|$)")
@@ -47,12 +47,12 @@ def _signs(reading: Reading) -> Iterator[tuple[int, int]]:
     for at in np.flatnonzero((features["bars"] > 0) & (features["size"] < 400)).tolist():
         if ARROW.search(passages[at].text, 0, len(passages[at].text) - (len(passages[at].text) > 2)):
             yield at, 2
-    above = np.flatnonzero(linked[: headline + 3]).tolist()
+    above = np.flatnonzero(linked[: headline + ABOVE]).tolist()
     for at in above[-150:]:
         text = passages[at].text
         if text in declared or text.lower() in homes or ROOT.fullmatch(passages[at].spans[0].href):
             yield at, 2
-    yield from ((at, 1) for at in above[-4:] if at >= headline - ABOVE)
+    yield from ((at, 1) for at in [at for at in above if headline - ABOVE <= at < headline + 3][-4:])
 
 
 def _boxes(reading: Reading) -> list[tuple[int, int, int]]:
@@ -84,88 +84,80 @@ def _nested(steps: list[Step]) -> float:
     return sum(later.startswith(link) and later != link for link, later in pairs) / len(pairs) if pairs else np.nan
 
 
-def _readings(ends: Ends, steps: list[Step]) -> Iterator[tuple[list[Step], dict[str, float]]]:
-    """The steps between the ends. Where an end is in doubt, the trail is offered with it and without."""
-    if (
-        len(steps) > 2
-        and ends.is_this_page(steps[0])
-        and all(step.link for step in steps[1:])
-        and not ends.is_home(steps[0])
-    ):
-        steps = steps[::-1]  # a stylesheet turns them round
-    home = next((at for at, step in enumerate(steps[:3]) if ends.is_home(step)), -1)
-    own = next((at for at in range(home + 1, len(steps)) if ends.is_this_page(steps[at])), len(steps))
-    inner, has_end = steps[home + 1 : own], own < len(steps)
-    features: dict[str, float] = {"home_at": home, "ends_here": has_end, "after_end": len(steps) - own - has_end}
-    if not inner:
-        yield [], features
-        return
-    features |= {"last_linked": bool(inner[-1].link), "first_linked": bool(inner[0].link)}
-    features |= {"last_like_title": ends.title_likeness(inner[-1]), "last_length": len(inner[-1].name)}
-    unlinked = next((at for at, step in enumerate(reversed(inner)) if step.link), 1)
-    doubtful = not has_end and features["last_like_title"] > 0.5
-    for cuts_first in range(1 + (home < 0)):
-        for cuts_last in sorted({0, int(bool(unlinked or doubtful)), unlinked}):
-            if kept := inner[cuts_first : len(inner) - cuts_last]:
-                yield kept, features | {"cuts_first": cuts_first, "cuts_last": cuts_last}
+def _box_features(reading: Reading, first: int, last: int, group: int, steps: list[Step]) -> dict[str, float]:
+    outline, gaps = reading.outline, max(len(steps) - 1, 1)
+    text, names = " ".join(one.text for one in reading.passages[first:last]), {step.name.lower() for step in steps}
+    declared = ({step.name.lower() for step in trail} for trail in reading.declared.trails)
+    icons = (one for one in reading.tree.icon_links if one.position in (first, first + 1))
+    return {
+        "named": is_named_trail(outline.names[group]) or is_named_trail(reading.bags["own"][first]),
+        "named_above": is_named_trail(outline.names[outline.parent[group]]),
+        "arrows": len(ARROW.findall(text)) / gaps,
+        "separators": len(SEPARATOR.findall(text)) / gaps,
+        "steps": len(steps),
+        "linked_steps": sum(bool(step.link) for step in steps) / len(steps),
+        "ends_unlinked": not steps[-1].link,
+        "nested_links": _nested(steps),
+        "ordered_list": "<ol" in outline.names[group],
+        "like_declared": max((likeness(names, trail) for trail in declared), default=np.nan),
+        "end_to_headline": reading.headline - last,
+        "holds_headline": first <= reading.headline < last,
+        "after_home_icon": any(ROOT.fullmatch(one.href) for one in icons),
+    }
 
 
-def _rows(reading: Reading) -> Table:
+def _candidates(reading: Reading) -> Iterator[Candidate]:
+    """Also those with no step between their ends."""
     ends = Ends(reading, reading.passages[reading.headline].text)
-    outline, candidates, bare_trails = reading.outline, [], 0
-    declared = [{step.name.lower() for step in trail} for trail in reading.declared.trails]
-    inner = {
+    declared = {
         tuple(step.name.lower() for step in kept)
         for trail in reading.declared.trails
-        for kept, _ in _readings(ends, [*trail[:-1], trail[-1]._replace(link="")])
+        for kept, _ in inner_steps(ends, [*trail[:-1], trail[-1]._replace(link="")])
     }
     for first, last, group in _boxes(reading):
         if reading.features["size"][first:last].sum() > LARGEST or not (written := read_steps(reading, first, last)):
             continue
-        steps = without_lead_in(written)
-        if not 0 < len(steps) <= MOST_STEPS:
+        if not 0 < len(steps := without_lead_in(written)) <= MOST_STEPS:
             continue
-        text = " ".join(one.text for one in reading.passages[first:last])
-        names = {step.name.lower() for step in steps}
-        box = {
-            "named": is_named_trail(outline.names[group]) or is_named_trail(reading.bags["own"][first]),
-            "named_above": is_named_trail(outline.names[outline.parent[group]]),
-            "lead_in": steps != written,
-            "arrows": len(ARROW.findall(text)) / max(len(steps) - 1, 1),
-            "separators": len(SEPARATOR.findall(text)) / max(len(steps) - 1, 1),
-            "steps": len(steps),
-            "linked_steps": sum(bool(step.link) for step in steps) / len(steps),
-            "ends_unlinked": not steps[-1].link,
-            "nested_links": _nested(steps),
-            "ordered_list": "<ol" in outline.names[group],
-            "like_declared": max((likeness(names, trail) for trail in declared), default=np.nan),
-            "end_to_headline": reading.headline - last,
-            "holds_headline": first <= reading.headline < last,
-            "after_home_icon": any(
-                one.position in (first, first + 1) and ROOT.fullmatch(one.href) for one in reading.tree.icon_links[:60]
-            ),
-        }
-        for kept, features in _readings(ends, steps):
-            if not kept:
-                bare_trails += bool(box["named"] or box["arrows"])
-                continue
+        box = _box_features(reading, first, last, group, steps) | {"lead_in": steps != written}
+        for kept, features in inner_steps(ends, steps):
             value = [step.name for step in kept]
             key = tuple(map(str.lower, value))
-            features |= box | {"kept": len(kept), "longest_step": max(map(len, value))}
-            features |= {"as_declared": key in inner if inner else np.nan}
-            features |= {"kept_unlinked": sum(not step.link for step in kept), "digits": any(map(str.isdigit, key[-1]))}
-            candidates.append(Candidate(value, key, first, "page", features, outline.names[group], end=last))
+            features |= box | {
+                "kept": len(kept),
+                "kept_unlinked": sum(not step.link for step in kept),
+                "longest_step": max(map(len, value), default=0),
+                "as_declared": key in declared if declared else np.nan,
+                "digits": any(map(str.isdigit, "".join(key[-1:]))),
+            }
+            yield Candidate(value, key, first, "page", features, reading.outline.names[group], end=last)
+
+
+def _rows(reading: Reading) -> Table:
+    found = list(_candidates(reading))
+    # "Home > this page" leaves no room for another trail.
+    bare_trails = sum(bool(one.features["named"] or one.features["arrows"]) for one in found if not one.value)
+    boxes = {(one.at, one.end): one.features for one in found}
+    for one in found:
+        around = max(own["steps"] for (first, last), own in boxes.items() if first <= one.at and one.end <= last)
+        one.features |= {
+            "bare_trails": bare_trails,
+            "named_elsewhere": any(own["named"] and first != one.at for (first, _), own in boxes.items()),
+            "steps_around": around - one.features["steps"],
+        }
+    candidates = [one for one in found if one.value and not _is_fragment(one.features)]
     if not candidates:
         return no_rows("markup", "around")
-    for one in candidates:
-        one.features["bare_trails"] = bare_trails  # "Home > this page" leaves no room for another trail
-        one.features["named_elsewhere"] = any(other.features["named"] and other.at != one.at for other in candidates)
-        around = [other for other in candidates if other.at <= one.at and one.end <= other.end]
-        one.features["steps_around"] = max(other.features["steps"] for other in around) - one.features["steps"]
     at = np.array([one.at for one in candidates])
     looks = Features(LOOKS, reading.features.take(at).arranged(LOOKS))
     bags = {"markup": [one.markup for one in candidates], "around": [reading.bags["near"][row] for row in at]}
     return Table(Features.from_rows([one.features for one in candidates]) | looks, bags, at, candidates)
 
 
-BREADCRUMBS = Task("breadcrumbs", _rows, "breadcrumbs")
+def _is_fragment(features: dict[str, float]) -> bool:
+    """Whether it is one step of a longer row."""
+    is_own_box = features["named"] and not features["named_above"]
+    return features["steps"] == 1 and features["steps_around"] > 0 and not is_own_box
+
+
+BREADCRUMBS = Task("breadcrumbs", _rows, "breadcrumbs", least=0.5)

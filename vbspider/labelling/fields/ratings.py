@@ -44,7 +44,10 @@ class Mention(NamedTuple):
 @lru_cache(maxsize=2000)
 def _speaks_of_reviews(text: str) -> bool:
     folded = fold(text) if len(text) < 160 else ""
-    return any(phrase_pattern("ratings", name).search(folded) for name in ("reviews", "votes", "mean")) or "★" in text
+    counts_stars = phrase_pattern("ratings", "stars", r"★|\d ?{}").search(folded)
+    return bool(counts_stars) or any(
+        phrase_pattern("ratings", name).search(folded) for name in ("reviews", "votes", "mean")
+    )
 
 
 def _cuts(passage: Passage) -> set[int]:
@@ -62,7 +65,7 @@ def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
         "named_near": bool(RATED.search(" ".join(reading.bags["near"][at]))),
     }
     marked = RATED.search(f"{names_around(passage, passage.spans)} {' '.join(s.href for s in passage.spans)}".lower())
-    if not (marked or any(line.values()) or len(passage.text) < 14 or "/" in passage.text):
+    if not (marked or any(line.values()) or len(passage.text) < 30 or "/" in passage.text):
         return
     figures = list(find_figures(passage.text, _cuts(passage)))[:8]
     around = " ".join(one.text[:80] for one in reading.passages[max(at - 2, 0) : at + 1])

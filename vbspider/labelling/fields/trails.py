@@ -116,11 +116,49 @@ class Ends:
             return 1
         return likeness(set(tokens(step.name)), set(tokens(self._title)))
 
+    def opens_tab(self, step: Step) -> bool:
+        """Whether the tab's title begins with the step, as it does with the page's own name."""
+        return squash(self._reading.tree.head.get("title", "")).startswith(squash(step.name))
+
+    def shares_slug(self, step: Step) -> bool:
+        """Whether its address ends as the page's does: a shop may file one product under several categories."""
+        slug = _plain("//" + step.link).rpartition("/")[2]
+        return len(slug) > 3 and any(one.endswith("/" + slug) for one in self._addresses)
+
     def is_this_page(self, step: Step) -> bool:
         if step.link:
-            return _plain(self._reading.address(step.link) or "") in self._addresses or step.name == self._title
+            return _plain(self._reading.address(step.link) or "") in self._addresses
         return step.name.lower() in phrase_set("trail", "this_page") or self.title_likeness(step) >= LIKE_TITLE
 
 
 def _plain(url: str) -> str:
     return unquote(url.partition("//")[2].partition("#")[0]).removeprefix("www.").rstrip("/").lower()
+
+
+def inner_steps(ends: Ends, steps: list[Step]) -> Iterator[tuple[list[Step], dict[str, float]]]:
+    """The steps between the ends. Where an end is in doubt, the trail is offered with it and without."""
+    if (
+        len(steps) > 2
+        and ends.is_this_page(steps[0])
+        and all(step.link for step in steps[1:])
+        and not ends.is_home(steps[0])
+    ):
+        steps = steps[::-1]  # a stylesheet turns them round
+    home = next((at for at, step in enumerate(steps[:3]) if ends.is_home(step)), -1)
+    own = next((at for at in range(home + 1, len(steps)) if ends.is_this_page(steps[at])), len(steps))
+    if own == len(steps) > home + 1 and ends.title_likeness(steps[-1]) == 1:
+        own -= 1
+    inner, has_end = steps[home + 1 : own], own < len(steps)
+    features: dict[str, float] = {"home_at": home, "ends_here": has_end, "after_end": len(steps) - own - has_end}
+    if not inner:
+        yield [], features
+        return
+    features |= {"last_linked": bool(inner[-1].link), "first_linked": bool(inner[0].link)}
+    features |= {"last_like_title": ends.title_likeness(inner[-1]), "last_length": len(inner[-1].name)}
+    features["last_shares_slug"] = ends.shares_slug(inner[-1])
+    unlinked = next((at for at, step in enumerate(reversed(inner)) if step.link), 1)
+    features |= {"last_opens_tab": ends.opens_tab(inner[-1]), "last_has_digits": any(map(str.isdigit, inner[-1].name))}
+    for cuts_first in range(1 + (home < 0)):
+        for cuts_last in sorted({0, int(bool(unlinked or not has_end)), unlinked}):
+            if kept := inner[cuts_first : len(inner) - cuts_last]:
+                yield kept, features | {"cuts_first": cuts_first, "cuts_last": cuts_last}
