@@ -112,7 +112,7 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
     detected = max(odds, key=odds.__getitem__)
     labeller.label(model, reading)
     labelled, answers = labeller.assemble(model, reading)
-    found = read_links(reading) if links else []
+    found = read_links(reading, model, detected) if links else []
     analysis = Analysis(labelled, detected, odds, find_wall(model, reading, detected), reading.region, counts, found)
     return Trace(analysis, tree, reading, answers.sources)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.engines.front import FrontServer
-from benchmarks.engines.scoring import is_right, score_night
+from benchmarks.engines.scoring import is_right, score_listings, score_night
 
 SITE = "http://127.0.0.1:8000"
 EXPECTED = {
@@ -86,3 +86,11 @@ def test_outside_addresses_stay_on_this_machine():
         assert address in local
     assert f'"{front.origin}/x"' in local
     assert "https://schema.org/Product" in local
+
+
+def test_listings_are_scored_by_the_edits_that_their_entries_show():
+    now = {"/pot/": EXPECTED["/pot/"] | {"price": "20.00"}, "/crème/": EXPECTED["/crème/"]}
+    entries = [item("/pot/", "changed", name="Pot", price="20.00"), item("/crème/", "unchanged")]
+    score = score_listings([item("/kitchen/", "changed", entries=entries)], now, EXPECTED, ["/kitchen/", "/pot/"])
+    assert faults(score) == [("missing", "/pan/", ""), ("request", "/pot/", "")]
+    assert (score.found, score.due) == (1, 2)

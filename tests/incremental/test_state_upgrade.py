@@ -19,7 +19,7 @@ from vbspider.incremental.comparison import Comparison
 from vbspider.incremental.records import FORMAT
 from vbspider.incremental.sqlite import SqliteStore
 from vbspider.schema.types.news import NewsItem
-from vbspider.schema.types.product import ProductItem
+from vbspider.schema.types.product import ProductItem, Spec, Variant
 
 FILES = Path(__file__).parents[1] / "format1/state"
 
@@ -88,3 +88,13 @@ def test_what_is_read_as_before_is_unchanged_whatever_fields_were_added(tmp_path
         item.description = "Read in another way."
         assert Comparison(item, known).difference(frozenset()).changed
         assert not Comparison(item, known).difference(frozenset(["price"])).changed
+
+
+def test_shown_tags_variants_and_details_make_nothing_changed(tmp_path):
+    shutil.copy(FILES / "auto_vb.sqlite", tmp_path)
+    item = next(ProductItem(**one) for one in read_items([FILES / "items.jsonl"]) if one["page_type"] == "product")
+    with closing(SqliteStore(tmp_path / "auto_vb.sqlite")) as store:
+        known = store.get(address_key(item.url))
+    item.price, item.keywords, item.variants = Decimal(item.price), [*item.keywords, "Iron"], [Variant(name="Large")]
+    item.review_count, item.breadcrumbs, item.specs = 12, ["Kitchen"], [Spec(name="Weight", value="2 kg")]
+    assert not Comparison(item, known).difference(frozenset()).changed
