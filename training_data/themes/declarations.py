@@ -60,7 +60,8 @@ class Theme:
 
 def _template(given: dict[str, Any], folder: str) -> Template:
     card = Card(**given["card"]) if "card" in given else None
-    return Template(**{"folder": folder} | given | {"card": card})
+    keys: dict[str, Any] = {"folder": folder} | given | {"card": card}
+    return Template(**keys)
 
 
 def read_themes(path: Path = DECLARED) -> list[Theme]:

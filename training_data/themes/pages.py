@@ -54,7 +54,8 @@ def _shop_pages(s: Site, theme: Theme) -> Iterator[tuple[str, HtmlElement, dict[
 def write_pages(folder: Path, themes: Sequence[Theme], seed: int = 0) -> int:
     for part in ("pages", "styles"):
         (folder / part).mkdir(parents=True, exist_ok=True)
-    lines, styles = {}, {}
+    lines: dict[str, dict[str, Any]] = {}
+    styles: dict[str, str] = {}
     setups = [(language, index) for language, number in SETUPS.items() for index in range(number)]
     for theme in themes:
         for language, index in setups:
