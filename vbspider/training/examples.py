@@ -21,6 +21,7 @@ from vbspider.labelling.table import Floats
 from vbspider.labelling.text import squash
 from vbspider.schema.fields import Kind
 from vbspider.schema.page_types import LABELS, UNTYPED
+from vbspider.training.declared_trails import declared_trail
 from vbspider.training.marked_comments import marked_comments
 
 FOLDS = 4
@@ -78,7 +79,9 @@ def examples(page: LabelledPage, snapshot: Snapshot, *, copies: bool = True) -> 
         return
     real = page.record.get("source") != "generated"
     marked = marked_comments(reading) if copies and real else None
-    shared = {} if marked is None else {"comments": marked}
+    shared: dict[str, Any] = {} if marked is None else {"comments": marked}
+    if copies and real and page.page_type != "product" and (trail := declared_trail(reading)) is not None:
+        shared["breadcrumbs"] = trail  # only products have this label
     yield Example(page, reading, weak=shared)
     lot = zlib.crc32(page.url.encode()) % 100
     if copies and not real and page.page_type == "product" and (plain := read(make_plain)):

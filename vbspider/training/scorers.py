@@ -38,6 +38,7 @@ HYPERPARAMETERS = {
     "page_type": Hyperparameters(240, 6, 0.06, 12, 0.1),
     "title": Hyperparameters(220, 24, 0.06, 15),
     "authors": Hyperparameters(240, 24, 0.06, 15, emphasis=("paper", 3)),  # papers are few, and unlike articles
+    "breadcrumbs": Hyperparameters(200, 8, 0.08, guided=True),
     "price": Hyperparameters(guided=True),
     "availability": Hyperparameters(guided=True),
     "publication_date": Hyperparameters(240, 20, 0.05, 15),
@@ -59,6 +60,7 @@ TYPE_WEIGHTS = {None: 0.2, "news": 1, "product": 4, "paper": 5, "thread": 3}
 RISING = (
     r"for_(declared|offers|\w+_close)|against_\w+_nearest|declared_(offer|citation)|times_declared|says_now"
     r"|size_to_\w+|struck_beside|seen\w*|named_(price|current)|has_mark|sounds_current|reduced|after_discount|is_rest"
+    r"|arrows|lead_in|ends_here|as_declared|nested_links|named|named_above"
 )
 FALLING = (
     r"against_(declared|offers|\w+_close)|for_\w+_nearest|says_(regular|instalment|unit|shipping|saving)"
