@@ -138,6 +138,16 @@ def test_a_page_is_not_confirmed_while_an_author_waits_for_its_post(page):
     assert shown.do("confirm")["posts"] == []
 
 
+def test_a_table_gives_specifications_and_a_picture_its_address(page):
+    shown = page("<img src=/pot.jpg><table><tr><th>Weight<td>2 kg<tr><th>尺寸：<td>16:9</table>", "product")
+    specs = [{"name": "Weight", "value": "2 kg"}, {"name": "尺寸", "value": "16:9"}]
+    assert shown.do("assign", "specs", Selection((0, 1, 2, 3)))["specs"] == specs
+    assert shown.do("enter", "specs", box_text(shown.draft.entries["specs"], specs))["specs"] == specs
+    assert shown.do("assign", "image", Selection(picture=0))["image"] == "https://site.example/pot.jpg"
+    with pytest.raises(InputError, match="a picture"):
+        shown.do("assign", "image", shown.click("Weight"))
+
+
 def test_adding_to_a_text_keeps_what_was_typed(page):
     shown = page("<p>First line.<p>Second line.", "job")
     shown.do("enter", "my_long_text", "Typed words.")

@@ -15,6 +15,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Task
 from vbspider.report.reasons import MOST_REASONS, Reasons, source_name
 from vbspider.report.values import as_text
+from vbspider.report.view import picture_box
 from vbspider.schema.fields import Field, Kind
 from vbspider.values.by_kind import FINDERS
 
@@ -79,7 +80,7 @@ def describe_candidates(model: Model, reading: Reading, task: Task, field: Field
                 "verdict": verdict,
                 "reasons": why,
                 "passages": [] if field.kind is Kind.IMAGE else [at for twin in on_page for at in stretch_of(twin)],
-                "boxes": [picture.box for picture in pictures],
+                "boxes": list(map(picture_box, pictures)),
             }
         )
     return described
@@ -102,7 +103,7 @@ def describe_taught(reading: Reading, field: Field, ranked: Sequence[RankedValue
                 "verdict": "Chosen" if is_chosen else "Not sure enough" if is_empty else "Lost",
                 "reasons": _taught_reasons(one, None if is_chosen or is_empty else ranked[0], is_chosen),
                 "passages": [] if field.kind is Kind.IMAGE else one.passages,
-                "boxes": [picture.box for picture in pictures],
+                "boxes": list(map(picture_box, pictures)),
             }
         )
     return described

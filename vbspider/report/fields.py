@@ -14,6 +14,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Unit
 from vbspider.report.candidates import describe_candidates, describe_taught, pictures_at, stretch_of
 from vbspider.report.values import as_text
+from vbspider.report.view import picture_box
 from vbspider.schema.fields import Kind, fields_of
 
 DECLARED = ("canonical_url", "site_name", "description", "keywords", "image", "variants")  # unless the model chose
@@ -50,7 +51,7 @@ def _shown(reading: Reading, chosen: Candidate) -> Candidate:
 
 
 def picture_boxes(trace: Trace, value: Any) -> list[Any]:
-    return [one.box for one in pictures_at(trace.reading, value)] if trace.reading else []
+    return [picture_box(one) for one in pictures_at(trace.reading, value)] if trace.reading else []
 
 
 def describe_fields(trace: Trace, model: Model) -> list[dict[str, Any]]:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from vbspider.analysis import Options, Trace
 from vbspider.blocks.focus import GENERAL, contenders
-from vbspider.blocks.model import BlockTree, Element, Passage
+from vbspider.blocks.model import BlockTree, Element, Passage, Picture
 from vbspider.blocks.screenshot import TILE, Screenshot
-from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.blocks.snapshot import HIDDEN, INVISIBLE, TRANSPARENT
 from vbspider.labelling.labeller import thresholds_of
 from vbspider.labelling.model import load_model
 from vbspider.schema.items import Item, title_of
@@ -17,11 +17,25 @@ if TYPE_CHECKING:
     from vbspider.pixels.verdicts import Verdict
 
 View = dict[str, Any]
+UNSIZED_PICTURE = 24  # pixels
 
 
 def page_confidence(item: Item) -> float:
     """A page is as doubtful as its most doubtful field; one without a title or text is wholly so."""
     return min(item.confidence.values(), default=0) if title_of(item) and item.content else 0
+
+
+def picture_box(picture: Picture) -> tuple[float, ...]:
+    """A picture that states no size has none, since it is not loaded. It is drawn large enough to be clicked."""
+    left, top, right, bottom = picture.box
+    if picture.flags & HIDDEN or picture.width or not (left or top):
+        return tuple(picture.box)
+    return left, top, max(right, left + UNSIZED_PICTURE), max(bottom, top + UNSIZED_PICTURE)
+
+
+def _picture(picture: Picture) -> View:
+    name = " · ".join(filter(None, [picture.alt, picture.source.rpartition("/")[2][:80]]))
+    return {"box": picture_box(picture), "seen": not picture.flags & (HIDDEN | TRANSPARENT), "name": name}
 
 
 def _name(element: Element) -> str:
@@ -89,6 +103,6 @@ def describe(trace: Trace, screenshot: Screenshot, options: Options) -> View:
             }
             for passage, score in zip(tree.passages, scores, strict=True)
         ],
-        "pictures": [{"box": picture.box, "seen": not picture.flags & INVISIBLE} for picture in tree.pictures],
+        "pictures": list(map(_picture, tree.pictures)),
         "removed": _removed(tree),
     }

@@ -104,7 +104,9 @@ class Draft:
             return self._with_posts(rest)
         old, held = self.value(name), set(self.passages(name))
         if entry.kind in (Kind.LIST, Kind.NAMES, Kind.RECORDS):
-            return self.state.labelled(name, _toggled(old or [], read_selection(entry, selection, self.reading)))
+            entries = _toggled(old or [], read_selection(entry, selection, self.reading))
+            # A line may hold several names or keywords, so those are looked for anew.
+            return self.state.labelled(name, entries, sorted(held ^ chosen) if entry.kind is Kind.RECORDS else None)
         if entry.kind not in (Kind.TEXT, Kind.LONG_TEXT) or not old:
             return self.assign(name, selection)
         places = tuple(sorted(held - chosen if held >= chosen else held | chosen))

@@ -37,7 +37,7 @@ WANTED = {
     **dict.fromkeys([Kind.URL, Kind.FILE], "a link"),
     **dict.fromkeys([Kind.IMAGE, Kind.IMAGES], "a picture"),
 }
-PAIR = re.compile(r"(.+?)\s*(?:: |：|\t|:)\s*(.+)")
+PAIR = re.compile(r"(.+?) *(?:\t|：|:) *(\S.*)")
 
 
 def entries_of(page_type: PageType) -> dict[str, Field]:

@@ -10,6 +10,7 @@ from vbspider.blocks.model import Passage
 from vbspider.errors import InputError
 from vbspider.labelling.choice import best_of_each_value
 from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.fields.entry_names import CUT_SHORT
 from vbspider.labelling.fields.entry_records import main_link
 from vbspider.labelling.markdown import write
 from vbspider.labelling.reading import Reading
@@ -130,7 +131,8 @@ def _listed(field: Field, passages: list[Passage], reading: Reading) -> list[dic
     for passage in passages:
         link = main_link(passage)
         if url := reading.address(link.href if link else next(_links_around(passage, reading), None)):
-            names.setdefault(url, passage.text[link.start : link.end] if link else passage.text)
+            name = passage.text[link.start : link.end] if link else passage.text
+            names.setdefault(url, link.hint if link and link.hint and CUT_SHORT.search(name) else name)
     if not names:
         raise InputError(f"{field.label} are marked by their names: select a line that links to an entry's page")
     return [{"url": url, "name": name.strip()} for url, name in names.items()]
@@ -156,7 +158,7 @@ def _address(field: Field, selection: Selection, passages: list[Passage], readin
 
 def _paired(texts: list[str]) -> list[str]:
     """A table gives a name and its value in two passages."""
-    rest, paired = iter(texts), []
+    rest, paired = (" ".join(text.split()) for text in texts), []
     for text in rest:
         paired.append(text if PAIR.fullmatch(text) else f"{text.rstrip(':： ')}\t{next(rest, '')}".strip())
     return paired

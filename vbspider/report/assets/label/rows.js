@@ -9,7 +9,7 @@ function fieldRow(field) {
   const value = isPosts ? make("span", "source", hasValue ? `${state.posts.filter((post) => !post.waiting).length} marked` : placeholder)
     : Object.assign(valueBox(name, field.value, placeholder, { field: name }), { readOnly: !field.typable });
   const setter = button(field.key, name, (event) => assign(field, event), `Take ${name} (${field.kind}) from the selection`);
-  const row = make("div", `field edit ${field.saved ? "" : "guess"}`,
+  const row = make("div", `field edit ${field.kind} ${field.saved ? "" : "guess"}`,
     Object.assign(setter, { className: "setter", disabled: !field.selectable }), value,
     field.saved ? make("span", "good", "saved")
       : hasValue ? button("", "guess", () => change({ do: "accept", field: name }, name), "Save this guess") : make("span"),

@@ -11,7 +11,7 @@ function select(chosen) {
   const marks = passages.map((at, i) => [at, i ? undefined : start, i === passages.length - 1 ? end : undefined]);
   const boxes = picture === undefined ? marks.flatMap(boxesOfMark) : [view.pictures[picture].box];
   fill(layers.selection, boxes.map((box) => drawn(box)));
-  const text = picture === undefined ? marks.slice(0, 20).map((mark) => textOf(...mark)).join(" ⏎ ").slice(0, 300) : "a picture";
+  const text = picture === undefined ? marks.slice(0, 20).map((mark) => textOf(...mark)).join(" ⏎ ").slice(0, 300) : `the picture ${view.pictures[picture].name}`;
   fill(selected, text ? ["Selected: ", make("b", "", text)] : ["Click a line or drag over words, then press a field's key."]);
 }
 
