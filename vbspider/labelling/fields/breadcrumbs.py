@@ -22,11 +22,12 @@ from vbspider.values.schema_trails import Step
 NAMED = re.compile(
     r"crumb|bread|brotkr|krumel|ariane|migas|pathway|mianbao|dqwz|weizhi|\b(?:trail|path|location|linktree)\b"
 )
-MOST_BOXES = 6  # that are read on one page
+MOST_BOXES = 4  # that are read on one page
 MOST_PASSAGES, LARGEST, MOST_STEPS = 40, 900, 10  # of one trail; its passages may include menus that drop down
 ABOVE = 12  # passages above the headline, in which any row of links may be the trail; one with a home link may be below
 # Only what is the same on every type of page: most labelled trails are those of products.
 LOOKS = ("hidden", "fixed", "font_ratio", "in_nav", "in_header", "in_aside", "in_footer", "in_li", "heading", "peers")
+BY_NAME, BY_TEXT, BY_PLACE = 4, 2, 1  # the strengths of signs: its markup; an arrow or a known step; the headline
 SEPARATOR = re.compile(r"(?:^|\s)[/|\\·•-](?:\s|$)")
 
 
@@ -43,36 +44,39 @@ def _signs(reading: Reading) -> Iterator[tuple[int, int]]:
     own, near, homes = reading.bags["own"], reading.bags["near"], phrase_set("trail", "home")
     named = set(filter(is_named_trail, {*own, *near}))
     for at in (at for at in range(len(passages)) if own[at] in named or near[at] in named) if named else ():
-        yield at, 4
+        yield at, BY_NAME
     for at in np.flatnonzero((features["bars"] > 0) & (features["size"] < 400)).tolist():
         if ARROW.search(passages[at].text, 0, len(passages[at].text) - (len(passages[at].text) > 2)):
-            yield at, 2
+            yield at, BY_TEXT
     above = np.flatnonzero(linked[: headline + ABOVE]).tolist()
-    for at in above[-150:]:
+    for at in above[-100:]:
         text = passages[at].text
         if text in declared or text.lower() in homes or ROOT.fullmatch(passages[at].spans[0].href):
-            yield at, 2
-    yield from ((at, 1) for at in [at for at in above if headline - ABOVE <= at < headline + 3][-4:])
+            yield at, BY_TEXT
+    yield from ((at, BY_PLACE) for at in [at for at in above if headline - ABOVE <= at < headline + 3][-4:])
 
 
 def _boxes(reading: Reading) -> list[tuple[int, int, int]]:
     """The first passage, the end and the group of each likely box, the likeliest first."""
-    outline, headline = reading.outline, reading.headline
+    outline, headline, links = reading.outline, reading.headline, reading.features["links"]
     signs: dict[int, set[tuple[int, int]]] = defaultdict(set)
     for at, strength in _signs(reading):
-        is_line = reading.features["links"][at] > 1 or (strength > 1 and len(reading.passages[at].text) > 12)
+        is_line = links[at] > 1 or (strength > BY_PLACE and len(reading.passages[at].text) > 12)
         if is_line and outline.last[outline.own[at]] - outline.first[outline.own[at]] > 1:
             signs[-at - 1].add((at, strength))  # a line with no box of its own
         for group in (outline.own[at], outline.around[0][at])[not is_line :]:
             signs[int(group)].add((at, strength))
-        if strength > 1 and outline.last[group] - outline.first[group] < 4:  # a step with its separator or menu
+        if strength > BY_PLACE and outline.last[group] - outline.first[group] < 4:  # a step with its separator or menu
             signs[int(outline.parent[group])].add((at, strength))
     found = []
     for group, own in signs.items():
         first, last = (-group - 1, -group) if group < 0 else (int(outline.first[group]), int(outline.last[group]))
-        if last - first <= MOST_PASSAGES and not (first < headline < last - 1):
+        strength, steps = sum({strength for _, strength in own}), min(len({at for at, _ in own}), 3)
+        if last - first > MOST_PASSAGES or first < headline < last - 1:
+            continue
+        least_links = 2 if strength == BY_PLACE else 1
+        if strength >= BY_NAME or least_links <= links[first:last].sum() <= MOST_STEPS:
             holder = int(outline.own[first]) if group < 0 else group
-            strength, steps = sum({strength for _, strength in own}), min(len({at for at, _ in own}), 3)
             found.append((-strength, -steps, abs(headline - last), first, last, holder))
     return [box[3:] for box in sorted(found)[:MOST_BOXES]]
 

@@ -32,6 +32,8 @@ LIKE_TITLE = 0.7  # from this share of common words, a step without a link is th
 
 
 def _names(text: str, at_slashes: bool) -> list[str]:
+    if not LETTER.search(text):
+        return []
     pieces = re.split(f"[{ARROWS}]| / " if at_slashes else ARROW, text)
     return [name for piece in pieces if LETTER.search(name := ICON.sub("", piece).strip(EDGES))]
 
@@ -90,7 +92,7 @@ class Ends:
     """Knows the two ends of a page's trail."""
 
     def __init__(self, reading: Reading, title: str) -> None:
-        self._reading, self._title = reading, title
+        self._reading, self._title_key, self._title_words = reading, squash(title), set(tokens(title))
 
     @cached_property
     def _site(self) -> set[str]:
@@ -111,10 +113,10 @@ class Ends:
 
     def title_likeness(self, step: Step) -> float:
         """1 where the step is the title, or its beginning cut short."""
-        name, title = squash(step.name), squash(self._title)
+        name, title = squash(step.name), self._title_key
         if name == title or (step.name.endswith(("...", "…")) and title.startswith(name)):
             return 1
-        return likeness(set(tokens(step.name)), set(tokens(self._title)))
+        return likeness(set(tokens(step.name)), self._title_words)
 
     def opens_tab(self, step: Step) -> bool:
         """Whether the tab's title begins with the step, as it does with the page's own name."""
