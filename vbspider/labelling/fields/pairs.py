@@ -35,6 +35,12 @@ class Pair(NamedTuple):
     form: str  # "cells", "columns" (three cells), "term", "box", "colon", "dash", "measure", "span" or "lines"
 
 
+def _opens_in_bold(passage: Passage) -> bool:
+    """Whether bold words are followed by plain ones. Such lines differ in their main font, so they are not peers."""
+    rest = len(passage.text.rstrip(" :："))
+    return any(span.tag in ("b", "strong") and not span.start and span.end < rest for span in passage.spans)
+
+
 class PairReader:
     def __init__(self, reading: Reading) -> None:
         self._reading, self._outline, self._passages = reading, reading.outline, reading.passages
@@ -105,7 +111,7 @@ class PairReader:
     def _in_spans(self, passage: Passage) -> list[Pair]:
         """One of several like lines, whose name or value has an element of its own."""
         at, text = passage.index, passage.text
-        if self._peer_count[self._peers[at]] < 2 or len(text) > 200:
+        if (self._peer_count[self._peers[at]] < 2 and not _opens_in_bold(passage)) or len(text) > 200:
             return []
         if found := DASHED.match(text):
             return [Pair(at, at + 1, found[1], text[found.end() :], "dash")]
@@ -166,7 +172,9 @@ class PairReader:
             found = []
             if not skipped[at] and at != self._reading.headline:
                 found = (self._cells(at) if features["in_table"][at] else []) or self._in_line(at)
-                found = found or self._over_lines(at) or self._in_spans(self._passages[at])
+                if not found and not _opens_in_bold(self._passages[at]):
+                    found = self._over_lines(at)
+                found = found or self._in_spans(self._passages[at])
             pairs += found
             at = found[-1].last if found else at + 1
         return pairs
