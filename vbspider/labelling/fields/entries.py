@@ -12,20 +12,36 @@ import numpy as np
 
 from vbspider.labelling.body import word_features
 from vbspider.labelling.features import numbered
-from vbspider.labelling.fields.candidates import LOOKS
-from vbspider.labelling.fields.entry_features import address_shape, anchor_features
+from vbspider.labelling.fields.candidates import LOOKS, NOTHING
+from vbspider.labelling.fields.entry_features import CAPTION_REACH, address_shape, anchor_features
 from vbspider.labelling.fields.entry_records import EntryAnchor, find_anchors, records_of
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows, sums_between
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import name_words, squash
 
-BAGS = ("markup", "record", "far", "address", "text")
+BAGS = ("markup", "record", "far", "address", "text", "caption")
+# A second list on the page is known by how it differs from the best one in these.
+CONTRASTED = ("slot_record_prices", "slot_record_pictures", "slot_record_size", "slot_record_main", "slot_record_times",
+              "slot_font_ratio", "slot_heading", "slot_size", "slot_text_share", "slot_before_pager", "slot_hidden",
+              "slot_record_width", "left")  # fmt: skip
 LEAST = 0.4
 LEAST_OF_LIST = 0.15  # where no line is sure, the best list counts from here
 LEAST_ALONE = 0.6  # for one or two entries, since on an empty category some link always scores best
 WEAKER = 0.6  # a line that scores less than this share of the record around it is only a part of that record
 SLOT_WEIGHT = 0.5  # how much of an anchor's score comes from those that are set alike
+
+
+def _captions(reading: Reading, anchors: list[EntryAnchor]) -> list[frozenset[str]]:
+    """For each anchor, the words of the heading just above its list, such as "Popular posts"."""
+    features, parents = reading.features, reading.outline.parent.tolist()
+    headings = ((features["heading"] < 7) & (features["size"] < 60)).tolist()
+    captions: dict[tuple[int, int], frozenset[str]] = {}
+    for one in anchors:
+        if (key := (one.slot, parents[one.group])) not in captions:
+            above = (at for at in reversed(range(max(one.first - CAPTION_REACH, 0), one.first)) if headings[at])
+            captions[key] = next((reading.bags["text"][at] for at in above), NOTHING)
+    return [captions[one.slot, parents[one.group]] for one in anchors]
 
 
 def _first_pass(reading: Reading) -> Table:
@@ -38,6 +54,7 @@ def _first_pass(reading: Reading) -> Table:
         "record": [outline.names[one.group] for one in anchors],
         "far": [outline.far_names[one.group] for one in anchors],
         "address": [name_words("a", address_shape(one.url).partition("/")[2]) for one in anchors],
+        "caption": _captions(reading, anchors),
         "text": [reading.bags["text"][one.at] for one in anchors],
     }
     return Table(Features.from_columns(len(at), anchor_features(reading, anchors)) | looks, bags, at, anchors)
@@ -62,7 +79,11 @@ def _second_pass(reading: Reading) -> Table:
     by_passage = reading.per_passage(ENTRY_LINES.name)
     slot_mean, slot_mass = _means(slots, scores), np.bincount(slots, scores)[slots]
     linked = np.where([one.url is not None for one in anchors], 1, np.nan)
-    best_of_address = _maxima(numbered([one.url or one.at for one in anchors]), scores)
+    addresses, shapes = (
+        numbered([one.url or one.at for one in anchors]),
+        numbered([address_shape(one.url) for one in anchors]),
+    )
+    best_of_address = _maxima(addresses, scores)
     best = slot_mass == slot_mass.max()
     columns = {
         "line": scores,
@@ -76,7 +97,7 @@ def _second_pass(reading: Reading) -> Table:
             numbered(list(zip(slots.tolist(), outline.parent[groups].tolist(), strict=True))), scores
         ),
         "peer_line": _means(reading.peers[at], scores),
-        "shape_line": _means(numbered([address_shape(one.url) for one in anchors]), best_of_address) * linked,
+        "shape_line": _means(shapes, best_of_address) * linked,
         "line_to_address": scores / (best_of_address + 1e-6),
         "rivals_in_record": (rivals := sums_between(by_passage, first, last) - scores),
         "slot_rivals": _means(slots, rivals),
@@ -86,6 +107,13 @@ def _second_pass(reading: Reading) -> Table:
         "after_best": at - at[best].max(),
         "apart_from_best": outline.depth[groups] - outline.shared_depth(int(at[best][0]))[at],
         "mass_of_parent": outline.totals(by_passage)[outline.parent[groups]] / (scores.sum() + 1e-6),
+    }
+    leader = int(np.argmax(np.where(best, scores, -1)))
+    columns |= {f"{name}_to_best": table.features[name] - table.features[name][leader] for name in CONTRASTED}
+    columns |= {
+        "is_best": best,
+        "shape_of_best": _means(slots, np.isin(shapes, shapes[best])) * linked,
+        "addresses_of_best": _means(slots, np.isin(addresses, addresses[best])),
     }
     features = table.features | Features.from_columns(len(at), columns)
     return Table(features, {"markup": table.bags["markup"]}, at, anchors)
