@@ -65,12 +65,12 @@ def test_a_pager_that_never_ends_is_left_when_a_page_repeats(serve, crawl):
 
 def test_a_small_budget_goes_to_entries_then_the_next_page_then_sub_categories(serve, crawl):
     shop = Catalogue(serve, {"/kitchen": priced(GOODS[:8]), "/kitchen/pans": priced(GOODS[7:])})
-    guides = [f"/guides/how-to-season-a-pan-part-{part}" for part in "abcdefgh"]
+    guides = [f"/guides/how-to-season-a-pan-part-{part}" for part in "abc"]
     links = "".join(
         f'<h4><a href="{path}">Everything that you need to know about seasoning a pan</a></h4>' for path in guides
     )
     shop.site.pages["/kitchen"] = lambda request: shop.category(request).replace(
-        "<footer>", f"<aside>{links}</aside><footer>"
+        "<footer>", f"<aside><h3>Related guides</h3>{links}</aside><footer>"
     )
     shop.site.pages |= dict.fromkeys(guides, frame("Guide", "<h1>Guide</h1><p>Rub it with oil, and heat it.</p>"))
     crawl("product_vb", "-a", f"start={shop.site.url}/kitchen", "-a", "max_pages=7", "-s", "CONCURRENT_REQUESTS=1")

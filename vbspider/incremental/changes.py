@@ -176,7 +176,10 @@ class ChangePipeline(StatefulComponent):
         lesser = comparison.has_lost_something(record.parts)
         if entries:  # a notice has lines too, which pass for entries where a listing was asked for
             is_notice = analysis.detected != "listing" and entries.knows_none and comparison.differs_in(NAMES)
-            another_page, lesser = is_notice, lesser or is_notice or entries.has_lost_prices
+            another_page, lesser = (
+                is_notice,
+                lesser or is_notice or entries.has_lost_prices or comparison.has_newly_failed,
+            )
         if (another_page and lesser) or ((another_page or lesser) and known.doubts < MAX_DOUBTS):
             self.state.put(replace(known, doubts=known.doubts + 1))
             self.crawler.stats.inc_value("vb/dropped/incomplete")
@@ -194,7 +197,7 @@ class ChangePipeline(StatefulComponent):
         # and an index is read for its links.
         is_index = type_named(item.page_type).is_index
         alone = not (page.following or item.next_url or item.incomplete or record.target or is_index)
-        if alone and page.path == "static":
+        if alone and page.path in ("static", "markup"):
             record.etag, record.last_modified = validators.etag, validators.last_modified
         return record
 

@@ -51,6 +51,11 @@ class Comparison:
         """How much there is of a thread or text."""
         return len(usual_value(self.item, "posts") or self.item.content or "")
 
+    @property
+    def has_newly_failed(self) -> bool:
+        """Whether a fault that the last run did not meet has cost the page a part."""
+        return self.item.incomplete not in (None, *LIMITS, self._known and self._known.incomplete)
+
     def has_lost_something(self, parts: int) -> bool:
         """Whether less was read than last time, in the way of a fault and not of an edit."""
         item, known = self.item, self._known
@@ -61,7 +66,7 @@ class Comparison:
             return True
         if item.incomplete:
             shorter = self.size < known.size and is_fact(item, "content")
-            newly_failed = item.incomplete not in (*LIMITS, known.incomplete) and self.difference(frozenset()).changed
+            newly_failed = self.has_newly_failed and self.difference(frozenset()).changed
             return shorter or newly_failed or any(is_fact(item, name) for name in lost & self.digests.keys())
         if usual_value(item, "availability") == "OutOfStock":  # many shops then take the price away
             lost.discard("price")

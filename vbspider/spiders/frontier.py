@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.utils.url import strip_url
 
-from vbspider.fetch.addresses import added_path, address_key, month_of, untracked
+from vbspider.fetch.addresses import address_key, month_of, untracked
 from vbspider.incremental.crawl_state import state_of
 from vbspider.incremental.removals import removals_of
 from vbspider.incremental.revisits import Revisits
@@ -23,6 +23,7 @@ from vbspider.spiders.discovery.link_trials import Family, Held
 from vbspider.spiders.discovery.session_ids import SessionIds
 from vbspider.spiders.discovery.traps import Traps
 from vbspider.spiders.limits import Limits, is_before
+from vbspider.spiders.link_order import LOOKS_RANK, NEXT_RANK, LinkOrder
 from vbspider.spiders.sites import Sites
 from vbspider.spiders.variants import Variants, choices_among
 
@@ -37,9 +38,6 @@ if TYPE_CHECKING:
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
-# The order of links: a listing's entries, its next page, its sub-categories, and then the rest by their looks.
-ENTRY_RANK, NEXT_RANK, SECTION_RANK, LOOKS_RANK = 0.9, 0.8, 0.7, 0.6
-AGAIN_RANK = AGAIN_SCORE * LOOKS_RANK
 AGAIN_BATCH = 100  # pages a site
 MakeRequest = Callable[..., Request | None]
 
@@ -57,7 +55,7 @@ class Frontier:
         self.variants = Variants(self.fingerprints, self.traps, self.requested)
         self.unwanted: set[str] = set()  # the keys of the entries' own pages, in a crawl for listings
         self._linked: set[str] = set()
-        self._sections: set[Family] = set()
+        self._order = LinkOrder()
         # A link that is too deep here may be allowed elsewhere.
         self._remembers = not crawler.settings.getint("DEPTH_LIMIT")
 
@@ -113,7 +111,7 @@ class Frontier:
                     self._linked.discard(link.url)  # it may yet be worth a try from a page that is no view
                     continue
                 meta |= {"vb_expected": link.score >= LIKELY, "vb_trust": self._trust(link, source, meta)}
-                rank = self._rank(link, source_key, meta) if is_listing else link.score * LOOKS_RANK
+                rank = self._order.rank(link, source_key, meta, on_listing=is_listing)
                 if request := self._found(link.url, link.score, meta | {"vb_from": source, "vb_rank": rank}):
                     yield request
 
@@ -180,20 +178,6 @@ class Frontier:
         if self.revisits:
             self.revisits.redirected(request, to_item=to_item)
 
-    def _rank(self, link: Link, source: str, meta: dict[str, Any]) -> float:
-        """For a link of a listing. One page below its address is a sub-category, and does not wait for a trial."""
-        if link.listed:
-            return ENTRY_RANK if link.listed == "entry" else NEXT_RANK
-        family, below = meta.get("vb_family"), added_path(address_key(link.url), source)
-        if below.count("/") != 1 or "?" in link.url or link.role or meta["vb_trust"] == "action":
-            return link.score * LOOKS_RANK
-        if family and family.kind == "path":
-            if family in self._sections:  # a name that other listings have below them too, such as "new" or "feed"
-                return link.score * LOOKS_RANK
-            self._sections.add(family)
-            meta["vb_first_try"] = True
-        return SECTION_RANK
-
     def _found(self, url: str, score: float, meta: dict[str, Any], date: datetime | None = None) -> Request | None:
         url = untracked(url, self.variants.idle_parameters(url, meta))
         if (key := address_key(url)) in self.requested:
@@ -208,7 +192,11 @@ class Frontier:
                 return None
             meta |= plan.meta
             if plan.known_url:
-                url, score, meta["vb_rank"] = plan.known_url, AGAIN_SCORE, AGAIN_RANK  # new pages go first
+                url, score, meta["vb_rank"] = (
+                    plan.known_url,
+                    AGAIN_SCORE,
+                    AGAIN_SCORE * LOOKS_RANK,
+                )  # new pages go first
         if self._remembers:
             self.requested.add(key)
         if self._exhausted(self.sites.name_of(url)):
