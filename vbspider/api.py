@@ -55,13 +55,16 @@ class _Session:
         self.engine.warm_up(1)
         if isinstance(source, str):
             live = await self._online().page(source, self.engine.mode)
+            live.is_product = page_type == "product"
             analysis = (await self.engine.read(live, await self.engine.lay_out(live), page_type)).analysis
         else:
             styles = self._online().network(source.url) if fetch_styles else source.styles
-            snapshot = source.snapshot or await self.engine.render(source.html, source.url, styles, source.fetched_at)
             if source.note and page_type == "auto":
                 page_type = self.engine.schema.checked(source.note.page_type)
-            analysis = await self.engine.analyse(snapshot, page_type)
+            if source.snapshot:
+                analysis = await self.engine.analyse(source.snapshot, page_type)
+            else:
+                analysis = await self.engine.read_saved(source.html, source.url, styles, source.fetched_at, page_type)
             mark(analysis.item, source.incomplete)
         if error := rejection(analysis):
             raise error
@@ -87,9 +90,9 @@ class _Session:
 class Extractor:
     """A warm browser and workers for many pages. Use it in `with` or `async with`, or call `close`.
 
-    Any thread or event loop may call it, and calls made at the same time run in parallel. `render` is the
-    path for URLs given to `extract_all`: HTML and saved pages never have their scripts run. Another process
-    that gets it, by a fork or a pickle, starts a browser and workers of its own.
+    Any thread or event loop may call it, and calls made at the same time run in parallel. `render` is as
+    VB_RENDER, but only URLs given to `extract_all` ever have their scripts run. Another process that gets it,
+    by a fork or a pickle, starts a browser and workers of its own.
     """
 
     def __init__(
@@ -213,10 +216,11 @@ def extract(
     fetched_at: datetime | None = None,
     model_dir: str | os.PathLike[str] | None = None,
     locale: str | None = None,
+    render: str = "auto",
     schema_org: bool = False,
 ) -> Item:
     """The item of one page, as by `Extractor.extract`. It starts and ends a browser: for many pages, use that."""
-    with Extractor(model_dir=model_dir, locale=locale, schema_org=schema_org) as extractor:
+    with Extractor(model_dir=model_dir, locale=locale, render=render, schema_org=schema_org) as extractor:
         return extractor.extract(html, url, page_type=page_type, fetch_styles=fetch_styles, fetched_at=fetched_at)
 
 

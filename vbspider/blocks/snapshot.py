@@ -37,7 +37,7 @@ class Snapshot:
 
     url: str
     fetched_at: datetime
-    layout: str = field(repr=False)
+    layout: str = field(repr=False)  # empty where the worker is to make it from the markup
 
     def to_bytes(self) -> bytes:
         header = {"format": FORMAT, "url": self.url, "fetched_at": self.fetched_at.isoformat()}

@@ -93,6 +93,7 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
         "FEEDS": {"stdout:" if args.output == "-" else args.output: feed},
         "VB_MODEL_DIR": args.model,
         "VB_LOCALE": args.locale,
+        "VB_RENDER": args.render,
         "VB_SCHEMA_ORG": args.schema_org,
         "VB_STATE_DIR": args.state,
         "VB_SUMMARY_FILE": args.summary,

@@ -61,7 +61,9 @@ def run(args: argparse.Namespace) -> int:
     report = _Report(args.quiet)
     with ExitStack() as stack:
         stack.enter_context(report.bar)
-        extractor = stack.enter_context(Extractor(model_dir=args.model, locale=args.locale, schema_org=args.schema_org))
+        extractor = stack.enter_context(
+            Extractor(model_dir=args.model, locale=args.locale, render=args.render, schema_org=args.schema_org)
+        )
         output = None
         for url, result in replay(extractor, _pages(args, report), args.type):
             report.bar.update()

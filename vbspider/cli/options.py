@@ -2,6 +2,7 @@
 
 import argparse
 
+from vbspider.runtime.modes import MODES
 from vbspider.schema.page_types import CHOICES
 
 
@@ -16,5 +17,12 @@ def add_item_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--append", action="store_true", help="add to FILE instead")
     parser.add_argument("--model", metavar="MODEL_DIR", help="a folder from `vbspider train`")
     parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
+    parser.add_argument(
+        "--render",
+        type=str.lower,
+        choices=MODES,
+        default="auto",
+        help="markup never starts a browser, and fast only for the pages that need one (default: auto)",
+    )
     parser.add_argument("--schema-org", action="store_true", help="add the page's main declared entity to each item")
     parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")

@@ -62,8 +62,10 @@ class Document:
 @dataclass(frozen=True)
 class Rendering:
     snapshot: Snapshot
-    path: str  # "static" or "scripted"
-    html: str = field(default="", repr=False)  # of the same moment, only where overrides will select from it
+    path: str  # "markup", "static" or "scripted"
+    html: str = field(
+        default="", repr=False
+    )  # of the same moment, only where a worker will lay it out or select from it
     activity: Activity | None = field(default=None, repr=False)  # of its scripts, until the next two are settled
     incomplete: str | None = None  # why a part of the page is missing
     withheld: tuple[str, ...] = ()  # the fields that it shows only a placeholder for

@@ -44,6 +44,7 @@ MOST_FAILURES = 3  # of checks, which show nothing, before the group's pages sto
 RECHECK = 50  # every so many pages, in case the site has changed
 LITTLE_TEXT = 400
 CONFIDENT = 0.7
+PRODUCT_ODDS = 0.25  # a page that may well be a product is treated as one
 MOST_READ = 30  # linked scripts
 KEPT_GROUPS = 20_000
 KEPT_SCRIPT = 50_000  # characters
@@ -85,17 +86,17 @@ class PathChooser:
     async def choose(self, document: Document, network: Network, static: AnalysedPage, run: RunScripts) -> AnalysedPage:
         """`static`, or what `run` gives. Raises PageError if the page must be run and cannot be."""
         analysis, scripts = static.analysis, find_scripts(document.html, document.url)
-        if not scripts or not await self._may_matter(scripts, analysis, network):
+        if not scripts or not await self._may_matter(scripts, _is_whole(analysis), network):
             return self._count("no_script", static)
-        if "product" in (analysis.item.page_type, analysis.detected) or analysis.probabilities.get("product", 0) > 0.25:
+        if is_product(analysis):
             return self._count("product", await run())
-        if isinstance(analysis.item, ListingItem) and any(entry.price for entry in analysis.item.entries):
+        if lists_prices(analysis):
             return self._count("product", await _attempt(run, static))
         if analysis.rejection:
             return self._count("wall", await _attempt(run, static))
         filled = tuple(bool(getattr(analysis.item, name, None)) for name in TELLING)
         group = self._group(
-            (urlsplit(document.url).netloc, analysis.item.page_type, scripts.signature, filled, _is_thin(analysis))
+            (urlsplit(document.url).netloc, analysis.item.page_type, scripts.signature, filled, is_thin(analysis))
         )
         async with group.turn:  # the others wait for the verdict: none may leave on the strength of no sample
             if not group.scripted:
@@ -106,9 +107,15 @@ class PathChooser:
                 return await self._check(group, document, static, run, partial(self._code, scripts, network))
         return self._count("known_scripted", await _attempt(run, static))
 
-    async def _may_matter(self, scripts: Scripts, analysis: Analysis, network: Network) -> bool:
+    async def runs_product(self, document: Document, network: Network) -> bool:
+        """Whether a page that is known to be a product will be run. Its static layout is then of no use."""
+        scripts = find_scripts(document.html, document.url)
+        if runs := bool(scripts) and await self._may_matter(scripts, False, network):
+            self._counts["auto/product"] += 1
+        return runs
+
+    async def _may_matter(self, scripts: Scripts, whole: bool, network: Network) -> bool:
         """By the scripts' own text. A whole article has little to gain from one that brings nothing new."""
-        whole = _is_whole(analysis)
         sign = LOADS if whole else ACTS
         frames = any(map(DISCUSSION.search, scripts.frames)) if whole else scripts.frames
         if frames or len(scripts.linked) > MOST_READ or any(_has_sign(sign, code) for code in scripts.inline):
@@ -157,7 +164,7 @@ class PathChooser:
             group.scripted = group.failed >= MOST_FAILURES
             return self._count("check_failed", scripted)
         group.unchecked = group.failed = 0
-        activity, thin = scripted.activity, _is_thin(static.analysis)
+        activity, thin = scripted.activity, is_thin(static.analysis)
         fetches = bool(used_requests(document.url, activity))
         if fetches or thin:
             group.needed = WIDE_SAMPLE
@@ -196,7 +203,16 @@ def _has_sign(sign: re.Pattern[str], code: str) -> bool:
     return _kept_sign(sign, code) if len(code) < KEPT_SCRIPT else sign.search(code) is not None
 
 
-def _is_thin(analysis: Analysis) -> bool:
+def is_product(analysis: Analysis) -> bool:
+    types = analysis.item.page_type, analysis.detected
+    return "product" in types or analysis.probabilities.get("product", 0) > PRODUCT_ODDS
+
+
+def lists_prices(analysis: Analysis) -> bool:
+    return isinstance(analysis.item, ListingItem) and any(entry.price for entry in analysis.item.entries)
+
+
+def is_thin(analysis: Analysis) -> bool:
     return len(analysis.item.content or "") < LITTLE_TEXT and analysis.detected != "listing"
 
 

@@ -21,7 +21,9 @@ from vbspider.render.chromium.scripted import Run, ScriptedRenderer, Waiting
 from vbspider.render.chromium.static import SHEET_SHARE, StaticRenderer
 from vbspider.render.renderer import DEADLINE, Document, Renderer, Rendering
 from vbspider.runtime.auto_render import AnalysedPage, PathChooser
+from vbspider.runtime.fast import browser_reason
 from vbspider.runtime.incomplete import mark
+from vbspider.runtime.modes import MARKUP_FIRST
 from vbspider.runtime.overrides import Override
 from vbspider.runtime.reruns import complete
 from vbspider.runtime.workers import Job, Workers
@@ -56,6 +58,14 @@ class LivePage:
     waiting: Waiting = field(default_factory=Waiting)
     override: Override = field(default_factory=Override)
     incomplete: str | None = None  # why its download lacks a part
+    can_run: bool = True  # its scripts
+    is_product: bool = False  # it will be read as one
+    is_recorded: bool = False  # so its snapshot is wanted, even one of its markup
+
+
+def _chooses(page: LivePage) -> bool:
+    """Whether it is left to us to run the page's scripts or not."""
+    return page.can_run and page.mode in ("auto", "fast")
 
 
 class Engine:
@@ -99,7 +109,7 @@ class Engine:
     def warm_up(self, pages: int) -> None:
         """Start the browser, and the workers for that many pages, while the first page is still on its way."""
         self.workers.expect(pages)
-        if self.mode != "scripted":
+        if self.mode not in ("scripted", *MARKUP_FIRST):
             self._starting = self._starting or asyncio.create_task(self._start_browser())
 
     async def render(
@@ -116,14 +126,21 @@ class Engine:
     async def analyse(self, snapshot: Snapshot, page_type: str = "auto", *, links: bool = False) -> Analysis:
         return await self.workers.analyse(Job(snapshot, page_type, links))
 
+    async def read_saved(self, html: str, url: str, styles: Styles, fetched_at: datetime, page_type: str) -> Analysis:
+        """The analysis of a page whose scripts are not to run, in the engine's mode."""
+        if self.mode in MARKUP_FIRST:
+            analysis = await self.workers.analyse(Job(Snapshot(url, fetched_at, ""), page_type, html=html))
+            if self.mode == "markup" or not self._browser_reason(analysis, html, url):
+                return analysis
+        return await self.analyse(await self.render(html, url, styles, fetched_at), page_type)
+
     async def lay_out(self, page: LivePage) -> Rendering:
         """A live page's first rendering, which `read` may yet replace."""
-        document = page.document
         if page.mode == "scripted":
             return await self._run_scripts(page, Run())
-        snapshot = await self.render(document.html, document.url, page.network, page.fetched_at, page.override.ignore)
-        self._counts["rendered/static"] += 1
-        return Rendering(snapshot, "static", document.html if page.override.fields else "")
+        if page.mode == "markup" or (page.mode == "fast" and not page.is_product):
+            return await self._markup(page)
+        return await self._in_browser(page)
 
     async def read(
         self, page: LivePage, first: Rendering, page_type: str = "auto", *, links: bool = False
@@ -138,10 +155,17 @@ class Engine:
             return await analysed(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at), run))
 
         result = await analysed(first)
-        if page.mode == "auto" and first.path == "static" and not first.final:
+        document = page.document
+        may_go_on = page.mode == "fast" and first.path == "markup"
+        if may_go_on and self._browser_reason(result.analysis, document.html, document.url):
+            known = replace(
+                page, fetched_at=first.snapshot.fetched_at, is_product=result.analysis.item.page_type == "product"
+            )
+            result = await analysed(await self._in_browser(known))
+        if _chooses(page) and result.rendering.path == "static" and not first.final:
             content = result.analysis.item.content
             result = await self._chooser.choose(
-                page.document, page.network, result, lambda: scripted(Run(landmarks(content)))
+                document, page.network, result, lambda: scripted(Run(landmarks(content)))
             )
         if result.rendering.activity:
             result = await complete(result, scripted)
@@ -163,6 +187,28 @@ class Engine:
         for renderer in {self.renderer, self._chromium}:
             await self._browser_loop.run(renderer.close)
         await self._browser_loop.close()
+
+    async def _markup(self, page: LivePage) -> Rendering:
+        """Its layout is left to the worker that analyses it."""
+        snapshot, html = Snapshot(page.document.url, page.fetched_at, ""), page.document.html
+        await self.workers.room()
+        if page.is_recorded:
+            snapshot = await self.workers.lay_out(Job(snapshot, override=page.override, html=html))
+        self._counts["rendered/markup"] += 1
+        return Rendering(snapshot, "markup", html)
+
+    def _browser_reason(self, analysis: Analysis, html: str, url: str) -> str | None:
+        reason = browser_reason(analysis, html, url)
+        self._counts[f"fast/{reason or 'kept'}"] += 1
+        return reason
+
+    async def _in_browser(self, page: LivePage) -> Rendering:
+        document = page.document
+        if page.is_product and _chooses(page) and await self._chooser.runs_product(document, page.network):
+            return await self._run_scripts(page, Run())
+        snapshot = await self.render(document.html, document.url, page.network, page.fetched_at, page.override.ignore)
+        self._counts["rendered/static"] += 1
+        return Rendering(snapshot, "static", document.html if page.override.fields else "")
 
     async def _run_scripts(self, page: LivePage, run: Run) -> Rendering:
         self.workers.expect(1)

@@ -64,18 +64,32 @@ def _warm_up(options: dict[str, Any]) -> int:
 
 
 class Job(NamedTuple):
-    snapshot: Snapshot
+    snapshot: Snapshot  # one without a layout gets that of `html`
     page_type: str = "auto"
     links: bool = False
     override: Override | None = None
     html: str = ""  # for the override to select from
 
 
+Work = Callable[[Job, dict[str, Any]], T]
+
+
+def _lay_out(job: Job, _: object = None) -> Snapshot:
+    from vbspider.analysis import collector_paused
+    from vbspider.render.markup.renderer import snapshot_of
+
+    with collector_paused():
+        return snapshot_of(
+            job.html, job.snapshot.url, job.snapshot.fetched_at, job.override.ignore if job.override else ()
+        )
+
+
 def _analyse(job: Job, options: dict[str, Any]) -> Analysis:
     from vbspider import analysis
     from vbspider.runtime import overrides
 
-    result = analysis.analyse(job.snapshot, analysis.Options(job.page_type, **options), links=job.links)
+    snapshot = job.snapshot if job.snapshot.layout else _lay_out(job)
+    result = analysis.analyse(snapshot, analysis.Options(job.page_type, **options), links=job.links)
     if job.override and job.override.fields:
         overrides.apply(job.override, result.item, job.html, job.snapshot.fetched_at, options["locale"])
     return result
@@ -153,12 +167,19 @@ class Workers:
 
     async def analyse(self, job: Job) -> Analysis:
         """Raises PageError for this page's faults, and ModelError if the model cannot be loaded."""
+        return await self._do(_analyse, job)
+
+    async def lay_out(self, job: Job) -> Snapshot:
+        """The snapshot of the job's markup, for whoever must keep it."""
+        return await self._do(_lay_out, job)
+
+    async def _do(self, work: Work[T], job: Job) -> T:
         self._waiting += 1
         try:
             async with self._free:
                 for _ in range(ATTEMPTS):
                     try:
-                        return await self._run(job)
+                        return await self._run(work, job)
                     except BrokenProcessPool:
                         self.counts["retries"] += 1
             raise PageError(f"the worker process died on this page {ATTEMPTS} times", "crash")
@@ -175,7 +196,7 @@ class Workers:
         self._all.discard(worker)
         worker.kill()
 
-    async def _run(self, job: Job) -> Analysis:
+    async def _run(self, work: Work[T], job: Job) -> T:
         while self._idle and self._idle[-1].is_spent():  # which must not count against this page
             self._end(self._idle.pop())
         if not self._idle:
@@ -183,7 +204,7 @@ class Workers:
         worker = self._idle.pop()
         try:
             await asyncio.wait_for(asyncio.shield(worker.ready), START_SECONDS)
-            return await asyncio.wait_for(asyncio.shield(worker.run(_analyse, job, self._options)), self._deadline)
+            return await asyncio.wait_for(asyncio.shield(worker.run(work, job, self._options)), self._deadline)
         except (BrokenProcessPool, TimeoutError, asyncio.CancelledError) as error:
             self._end(worker)
             if isinstance(error, TimeoutError):

@@ -63,7 +63,7 @@ class RenderOptions:
                 break
         else:
             mode = self.mode
-        return "scripted" if mode == "auto" and self.selector(request) else mode
+        return "scripted" if mode in ("auto", "fast") and self.selector(request) else mode
 
     def selector(self, request: Request) -> str | None:
         return request.meta.get("vb_wait_for", self._crawler.settings.get("VB_WAIT_FOR")) or None

@@ -29,7 +29,7 @@ class Page:
         self.extra = dict(extra or {})
         # The reader takes the response out, because Scrapy holds downloads back while responses are alive.
         self.response: Response | None = response
-        self.path: str | None = None  # "static" or "scripted", once it is analysed
+        self.path: str | None = None  # "markup", "static" or "scripted", once it is analysed
         self.html = ""  # as downloaded; it and the rendering are kept only for a recording
         self.rendering: Rendering | None = None
         self.following: list[Page] = []  # the later pages that were joined to it

@@ -24,6 +24,7 @@ from vbspider.fetch.decoding import NOT_MARKUP, TRUNCATED, decode_page, lacks_en
 from vbspider.fetch.guard import AddressGuard
 from vbspider.fetch.network import SharedNetwork, origin
 from vbspider.render.renderer import DEADLINE, Document
+from vbspider.runtime.modes import MARKUP_FIRST
 from vbspider.scrapy_ext.counting import PageCounts
 from vbspider.scrapy_ext.network import CrawlNetwork, header_list, proxy_of, resolve
 from vbspider.scrapy_ext.options import RenderOptions, browser_of
@@ -120,7 +121,8 @@ class PageProcessor:
         from vbspider.runtime.engine import LivePage
 
         assert isinstance(response, HtmlResponse)
-        options = self.options
+        options, spider = self.options, self._crawler.spider
+        mode = options.mode_of(request)
         can_run = response.url.startswith(("http://", "https://")) and not _has_run(request, response)
         if not (document := self._documents.get(response)):
             encoding, html = decode_page(response.body, f"charset={response.encoding}")
@@ -131,10 +133,13 @@ class PageProcessor:
             document,
             self.network(request, response),
             _time(request.meta.get("cache_timestamp") if "cached" in response.flags else None),
-            options.mode_of(request) if can_run else "static",
+            mode if can_run or mode in MARKUP_FIRST else "static",
             Waiting(options.seconds, options.scrolls, options.selector(request)),
             options.overrides.of(response.url),
             TRUNCATED if cut else None,
+            can_run,
+            is_our_spider(spider) and getattr(spider, "page_type", None) == "product",
+            bool(self._crawler.settings.get("VB_WARC_DIR")),
         )
 
     async def _render(self, request: Request, response: Response) -> Rendering:
@@ -179,10 +184,10 @@ class PageProcessor:
         place = place_of(self._crawler, request, response, live)
         del response  # Scrapy holds downloads back while responses are alive
         analysis, rendering = await self.engine.read(live, first, page.page_type, links=links)
-        if place and not rendering.final:
+        if place and not rendering.final and rendering.path != "markup" and rendering.snapshot.layout:
             await asyncio.to_thread(store, place, rendering)
         page.path = request.meta["vb_path"] = rendering.path
-        if self._crawler.settings.get("VB_WARC_DIR"):
+        if live.is_recorded:
             page.html, page.rendering = live.document.html, rendering
         stats = self._crawler.stats
         stats.inc_value("vb/pages")

@@ -36,9 +36,10 @@ INSTALLED = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
+NO_BROWSER = 'To read pages without a browser, use --render markup, VB_RENDER = "markup" or render="markup".'
 FIX = (
     "Run `playwright install --with-deps --only-shell chromium`, or install your system's Chromium "
-    "(`apt install chromium-headless-shell`), or set VB_BROWSER_PATH to a Chromium or Chrome program."
+    f"(`apt install chromium-headless-shell`), or set VB_BROWSER_PATH to a Chromium or Chrome program. {NO_BROWSER}"
 )
 # Every page passes through the driver as short-lived strings, of which Node would let 150 MB pile up.
 DRIVER_OPTIONS = "--max-semi-space-size=4"
@@ -60,7 +61,7 @@ def candidates(path: str | None = None) -> list[str | None]:
     if path := path or os.environ.get("VB_BROWSER_PATH"):
         if program := shutil.which(Path(path).expanduser()):
             return [program]
-        raise BrowserError(f"VB_BROWSER_PATH is {path}, which is not a program. Correct it or unset it.")
+        raise BrowserError(f"VB_BROWSER_PATH is {path}, which is not a program. Correct it or unset it. {NO_BROWSER}")
     return [*filter(None, map(shutil.which, INSTALLED)), None]
 
 

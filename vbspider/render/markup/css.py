@@ -27,13 +27,12 @@ _RULES = {
     "s del strike": "text-decoration:line-through",
     "a:link": "color:#0000ee",
     "center caption": "text-align:-webkit-center",
-    "th": "text-align:center",
+    "th button input": "text-align:center",
     "table": "display:table;text-align:start",
     "tr": "display:table-row",
     "td th": "display:table-cell",
     "pre xmp listing plaintext": "white-space:pre",
     "button input": "display:inline-block;font-size:13.3333px;font-weight:400;font-style:normal;color:black",
-    "button": "text-align:center",
     "marquee meter progress": "display:inline-block",
     "slot": "display:contents",
     "dialog": "display:none;position:absolute",
@@ -69,7 +68,7 @@ def declarations(css: str) -> dict[str, str]:
     >>> declarations("COLOR: red !important; display: nonsense; margin: 0 2px")["margin-left"]
     '2px'
     """
-    said = {}
+    said: dict[str, str] = {}
     for declaration in css.lower().replace("!important", "").split(";"):
         name, _, value = declaration.partition(":")
         name, value = name.strip(), value.strip()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 
 from lxml import etree
 from selectolax.lexbor import LexborNode
@@ -38,10 +37,10 @@ def remove_matches(root: LexborNode, paths: Sequence[str]) -> None:
         except etree.XPathError as error:
             raise PageError(f"the layout could not be read: {path!r} is not an XPath ({error})", "layout") from None
         for match in matches if isinstance(matches, list) else ():
-            if not isinstance(match, str):
-                found = [originals[match]] if match is not top and not isinstance(match, tuple) else []
+            if getattr(match, "is_text", False) or getattr(match, "is_tail", False):
+                found = texts[match.getparent(), match.is_tail]
             else:
-                found = [] if match.is_attribute else texts[match.getparent(), match.is_tail]
+                found = [originals[match]] if match in originals and match is not top else []
             unwanted |= {node.mem_id: node for node in found}
     for node in unwanted.values():
         node.decompose(False)
@@ -52,6 +51,5 @@ def _copy(node: LexborNode, parent: etree._Element | None) -> etree._Element:
     element = etree.Element(tag) if parent is None else etree.SubElement(parent, tag)
     for name, value in node.attributes.items():
         if NAME.fullmatch(name):
-            with suppress(ValueError):
-                element.set(name, NOT_XML.sub(" ", value or ""))
+            element.set(name, NOT_XML.sub(" ", value or ""))
     return element

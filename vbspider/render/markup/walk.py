@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from vbspider.blocks.layout import Rows
 from vbspider.blocks.snapshot import AFTER_RULE, ANCHORED, CLIPS, HIDDEN, HIDES, TRANSPARENT
@@ -62,9 +63,11 @@ class Walk:
         if (is_marked or tag == "math") and self._is_formula(node, tag, given, style, box, pre):
             return
         if tag in LEAVES:
-            return self._leaf(node, tag, given, style, box, pre, folded)
+            self._leaf(node, tag, given, style, box, pre, folded)
+            return
         if node.first_child is None and not self._is_kept_empty(tag):
-            return self._empty(node, tag, given, href, style, box, pre)
+            self._empty(node, tag, given, href, style, box, pre)
+            return
 
         display = style.display if style else "block" if tag in BLOCKS else "inline"
         # Text may stand straight in a closed <details>, so what is folded there keeps its place in or between lines.
@@ -82,7 +85,8 @@ class Walk:
         if not inline and style and tag not in BLOCKS:
             inline, spaced = rules.place_in_line(node, style, arranged, lines.run is not None)
         if href and href[0] == "#" and not pre and ANCHOR_MARK.fullmatch(node.text()):
-            return self._mark_anchored(href, box)
+            self._mark_anchored(href, box)
+            return
 
         run, ink = lines.run, lines.ink
         before = len(lines.passages) - (run is not None)
@@ -155,7 +159,7 @@ class Walk:
         lines.open = [] if apart else outer_open[-4:]
         if tag in ("a", "time", "button"):
             lines.open.append(Inline(tag, given, style, None, 0))
-        row = [parent, tag, "", 0, 0, 0, 0, placed | (0 if style else HIDDEN) | (HIDES if hides else 0), ""]
+        row: list[Any] = [parent, tag, "", 0, 0, 0, 0, placed | (0 if style else HIDDEN) | (HIDES if hides else 0), ""]
         boxes.append(row)
         if style:
             outer = flow.enter_cell(rules.is_last_cell(node)) if is_cell else flow.enter(style)
@@ -197,7 +201,7 @@ class Walk:
         if count == 1 and not has_images and passages[first][0] == index and not passages[first][7] & HIDDEN:
             passages[first][2:6] = rect  # the passage is all of its box
         if style.clips:
-            row[7] = boxes[index][7] | CLIPS
+            row[7] |= CLIPS
         row[8] = style.background
         if (style.struck or style.ruled) and 0 < count <= 4 and lines.ink - ink > lines.link_ink - link_ink:
             for at in range(first, len(passages)) if style.struck else ():
