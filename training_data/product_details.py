@@ -32,12 +32,16 @@ def rating_line(s: Site, rating: Rating, labels: dict[str, Any]) -> str:
     """What stands by the name. It labels what it shows."""
     if not rating.reviews:
         return s.span("rating", s.word("unrated")) * (s.has("reviews", 0.65) and s.has("says unrated", 0.7))
-    way = s.pick("mean", "none", "drawn", "number", "number", "scale", "label", *["none"] * 2 * s.zh)
+    way = s.pick("mean", "none", "drawn", "named", "number", "number", "scale", "label", *["none"] * 2 * s.zh)
     mean = _decimal(s, rating.mean)
     said = {"number": mean, "scale": s.word("out_of", mean), "label": s.word("mean", mean)}.get(way, "")
     stars = _stars(s, rating.mean, way == "drawn") * (way in ("drawn", "number") or s.has("stars", 0.4))
     counted = f"({rating.written})" if stars and s.has("bare count", 0.35) else s.word("review_count", rating.written)
     counted = s.el("review_count", counted, tag="a", href="#reviews") if s.has("count link") else counted
+    if way == "named":  # a stylesheet draws the stars, to the nearest half
+        labels |= {"review_count": rating.reviews, "rating": str(halves := round(rating.mean * 2) / 2)}
+        name = s.pick("stars name", "stars-~", "star-rating rating-~").replace("~", f"{halves:g}".replace(".", "-"))
+        return f'<span class="{name}">{counted}</span>'
     labels |= {"review_count": rating.reviews} | ({"rating": str(rating.mean)} if way != "none" else {})
     return s.span("rating", " ".join(filter(None, [stars, s.span("score", said), counted])))
 

@@ -43,6 +43,7 @@ def product(facts="", form="", below=""):
     [
         "<span>4.5 out of 5</span> <a href=#reviews>(128 reviews)</a>",
         "<span class=stars role=img aria-label='Rated 4.5 out of 5'></span> <a href=#reviews>128 reviews</a>",
+        "<p class='star-rating stars-4-5'><a href=#reviews>128 customer reviews</a></p>",
         "<span>商品评分：4.5/5</span> <a href=#reviews>128条评价</a>",
     ],
 )

@@ -20,6 +20,22 @@ _AFTER_MARK = re.compile(r"(?:[$€£¥￥#] ?|\d[-–:/])$")
 _SCALE_FIRST = re.compile(r"(?:(5|10)(?:つ星のうち|点満点中|점 만점에)|满分 ?(5|10) ?分?\W*) ?$")
 
 
+_WHOLE = ("one", "two", "three", "four", "five")
+_IN_NAMES = re.compile(rf"(?:stars?|rating)(?:[-_]*([1-5])(?:[-_.]?([05]))?|[-_ ]+({'|'.join(_WHOLE)}))(?!\S)")
+
+
+def mean_in_names(names: str) -> float | None:
+    """The number of stars that a stylesheet draws for these class names.
+
+    >>> [mean_in_names(names) for names in ("star-rating Four", "icon stars-4-5", "rating_35", "rating-col-4")]
+    [4.0, 4.5, 3.5, None]
+    """
+    if not (found := _IN_NAMES.search(names.lower())):
+        return None
+    mean = _WHOLE.index(found[3]) + 1.0 if found[3] else float(f"{found[1]}.{found[2] or 0}")
+    return mean if mean <= len(_WHOLE) else None
+
+
 class Figure(NamedTuple):
     start: int
     end: int

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from vbspider.blocks.model import Passage
+from vbspider.blocks.model import Passage, Stars
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, pointed_pieces, shown, tabulate
@@ -21,11 +21,12 @@ from vbspider.labelling.task import Task
 from vbspider.labelling.text import name_words, words
 from vbspider.values.counts import read_any_count
 from vbspider.values.detail_words import phrase_pattern
-from vbspider.values.ratings import Figure, find_figures
+from vbspider.values.ratings import Figure, find_figures, mean_in_names
 from vbspider.values.wording import fold
 
 MOST_LINES, MOST = 400, 40  # passages that are read, and candidates that are scored: those nearest the name
 RATED = re.compile(r"(?<![a-z])rat(?:ing|e)|(?<!p)review|star(?!t)|score|vote|bewert|avis|comment|pingjia|pingfen")
+NUMBERED = re.compile(r"\b(?:one|two|three|four|five)\b|\d", re.IGNORECASE)  # tells apart stars that are set alike
 SUMMARY = re.compile(r"aver|avg|aggreg|summary|overall|total|count|ratingvalue")
 COUNT_SIGNS = ("reviews_after", "votes_after", "reviews_before", "votes_before")
 MEAN_SIGNS = ("has_scale", "mean_before", "mean_after", "stars_after", "stars_before")
@@ -87,9 +88,18 @@ def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
         yield Mention(figure, at, (int(reading.peers[at]), number), features)
 
 
+def _named_stars(reading: Reading) -> Iterator[Stars]:
+    """Stars whose number only a class name gives."""
+    for at in reading.nearest(np.flatnonzero(reading.features["size"] < 160), MOST_LINES):
+        passage = reading.passages[at]
+        for names in (passage.element.names, *(span.names for span in passage.spans)):
+            if names and (mean := mean_in_names(names)):
+                yield Stars(at, NUMBERED.sub("", names), f"{mean:g}")
+
+
 def _find_mentions(reading: Reading) -> list[Mention]:
     features, of_others, last = reading.features, find_cards(reading).holds, len(reading.passages) - 1
-    stars = [one for one in reading.tree.stars if not of_others[min(one.position, last)]]
+    stars = [one for one in (*reading.tree.stars, *_named_stars(reading)) if not of_others[min(one.position, last)]]
     stars = [
         one for one in stars if RATED.search(one.names.lower()) or _speaks_of_reviews(one.label) or "5" in one.label
     ]
