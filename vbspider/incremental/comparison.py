@@ -118,4 +118,4 @@ class Comparison:
             return Difference(False)
         if watched and watched & self.digests.keys() <= {"price"}:
             return Difference(bool(differing) and "price" in watched, differing)
-        return Difference(known.digest not in whole_digests(item), differing)
+        return Difference(all(digest != known.digest for digest in whole_digests(item)), differing)

@@ -123,7 +123,7 @@ class EntryComparison:
         is_first = not known or known.checked < state.started  # of its sightings in this run
         unsure = known.pending if known and is_first else None  # a run died with its change on the way
         moved = self._moved(history, values, is_first)
-        record.pending, entry.change = known and known.pending, "unchanged"
+        record.pending, entry.change = known.pending if known else None, "unchanged"
         if is_first and (not history.is_stored or GONE in (unsure or ())):
             entry.change, record.pending, history.values, history.is_stored = "new", [], values, False
         elif unsure is not None or not set(moved).isdisjoint(self._watched):

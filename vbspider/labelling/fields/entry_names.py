@@ -69,7 +69,7 @@ def full_name(reading: Reading, entry: EntryAnchor, name: Candidate) -> str:
 
 
 def _pieces(reading: Reading, entry: EntryAnchor) -> Iterator[Candidate]:
-    """Each line near the anchor, each inline element of it, and the anchor joined with the line before or after it."""
+    """Each line near the anchor, and each inline element of it."""
     for passage in reading.passages[max(entry.first, entry.at - REACH) : min(entry.last, entry.at + REACH + 1)]:
         text, link = passage.text, main_link(passage)
         spans = [link, *passage.spans[:MOST_SPANS]] if link else passage.spans[:MOST_SPANS]
@@ -85,21 +85,20 @@ def _pieces(reading: Reading, entry: EntryAnchor) -> Iterator[Candidate]:
                     "leads_elsewhere": link is not None and reading.address(link.href) != entry.url,
                 }
                 yield one
-    for first in (entry.at - 1, entry.at):
-        if entry.first <= first < entry.last - 1:
-            one, other = reading.passages[first : first + 2]
-            if len(value := f"{one.text} {other.text}") < LONGEST_NAME:
-                pair = shown(
-                    reading, reading.passages[entry.at], 0, 0, value, squash(value), joined=first - entry.at or 1
-                )
-                links = {link and link.href for link in map(main_link, (one, other))}
-                pair.features |= {
-                    "one_link": len(links) == 1 and None not in links,
-                    "one_box": reading.outline.last[around := reading.outline.around[0][first]]
-                    - reading.outline.first[around] == 2,
-                    "one_font": one.font == other.font,
-                }  # fmt: skip
-                yield pair
+
+
+def _pairs(reading: Reading, entry: EntryAnchor) -> Iterator[Candidate]:
+    """The anchor joined with the line before it, and with the line after it."""
+    outline = reading.outline
+    for first in (at for at in (entry.at - 1, entry.at) if entry.first <= at < entry.last - 1):
+        upper, lower = reading.passages[first : first + 2]
+        if len(value := f"{upper.text} {lower.text}") < LONGEST_NAME:
+            links, box = {link and link.href for link in map(main_link, (upper, lower))}, outline.around[0][first]
+            yield shown(
+                reading, reading.passages[entry.at], 0, 0, value, squash(value),
+                joined=first - entry.at or 1, one_link=len(links) == 1 and None not in links,
+                one_box=outline.last[box] - outline.first[box] == 2, one_font=upper.font == lower.font,
+            )  # fmt: skip
 
 
 def tabulate_parts(reading: Reading, entries: list[EntryAnchor], candidates: list[Candidate]) -> Table:
@@ -139,7 +138,7 @@ def _rows(reading: Reading) -> Table:
         slug = set(tokens(unquote(entry.url or "").partition("?")[0].rstrip("/").rpartition("/")[2].replace("_", " ")))
         alts = [set(tokens(one.alt)) for one in pictures_of(reading, entry)[:3] if one.alt]
         hints = [set(tokens(span.hint)) for span in reading.passages[entry.at].spans[:MOST_SPANS] if span.hint]
-        for one in _pieces(reading, entry):
+        for one in (*_pieces(reading, entry), *_pairs(reading, entry)):
             own, one.post = set(tokens(one.value)), number
             one.features |= {
                 "as_anchor": as_anchor[one.at],

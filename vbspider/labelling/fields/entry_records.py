@@ -56,7 +56,9 @@ def neighbours(slots: Ints, keys: Ints, at: Ints, end: int) -> tuple[Ints, Ints]
 def boxes_between(reading: Reading, at: Ints, before: Ints, after: Ints) -> tuple[Ints, Ints, Ints]:
     """The first passage, the end and the group of the largest box around each passage that stays within its bounds."""
     outline = reading.outline
-    first, last, groups, above = at, at + 1, outline.own[at], outline.own[at]
+    first: Ints = at
+    last: Ints = at + 1
+    groups = above = outline.own[at]
     growing = np.ones(len(at), bool)
     while growing.any():
         low, high = outline.first[above], outline.last[above]
