@@ -18,6 +18,8 @@ from vbspider.schema.links import Link
 from vbspider.schema.types.other import PageItem
 
 if TYPE_CHECKING:
+    from vbspider.labelling.model import Model
+    from vbspider.labelling.own_fields.items import OwnReader
     from vbspider.labelling.reading import Reading
 
 
@@ -98,6 +100,7 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
     from vbspider.labelling.model import load_model
     from vbspider.labelling.reading import Reading
     from vbspider.labelling.walls import find_wall
+    from vbspider.values.main_entity import main_entity
 
     model = load_model(options.model_dir)
     tree = build_tree(snapshot)
@@ -108,13 +111,46 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
         )
         return Trace(Analysis(item, "other", {"other": 1.0}, "empty", find_region(tree), counts, []), tree, None, {})
     reading = Reading(tree, snapshot.url, snapshot.fetched_at, options.locale)
-    odds = labeller.focus(model, reading, options.page_type)
+    model, schema = model.for_page(reading), model.schema
+    is_new = options.page_type != "auto" and schema.types[options.page_type].taught
+    odds = labeller.focus(model, reading, "other" if is_new else options.page_type)
+    own = _own_reader(model, reading) if schema else None
+    if own:
+        odds = own.probabilities(odds)
     detected = max(odds, key=odds.__getitem__)
+    page_type = detected if options.page_type == "auto" else options.page_type
+    if schema.type_named(page_type).taught and not is_new:
+        labeller.settle(model, reading, "other")
     labeller.label(model, reading)
-    labelled, answers = labeller.assemble(model, reading)
+    item, answers = labeller.assemble(model, reading)
+    if own:
+        item = own.extended(item, page_type)
+        item.confidence["page_type"] = round(odds.get(page_type, 0), 3)
+    if options.schema_org:
+        item.schema_org = main_entity(tree.head, snapshot.url)
     found = read_links(reading, model, detected) if links else []
-    analysis = Analysis(labelled, detected, odds, find_wall(model, reading, detected), reading.region, counts, found)
-    return Trace(analysis, tree, reading, answers.sources)
+    analysis = Analysis(item, detected, odds, find_wall(model, reading, detected), reading.region, counts, found)
+    result = Trace(analysis, tree, reading, answers.sources)
+    if own:
+        _trace_own_fields(result, own)
+    return result
+
+
+def _own_reader(model: Model, reading: Reading) -> OwnReader:
+    from vbspider.labelling.own_fields.items import OwnReader
+
+    return OwnReader(reading, model.schema, model.taught)
+
+
+def _trace_own_fields(result: Trace, own: OwnReader) -> None:
+    page_type = result.analysis.item.page_type
+    for name, chosen in own.chosen(page_type).items():
+        result.sources[name] = [result.tree.passages[at] for at in chosen.lines]
+    for name, verdict in own.verdicts(page_type).items():
+        result.taught[name] = [
+            RankedValue(one.value, one.text, list(one.lines), one.source, support, own.reasons(verdict, one))
+            for one, support in verdict.values
+        ]
 
 
 def warm_up(options: Options) -> None:

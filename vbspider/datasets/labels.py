@@ -107,6 +107,15 @@ def _page_type(where: str, record: dict[str, Any], schema: Schema) -> str | None
     return page_type
 
 
+def with_schema(page: LabelledPage, schema: Schema) -> LabelledPage:
+    """The page under a schema that teaches more of its labels."""
+    own = {one.name: one for one in schema.types[page.type.name].taught_fields if one not in page.type.taught_fields}
+    labels = {
+        name: read_label(own[name], value, page.url) if name in own else value for name, value in page.labels.items()
+    }
+    return replace(page, labels=labels, schema=schema)
+
+
 def read_labels(
     path: Path, overlays: Sequence[Path] = (), schema: Schema = BUILT_IN, *, missing_ok: bool = False
 ) -> list[LabelledPage]:

@@ -5,26 +5,35 @@ from __future__ import annotations
 import gzip
 import hashlib
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import orjson
 
 from vbspider.blocks.focus import Thresholds
 from vbspider.errors import ModelError
-from vbspider.labelling.correction import Correction
+from vbspider.labelling.correction import Correction, site_of
 from vbspider.labelling.crf import Crf
 from vbspider.labelling.forest import Forest
 from vbspider.labelling.scorer import Scorer
-from vbspider.schema.own import BUILT_IN
-from vbspider.schema.own_file import SCHEMA_FILE, parse_schema
+from vbspider.schema.own import BUILT_IN, Schema
+from vbspider.schema.own_file import SCHEMA_FILE, parse_schema, schema_text
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from vbspider.labelling.own_fields.taught import TaughtType
+    from vbspider.labelling.reading import Reading
+
+FORMAT = 2  # of a folder with a schema. One without has format 1, which 0.1.0 reads too
 MANIFEST = "manifest.json"
 CORRECTIONS = "corrections.json.gz"
+TAUGHT = "own_fields.json.gz"
+USERS_FILES = (CORRECTIONS, SCHEMA_FILE, TAUGHT)
+# Release 0.1.0 did not note that a folder was built on the shipped model, so that one is known by this file's checksum.
+FIRST_SHIPPED = ("page_type.trees.txt.gz", "a3d52044d55061331ad01ccc56dd97041ed41508b346c7c14568bcea55c4caed")
 
 
 class Model:
@@ -36,15 +45,39 @@ class Model:
         self.thresholds = {name: Thresholds(*values) for name, values in manifest["thresholds"].items()}
         self.calibrations: dict[str, list[float]] = manifest["calibrations"]
         self.declared_confidence: float = manifest["declared_confidence"]
+        self._format = FORMAT if SCHEMA_FILE in contents else 1
         digests = orjson.dumps(
             [_digests(contents), self.calibrations, manifest["thresholds"]], option=orjson.OPT_SORT_KEYS
         )
-        self.version = f"{FORMAT}.{hashlib.sha256(digests).hexdigest()[:10]}"
+        self.version = f"{self._format}.{hashlib.sha256(digests).hexdigest()[:10]}"
         stored = orjson.loads(gzip.decompress(contents[CORRECTIONS])) if CORRECTIONS in contents else {}
         self.corrections = {site: Correction(**one) for site, one in stored.items()}
         self.schema = parse_schema(contents[SCHEMA_FILE].decode(), SCHEMA_FILE) if SCHEMA_FILE in contents else BUILT_IN
         self._scorers: dict[str, Scorer | None] = {}
         self._crfs: dict[str, Crf | None] = {}
+        self._earlier: Model | None = None
+
+    @property
+    def as_trained(self) -> Model:
+        """With the scorers to which its corrections were fitted, where newer ones have taken their place."""
+        return self._earlier or self
+
+    @cached_property
+    def taught(self) -> dict[str, TaughtType]:
+        """The models of a user's own fields, by page type."""
+        from vbspider.labelling.own_fields.taught import TaughtType  # most models have none, and need not load it
+
+        stored = orjson.loads(gzip.decompress(self.contents[TAUGHT])) if TAUGHT in self.contents else {}
+        return {name: TaughtType.from_json(one) for name, one in stored.items()}
+
+    def for_page(self, reading: Reading) -> Model:
+        """The model to read this page with: a corrected site keeps the scorers that its correction corrects."""
+        if site_of(reading.url) in self.corrections:
+            return self.as_trained
+        if "" in self.corrections and not urlsplit(reading.url).hostname:  # how 0.1.0 stored one for saved files
+            reading.correction = self.corrections[""]
+            return self.as_trained
+        return self
 
     def scorer(self, task: str) -> Scorer | None:
         """None for a task that the model had no labels for."""
@@ -65,15 +98,33 @@ class Model:
 
     def corrected(self, corrections: Mapping[str, Correction]) -> Model:
         """The same scorers with these sites' corrections."""
-        stored = gzip.compress(orjson.dumps(corrections, option=orjson.OPT_SORT_KEYS), mtime=0)
-        return Model(self.manifest, {**self.contents, CORRECTIONS: stored})
+        return Model(self.manifest, {**self.contents, CORRECTIONS: _packed(corrections)})
+
+    def with_own_fields(self, schema: Schema, taught: Mapping[str, TaughtType]) -> Model:
+        return Model(
+            self.manifest, {**self.contents, SCHEMA_FILE: schema_text(schema).encode(), TAUGHT: _packed(taught)}
+        )
+
+    def upgraded(self, shipped: Model) -> Model:
+        """A user's corrections and fields on a newer shipped model. Corrected sites gain only the tasks that are new."""
+        users = {name: data for name, data in self.contents.items() if name in USERS_FILES}
+        if self.contents == {**shipped.contents, **users}:
+            return self
+        model = Model(shipped.manifest, {**shipped.contents, **users})
+        manifest = self.manifest | {"base": "shipped", "calibrations": shipped.calibrations | self.calibrations}
+        added = {name: data for name, data in shipped.contents.items() if not name.endswith(".crfsuite")}
+        model._earlier = Model(manifest, {**added, **self.contents})
+        model._earlier.version = model.version
+        return model
 
     def save(self, folder: Path) -> None:
         """The manifest goes last, so a folder is either whole or refused."""
         folder.mkdir(parents=True, exist_ok=True)
+        for name in set(USERS_FILES) - self.contents.keys():  # of a model that was here before
+            (folder / name).unlink(missing_ok=True)
         for name, data in self.contents.items():
             (folder / name).write_bytes(data)
-        manifest = self.manifest | {"format": FORMAT, "version": self.version, "files": _digests(self.contents)}
+        manifest = self.manifest | {"format": self._format, "version": self.version, "files": _digests(self.contents)}
         (folder / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
@@ -85,6 +136,10 @@ def scorer_files(task: str, scorer: Scorer) -> dict[str, bytes]:
     }
 
 
+def _packed(data: object) -> bytes:
+    return gzip.compress(orjson.dumps(data, option=orjson.OPT_SORT_KEYS), mtime=0)
+
+
 def _digests(contents: Mapping[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(data).hexdigest() for name, data in sorted(contents.items())}
 
@@ -92,7 +147,17 @@ def _digests(contents: Mapping[str, bytes]) -> dict[str, str]:
 @lru_cache(maxsize=4)
 def load_model(folder: str | None = None) -> Model:
     """The model in that folder, or the shipped one. Raises ModelError."""
-    root: Traversable = Path(folder) if folder else files("vbspider") / "models"
+    if not folder:
+        shipped = _read(files("vbspider") / "models")
+        shipped.manifest["base"] = "shipped"  # and so are the models that are built on it
+        return shipped
+    model = _read(Path(folder))
+    if model.manifest.get("base") == "shipped" or FIRST_SHIPPED in model.manifest["files"].items():
+        return model.upgraded(load_model())
+    return model
+
+
+def _read(root: Traversable) -> Model:
     try:
         manifest = orjson.loads((root / MANIFEST).read_bytes().removeprefix(b"\xef\xbb\xbf"))
         if manifest["format"] > FORMAT:

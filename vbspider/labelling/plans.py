@@ -32,7 +32,7 @@ class TypePlan:
 
 @cache
 def plan_of(name: str) -> TypePlan:
-    """A field that has no finder of its own is looked for by its cue."""
+    """A field that has no finder of its own is looked for by its cue. "news.keywords" names one type's finder."""
     page_type = TYPES[name]
     fields = (*page_type.own_fields, *(page_type.fields[name] for name in ON_EVERY_PAGE))
     finders = {
@@ -40,6 +40,7 @@ def plan_of(name: str) -> TypePlan:
         for one in fields
         if one.name in FINDERS or (one.cue and not one.part_of)
     }
+    finders |= {key.partition(".")[2]: one for key, one in FINDERS.items() if key.startswith(f"{name}.")}
     every = dict.fromkeys((*DETECTING, BODY, *(task for finder in finders.values() for task in finder.tasks)))
     by_name = {task.name: task for task in every}
     return TypePlan(finders, tuple(every)[len(DETECTING) :], tuple(by_name[task] for task in page_type.sequence))

@@ -14,6 +14,7 @@ from vbspider.errors import InputError
 from vbspider.schema.fields import ADDRESS_KINDS, LIST_KINDS, Field, Kind, fields_of
 from vbspider.schema.items import Item
 from vbspider.schema.own import BUILT_IN, Schema
+from vbspider.values.plain_markdown import plain_markdown
 
 XPATH = re.compile(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(")
 UNSELECTABLE = (Kind.NOTE, Kind.MARKDOWN, Kind.POSTS, Kind.RECORDS)
@@ -149,8 +150,7 @@ def _read(wanted: Field, texts: list[str], base: str, now: datetime, locale: str
         return {wanted.name: list(dict.fromkeys(one for excerpt in excerpts for one in parse(wanted, excerpt) or ()))}
     if wanted.name == "content":
         content = "\n".join(texts)
-        markdown = re.sub(r"([\\`*_\[\]<>#|])", r"\\\1", content).replace("\n", "\n\n")
-        return {"content": content, "content_markdown": markdown}
+        return {"content": content, "content_markdown": plain_markdown(content)}
     if _keeps_paragraphs(wanted):
         return {wanted.name: "\n".join(texts)}
     values = {wanted.name: parse(wanted, excerpts[0])}

@@ -20,7 +20,7 @@ class Item:
     description: str | None = declare(Kind.LONG_TEXT, key="d", overlap=0.8)
     keywords: list[str] = declare(Kind.LIST, cue="keywords", key="k")
     image: str | None = declare(Kind.IMAGE, claim="image")
-    breadcrumbs: list[str] = declare(Kind.LIST, ordered=True)
+    breadcrumbs: list[str] = declare(Kind.LIST, ordered=True, watched=False)
     content: str | None = declare(Kind.LONG_TEXT, key="b", expected=True, essential=True)
     content_markdown: str | None = declare(Kind.MARKDOWN, part_of="content", watched=False)
     next_url: str | None = declare(Kind.URL, compared=False)

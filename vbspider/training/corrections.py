@@ -143,7 +143,11 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
         example.targets[task.name] = targets
         if task.unit is Unit.VALUE and example.page.labels.get(str(task.label)) and not np.nansum(targets):
             continue  # the value is there, and a page that fails to offer it must not teach that it has none
-        if scorer and (targets == targets).any() and (task.unit is not Unit.PAGE or example.page.page_type):
+        if (
+            scorer
+            and (targets == targets).any()
+            and (task.unit is not Unit.PAGE or example.page.page_type in model.page_types)
+        ):
             lessons.append(SitePage(example, table, tempered(scorer.score(table)[0]), targets))
     if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
         marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
@@ -189,17 +193,21 @@ def train_corrections(base: Model, examples: Sequence[Example]) -> Model:
     """`base` with a correction for each of the pages' sites, in place of any that it had for them."""
     sites = defaultdict(list)
     for example in examples:
-        sites[example.page.site].append(example)
+        if example.page.site:  # a correction without a site would apply to every page without one
+            sites[example.page.site].append(example)
+    base = base.as_trained
     corrections = base.corrections | {site: Correction() for site in sites}
     model = base.corrected(corrections)
     for site, own in sites.items():
-        logger.info("Correcting for %s: %d pages", site or "saved files", len(own))
+        logger.info("Correcting for %s: %d pages", site, len(own))
         for example in own:
             example.reading.correction = corrections[site]
         for task in DETECTING:
             _teach(model, corrections[site], task, own)
         for example in own:
-            labeller.settle(model, example.reading, example.page.page_type or "auto")
+            labeller.settle(
+                model, example.reading, "other" if example.page.type.taught else example.page.page_type or "auto"
+            )
         for task in typed_tasks():
             _teach(model, corrections[site], task, [one for one in own if task in all_tasks(one.reading.page_type)])
     return base.corrected(corrections)

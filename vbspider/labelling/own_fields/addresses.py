@@ -76,8 +76,13 @@ def pictures(evidence: PageEvidence) -> Iterator[Proposal]:
         marks += [f"picture_turn={min(turns[where], 3)}", f"picture_nth={where}#{turns[where]}"]
         marks += [f"pixels={width}x{height}", *steps("picture_width", width), *steps("picture_height", height)]
         marks += [f"size_rank={min(largest.index(width * height), 3)}", f"linked={bool(picture.href)}"]
-        marks += [f"alt_like_headline={round(3 * text_likeness(picture.alt, headline))}", *stems("alt", picture.alt[:60])]
+        marks += [
+            f"alt_like_headline={round(3 * text_likeness(picture.alt, headline))}",
+            *stems("alt", picture.alt[:60]),
+        ]
         names = name_words("img", f"{picture.names} {element.names} {element.parent.names if element.parent else ''}")
         marks += [f"inside:{word[:STEM]}" for word in sorted(names)] + ["unseen"] * bool(picture.flags & INVISIBLE)
         marks += address_marks(evidence, Kind.IMAGE, url)
-        yield Proposal(url, picture.alt, "picture", counted(marks), _line_at(evidence, picture.position), -turn - 1, -turn)
+        yield Proposal(
+            url, picture.alt, "picture", counted(marks), _line_at(evidence, picture.position), -turn - 1, -turn
+        )

@@ -11,6 +11,7 @@ from vbspider.labelling.choice import best_of_each_value
 from vbspider.labelling.own_fields.lines import heading_levels, line_marks
 from vbspider.labelling.own_fields.marks import MarkRows
 from vbspider.labelling.own_fields.proposal import RUN_KINDS, Proposal, value_key
+from vbspider.labelling.own_fields.templates import page_marks
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash
 from vbspider.schema.fields import Kind
@@ -43,6 +44,10 @@ class PageEvidence:
     @cached_property
     def line_counts(self) -> Counter[str]:
         return Counter(self.squashed)
+
+    @cached_property
+    def page_marks(self) -> Counter[str]:
+        return page_marks(self.reading)
 
     @cached_property
     def properties(self) -> list[Property]:

@@ -166,7 +166,7 @@ def figures_in(evidence: PageEvidence, at: int, kind: Kind) -> Iterator[Proposal
         marks += surroundings(passage, one.start, one.end) + figure_marks(evidence, kind, one.value, written)
         yield Proposal(one.value, written, "line", counted(marks), (at,), one.start, one.end)
     for span in [span for span in passage.spans if span.hint][:MOST_FIGURES]:
-        for one in find_values(kind, span.hint[:CONTEXT * 3], reading.now, reading.locale)[:1]:
+        for one in find_values(kind, span.hint[: CONTEXT * 3], reading.now, reading.locale)[:1]:
             marks = ["in_attribute", *surroundings(passage, span.start, span.end)]
             marks += figure_marks(evidence, kind, one.value, span.hint)
             yield Proposal(one.value, span.hint, "line", counted(marks), (at,), span.start, span.end)

@@ -76,8 +76,12 @@ def _selections(evidence: PageEvidence, seed: int, span: range, chances: Floats)
         if outline.last[unit] - outline.first[unit] > LONGEST_ROW:
             break
         within = (outline.first >= span.start) & (outline.last <= span.stop) & (outline.depth == outline.depth[unit])
-        rows = [one for one in np.flatnonzero(within).tolist() if outline.outermost[one].tag == outline.outermost[unit].tag]
-        entries = (tuple(at for at in range(outline.first[one], outline.last[one]) if evidence.squashed[at]) for one in rows)
+        rows = [
+            one for one in np.flatnonzero(within).tolist() if outline.outermost[one].tag == outline.outermost[unit].tag
+        ]
+        entries = (
+            tuple(at for at in range(outline.first[one], outline.last[one]) if evidence.squashed[at]) for one in rows
+        )
         yield f"rows {outline.outermost[unit].tag}", tuple(filter(None, entries))
 
 

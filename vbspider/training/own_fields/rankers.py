@@ -27,6 +27,7 @@ LINE_PENALTY, RUN_LINE_PENALTY, VALUE_PENALTY = 0.3, 0.5, 0.15  # L2, chosen by 
 ABSENT = 0.3  # the weight of a page with its value taken out, which teaches "none" where no labelled page lacks it
 MARGIN = 2.0  # by which a wrong list or long text must lose; a nearly right one needs less
 CALIBRATION_PENALTY = 0.5  # towards taking the support as it is, which matters when pages are few
+UNTESTED = 0.6  # the support that is expected where there was no second page to try a ranker on
 MOST_RIGHT = 6  # lines that are offered because they have the value, though the first model missed them
 RUN_PRIOR = {"fit": 6.0, "any": -4.0}  # the first model's verdict counts from the start
 
@@ -38,6 +39,7 @@ class HeldOut:
     lesson: Lesson
     proposal: Proposal | None
     support: float
+    confidence: float = 0
 
     @property
     def quality(self) -> float:
@@ -54,7 +56,9 @@ class RankerFit:
         numbers = {unit: number for number, unit in enumerate(dict.fromkeys(map(unit_of, lessons)))}
         self._units = [numbers[unit_of(one)] for one in lessons]
         pages = Counter(unit for unit, one in zip(self._units, lessons, strict=True) if not one.is_copy)
-        self._weights = [one.weight / max(pages[unit], 1) ** 0.5 for unit, one in zip(self._units, lessons, strict=True)]
+        self._weights = [
+            one.weight / max(pages[unit], 1) ** 0.5 for unit, one in zip(self._units, lessons, strict=True)
+        ]
         taught = list(dict.fromkeys(unit for unit, one in zip(self._units, lessons, strict=True) if one.right))
         order = taught + [unit for unit in numbers.values() if unit not in taught]
         count = min(FOLDS, len(taught))
@@ -88,9 +92,12 @@ class RankerFit:
             proposals, offered = offers[number]
             best = ranked_values(self._kind, rated(proposals[:offered], logits[:offered]))
             self.held_out.append(HeldOut(self._lessons[number], *(best[0] if best else (None, 0))))
-        supports = [one.support for one in self.held_out if one.lesson.accepted and not one.lesson.is_copy]
-        usual = round(float(np.mean(supports)), 3) if supports else 0
-        return Ranker(lines, values.named(weights), self._cutting, _calibration(self.held_out), usual)
+        supports = [one.support * bool(one.lesson.accepted) for one in self.held_out if not one.lesson.is_copy]
+        usual = round(float(np.mean(supports)), 3) if supports else UNTESTED * any(one.right for one in self._lessons)
+        ranker = Ranker(lines, values.named(weights), self._cutting, _calibration(self.held_out), usual)
+        for one in self.held_out:
+            one.confidence = ranker.confidence(one.support)
+        return ranker
 
     def _held_out_logits(
         self, problem: LinearProblem, penalty: float, matrices: Sequence[csr_matrix]
