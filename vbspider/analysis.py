@@ -106,7 +106,7 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
     tree = build_tree(snapshot)
     counts = {"blocks": len(tree.blocks), **Counter(rule for rule, _ in tree.removed)}
     if not tree.passages:
-        item = PageItem(
+        item: Item = PageItem(
             url=snapshot.url, fetched_at=snapshot.fetched_at.isoformat(timespec="seconds"), model_version=model.version
         )
         return Trace(Analysis(item, "other", {"other": 1.0}, "empty", find_region(tree), counts, []), tree, None, {})

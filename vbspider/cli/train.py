@@ -127,9 +127,7 @@ def _corrected(base: Model, rendered: Rendered, unused: list[Unused]) -> Model:
     model = train_corrections(base, taught)
     unused += [one for example in taught for one in unused_labels(model, example)]
     if files := sum(one.page.url.startswith("file:") and bool(one.page.labels) for one in taught):
-        _say(
-            f'{files} pages have no address, so each corrects only its own file. Give them a "url" to correct their site.'
-        )
+        _say(f'{files} pages have no address, so each corrects only its own file: give them their "url".')
     return model
 
 

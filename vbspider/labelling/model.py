@@ -106,7 +106,7 @@ class Model:
         )
 
     def upgraded(self, shipped: Model) -> Model:
-        """A user's corrections and fields on a newer shipped model. Corrected sites gain only the tasks that are new."""
+        """A user's corrections and fields on a newer shipped model. Corrected sites gain only the new tasks."""
         users = {name: data for name, data in self.contents.items() if name in USERS_FILES}
         if self.contents == {**shipped.contents, **users}:
             return self

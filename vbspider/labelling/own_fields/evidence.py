@@ -95,5 +95,5 @@ class PageEvidence:
             if len(text) <= LONGEST_VALUE:
                 yield " ".join(text.split())
         elif len(text) <= LONGEST_FIGURE and not is_address:
-            if (value := read_value(kind, text, reading.now, reading.locale)) is not None:
-                yield value
+            value = read_value(kind, text, reading.now, reading.locale)
+            yield from () if value is None else [value]

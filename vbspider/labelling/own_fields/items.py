@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import fields
 
 from vbspider.labelling.own_fields.evidence import PageEvidence
 from vbspider.labelling.own_fields.proposal import Proposal
@@ -53,9 +52,8 @@ class OwnReader:
         """The built-in item as one of this type, with the user's fields."""
         if not (reader := self._readers.get(page_type)):
             return item
-        own = reader.page_type.item(
-            **{one.name: getattr(item, one.name) for one in fields(item)} | {"page_type": page_type}
-        )
+        own = reader.page_type.item(**vars(item))
+        own.page_type = page_type
         verdicts, chosen = self.verdicts(page_type), self.chosen(page_type)
         for name, verdict in verdicts.items():
             if name in chosen:

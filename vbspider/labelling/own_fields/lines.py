@@ -129,7 +129,8 @@ def _looks(reading: Reading) -> list[list[str]]:
     for name, column in shares.items():
         for row, step in zip(rows, np.nan_to_num(column * 4, nan=-1).round().astype(int).tolist(), strict=True):
             row.append(f"{name}={step}")
-    amounts = {name: features[name] for name in AMOUNTS} | {"from_headline": np.arange(count) - reading.headline}
+    amounts = {name: features[name] for name in AMOUNTS}
+    amounts["from_headline"] = np.arange(count, dtype=float) - reading.headline
     for name, column in amounts.items():
         marks = {amount: steps(name, amount) for amount in set(column.tolist())}
         for row, amount in zip(rows, column.tolist(), strict=True):

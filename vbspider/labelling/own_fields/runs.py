@@ -98,7 +98,7 @@ class RunFinder:
 
     def runs(self) -> dict[Entries, set[str]]:
         """The likeliest runs, each with the ways that led to it."""
-        found = defaultdict(set)
+        found: dict[Entries, set[str]] = defaultdict(set)
         for seed in _seeds(self._evidence, self._logits):
             for bounds, span in _ranges(self._evidence, seed, self._logits):
                 for way, entries in _selections(self._evidence, seed, span, self._chances):

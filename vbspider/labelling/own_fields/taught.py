@@ -40,8 +40,9 @@ class TaughtType:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> TaughtType:
         def ranker(one: dict[str, Any]) -> Ranker:
-            cutting = {key: tuple(part) if isinstance(part, list) else part for key, part in one["cutting"].items()}
-            return Ranker(**one | {"cutting": Cutting(**cutting)})
+            cut = one["cutting"]
+            cutting = Cutting(tuple(cut["openers"]), tuple(cut["closers"]), cut["at_words"], cut["longest"])
+            return Ranker(one["lines"], one["values"], cutting, tuple(one["calibration"]), one["usual_support"])
 
         fields = {
             name: TaughtField(

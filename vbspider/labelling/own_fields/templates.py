@@ -1,4 +1,4 @@
-"""What a site's labelled pages have in common, which tells that site from others, and such pages from its other ones."""
+"""What a site's labelled pages share. It tells that site from others, and such pages from the site's other ones."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Fitting one field's two models. Each page is rated by models that have not seen it, for the next step to learn from."""
+"""Fitting one field's two models. Each step learns from what the one before made of pages that it had not seen."""
 
 from __future__ import annotations
 
