@@ -15,7 +15,7 @@ from training_data.manual import manual
 from training_data.news import brief, news
 from training_data.paper import paper
 from training_data.phrases import expand, options, pools
-from training_data.product import product
+from training_data.product import classified, product
 from training_data.site import Site
 from training_data.stories import embedding, live_blog, teaser
 from training_data.thread import short_thread, thread
@@ -26,6 +26,7 @@ PAGES_PER_SITE = 2
 # The page's type and writer, the kinds of site that have it, and how many sites in each language.
 PLAN = (
     ("product", product, ("shop",), {"zh": 46, "en": 20, "de": 5, "fr": 4, "es": 4, "ja": 3, "ru": 3, "pt": 3}),
+    ("product", classified, ("shop",), {"zh": 4, "en": 6}),
     ("paper", paper, ("journal",), {"zh": 21, "en": 9}),
     ("thread", thread, ("forum",), {"zh": 18, "en": 12}),
     ("thread", short_thread, ("forum",), {"zh": 7, "en": 13}),
@@ -49,7 +50,7 @@ PLAN = (
     ("other", standing_page, ("portal",), {"zh": 7, "en": 17}),
     ("other", form, KINDS, {"zh": 6, "en": 12}),
     ("other", profile, ("forum",), {"zh": 4, "en": 9}),
-    ("other", basket, ("shop",), {"zh": 2, "en": 4}),
+    ("other", basket, ("shop",), {"zh": 4, "en": 10}),
     ("other", reviews, ("shop",), {"zh": 3, "en": 9}),
 )
 

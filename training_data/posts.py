@@ -92,7 +92,10 @@ def record(s: Site, layout: str, number: int, post: Post, body: str, when: str, 
     return s.el("post", inner, css=frame)
 
 
-def posts(s: Site, number: int, start: datetime, layout: str, comment: bool = False) -> tuple[list[str], list[Post]]:
+def posts(
+    s: Site, number: int, start: datetime, layout: str, comment: bool = False, subject: str = ""
+) -> tuple[list[str], list[Post]]:
+    """Older forums repeat the `subject` above each post."""
     users = [s.say("user") for _ in range(number + 1)]
     html: list[str] = []
     labels: list[Post] = []
@@ -104,6 +107,11 @@ def posts(s: Site, number: int, start: datetime, layout: str, comment: bool = Fa
         else:
             when, post["publication_date"] = s.date(start), [f"{start:%Y-%m-%d}"]
         one = record(s, layout, index, post, body, when, comment)
+        if subject:
+            line = "Re: " * bool(index) + subject
+            one = s.el(
+                "message", s.el("subject", s.link(line) if s.has("subject link") else line, css="font-weight:700"), one
+            )
         if layout == "nested" and index > 1 and s.maybe(0.45):
             html[-1] = s.el("branch", html[-1], s.el("replies", one, css="margin-left:48px"))
         else:

@@ -8,7 +8,17 @@ from training_data.product_details import Rating, draw_rating, rating_line, revi
 from training_data.site import Site, text_of
 
 
+def free_box(s: Site, labels: dict[str, Any]) -> str:
+    """A course or a download that costs nothing, above its paid extras."""
+    labels["price"] = ["0.00"]
+    free = s.el("price", s.word("free"), css=f"font-size:{s.pick('free size', 16, 20, 26)}px;font-weight:700")
+    extras = [s.el("option", s.say("product"), " ", s.span("price", money(s, amount(s)))) for _ in s.times(0, 3)]
+    return s.el("price_box", s.field("price_row", s.word("now"), free) if s.has("free label") else free, *extras)
+
+
 def price_box(s: Site, labels: dict[str, Any]) -> str:
+    if s.maybe(0.05):
+        return free_box(s, labels)
     value = amount(s)
     regular = round(value * s.rng.uniform(1.12, 1.9)) if s.maybe(0.55) else 0
     labels |= {"price": [f"{value:.2f}"], "regular_price": [f"{regular:.2f}"] * bool(regular), "currency": currency(s)}
@@ -71,6 +81,8 @@ def facts(s: Site, labels: dict[str, Any], brand: str, in_stock: bool, rating: R
         lines.append(s.el("stock", s.word("in_stock"), css=s.pick("stock", "color:#181", "font-weight:700", "")))
     if s.has("shipping", 0.65):
         lines.append(s.el("shipping", s.word("shipping", money(s, s.rng.choice([6, 8, 12, 49, 99]))), css=s.small))
+    elif s.has("free extra", 0.3):
+        lines.append(s.el("service", s.el("", s.say("service")), s.el("", s.word("free")), css=s.small))
     return s.order("facts", *lines)
 
 
@@ -193,3 +205,21 @@ def product(s: Site) -> Page:
     meta, json_ld = metadata(s, labels, rating)
     main = name * above + top + s.el("details", tabs * bool(details and not terse), details)
     return Page(main + "".join(s.order("after", *after)), labels, meta, json_ld)
+
+
+def classified(s: Site) -> Page:
+    """A private seller's advertisement: a price, a date and a way to write to them, but no basket."""
+    title, value, image = s.say("product"), amount(s), s.picture_url()
+    about = s.el(
+        "description", *(s.el("", s.prose(pool, 1, 2), tag="p") for pool in ("pitch", "chat")[: s.rng.randint(1, 2)])
+    )
+    price = s.el("price", money(s, value), css=f"font-size:{s.pick('price size', 16, 20, 26)}px;font-weight:700")
+    posted = s.el("post_time", s.word("posted", s.date(s.moment())), " ", s.say("city"), css=s.small)
+    seller = s.el("seller", s.link(s.say("user"), "user", "", "user"), s.el("", s.button("submit", s.word("contact"))))
+    head = s.headline("product_name", title, (18, 20, 24, 28)) + "".join(s.order("ad head", price, posted))
+    photo = s.el("photo", s.picture(*[s.pick("picture", 320, 480, 600)] * 2, title * s.has("alt"), image))
+    main = "".join(s.order("ad", head, photo)) + s.heading(s.word("details")) * s.has("details") + about
+    main = s.columns("product", (main, 70), (seller, 30)) if s.has("seller beside") else main + seller
+    main += s.el("related", s.heading(s.say("also")), cards(s, 4, 4)) * s.has("also")
+    labels = {"title": title, "price": [f"{value:.2f}"], "regular_price": [], "currency": currency(s), "image": image}
+    return Page(main, labels | {"description": text_of(about), "sku": [], "brand": []})

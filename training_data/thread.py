@@ -8,7 +8,8 @@ from training_data.site import Site
 def thread(s: Site, most: int = 14) -> Page:
     title, start = s.say("thread_title"), s.moment()
     layout = s.pick("posts", "table", "table" if s.zh else "panel", "panel", "nested", "flat", "answers")
-    html, labelled = posts(s, 1 if s.maybe(0.12) else s.rng.randint(1 + (most > 2), most), start, layout)
+    number = 1 if s.maybe(0.12) else s.rng.randint(1 + (most > 2), most)
+    html, labelled = posts(s, number, start, layout, subject=title * s.has("subjects", 0.25))
     if len(html) > 1 and layout not in ("table", "panel") and s.has("opening apart", 0.7):
         rest = s.el("posts", s.heading(s.word("replies", len(labelled) - 1)), *html[1:])
         html = [s.el("question", html[0]), rest]

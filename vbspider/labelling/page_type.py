@@ -26,12 +26,14 @@ NEAR_CONTROLS = 15  # passages after the headline
 NO_LINK, TO_ITSELF, TO_ABOVE, TO_ELSEWHERE = range(4)  # above: a page whose address begins this page's
 MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
 TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
+REPLY = re.compile(r"(?:\[?re|aw|ответ|回[复覆])\s?[:：]", re.IGNORECASE)
 LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
             "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links",
             "peers")  # fmt: skip
 SIGNS = {
     "paper": ("labels_abstract", "labels_keywords", "doi_near", "pdf_near", "declares_doi", "declares_journal"),
+    "thread": ("replies", "user_links_within", "signed_near"),
     "product": ("labels_description", "labels_sku", "labels_brand", "buy_buttons", "prices_near", "declares_price"),
 }
 MEANS = ["mean_" + name for name in AVERAGED]
@@ -249,6 +251,12 @@ def _rows(reading: Reading) -> Table:
             "declares_" + name: bool(reading.declared.claims(name))
             for name in ("price", "doi", "journal", "author", "published")
         },
+    }
+    subject = reading.passages[headline].text[:80]
+    later = [one.text for one in reading.passages[headline + 1 :][:MOST_PASSAGES] if len(one.text) < len(subject) + 40]
+    row |= {
+        "headline_repeats": sum(subject in text for text in later),
+        "replies": sum(map(bool, map(REPLY.match, later))),
     }
     row |= _offer(reading, row["prices"])
     row["labels_abstract_and_keywords"] = row["labels_abstract"] and row["labels_keywords"]

@@ -63,7 +63,7 @@ def find_wall(model: Model, reading: Reading, detected: str) -> str | None:
     if size.sum() < SHELL_TEXT:
         return "empty"
     asks_for_script = size.sum() < LITTLE_TEXT and any("javascript" in one.text.lower() for one in reading.passages)
-    if asks_for_script and main.sum() < 200 and not _shows(model, reading, DATE):
+    if asks_for_script and main.sum() < 200 and not any(_shows(model, reading, task) for task in (DATE, PRICE)):
         return "empty"
     return None
 

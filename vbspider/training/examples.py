@@ -19,6 +19,8 @@ from vbspider.datasets.labels import LabelledPage
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats
 from vbspider.labelling.text import squash
+from vbspider.render.markup.renderer import lay_out
+from vbspider.saved import read_page
 from vbspider.schema.fields import Kind
 from vbspider.schema.page_types import LABELS, UNTYPED
 from vbspider.training.declared_trails import declared_trail
@@ -31,7 +33,7 @@ FOLDS = 4
 class Example:
     page: LabelledPage
     reading: Reading
-    copy: str = ""  # "bare", "nameless" or "plain"; empty for the page as it is
+    copy: str = ""  # "bare", "nameless", "plain" or "markup"; empty for the page as it is
     weak: dict[str, Any] = field(default_factory=dict)  # labels taken from what the page declared
     targets: dict[str, Floats] = field(default_factory=dict)  # for each task, each row's: 1, 0 or NaN for unknown
 
@@ -66,7 +68,10 @@ def _weak_labels(reading: Reading) -> dict[str, Any]:
 
 
 def examples(page: LabelledPage, snapshot: Snapshot, *, copies: bool = True) -> Iterator[Example]:
-    """The page, a bare copy of it and one without class names. News is plentiful, so only some of it is copied."""
+    """The page, and copies of it: bare, without class names, and laid out from its markup alone.
+
+    News is plentiful, so only some of it is copied.
+    """
 
     def read(change: Callable[[Layout], None] | None) -> Reading | None:
         layout = orjson.loads(snapshot.layout)
@@ -96,3 +101,8 @@ def examples(page: LabelledPage, snapshot: Snapshot, *, copies: bool = True) -> 
     plenty = page.record.get("styled") or page.page_type in ("product", "thread") if real else lot < 40
     if copies and (plenty or marked or lot >= 85) and (nameless := read(make_nameless)):
         yield Example(page, nameless, "nameless", shared)
+    # A page without stylesheets lays out much the same with no browser, so it needs no such copy.
+    if copies and (page.record.get("styled") if real else lot % 6 == 0):
+        tree = tree_from_layout(lay_out(read_page(page.path, page.url, root=page.root).html))
+        if tree.passages:
+            yield Example(page, Reading(tree, page.url, snapshot.fetched_at), "markup", shared)

@@ -24,9 +24,10 @@ from vbspider.labelling.reading import Reading
 from vbspider.values.counts import is_buy_button, names_part
 from vbspider.values.currencies import currency_by_text, currency_of
 from vbspider.values.notation import Notation
-from vbspider.values.prices import find_prices, read_amount
+from vbspider.values.prices import Amount, find_prices, read_amount
 
 MOST = 60
+BELOW_NAME = 20  # passages in which "Free" may be the price
 MOST_TEXT = 40_000  # characters from the end of the page, where a shop gives its address
 # A member's price is a candidate only where the shop has no other.
 SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
@@ -108,6 +109,22 @@ def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterat
         )  # fmt: skip
 
 
+def free_offers(reading: Reading) -> Iterator[Candidate]:
+    """The word "Free" by itself, below the name. A price of "0.00" is no such offer: it mostly stands for none."""
+    cue, holds = pattern("text", "free", r"([^:：]{{1,12}}[:：]\s*)?({})!?"), find_cards(reading).holds
+    for passage in reading.passages[reading.headline + 1 :][:BELOW_NAME]:
+        if not holds[passage.index] and (found := cue.fullmatch(passage.text)):
+            label, names = found[1] or reading.passages[passage.index - 1].text, names_around(passage, passage.spans)
+            said = next(iter(find_prices(f"{label[-30:]} $1")[-1:]), None)  # as the label would mark an amount
+            if not said or said.cue in (None, "now"):
+                yield shown(
+                    reading, passage, *found.span(2), Amount(*found.span(2), found[2], Decimal(0), None), Decimal(0),
+                    is_free=1, struck=0, price_size=passage.font.size if passage.font else np.nan,
+                    named_price=named("price", names), named_regular=0, named_current=named("current", names),
+                    seen=not passage.flags & INVISIBLE, says_now=bool(said and said.cue),
+                )  # fmt: skip
+
+
 def _is_basket_total(reading: Reading, one: Candidate) -> bool:
     if one.at >= reading.headline:
         return False
@@ -136,4 +153,4 @@ def shown_amounts(reading: Reading, notation: Notation) -> list[Candidate]:
     found = [one for at in reading.nearest(possible, 6 * MOST) for one in amounts_in(reading, notation, passages[at])]
     found = [one for one in found if not _is_basket_total(reading, one)]
     nearest = set(sorted(found, key=lambda one: abs(one.at - reading.headline - 10))[:MOST])
-    return [one for one in found if one in nearest]
+    return [*(one for one in found if one in nearest), *free_offers(reading)]

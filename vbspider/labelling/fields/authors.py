@@ -141,12 +141,24 @@ def _byline_first(reading: Reading, ranked: Ranked, credited: set[frozenset[str]
     return ranked
 
 
+def _spelled_out(ranked: Ranked) -> Ranked:
+    """The names in view go before the same people's declared as "Smith AB"."""
+    if not ranked or not (cited := ranked[0][0]).features["abbreviated"]:
+        return ranked
+    surnames = [squash(name.rpartition(" ")[0]) for name in cited.value]
+    for one, score in ranked[1:]:
+        is_full = len(one.value) == len(surnames) and not one.features["abbreviated"]
+        if is_full and all(surname in squash(name) for surname, name in zip(surnames, one.value, strict=True)):
+            return [(one, score + ranked[0][1]), *(pair for pair in ranked[1:] if pair[0] is not one)]
+    return ranked
+
+
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
     """A paper has authors. An outlet or the site itself is an author only where a byline credits it."""
     rows, is_paper = reading.tables[AUTHORS.name].rows, reading.page_type == "paper"
     if is_paper:
         total = min(sum(score for _, score in ranked) + NO_AUTHORS, 1)
-        ranked = [(one, score / total) for one, score in ranked]
+        ranked = _spelled_out([(one, score / total) for one, score in ranked])
     credited = {one.key for one in rows if one.features.get("says_author")}
     ranked = [pair for pair in ranked if not pair[0].features["outlet"] or pair[0].key in credited]
     return _byline_first(reading, ranked if is_paper else without_site(reading, rows, ranked), credited)

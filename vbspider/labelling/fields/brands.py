@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from vbspider.labelling.cards import find_cards
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.facts import NAME, after_cue, in_named_box
 from vbspider.labelling.fields.title import SEPARATOR
@@ -18,7 +18,9 @@ from vbspider.labelling.task import Task
 from vbspider.labelling.text import squash, words
 
 WORD = re.compile(r"[\u3400-\u9fff]{2,4}(?![\u3400-\u9fff])|[^\s\u3400-\u9fff,:|/()（）【】\[\]®™]+")
-SITE_ENDING = re.compile(r"\.[a-z]{2,3}(\.[a-z]{2})?$|[®™]", re.IGNORECASE)
+SITE_ENDING = re.compile(r"(?i:\.[a-z]{2,3}(\.[a-z]{2})?)$|[®™]| (US|USA|UK|EU)$")
+LABEL = pattern("text", "brand", r"^.*\b{}\s*[:：]")
+CODE = re.compile(r"\b(?=[A-Z-]*\d)(?=[\d-]*[A-Z])[A-Z\d-]{2,}\b|\b\d{3,}\b")  # of a model
 MOST_WORDS, LONGEST = 3, 30  # of a brand
 OPENING_WORDS = 4  # of a name, in which a brand may begin: some languages put the kind of goods first
 BESIDE = range(-6, 6)  # passages around the name
@@ -33,8 +35,16 @@ def _in_name(reading: Reading) -> Iterator[Candidate]:
     for place, first in enumerate(found[:OPENING_WORDS]):
         for last in found[place : place + (2 if place else MOST_WORDS)]:
             value = passage.text[first.start() : last.end()]
-            if (key := squash(value)) and not value.islower() and not key.isdigit():
-                yield shown(reading, passage, first.start(), last.end(), value, key, in_name=1, word=place)
+            if (key := squash(value)) and not value.islower() and not key.isdigit() and len(key) > 1:
+                coded = (
+                    not place
+                    and first is last
+                    and bool(CODE.search(passage.text, last.end()))
+                    and not CODE.search(value)
+                )
+                yield shown(
+                    reading, passage, first.start(), last.end(), value, key, in_name=1, word=place, before_code=coded
+                )
 
 
 def _beside_name(reading: Reading) -> Iterator[Candidate]:
@@ -43,7 +53,8 @@ def _beside_name(reading: Reading) -> Iterator[Candidate]:
         for span in reading.passages[at].spans[-6:] if 0 <= at < len(reading.passages) else ():
             passage = reading.passages[at]
             value = passage.text[span.start : span.end].strip()
-            if span.href and not span.href.startswith("#") and len(value) <= LONGEST and (key := squash(value)):
+            is_link = span.href and not span.href.startswith("#") and not LABEL.match(value)
+            if is_link and len(value) <= LONGEST and (key := squash(value)):
                 yield shown(reading, passage, span.start, span.end, value, key, beside=1)
 
 
@@ -51,7 +62,8 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
     """A maker's own shop bears its name."""
     for order, claim in enumerate(reading.declared.claims("brand")[:6]):
         if (key := squash(claim.value)) and " | " not in claim.value:  # which would be the page's title
-            yield Candidate(claim.value.strip(" -|"), key, -1, claim.source, {"order": order, "stated": 1})
+            value = LABEL.sub("", claim.value).strip(" -|")
+            yield Candidate(value, squash(value) or key, -1, claim.source, {"order": order, "stated": 1})
     parts = SEPARATOR.split(reading.tree.head.get("title", "")[:300])
     sites = [(reading.declared.first("site_name") or "", "site"), *((part, "tab") for part in parts[1:][-2:])]
     for text, source in sites:
@@ -63,6 +75,8 @@ def _is_borne_out(one: Candidate) -> bool:
     """A name's first word counts only if the page also uses it by itself, and a shop's if the product bears it."""
     if one.source in ("site", "tab"):
         return any(map(one.features.get, OF_PRODUCT))
+    if one.features.get("before_code") and one.features["in_lower_case"] < 1:  # as in "Acme Drill X200"
+        return True
     return "in_name" not in one.features or any(map(one.features.get, BY_ITSELF))
 
 
@@ -120,7 +134,7 @@ def _rows(reading: Reading) -> Table:
             **{"is_" + cue: key in keys for cue, keys in called.items()},
             **{"others_" + cue: len(keys - {key}) for cue, keys in called.items()},
         }
-    kept = [one for one in candidates if _is_borne_out(one)]
+    kept = [one for one in candidates if _is_borne_out(one) and not pattern("text", "unknown").fullmatch(one.value)]
     return tabulate(reading, kept)
 
 

@@ -8,12 +8,15 @@ from vbspider.labelling.cards import find_cards
 from vbspider.labelling.features import Columns
 from vbspider.labelling.fields.candidates import some_rows
 from vbspider.labelling.fields.prices import with_button_distance
-from vbspider.labelling.fields.title import TITLE
+from vbspider.labelling.fields.title import LONGEST, TITLE
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.scorer import logit
 from vbspider.labelling.table import Features, Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import squash
+from vbspider.values.prices import find_prices
+
+AROUND = 150  # passages on each side of the price, and pictures, that may repeat the name
 
 
 def _rows(reading: Reading) -> Table:
@@ -22,7 +25,20 @@ def _rows(reading: Reading) -> Table:
     seen = [one.key for one in titles.rows if one.at >= 0]
     on_page = np.where(titles.at >= 0, 1, np.nan)
     depth = reading.outline.depth[reading.outline.own] + 1 - reading.outline.shared_depth(price)
+    tab, first = squash(reading.tree.head.get("title", "")), max(price - AROUND, 0)
+    lines = [squash(one.text) for one in reading.passages[first : price + AROUND] if len(one.text) < LONGEST]
+    described = [squash(one.alt) for one in reading.tree.pictures[:AROUND] if one.alt]
     columns: Columns = {
+        "holds_price": [bool(find_prices(one.value)) for one in titles.rows],
+        "opens_tab": [tab.startswith(one.key) for one in titles.rows],
+        "in_tab": [one.key in tab for one in titles.rows],
+        "own_lines": [lines.count(one.key) for one in titles.rows],
+        "mentions": [sum(one.key in line for line in lines) for one in titles.rows],
+        "names_picture": [one.key in described for one in titles.rows],
+        "in_pictures": [sum(one.key in alt for alt in described) for one in titles.rows],
+        "wraps_other": [
+            max((len(key) / len(one.key) for key in seen if key in one.key != key), default=0) for one in titles.rows
+        ],
         "as_title": logit(reading.scores[TITLE.name]),
         "before_price": (price - titles.at) * on_page,
         "apart_from_price": depth[titles.at] * on_page,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 import numpy as np
 
@@ -39,9 +40,11 @@ CUES = {
     "is_foreign": -2,
     "after_discount": 2,
     "is_rest": 2,
+    "declared_free": 2,
     "before_discount": -2,
     **dict.fromkeys(["says_instalment", "says_unit", "says_shipping", "says_saving"], -3),
 }
+CENT = Decimal("0.01")
 PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 TENTHS = re.compile(r"(?<![\d.])(\d\d?(?:\.\d)?) ?折")
 
@@ -77,6 +80,10 @@ def with_button_distance(reading: Reading, table: Table) -> Table:
     return table
 
 
+def _ratio(one: Decimal, other: Decimal) -> float:
+    return float(max(one, CENT) / max(other, CENT))  # a free product's price is 0
+
+
 def _is_plain(one: Candidate) -> bool:
     return (
         one.value.cue in (None, "now", "regular", "former", "member")
@@ -90,7 +97,7 @@ def compare_amounts(on_page: list[Candidate], one: Candidate) -> dict[str, float
     beside = [other for other in on_page if abs(other.at - one.at) <= 3 and other.key != one.key] if one.at >= 0 else []
     twins = [other for other in on_page if other.key == one.key]
     value = one.value.value
-    ratios = [math.log(other.value.value / value) for other in beside]
+    ratios = [math.log(_ratio(other.value.value, value)) for other in beside]
     sizes = [other.features["price_size"] for other in on_page if other.features["seen"]]
     # Two plain amounts side by side, a sale's distance apart, are the old price and the new.
     paired = [
@@ -157,12 +164,13 @@ def _price_rows(reading: Reading) -> Table:
         if claim.source != "microdata" or claim.value not in leaked
         if (source := "offer" if name == "price" or value in public else "regular")
     ]
-    home = notation.currency
+    home, is_free = notation.currency, read_amount(reading.declared.first("price") or "", notation) == 0
     pairs = list(_discounts(reading, on_page))
     after, before = {low.key for low, _ in pairs}, {high.key for _, high in pairs}
     for one in on_page + declared:
         one.features |= compare_amounts(on_page, one)
         one.features |= {"after_discount": one.key in after - before, "before_discount": one.key in before}
+        one.features["declared_free"] = is_free and not one.key
         one.features["is_foreign"] = bool(home and (codes := currencies_of(one.value.mark)) and home not in codes)
         one.features["sounds_current"] = sum(weight * bool(one.features.get(cue)) for cue, weight in CUES.items())
     return with_button_distance(reading, tabulate(reading, on_page + declared))
@@ -180,7 +188,7 @@ def _regular_rows(reading: Reading) -> Table:
     rows = higher.rows
     columns: Columns = {
         "as_price": scores[keep],
-        "over_price": [float(one.value.value / price.value.value) for one in rows],
+        "over_price": [_ratio(one.value.value, price.value.value) for one in rows],
         "from_price": [min((abs(one.at - at) for at in places if one.at >= 0), default=np.nan) for one in rows],
     }
     higher.features |= Features.from_columns(len(rows), columns)
@@ -198,7 +206,7 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
         return ranked
     declared, support = ranked[0]
     for one, score in ranked[1:]:
-        is_update = 1 / MOST_STALE < one.key / declared.key < MOST_STALE
+        is_update = 1 / MOST_STALE < _ratio(one.key, declared.key) < MOST_STALE
         if one.key in seen and abs(one.at - reading.headline) < NEAR and is_update and score > LEAST_IN_VIEW:
             return [(one, score + support), *(pair for pair in ranked[1:] if pair[0] is not one)]
     return ranked

@@ -62,22 +62,23 @@ def _buttons_by_price(reading: Reading) -> Iterator[Passage]:
                 yield one
 
 
-def _is_aside(reading: Reading, passage: Passage, alike: int) -> bool:
-    """Whether a notice is about one size or one way of delivery, or stands ready in a box that a script opens."""
+def _is_aside(reading: Reading, passage: Passage, alike: int, is_offered: bool) -> bool:
+    """Whether a notice stands ready in a box that a script opens, or is about one size while others are on offer."""
     parent = passage.element.parent
     names = f"{_names(passage)} {parent.names if parent else ''}"
     is_latent = not reading.features["styled"][passage.index] and (
         named("latent", names) or any_named("latent", reading.bags["near"][passage.index])
     )
-    return alike >= MANY_OPTIONS or is_latent or named("one_option", names)
+    return is_latent or (is_offered and (alike >= MANY_OPTIONS or named("one_option", names)))
 
 
 def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
     """A state, a kind of evidence for it, and where that stands."""
     found = list(_signs(reading))
     alike = Counter(reading.peers[passage.index] for state, _, passage in found if state == OUT)
+    is_offered = any(state == IN for state, _, _ in found)
     for state, kind, passage in found:
-        is_aside = state == OUT and _is_aside(reading, passage, alike[reading.peers[passage.index]])
+        is_aside = state == OUT and _is_aside(reading, passage, alike[reading.peers[passage.index]], is_offered)
         yield state, "aside" if is_aside else kind, passage
 
 
