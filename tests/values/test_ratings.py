@@ -42,7 +42,7 @@ def test_a_mean_is_read_with_its_scale(text, mean, scale):
 )
 def test_a_count_is_read_with_the_words_that_name_it(text, count):
     (figure,) = find_figures(text)
-    assert figure.count == count
+    assert figure.total == count
     assert any(figure.signs[name] for name in ("reviews_after", "reviews_before", "votes_after"))
 
 
@@ -52,7 +52,7 @@ def test_measures_prices_dates_and_impossible_means_are_no_rating(text):
 
 
 def test_numbers_that_touch_are_parted_at_the_cuts():
-    assert [(one.mean, one.count) for one in find_figures("4.4159 Reviews", [3])] == [(4.4, None), (None, 159)]
+    assert [(one.mean, one.total) for one in find_figures("4.4159 Reviews", [3])] == [(4.4, None), (None, 159)]
 
 
 @seed(14)

@@ -40,7 +40,7 @@ class Figure(NamedTuple):
     start: int
     end: int
     mean: float | None  # its value, if it can be a mean
-    count: int | None  # and if it can be a count
+    total: int | None  # and if it can be a count
     scale: int | None  # as in "4.5 out of 5"
     signs: dict[str, float]  # what its form and the words beside it say
 
@@ -71,7 +71,7 @@ def _signs(before: str, after: str) -> dict[str, float]:
 def find_figures(text: str, cuts: Iterable[int] = ()) -> Iterator[Figure]:
     """`cuts` are places that no number runs across, such as the edges of elements.
 
-    >>> [(one.mean, one.count, one.scale) for one in find_figures("4,5 von 5 (1.204 Bewertungen)")]
+    >>> [(one.mean, one.total, one.scale) for one in find_figures("4,5 von 5 (1.204 Bewertungen)")]
     [(4.5, None, 5), (None, 1204, None)]
     """
     folded, taken = fold(text), 0

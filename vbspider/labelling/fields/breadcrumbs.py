@@ -13,7 +13,7 @@ import numpy as np
 from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.trails import ARROW, ROOT, Ends, inner_steps, read_steps, without_lead_in
 from vbspider.labelling.reading import Reading
-from vbspider.labelling.table import Features, Table, no_rows
+from vbspider.labelling.table import Bags, Features, Table, no_rows
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import likeness
 from vbspider.values.detail_words import phrase_set
@@ -154,7 +154,7 @@ def _rows(reading: Reading) -> Table:
         return no_rows("markup", "around")
     at = np.array([one.at for one in candidates])
     looks = Features(LOOKS, reading.features.take(at).arranged(LOOKS))
-    bags = {"markup": [one.markup for one in candidates], "around": [reading.bags["near"][row] for row in at]}
+    bags: Bags = {"markup": [one.markup for one in candidates], "around": [reading.bags["near"][row] for row in at]}
     return Table(Features.from_rows([one.features for one in candidates]) | looks, bags, at, candidates)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -74,7 +74,7 @@ def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
     for number, figure in enumerate(figures):
         spans = covering(passage, figure.start, figure.end)
         names = names_around(passage, spans).lower()
-        features = {
+        features: dict[str, float] = {
             **line,
             "named": bool(RATED.search(names)),
             "named_summary": bool(SUMMARY.search(names)),
@@ -82,7 +82,7 @@ def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
             "links_to_reviews": any(RATED.search(span.href.lower()) for span in spans),
             "alone": not any(map(str.isalpha, passage.text)),
             "figures_in_line": len(figures),
-            "after_mean": bool(number and figures[number - 1].mean and not figures[number - 1].count),
+            "after_mean": bool(number and figures[number - 1].mean and not figures[number - 1].total),
             "seen": not passage.flags & INVISIBLE,
         }
         yield Mention(figure, at, (int(reading.peers[at]), number), features)
@@ -125,7 +125,7 @@ def _mentions(reading: Reading) -> list[Mention]:
 
 def _may_be_count(one: Mention) -> bool:
     signs, features = one.figure.signs, one.features
-    if one.figure.count is None or signs["stars_after"]:
+    if one.figure.total is None or signs["stars_after"]:
         return False
     beside = any(features.get(name) for name in ("named", "links_to_reviews", "by_stars", "after_mean"))
     near = beside or features.get("neighbour_speaks") or features.get("named_near")
@@ -150,7 +150,8 @@ def _candidates(reading: Reading, mentions: list[Mention], values: list[float]) 
         alike[one.setting].append(value)
     distinct = {setting: len(set(own)) for setting, own in alike.items()}
     nearest = sorted(zip(mentions, values, strict=True), key=lambda pair: abs(pair[0].at - reading.headline))
-    candidates, taken = [], defaultdict[Hashable, int](int)
+    candidates: list[Candidate] = []
+    taken: Counter[Hashable] = Counter()
     for one, value in nearest:
         taken[one.setting] += 1
         if taken[one.setting] > 3 or len(candidates) == MOST:  # a long list of reviews must leave room for the rest
@@ -177,7 +178,7 @@ def _unrated(reading: Reading) -> dict[str, float]:
     short = reading.nearest(np.flatnonzero((reading.features["size"] < 120) & ~find_cards(reading).holds), MOST_LINES)
     said = [at for at in short if phrase_pattern("ratings", "none").search(fold(reading.passages[at].text))]
     zeros = [
-        one.at for one in _mentions(reading) if one.figure.count == 0 and any(map(one.figure.signs.get, COUNT_SIGNS))
+        one.at for one in _mentions(reading) if one.figure.total == 0 and any(map(one.figure.signs.get, COUNT_SIGNS))
     ]
     return {
         name: min((abs(at - reading.headline) for at in places), default=999)
@@ -186,8 +187,8 @@ def _unrated(reading: Reading) -> dict[str, float]:
 
 
 def _count_rows(reading: Reading) -> Table:
-    mentions = [one for one in _mentions(reading) if one.figure.count and _may_be_count(one)]
-    candidates = _candidates(reading, mentions, [one.figure.count or 0 for one in mentions])
+    mentions = [one for one in _mentions(reading) if one.figure.total and _may_be_count(one)]
+    candidates = _candidates(reading, mentions, [one.figure.total or 0 for one in mentions])
     candidates += _keyed(pointed_pieces(reading, "review_count", read_any_count))
     for name in ("review_count", "rating_count"):
         for claim in reading.declared.claims(name)[:3]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import takewhile
@@ -101,8 +102,10 @@ def _can_be_chosen(reading: Reading, line: Passage) -> bool:
     """Unlike the values in a table of specifications, choices are controls or links, or are named so."""
     names = " ".join([*(span.names for span in line.spans), *reading.bags["own"][line.index]]).lower()
     is_control = any(span.tag in ("a", "button", "label") for span in line.spans)
-    radios = (one.position for one in reading.tree.controls if one.kind == "radio")
-    return is_control or bool(CHOSEN.search(names)) or any(at - line.index in (0, 1) for at in radios)
+    controls = reading.tree.controls
+    first = bisect_left(controls, line.index, key=lambda one: one.position)
+    has_radio = any(one.kind == "radio" and one.position <= line.index + 1 for one in controls[first : first + 2])
+    return is_control or has_radio or bool(CHOSEN.search(names))
 
 
 def _like_lines(reading: Reading, start: int) -> list[Passage]:
