@@ -6,20 +6,19 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
-from vbspider.fetch.addresses import address_key, shorter_addresses, site_name
+from vbspider.fetch.addresses import address_key, is_home, site_name
 from vbspider.incremental.digest import short_hash
 from vbspider.incremental.entries import entry_key, record_key
 from vbspider.incremental.removals import removals_of
-from vbspider.schema.links import LIKELY, MENU_SCORE, Link
 from vbspider.schema.page_types import type_named
 from vbspider.schema.types.listing import ListingItem
 from vbspider.scrapy_ext.outcomes import skip
 from vbspider.spiders.base import VbSpider
 from vbspider.spiders.discovery.link_trials import Family, Outcome
 from vbspider.spiders.failures import first_url, status_of
+from vbspider.spiders.further_listings import FurtherListings
 from vbspider.spiders.page_numbers import page_key, page_numbers
 from vbspider.spiders.sites import same_site
-from vbspider.spiders.variants import kind_of
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from vbspider.spiders.visits import Visit
 
 DIGITS = re.compile(r"\d+")
-PLAIN_SCORE = LIKELY - 0.05  # a link that looks like a headline leads to an item, so here its looks earn it nothing
 
 
 class ListingSpider(VbSpider):
@@ -44,8 +42,9 @@ class ListingSpider(VbSpider):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._entries: set[str] = set()  # the keys of the entries that were exported
-        self._entry_kinds: set[str] = set()  # the kinds of address that the pages of products and articles have
+        self._further = FurtherListings()
         self._titles: set[tuple[str, str]] = set()  # of each site's exported listings
+        self._home_titles: set[tuple[str, str]] = set()
         self._pages: dict[int, str] = {}  # for a title with a set of entries, the page that showed it
 
     @classmethod
@@ -66,6 +65,8 @@ class ListingSpider(VbSpider):
         if visit.analysis.rejection or not isinstance(item, ListingItem):
             frontier.variants.note(meta, Outcome.MISS)
         else:
+            if is_home(visit.url):
+                self._home_titles.add((site_name(visit.url), _title(item)))
             visit.wanted = not self.follows or self._is_wanted(visit, item, meta, is_given)
             if visit.wanted and not is_given and (reason := self._repeats(visit, item, meta)):
                 skip(self.crawler, visit.url, reason)
@@ -77,7 +78,7 @@ class ListingSpider(VbSpider):
             else:
                 frontier.variants.note(meta, _outcome_of_other(visit, meta))
             if self.follows and not visit.is_leaf and (is_given or visit.wanted or visit.is_index):
-                for request in self._further_listings(visit, item):
+                for request in self._further.requests(frontier, visit, item, is_later="vb_previous" in meta):
                     yield request
         if self._finish(visit, meta):
             yield visit.page
@@ -101,10 +102,15 @@ class ListingSpider(VbSpider):
         family: Family | None = meta.get("vb_family")
         if is_known or "vb_previous" in meta or "vb_in_listing" in meta or self._has_new_entries(item):
             return None
-        has_same_title = (site_name(visit.url), _title(item)) in self._titles
-        if not (has_same_title or (family and family.kind == "query")):
+        title = site_name(visit.url), _title(item)
+        # Some themes give every listing the site's name for a title.
+        has_same_title = title in self._titles and ("?" in visit.url or title not in self._home_titles)
+        if family and family.kind == "query":
+            frontier.variants.note(meta, Outcome.REPEAT if has_same_title else Outcome.DEAD_END)
+        elif has_same_title:
+            frontier.variants.note(meta, Outcome.MISS)
+        else:
             return None
-        frontier.variants.note(meta, Outcome.REPEAT if has_same_title else Outcome.DEAD_END)
         frontier.failed(visit.url, for_good=True)
         return "variant"
 
@@ -139,35 +145,6 @@ class ListingSpider(VbSpider):
         for url in urls:
             if same_site(visit.page.url, url) and (request := frontier.next_page(url, _entry_set(item))):
                 yield request
-
-    def _further_listings(self, visit: Visit, item: ListingItem) -> Iterator[Request]:
-        """Entries may be categories or boards, unless they have prices or next pages. Two of a kind are tried."""
-        frontier = self.vb_frontier
-        are_items = bool(item.next_url) or any(entry.price for entry in item.entries) or self._is_later(visit)
-        own = {address_key(entry.url): entry.url for entry in item.entries if entry.url}
-        if are_items and visit.wanted:
-            frontier.unwanted.update(own)
-            self._entry_kinds.update(map(kind_of, own.values()))
-        priced = {address_key(entry.url) for entry in item.entries if entry.url and entry.price}
-        frontier.unwanted.update(priced)
-        links, families = [], {}
-        for link in frontier.unknown(visit.analysis.links):
-            if link.in_pager and visit.wanted and (item.next_url or self._is_later(visit)):
-                continue
-            if self._may_be_item(link):
-                families[link.url] = Family(site_name(link.url), "entry", kind_of(link.url))
-            if frontier.unwanted.isdisjoint(map(address_key, (link.url, *shorter_addresses(link.url)))):
-                links.append(link._replace(score=min(link.score, PLAIN_SCORE), listed=""))
-        return frontier.links(links, visit.url, is_index=True, families=families)
-
-    def _may_be_item(self, link: Link) -> bool:
-        if link.in_pager:
-            return False
-        is_like_entry = link.score > MENU_SCORE and kind_of(link.url) in self._entry_kinds
-        return link.listed == "entry" or link.score >= LIKELY or is_like_entry
-
-    def _is_later(self, visit: Visit) -> bool:
-        return any(link.role == "first_page" for link in visit.analysis.links)
 
     def _is_known(self, url: str) -> bool:
         record = self.vb_frontier.state.get(url) if self.vb_frontier.state else None

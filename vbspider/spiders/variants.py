@@ -64,7 +64,7 @@ class Variants:
         meta: dict[str, Any] = {}
         if family and not (family.kind in ("shape", "own") and self._traps.has_items(link.url)):
             meta = {"vb_family": family, "vb_base": base}
-        if link.in_pager and not from_item and _is_page_of(link.url, source):
+        if link.in_pager and not from_item and is_page_of(link.url, source):
             meta["vb_in_listing"] = True
         offered = added_parameters(key, source) if from_item else set()
         chosen = offered | {name for name, rest in _rests(key) if rest in choices}
@@ -122,7 +122,7 @@ class Variants:
         return met
 
     def idle_parameters(self, url: str, meta: Meta) -> set[str]:
-        kind = kind_of(url) if self._idle and "?" in url else ""
+        kind = _kind_of(url) if self._idle and "?" in url else ""
         proven = {name for name, count in self._idle.get(kind, {}).items() if count >= PROOFS}
         return proven.difference(meta.get("vb_choices", ())) if kind in self._product_kinds else proven
 
@@ -144,9 +144,9 @@ class Variants:
         added, family = added_parameters(copy.key, original.key), meta.get("vb_family")
         is_choice = is_variant(copy, original) and (not added or not added.isdisjoint(meta.get("vb_choices", ())))
         if added and copy.canonical == original.key and not is_choice:
-            self._idle.setdefault(kind_of(copy.url), Counter()).update(added)
+            self._idle.setdefault(_kind_of(copy.url), Counter()).update(added)
             if copy.page_type == "product":
-                self._product_kinds.add(kind_of(copy.url))
+                self._product_kinds.add(_kind_of(copy.url))
         if family and family.kind == "slug":  # only a site that names canonical addresses keeps its slugs unique
             self.note(meta, Outcome.REPEAT if copy.canonical and not copy.is_canonical else Outcome.PAGE)
         elif is_choice and added:
@@ -235,7 +235,7 @@ def _without_return(url: str) -> str | None:
     return address_key(untracked(url, names)) if names else None
 
 
-def _is_page_of(url: str, listing: str) -> bool:
+def is_page_of(url: str, listing: str) -> bool:
     """Whether the address differs from that key only in a number that it calls a page."""
     numbers = (one for one in page_numbers(url) if PAGE_WORD.search(one.pattern.partition("#")[0]))
     ours = {address_key(first) for one in page_numbers(f"http://{listing}") for first in one.firsts[:-2]} | {listing}
@@ -248,7 +248,7 @@ def _rests(key: str) -> list[tuple[str, str]]:
     return [(name, re.sub(f"(?<=[?&]){re.escape(pair)}(?=&|$)", "", key) + name) for name, pair in pairs]
 
 
-def kind_of(url: str) -> str:
+def _kind_of(url: str) -> str:
     """Addresses of one script, or of one folder and depth, with the same parameters. Elsewhere those may matter."""
     folders = urlsplit(url).path.strip("/").split("/")
     place = folders[0] if len(folders) > 1 or "." in folders[0] or not folders[0] else "*"
