@@ -121,7 +121,7 @@ def description(s: Site, short: bool) -> str:
         parts.append(s.el("", *items, tag="ul", css="list-style:disc;padding-left:20px"))
     if s.has("detail pictures", 0.55 if s.zh else 0.1):
         parts += [s.el("", s.picture(750, s.rng.randint(300, 700)), tag="p") for _ in s.times(1, 3)]
-    return s.el("description", *parts)
+    return "".join(parts) if s.has("description without a box", 0.25) else s.el("description", *parts)
 
 
 def codes(s: Site, labels: dict[str, Any]) -> list[tuple[str, str]]:
@@ -155,6 +155,8 @@ def metadata(s: Site, labels: dict[str, Any], rating: Rating) -> tuple[list[tupl
         json_ld["aggregateRating"] = {"ratingValue": rating.mean, "reviewCount": rating.reviews}
     meta = [("og:type", "product"), ("og:image", labels["image"])]
     meta += [("product:price:amount", price), ("product:price:currency", currency(s))] * s.has("og price")
+    if s.has("summary", 0.5):  # many an engine declares the description's first paragraph
+        meta.append(("og:description", labels["description"].partition("\n")[0]))
     return meta, json_ld
 
 
