@@ -217,7 +217,9 @@ def classified(s: Site) -> Page:
     )
     price = s.el("price", money(s, value), css=f"font-size:{s.pick('price size', 16, 20, 26)}px;font-weight:700")
     posted = s.el("post_time", s.word("posted", s.date(s.moment())), " ", s.say("city"), css=s.small)
-    seller = s.el("seller", s.link(s.say("user"), "user", "", "user"), s.el("", s.button("submit", s.word("contact"))))
+    seller = s.el(
+        "seller", s.link(s.say("user"), "user", "", "user"), s.el("", s.button("submit", s.word("contact_seller")))
+    )
     head = s.headline("product_name", title, (18, 20, 24, 28)) + "".join(s.order("ad head", price, posted))
     photo = s.el("photo", s.picture(*[s.pick("picture", 320, 480, 600)] * 2, title * s.has("alt"), image))
     main = "".join(s.order("ad", head, photo)) + s.heading(s.word("details")) * s.has("details") + about

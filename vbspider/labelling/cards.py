@@ -10,7 +10,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 MOST_PASSAGES, LARGEST = 40, 1500  # of one card
 LONGEST_RUN = 8  # passages of a card that has no box of its own
-ODD_ONE_OUT = 4  # times the passages of its siblings: a long box among cards is the page's own product
+MOST_ABOVE_NAME = 20  # passages: a box that says more before its link has content of its own
 STRIP = re.compile("related|recommend|upsell|cross|similar|recent|viewed|suggest|also|accessor")
 NOWHERE = ("#", "javascript:")
 WORD = re.compile(r"[^\W\d_]{2}")
@@ -153,6 +152,8 @@ class CardFinder:
     def _card(self, record: PossibleCard) -> Card | None:
         """The record as a card, if it leads elsewhere and is more than a link."""
         (first, last, group, lead), reading = record, self.reading
+        if lead.at - first > MOST_ABOVE_NAME:
+            return None
         pictured = group in self.pictures
         if not (pictured or last - first > 1 or lead.length < len(self.passages[lead.at].text)):
             return None
@@ -210,8 +211,7 @@ class CardFinder:
     def _repeated(self, records: list[PossibleCard]) -> list[Card]:
         if len(records) < 2:
             return []
-        longest = max(ODD_ONE_OUT * median_low(one.last - one.first for one in records), MOST_PASSAGES / 2)
-        cards = [card for one in records if one.last - one.first <= longest and (card := self._card(one))]
+        cards = [card for record in records if (card := self._card(record))]
         if len({card.url for card in cards} - {None}) > 1:
             return cards
         # Tiles that a script opens have no address. Without a caption they may be this product's own variants.
