@@ -17,7 +17,7 @@ def free_box(s: Site, labels: dict[str, Any]) -> str:
 
 
 def price_box(s: Site, labels: dict[str, Any]) -> str:
-    if s.maybe(0.05):
+    if s.maybe(0.1):
         return free_box(s, labels)
     value = amount(s)
     regular = round(value * s.rng.uniform(1.12, 1.9)) if s.maybe(0.55) else 0

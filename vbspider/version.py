@@ -1,3 +1,3 @@
 """The release's number, in a module of its own so that any layer may import it."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
