@@ -13,7 +13,8 @@ from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Task
-from vbspider.report.reasons import MOST_REASONS, Reasons, source_name
+from vbspider.labelling.text import squash
+from vbspider.report.reasons import Reasons, source_name, taught_reasons
 from vbspider.report.values import as_text
 from vbspider.report.view import picture_box
 from vbspider.schema.fields import Field, Kind
@@ -41,8 +42,11 @@ def standing(reading: Reading, places: Sequence[Passage | Picture], declared: Se
         return f"Declared only, in {sources}" if sources else "Not on the page"
     where = "Hidden on the page"
     if seen := [one for one in places if not one.flags & INVISIBLE]:
-        at = min(seen[0].element.first, len(reading.passages) - 1)
-        part = next((f", in {words}" for tag, words in PARTS.items() if reading.features[f"in_{tag}"][at]), "")
+        at = seen[0].index if isinstance(seen[0], Passage) else None
+        part = next(
+            (f", in {words}" for tag, words in PARTS.items() if at is not None and reading.features[f"in_{tag}"][at]),
+            "",
+        )
         where = f"In view in {len(seen)} places" if len(seen) > 1 else f"In view{part}"
     return f"{where}, and declared in {sources}" if sources else where
 
@@ -86,14 +90,23 @@ def describe_candidates(model: Model, reading: Reading, task: Task, field: Field
     return described
 
 
+def taught_passages(reading: Reading, one: RankedValue) -> list[int]:
+    """A declared value has the place of a line that shows just the same, if there is one."""
+    if one.passages or not (key := squash(one.text)):
+        return one.passages
+    same = [line.index for line in reading.passages if len(line.text) < 2 * len(one.text) and squash(line.text) == key]
+    return sorted(same, key=lambda at: abs(at - reading.headline))[:1]
+
+
 def describe_taught(reading: Reading, field: Field, ranked: Sequence[RankedValue], value: Any) -> list[Row]:
-    """For a field of the user's own, whose model words its evidence itself."""
+    """For a field of the user's own."""
     described = []
     for number, one in enumerate(ranked[:SHOWN]):
         is_empty = value in (None, [])
         is_chosen = not number and not is_empty
         pictures = pictures_at(reading, one.value) if field.kind is Kind.IMAGE else []
-        places: Sequence[Passage | Picture] = pictures or [reading.passages[at] for at in one.passages[:1]]
+        passages = taught_passages(reading, one)
+        places: Sequence[Passage | Picture] = pictures or [reading.passages[at] for at in passages[:1]]
         described.append(
             {
                 "value": as_text(one.value),
@@ -101,20 +114,11 @@ def describe_taught(reading: Reading, field: Field, ranked: Sequence[RankedValue
                 "score": round(one.probability, 3),
                 "standing": standing(reading, places, [] if places else ["metadata"]),
                 "verdict": "Chosen" if is_chosen else "Not sure enough" if is_empty else "Lost",
-                "reasons": _taught_reasons(one, None if is_chosen or is_empty else ranked[0], is_chosen),
-                "passages": [] if field.kind is Kind.IMAGE else one.passages,
+                "reasons": taught_reasons(
+                    one.reasons, () if is_chosen or is_empty else ranked[0].reasons, is_chosen=is_chosen
+                ),
+                "passages": [] if field.kind is Kind.IMAGE else passages,
                 "boxes": list(map(picture_box, pictures)),
             }
         )
     return described
-
-
-def _taught_reasons(one: RankedValue, winner: RankedValue | None, is_chosen: bool) -> list[str]:
-    own = dict(one.reasons)
-    weighed = [(abs(weight), text) for text, weight in one.reasons if (weight > 0) == is_chosen]
-    lacking = [
-        (weight, f"only the chosen one: {text}")
-        for text, weight in (winner.reasons if winner else ())
-        if weight > 0 and text not in own
-    ]
-    return [text for _, text in sorted(weighed + lacking, reverse=True)[:MOST_REASONS]]

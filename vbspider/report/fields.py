@@ -12,7 +12,7 @@ from vbspider.labelling.model import Model
 from vbspider.labelling.plans import all_tasks
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Unit
-from vbspider.report.candidates import describe_candidates, describe_taught, pictures_at, stretch_of
+from vbspider.report.candidates import describe_candidates, describe_taught, pictures_at, stretch_of, taught_passages
 from vbspider.report.values import as_text
 from vbspider.report.view import picture_box
 from vbspider.schema.fields import Kind, fields_of
@@ -37,6 +37,8 @@ def field_passages(trace: Trace, name: str) -> list[int]:
     reading, found = trace.reading, set()
     if reading is None or fields_of(trace.analysis.item)[name].kind in PICTURES:
         return []
+    if name in trace.sources and trace.taught.get(name):
+        return taught_passages(reading, trace.taught[name][0])
     for row in trace.sources.get(name, ()):
         found.update(passages_of(reading, _shown(reading, row) if isinstance(row, Candidate) else row))
     return sorted(found)
@@ -65,10 +67,10 @@ def describe_fields(trace: Trace, model: Model) -> list[dict[str, Any]]:
         if field.kind in (Kind.NOTE, Kind.MARKDOWN) or (is_empty and not (task or field.taught)):
             continue
         rows, candidates = () if is_empty else trace.sources.get(name, ()), []
-        if reading and field.taught:
+        if reading and (field.taught or name in trace.taught):
             candidates = describe_taught(reading, field, trace.taught.get(name, []), value)
         elif reading and task and task.unit is Unit.VALUE:
-            candidates = describe_candidates(model, reading, task, field, rows)
+            candidates = describe_candidates(model.for_page(reading), reading, task, field, rows)
         sources = ", ".join(dict.fromkeys(getattr(row, "source", "page") for row in rows))
         fields.append(
             {
@@ -77,7 +79,7 @@ def describe_fields(trace: Trace, model: Model) -> list[dict[str, Any]]:
                 "raw": item.raw.get(name),
                 "confidence": item.confidence.get(name),
                 "source": sources or ("" if is_empty else "declared" if name in DECLARED or field.taught else "rule"),
-                "passages": field_passages(trace, name) if rows else [],
+                "passages": [] if is_empty else field_passages(trace, name),
                 "boxes": picture_boxes(trace, value) if field.kind in PICTURES else [],
                 "candidates": candidates,
             }

@@ -20,10 +20,13 @@ from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Task
 
+Weighed = Sequence[tuple[str, float]]
+
 _WORDS = tomllib.loads(files(__package__).joinpath("reasons.toml").read_text(encoding="utf-8"))
 MOST_REASONS = 3
 LEAST_WEIGHT = 0.2  # of a logit, which moves the odds by a fifth
 MOST_WORDS = 3
+QUOTED = ("label", "own_label", "column", "before", "after", "heading", "property", "declared", "agrees", "element")
 OFF_PAGE = "off the page"
 
 
@@ -32,14 +35,29 @@ def source_name(source: str) -> str:
 
 
 @cache
-def theme_of(feature: str) -> str:
+def theme_of(feature: str, section: str = "themes") -> str:
     """A feature that has no theme goes by its own name."""
-    matching = (theme for theme, patterns in _WORDS["themes"].items() if re.fullmatch(patterns, feature, re.VERBOSE))
+    matching = (theme for theme, patterns in _WORDS[section].items() if re.fullmatch(patterns, feature, re.VERBOSE))
     return next(matching, f"“{feature.replace('_', ' ')}”")
 
 
 def _comparison(feature: str) -> Sequence[str]:
     return next((pair for pattern, pair in _WORDS["comparisons"].items() if re.fullmatch(pattern, feature)), ())
+
+
+def taught_reasons(own: Weighed, winner: Weighed, *, is_chosen: bool) -> list[str]:
+    """For a candidate of a user's field: the marks that speak for the chosen one, or against another."""
+    sign, weights, examples = 1 if is_chosen else -1, defaultdict[str, float](float), dict[str, str]()
+    shared = dict(own).keys() & dict(winner).keys()
+    for marks, side, example in ((own, sign, " (“{}”)"), (winner, -sign, " (the chosen one has “{}”)")):
+        for mark, weight in marks:
+            name, value = re.split("[=:~]|$", mark, maxsplit=1)
+            name = "title" if value.endswith("headline") else name  # the headline counts as a declared property
+            weights[theme := theme_of(name, "marks")] += side * weight
+            if name in QUOTED and mark == f"{name}={value}" and value and mark not in shared:
+                examples.setdefault(theme, example.format(value))
+    themes = sorted((theme for theme in weights if weights[theme] > 0), key=lambda theme: -weights[theme])
+    return [theme + examples.get(theme, "") for theme in themes[:MOST_REASONS]]
 
 
 class Reasons:
