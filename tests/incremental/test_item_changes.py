@@ -53,6 +53,8 @@ class Nights:
         (POT, {"price": Decimal(39)}, ["price"]),
         (POT, {"price": None, "availability": "OutOfStock"}, ["price", "availability"]),
         (POT, {"image": "https://site.example/c.jpg", "images": []}, ["image", "images"]),
+        (POT, {"rating": 4.5, "rating_scale": 5.0, "review_count": 13, "breadcrumbs": ["Kitchen"]}, None),
+        (STORY, {"keywords": ["quay"], "breadcrumbs": ["Local"]}, None),
         (POT, {"price": Decimal(49), "content": "Seen lately: a lid"}, None),
         (POT, {"image": PICTURES[1], "images": PICTURES[::-1], "variants": POT.variants[::-1]}, None),
         (POT, {"images": ["https://img2.site.example/(S(ab12))/a.jpg?token=2", PICTURES[1] + ";jsessionid=3"]}, None),
