@@ -155,7 +155,13 @@ def test_a_step_is_read_without_its_menu_and_its_count(read):
     ],
 )
 def test_shown_tags_follow_the_declared_keywords(read, tags):
-    item = read(f"<article>{STORY}{tags}</article>", "news", "<meta name=keywords content='bridge, roads'>")
+    comments = "".join(
+        f"<li class=comment><b class=fn>{name}</b> <time>13 March 2025</time><div class=comment-content>"
+        f"<p>My father worked on that bridge for {years} years, and always said that the piles would go first.</div>"
+        for name, years in (("Tom", "ten"), ("Ida", "six"), ("Lev", "nine"))
+    )
+    page = f"<article>{STORY}{tags}</article><div id=comments><h2>3 comments</h2><ol>{comments}</ol></div>"
+    item = read(page, "news", "<meta name=keywords content='bridge, roads'>")
     assert item.keywords == ["bridge", "roads", "rivers"]
 
 

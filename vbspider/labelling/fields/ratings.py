@@ -2,146 +2,31 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from vbspider.blocks.model import Passage, Stars
-from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cards import find_cards
-from vbspider.labelling.fields.candidates import Candidate, covering, names_around, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.rating_mentions import (
+    COUNT_SIGNS,
+    MOST_LINES,
+    Mention,
+    may_be_count,
+    may_be_mean,
+    mentions_of,
+)
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import name_words, words
 from vbspider.values.counts import read_any_count
 from vbspider.values.detail_words import phrase_pattern
-from vbspider.values.ratings import Figure, find_figures, mean_in_names
+from vbspider.values.ratings import find_figures
 from vbspider.values.wording import fold
 
-MOST_LINES, MOST = 400, 40  # passages that are read, and candidates that are scored: those nearest the name
-RATED = re.compile(r"(?<![a-z])rat(?:ing|e)|(?<!p)review|star(?!t)|score|vote|bewert|avis|comment|pingjia|pingfen")
-NUMBERED = re.compile(r"\b(?:one|two|three|four|five)\b|\d", re.IGNORECASE)  # tells apart stars that are set alike
-SUMMARY = re.compile(r"aver|avg|aggreg|summary|overall|total|count|ratingvalue")
-COUNT_SIGNS = ("reviews_after", "votes_after", "reviews_before", "votes_before")
-MEAN_SIGNS = ("has_scale", "mean_before", "mean_after", "stars_after", "stars_before")
-
-
-class Mention(NamedTuple):
-    """A number on the page that may be either."""
-
-    figure: Figure
-    at: int
-    setting: Hashable  # equal for those that are set alike, as the ratings of single reviews are
-    features: dict[str, float]
-    stars: tuple[str, str] | None = None  # the names and the label of the drawn stars that hold it
-
-
-@lru_cache(maxsize=2000)
-def _speaks_of_reviews(text: str) -> bool:
-    folded = fold(text) if len(text) < 160 else ""
-    counts_stars = phrase_pattern("ratings", "stars", r"★|\d ?{}").search(folded)
-    return bool(counts_stars) or any(
-        phrase_pattern("ratings", name).search(folded) for name in ("reviews", "votes", "mean")
-    )
-
-
-def _cuts(passage: Passage) -> set[int]:
-    """Where two numbers meet in elements of their own, as in "4.4" and "159 reviews"."""
-    text, edges = passage.text, {edge for span in passage.spans for edge in (span.start, span.end)}
-    return {at for at in edges if text[:at].rstrip()[-1:].isdigit() and text[at:].lstrip()[:1].isdigit()}
-
-
-def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
-    passage = reading.passages[at]
-    line = {
-        "line_speaks": _speaks_of_reviews(passage.text),
-        "neighbour_speaks": any(_speaks_of_reviews(one.text) for one in reading.passages[max(at - 1, 0) : at + 2]),
-        "by_stars": not drawn.isdisjoint((at - 1, at, at + 1)),
-        "named_near": bool(RATED.search(" ".join(reading.bags["near"][at]))),
-    }
-    marked = RATED.search(f"{names_around(passage, passage.spans)} {' '.join(s.href for s in passage.spans)}".lower())
-    if not (marked or any(line.values()) or len(passage.text) < 30 or "/" in passage.text):
-        return
-    figures = list(find_figures(passage.text, _cuts(passage)))[:8]
-    around = " ".join(one.text[:80] for one in reading.passages[max(at - 2, 0) : at + 1])
-    line["of_others"] = bool(phrase_pattern("ratings", "others").search(fold(around)))
-    for number, figure in enumerate(figures):
-        spans = covering(passage, figure.start, figure.end)
-        names = names_around(passage, spans).lower()
-        features: dict[str, float] = {
-            **line,
-            "named": bool(RATED.search(names)),
-            "named_summary": bool(SUMMARY.search(names)),
-            "named_stars": "star" in names,
-            "links_to_reviews": any(RATED.search(span.href.lower()) for span in spans),
-            "alone": not any(map(str.isalpha, passage.text)),
-            "figures_in_line": len(figures),
-            "after_mean": bool(number and figures[number - 1].mean and not figures[number - 1].total),
-            "seen": not passage.flags & INVISIBLE,
-        }
-        yield Mention(figure, at, (int(reading.peers[at]), number), features)
-
-
-def _named_stars(reading: Reading) -> Iterator[Stars]:
-    """Stars whose number only a class name gives."""
-    for at in reading.nearest(np.flatnonzero(reading.features["size"] < 160), MOST_LINES):
-        passage = reading.passages[at]
-        for names in (passage.element.names, *(span.names for span in passage.spans)):
-            if names and (mean := mean_in_names(names)):
-                yield Stars(at, NUMBERED.sub("", names), f"{mean:g}")
-
-
-def _find_mentions(reading: Reading) -> list[Mention]:
-    features, of_others, last = reading.features, find_cards(reading).holds, len(reading.passages) - 1
-    stars = [one for one in (*reading.tree.stars, *_named_stars(reading)) if not of_others[min(one.position, last)]]
-    stars = [
-        one for one in stars if RATED.search(one.names.lower()) or _speaks_of_reviews(one.label) or "5" in one.label
-    ]
-    drawn = {one.position for one in stars}
-    possible = np.flatnonzero((features["digit_share"] > 0) & (features["size"] < 160) & ~of_others)
-    found = [one for at in reading.nearest(possible, MOST_LINES) for one in _in_text(reading, at, drawn)]
-    for position, names, label in stars:
-        at, own = min(position, last), {"drawn": 1.0, "named": bool(RATED.search(names.lower()))}
-        own |= {"named_summary": bool(SUMMARY.search(names.lower())), "alone": not any(map(str.isalpha, label))}
-        for number, figure in enumerate(find_figures(label)):
-            found.append(Mention(figure, at, (name_words("", names), number), own, (names, label)))
-    return found
-
-
-_found: WeakKeyDictionary[Reading, list[Mention]] = WeakKeyDictionary()
-
-
-def _mentions(reading: Reading) -> list[Mention]:
-    if reading not in _found:
-        _found[reading] = _find_mentions(reading)
-    return _found[reading]
-
-
-def _may_be_count(one: Mention) -> bool:
-    signs, features = one.figure.signs, one.features
-    if one.figure.total is None or signs["stars_after"]:
-        return False
-    beside = any(features.get(name) for name in ("named", "links_to_reviews", "by_stars", "after_mean"))
-    near = beside or features.get("neighbour_speaks") or features.get("named_near")
-    return bool(any(map(signs.get, COUNT_SIGNS)) or signs["bracketed"] or (not one.stars and beside) or (
-        near and features["alone"] and not one.stars
-    ))  # fmt: skip
-
-
-def _may_be_mean(one: Mention) -> bool:
-    signs, features = one.figure.signs, one.features
-    if one.figure.mean is None or (signs["bracketed"] and not signs["decimals"]):
-        return False
-    near = any(features.get(name) for name in ("named", "named_near", "by_stars", "neighbour_speaks"))
-    if signs["decimals"]:
-        return bool(near or features["alone"] or any(map(signs.get, MEAN_SIGNS)))
-    return bool(any(map(signs.get, MEAN_SIGNS)) or (features["named"] and features["alone"]))
+MOST = 40  # candidates that are scored
 
 
 def _candidates(reading: Reading, mentions: list[Mention], values: list[float]) -> list[Candidate]:
@@ -178,7 +63,7 @@ def _unrated(reading: Reading) -> dict[str, float]:
     short = reading.nearest(np.flatnonzero((reading.features["size"] < 120) & ~find_cards(reading).holds), MOST_LINES)
     said = [at for at in short if phrase_pattern("ratings", "none").search(fold(reading.passages[at].text))]
     zeros = [
-        one.at for one in _mentions(reading) if one.figure.total == 0 and any(map(one.figure.signs.get, COUNT_SIGNS))
+        one.at for one in mentions_of(reading) if one.figure.total == 0 and any(map(one.figure.signs.get, COUNT_SIGNS))
     ]
     return {
         name: min((abs(at - reading.headline) for at in places), default=999)
@@ -187,13 +72,13 @@ def _unrated(reading: Reading) -> dict[str, float]:
 
 
 def _count_rows(reading: Reading) -> Table:
-    mentions = [one for one in _mentions(reading) if one.figure.total and _may_be_count(one)]
+    mentions = [one for one in mentions_of(reading) if one.figure.total and may_be_count(one)]
     candidates = _candidates(reading, mentions, [one.figure.total or 0 for one in mentions])
     candidates += _keyed(pointed_pieces(reading, "review_count", read_any_count))
     for name in ("review_count", "rating_count"):
         for claim in reading.declared.claims(name)[:3]:
             candidates.append(Candidate(int(claim.value), _key(int(claim.value)), -1, name))
-    means = [one.at for one in _mentions(reading) if _may_be_mean(one)]
+    means = [one.at for one in mentions_of(reading) if may_be_mean(one)]
     worded = {one.key for one in candidates if one.features.get("reviews_after") or one.features.get("reviews_before")}
     page = _unrated(reading) if candidates else {}
     for one in candidates:
@@ -219,7 +104,7 @@ def _read_mean(text: str) -> float | None:
 
 
 def _rating_rows(reading: Reading) -> Table:
-    mentions = list(filter(_may_be_mean, _mentions(reading)))
+    mentions = list(filter(may_be_mean, mentions_of(reading)))
     candidates = _candidates(reading, mentions, [one.figure.mean or 0 for one in mentions])
     candidates += _keyed(pointed_pieces(reading, "rating", _read_mean))
     for claim in reading.declared.claims("rating")[:3]:

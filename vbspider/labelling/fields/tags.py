@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from vbspider.blocks.model import Passage, Span
 from vbspider.blocks.snapshot import UNREACHABLE
 from vbspider.labelling.reading import Reading
@@ -92,9 +90,8 @@ def _first_list(reading: Reading, start: int, stop: int) -> list[str]:
     return [] if is_cloud else [tag for tag in tags if 0 < len(tag) <= LONGEST and not to_index.fullmatch(fold(tag))]
 
 
-def find_tags(reading: Reading) -> list[str]:
-    """Those under the text, or else those by the headline."""
-    first, last = reading.body_bounds()
-    ends = np.flatnonzero(reading.body_scores[last : last + BELOW] > 0.5)
-    below = _first_list(reading, last, last + int(ends.max(initial=0)) + BELOW + MOST)
+def find_tags(reading: Reading, text: list[Passage]) -> list[str]:
+    """Those under the article's text, or else those by the headline."""
+    first, last = (text[0].index, text[-1].index) if text else reading.body_bounds()
+    below = _first_list(reading, min(last, reading.body_bounds()[1]), last + BELOW + MOST)
     return below or _first_list(reading, reading.headline - ABOVE, min(first, reading.headline + BELOW))

@@ -59,7 +59,7 @@ def _keywords(answers: Answers) -> Values:
     claims = answers.reading.declared.claims("keywords")
     keywords = [claim.value for claim in claims if claim.source == claims[0].source]
     known = set(map(str.casefold, keywords))
-    tags = {tag.casefold(): tag for tag in find_tags(answers.reading)}
+    tags = {tag.casefold(): tag for tag in find_tags(answers.reading, answers.sources.get("content", []))}
     return {"keywords": keywords + [tag for key, tag in tags.items() if key not in known]}
 
 
