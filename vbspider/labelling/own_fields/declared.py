@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from vbspider.labelling.own_fields.addresses import address_marks
@@ -44,7 +45,7 @@ def _runs(one: Property, kind: Kind) -> Iterator[tuple[str, list[str], Any]]:
         if len(text := "\n".join(lines)) >= SHORTEST_LONG_TEXT:
             yield "whole", lines, text
     elif len(one.values) > 1:
-        yield "values", lines, [" ".join(value.split()) for value in one.values]
+        yield "values", lines, [" ".join(value.split()) for value, _ in groupby(one.values)]
     else:
         yield "lines", lines, lines
         if len(lines) == 1 and len(parts := list(filter(None, LIST_BREAK.split(lines[0])))) > 1:

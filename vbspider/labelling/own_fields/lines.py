@@ -9,10 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from vbspider.blocks.model import Element, Passage
-from vbspider.labelling.own_fields.marks import STEM, markup, rough_shape, signature, stems, steps, wording
+from vbspider.labelling.own_fields.marks import DIGITS, STEM, markup, rough_shape, signature, stems, steps, wording
 from vbspider.labelling.reading import Reading
 
 LONGEST_LABEL = 45  # in letters
+SHORT_LINE = 25  # the words of such a line with a number are its label or its unit
 LONGEST_HEADING = 90
 WIDEST_TABLE = 16  # columns
 ANCESTORS = 7
@@ -99,6 +100,7 @@ def _labels(reading: Reading, levels: list[int]) -> Iterator[list[str]]:
         earlier, before = [-1, -1, *telling[max(turn - 2, 0) : turn]][-2:]
         after = next((one for one in telling[turn : turn + 2] if one > at), -1)
         marks = [f"before={said[before]}", f"earlier={said[earlier]}", f"after={said[after]}"]
+        marks += stems("cue", texts[at]) if len(texts[at]) <= SHORT_LINE and DIGITS.search(texts[at]) else []
         if end := inline_label(passages[at]):
             marks += [f"label={wording(texts[at][:end])}", *stems("cue", texts[at][:end])]
         elif before >= 0 and len(texts[before]) <= LONGEST_LABEL and not inline_label(passages[before]):
@@ -106,6 +108,7 @@ def _labels(reading: Reading, levels: list[int]) -> Iterator[list[str]]:
             marks += [f"label={said[before]}", *stems("cue" if together else "before", texts[before])]
         if after >= 0 and len(texts[after]) <= LONGEST_LABEL:
             marks += stems("beside" if rows[after] == rows[at] else "after", texts[after])
+            marks += stems("cue", texts[after]) if rows[after] == rows[at] and texts[at].isdigit() else []
         if head >= 0 and len(texts[head]) <= LONGEST_LABEL:
             marks += [f"column={said[head]}", *stems("column", texts[head])]
         for name, heading in zip(("heading", "section"), reversed(headings), strict=False):

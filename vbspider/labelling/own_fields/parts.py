@@ -39,6 +39,7 @@ class Cutting:
     closers: tuple[str, ...] = ()
     at_words: bool = False
     longest: int = LONGEST_VALUE
+    trims: tuple[tuple[int, int], ...] = ()  # how many entries a list drops at each end, as a trail drops "Home"
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
@@ -90,7 +91,8 @@ def surroundings(passage: Passage, start: int, end: int) -> list[str]:
     label = next(filter(None, reversed(re.split(r"[|｜·•;；,，。]|\d\s", lead.rstrip(EDGES)))), "")
     marks = [f"lead={' '.join(before[-1:])}", f"lead2={' '.join(before[-2:])}", f"own_label={wording(label + ':')}"]
     marks += [f"trail={' '.join(after[:1])}", f"trail2={' '.join(after[:2])}"]
-    marks += stems("lead", label) + stems("trail", "".join(re.split(r"(\W+)", trail.strip())[:3]))
+    unit = "".join(re.split(r"(\W+)", trail.strip())[:3])
+    marks += stems("lead", label) + stems("trail", unit) + stems("cue", f"{label} {unit}")
     marks += ["after_label"] * (0 < inline_label(passage) <= start) + ["in_label"] * (start < inline_label(passage))
     for span in passage.spans[:200]:
         covers = 2 * (min(span.end, end) - max(span.start, start)) > end - start
@@ -98,6 +100,7 @@ def surroundings(passage: Passage, start: int, end: int) -> list[str]:
             exactly = trimmed(text, span.start, span.end) == (start, end)
             marks += [f"inside={markup(span.tag, span.names)}", f"{'exactly' if exactly else 'within'}={span.tag}"]
             marks += [f"inside:{word[:STEM]}" for word in sorted(name_words(span.tag, span.names))]
+            marks += stems("cue", span.names)
             marks += ["struck"] * (span.flags & STRUCK)
             marks += [f"link:{word}" for word in tokens(re.sub(r"\d|^.*?//[^/]*", "", span.href))[:2]]
         elif start <= span.start and span.end <= end:

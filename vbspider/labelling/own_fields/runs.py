@@ -24,9 +24,17 @@ MOST_RUNS = 40  # that the second model rates
 MOST_LINES = 600  # in a box that is searched
 LEVELS = 7  # boxes around a seed
 LONGEST_ROW = 8  # lines that may make up one entry
+LONGEST_OPENER = 14
 BULLET = re.compile(r"^(?:[▢☐□■▪●○◦•·✓✔➤►»*]\s*|[-–—]\s+)")
 NUMBERING = re.compile(r"^\(?\d{1,2}(?:[.)]\s+|[.)](?=\D)|[、．）]\s*)")
-DELIMITERS = {"comma": r",(?!\d)|[，、]", "semicolon": "[;；]", "bar": r"[|｜·•›»>]", "slash": "/", "space": r"\s+"}
+DELIMITERS = {
+    "comma": r",(?!\d)|[，、]",
+    "and": r"(?:,(?!\d)|[，、和与及]|\s(?:and|und|et|y|e|en|и|&)\s)+",
+    "semicolon": "[;；]",
+    "bar": "[|｜·•›»>]",
+    "slash": "/",
+    "space": r"\s+",
+}
 
 
 def _seeds(evidence: PageEvidence, logits: Floats) -> list[int]:
@@ -119,7 +127,12 @@ class RunFinder:
         if all(map(NUMBERING.match, texts)):
             variants["unnumbered"] = [NUMBERING.sub("", text) for text in texts]
         for name, variant in variants.items():
-            yield self._proposal(variant, lines, marks | counted([f"entries_are={name}"]))
+            # Where there is nothing to take off, the plain text is what every way gives.
+            ways_to_it = [
+                name,
+                *(one for one in ("unlabelled", "unnumbered") if one not in variants and name == "plain"),
+            ]
+            yield self._proposal(variant, lines, marks | counted([f"entries_are={one}" for one in ways_to_it]))
         if self._kind is Kind.LIST and len(lines) == 1:
             for variant, own in self._within_line(lines[0], label):
                 yield self._proposal(variant, lines, self._marks(lines) | counted(own))
@@ -134,9 +147,11 @@ class RunFinder:
         """Lists of one entry count too, so that a way of parting wins on the pages that need none."""
         passage = self._evidence.passages[at]
         ways: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        first_word = 0 if label else passage.text.find(" ", 0, LONGEST_OPENER) + 1  # such as "By" or "Tagged"
         for name, delimiter in DELIMITERS.items():
-            parts = (one.strip(EDGES) for one in re.split(delimiter, passage.text[label:]))
-            ways[tuple(filter(None, parts))].append(f"parted_by={name}")
+            for start, opening in ((label, "all"), *([(first_word, "after_a_word")] if first_word else ())):
+                parts = (one.strip(EDGES) for one in re.split(delimiter, passage.text[start:]))
+                ways[tuple(filter(None, parts))] += [f"parted_by={name}", f"parts={opening}"]
         alike = defaultdict(list)
         for span in passage.spans:
             if span.start >= label and passage.text[span.start : span.end].strip(EDGES):

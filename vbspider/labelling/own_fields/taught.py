@@ -41,7 +41,13 @@ class TaughtType:
     def from_json(cls, data: dict[str, Any]) -> TaughtType:
         def ranker(one: dict[str, Any]) -> Ranker:
             cut = one["cutting"]
-            cutting = Cutting(tuple(cut["openers"]), tuple(cut["closers"]), cut["at_words"], cut["longest"])
+            cutting = Cutting(
+                tuple(cut["openers"]),
+                tuple(cut["closers"]),
+                cut["at_words"],
+                cut["longest"],
+                tuple(map(tuple, cut["trims"])),
+            )
             return Ranker(one["lines"], one["values"], cutting, tuple(one["calibration"]), one["usual_support"])
 
         fields = {

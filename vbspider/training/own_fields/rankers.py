@@ -10,14 +10,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, vstack
 
-from vbspider.labelling.own_fields.candidates import in_line, propose
+from vbspider.labelling.own_fields.candidates import in_line, propose, trimmed_lists
 from vbspider.labelling.own_fields.marks import MarkRows, Weights
 from vbspider.labelling.own_fields.parts import Cutting
 from vbspider.labelling.own_fields.proposal import RUN_KINDS, Proposal, value_key
-from vbspider.labelling.own_fields.ranker import Ranker, first_lines, ranked_values, rated, support_logit
+from vbspider.labelling.own_fields.ranker import Ranker, Rated, first_lines, ranked_values, rated, support_logit
 from vbspider.labelling.own_fields.runs import RunFinder
 from vbspider.labelling.scorer import probabilities
-from vbspider.labelling.table import Floats
+from vbspider.labelling.table import Floats, Ints
 from vbspider.schema.fields import Kind
 from vbspider.training.own_fields.linear import Contest, LinearProblem, Vocabulary
 from vbspider.training.own_fields.targets import NEAR_TEXT, Lesson
@@ -25,11 +25,14 @@ from vbspider.training.own_fields.targets import NEAR_TEXT, Lesson
 FOLDS = 4
 LINE_PENALTY, RUN_LINE_PENALTY, VALUE_PENALTY = 0.3, 0.5, 0.15  # L2, chosen by cross-validation
 ABSENT = 0.3  # the weight of a page with its value taken out, which teaches "none" where no labelled page lacks it
+ALONE = 0.3  # the weight of a page with only its shown value, and of one with only its declared value
+ALIKE = 0.3  # from this likeness a candidate is taken out with the value
 MARGIN = 2.0  # by which a wrong list or long text must lose; a nearly right one needs less
 CALIBRATION_PENALTY = 0.5  # towards taking the support as it is, which matters when pages are few
 UNTESTED = 0.6  # the support that is expected where there was no second page to try a ranker on
 MOST_RIGHT = 6  # lines that are offered because they have the value, though the first model missed them
-RUN_PRIOR = {"fit": 6.0, "any": -4.0}  # the first model's verdict counts from the start
+# From the start, the first model's verdict counts, and of ways that the labelled pages do not tell apart the usual one.
+RUN_PRIOR = {"fit": 6.0, "any": -4.0, "entries_are=plain": 1.0, "parted_by=comma": 0.5, "parted_by=and": 0.7}
 
 
 @dataclass
@@ -65,6 +68,7 @@ class RankerFit:
         self._folds = [order[fold::count] for fold in range(count)] if count > 1 else []
         self._vocabulary = Vocabulary()
         self._lines = [self._vocabulary.matrix(one.evidence.lines) for one in lessons]
+        self._left: dict[int, Ints] = {}  # for each lesson, the candidates that stay when its value is taken out
         self.held_out: list[HeldOut] = []
 
     def fit(self, prior: Weights) -> Ranker:
@@ -88,13 +92,16 @@ class RankerFit:
         if any(settled):
             values = problem()
             weights = values.fit(VALUE_PENALTY)
+        absent = []
         for number, logits in self._held_out_logits(values, VALUE_PENALTY, matrices):
             proposals, offered = offers[number]
             best = ranked_values(self._kind, rated(proposals[:offered], logits[:offered]))
             self.held_out.append(HeldOut(self._lessons[number], *(best[0] if best else (None, 0))))
+            left = [row for row in self._left.get(number, ()) if row < offered]
+            absent += ranked_values(self._kind, rated([proposals[row] for row in left], logits[left]))[:1]
         supports = [one.support * bool(one.lesson.accepted) for one in self.held_out if not one.lesson.is_copy]
         usual = round(float(np.mean(supports)), 3) if supports else UNTESTED * any(one.right for one in self._lessons)
-        ranker = Ranker(lines, values.named(weights), self._cutting, _calibration(self.held_out), usual)
+        ranker = Ranker(lines, values.named(weights), self._cutting, _calibration(self.held_out, absent), usual)
         for one in self.held_out:
             one.confidence = ranker.confidence(one.support)
         return ranker
@@ -133,6 +140,7 @@ class RankerFit:
         offered = len(proposals)
         if lesson.run:
             missed = list(RunFinder(lesson.evidence, self._kind, logits).proposals(*lesson.run))
+            missed += trimmed_lists(missed, self._cutting)
             known = {(one.lines, one.text) for one in proposals}
             proposals += [one for one in missed if (one.lines, one.text) not in known]
         elif not any(one.lines and one in lesson.right for one in proposals):
@@ -154,12 +162,19 @@ class RankerFit:
         lesson, unit, weight = self._lessons[number], self._units[number], self._weights[number]
         qualities = np.array([lesson.quality(one.value) for one in proposals])
         is_run = self._kind in RUN_KINDS
-        margins = MARGIN * (qualities.max(initial=0) - qualities) * (1 - right) if is_run else 0
+        margins = MARGIN * (qualities.max(initial=0) - qualities) * (1 - right) * is_run
         yield Contest(matrix, right, unit, weight, margins)
+        is_shown = np.array([bool(one.lines) for one in proposals], bool)
+        if right[is_shown].any() and right[~is_shown].any():  # either may be missing on the next page
+            for hidden in (is_shown, ~is_shown):
+                kept = np.flatnonzero(~(hidden & (qualities >= ALIKE)))
+                yield Contest(matrix[kept], right[kept], unit, weight * ALONE, margins[kept])
         if right.any():
             taken = [one for one, is_right in zip(proposals, right, strict=True) if is_right]
-            alike = qualities >= (0.3 if is_run else NEAR_TEXT)
-            left = np.flatnonzero([not any(map(one.overlaps, taken)) for one in proposals] & ~alike)
+            alike = qualities >= (ALIKE if is_run else NEAR_TEXT)
+            left = self._left[number] = np.flatnonzero(
+                [not any(map(one.overlaps, taken)) for one in proposals] & ~alike
+            )
             yield Contest(matrix[left], right[left], unit, weight * ABSENT)
 
     def _settle(self, proposals: list[Proposal], right: Floats, logits: Floats) -> bool:
@@ -172,13 +187,14 @@ class RankerFit:
         return not right[rows].all()
 
 
-def _calibration(held_out: Sequence[HeldOut]) -> tuple[float, float]:
+def _calibration(held_out: Sequence[HeldOut], absent: Sequence[Rated]) -> tuple[float, float]:
+    """`absent` are the choices on pages with their values taken out, which are all wrong."""
     answered = [one for one in held_out if one.proposal]
     if not answered:
         return 0, 1
-    logits = support_logit([one.support for one in answered])
-    right = np.array([one.quality for one in answered])
-    weights = np.array([one.lesson.weight for one in answered])
+    logits = support_logit([one.support for one in answered] + [one.probability for one in absent])
+    right = np.array([one.quality for one in answered] + [0] * len(absent))
+    weights = np.array([one.lesson.weight for one in answered] + [ABSENT / 2] * len(absent))
 
     def loss(curve: Floats) -> float:
         chances = np.clip(probabilities(curve[0] + curve[1] * logits), 1e-6, 1 - 1e-6)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from vbspider.labelling.own_fields.candidates import in_line, outside_lines
+from vbspider.labelling.own_fields.candidates import in_line, outside_lines, trimmed_lists
 from vbspider.labelling.own_fields.evidence import PageEvidence
 from vbspider.labelling.own_fields.parts import EDGES, MOST_LINES, SIGN, Cutting
 from vbspider.labelling.own_fields.proposal import RUN_KINDS, Proposal, likeness, text_likeness
@@ -40,6 +40,7 @@ class Lesson:
     weight: float = 1
     is_copy: bool = False
     right: list[Proposal] = field(default_factory=list)
+    nearly: list[Proposal] = field(default_factory=list)  # lists that have some of the label's entries
     run: tuple[Entries, set[str]] | None = None  # the best run, and the ways that led to it
     line_targets: Floats = field(default_factory=lambda: np.zeros(0))  # 1, 0, or NaN for unknown
     _qualities: dict[str, float] = field(default_factory=dict)
@@ -104,6 +105,18 @@ def fit_cutting(lessons: list[Lesson]) -> Cutting:
     return Cutting(next(commonest), next(commonest), bool(openers), plain.longest)
 
 
+def fit_trims(lessons: list[Lesson]) -> Cutting:
+    """After `locate`: the ends that a list must drop to equal its label on most pages."""
+    trims = Counter[tuple[int, int]]()
+    for lesson in lessons:
+        lists = lesson.nearly
+        if all(lesson.quality(one.value) < RESPELLED for one in lists):
+            for trim in ((1, 0), (0, 1), (1, 1)):
+                trimmed = trimmed_lists(lists, Cutting(trims=(trim,)))
+                trims[trim] += any(lesson.quality(one.value) >= RESPELLED for one in trimmed)
+    return Cutting(trims=tuple(trim for trim, pages in trims.items() if pages and pages >= len(lessons) / 10))
+
+
 def _shingles(words: list[str]) -> Iterable[tuple[str, ...]]:
     return list(zip(words, words[1:], words[2:], strict=False)) or [tuple(words)]
 
@@ -137,11 +150,14 @@ def locate(lesson: Lesson, cutting: Cutting) -> None:
         alike = _line_likeness(lesson)
         finder = RunFinder(evidence, kind, 2 * logit(np.clip(alike, 0.01, 0.95)))
         runs = {one: run for run in finder.runs().items() for one in finder.proposals(*run)}
+        runs |= {one: run for whole, run in runs.items() for one in trimmed_lists([whole], cutting)}
         shown = list(runs)
     else:
         lines = _holders(lesson) if kind is Kind.TEXT else range(len(evidence.passages))
         shown = [one for at in lines for one in in_line(evidence, kind, at, cutting)]
-    every = shown + outside_lines(evidence, kind)
+    declared = outside_lines(evidence, kind)
+    every = shown + declared + trimmed_lists(declared, cutting)
+    lesson.nearly = [one for one in every if kind is Kind.LIST and lesson.quality(one.value)]
     lesson.right = [one for one, right in zip(every, lesson.is_right(every), strict=True) if right]
     shown = [one for one in every if one.lines]
     best = [one for one, right in zip(shown, lesson.is_right(shown), strict=True) if right]

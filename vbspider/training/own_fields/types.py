@@ -26,7 +26,7 @@ from vbspider.schema.fields import Field, Kind
 from vbspider.schema.own import Schema
 from vbspider.schema.page_type import PageType
 from vbspider.training.own_fields.rankers import HeldOut, RankerFit
-from vbspider.training.own_fields.targets import Lesson, fit_cutting, locate
+from vbspider.training.own_fields.targets import Lesson, fit_cutting, fit_trims, locate
 from vbspider.training.own_fields.templates import fit_template, name_sites
 
 logger = logging.getLogger(__name__)
@@ -88,8 +88,12 @@ def _lessons(wanted: Field, pages: Sequence[TeachingPage], teaching: Teaching) -
     ]
     cutting = fit_cutting(lessons) if wanted.kind is Kind.TEXT else Cutting()
     usable, several = [], len({one.site for one in labelled}) > 1
-    for one, lesson in zip(labelled, lessons, strict=True):
+    for lesson in lessons:
         locate(lesson, cutting)
+    if wanted.kind is Kind.LIST and (cutting := fit_trims(lessons)).trims:
+        for lesson in lessons:
+            locate(lesson, cutting)
+    for one, lesson in zip(labelled, lessons, strict=True):
         if lesson.accepted and not lesson.right:
             teaching.unfound.append((one.page, wanted.name))
             continue
