@@ -24,7 +24,7 @@ def _property_marks(one: Property, turn: int = 0) -> list[str]:
     name = one.path.removesuffix(".*").rpartition(".")[2]
     marks = [f"property={one.path}", f"entity_property={one.owner}.{one.path}", f"property_name={name}"]
     marks += [f"source={one.source}", f"source_property={one.source}.{one.path}", *stems("cue", name)]
-    return marks + ["later_value"] * (turn > 0) + ["later_entity"] * (one.turn > 0)
+    return [*marks, "any", "is_declared"] + ["later_value"] * (turn > 0) + ["later_entity"] * (one.turn > 0)
 
 
 def declared_values(evidence: PageEvidence, kind: Kind) -> Iterator[Proposal]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from functools import cached_property
@@ -21,6 +22,8 @@ from vbspider.values.properties import Property, read_properties
 FIRST_VALUES = 3  # of a property, for a field that has one value
 LONGEST_VALUE = 300  # letters, of a text that is not a long one
 LONGEST_FIGURE = 60  # letters, of a declared text that is read as a number or a date
+COUNTS = (Kind.INTEGER, Kind.NUMBER, Kind.MONEY)
+NO_COUNT = re.compile(r"=|\d:\d\d|\d-\d\d?-\d|^PT?\d")  # settings, times, dates and durations hold digits too
 MOST_AGREEING = 6  # properties that are noted as having a candidate's value
 
 
@@ -94,6 +97,6 @@ class PageEvidence:
         elif kind not in FINDERS:
             if len(text) <= LONGEST_VALUE:
                 yield " ".join(text.split())
-        elif len(text) <= LONGEST_FIGURE and not is_address:
+        elif len(text) <= LONGEST_FIGURE and not is_address and not (kind in COUNTS and NO_COUNT.search(text)):
             value = read_value(kind, text, reading.now, reading.locale)
             yield from () if value is None else [value]

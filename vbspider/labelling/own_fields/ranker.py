@@ -18,7 +18,7 @@ from vbspider.labelling.table import Floats
 from vbspider.schema.fields import Kind
 
 MOST_VALUES = 8  # that are compared with each other, and shown in a report
-MOST_REASONS = 6
+MOST_REASONS = 12
 SHARPNESS = 3  # a list or a long text backs another by this power of their likeness
 
 

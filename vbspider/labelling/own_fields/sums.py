@@ -42,6 +42,6 @@ def declared_sums(evidence: PageEvidence) -> Iterator[Proposal]:
             entities[one.source, one.owner, one.turn].append((one, minutes))
     for parts in entities.values():
         for (first, some), (second, more) in combinations(islice(parts, MOST_PARTS), 2):
-            marks = ["sum", "property=" + "+".join(sorted((first.path, second.path)))]
+            marks = ["any", "is_declared", "sum", "property=" + "+".join(sorted((first.path, second.path)))]
             marks += [f"sum_exceeded={any(minutes > some + more for _, minutes in parts)}"]
             yield Proposal(some + more, f"{first.values[0]} + {second.values[0]}", "declared", counted(marks))

@@ -31,6 +31,7 @@ MARGIN = 2.0  # by which a wrong list or long text must lose; a nearly right one
 CALIBRATION_PENALTY = 0.5  # towards taking the support as it is, which matters when pages are few
 UNTESTED = 0.6  # the support that is expected where there was no second page to try a ranker on
 MOST_RIGHT = 6  # lines that are offered because they have the value, though the first model missed them
+VALUE_PRIOR = {"any": -2.0}  # a candidate of which nothing is known loses to "none"
 # From the start, the first model's verdict counts, and of ways that the labelled pages do not tell apart the usual one.
 RUN_PRIOR = {"fit": 6.0, "any": -4.0, "entries_are=plain": 1.0, "parted_by=comma": 0.5, "parted_by=and": 0.7}
 
@@ -76,7 +77,7 @@ class RankerFit:
         offers = [self._offer(*pair) for pair in zip(self._lessons, line_logits, strict=True)]
         matrices = [self._matrix(number, proposals) for number, (proposals, _) in enumerate(offers)]
         rights = [np.array(one.is_right(offer[0]), float) for one, offer in zip(self._lessons, offers, strict=True)]
-        prior = prior | (RUN_PRIOR if self._kind in RUN_KINDS else {})
+        prior = prior | VALUE_PRIOR | (RUN_PRIOR if self._kind in RUN_KINDS else {})
 
         def problem() -> LinearProblem:
             parts = enumerate(zip(offers, matrices, rights, strict=True))

@@ -31,7 +31,9 @@ from vbspider.training.own_fields.templates import fit_template, name_sites
 
 logger = logging.getLogger(__name__)
 
-NAME_PRIOR = 0.5  # a label, class or property that has a word of the field's name starts with this weight
+NAME_PRIOR = 1.5  # a label, class or property that has a word of the field's name starts with this weight
+# Where a page shows a value twice, the one in its menus or out of sight is the less likely to be meant.
+ASIDE_PRIOR = dict.fromkeys(("is=in_nav", "is=in_header", "is=in_footer", "is=in_aside", "is=hidden"), -0.7)
 COPY = 0.7  # the weight of a page without its declared data, from which a model learns to do without
 NEARLY_RIGHT = 0.8  # of a list or a long text
 
@@ -77,7 +79,8 @@ def _accepted(wanted: Field, label: Any) -> list[Any]:
 
 def _name_prior(page_type: PageType, wanted: Field) -> Weights:
     name = wanted.name.removeprefix(f"{page_type.name}_").replace("_", " ")
-    return {mark: NAME_PRIOR for family in ("cue", "lead", "inside", "heading") for mark in stems(family, name)}
+    named = {mark: NAME_PRIOR for family in ("cue", "heading") for mark in stems(family, name)}
+    return named | ASIDE_PRIOR
 
 
 def _lessons(wanted: Field, pages: Sequence[TeachingPage], teaching: Teaching) -> tuple[list[Lesson], Cutting]:
