@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import trafilatura
-from speed import served
+from speed_sites import corpus_pages
 
 from vbspider.analysis import Options, analyse
 from vbspider.datasets.labels import read_labels
@@ -62,9 +62,9 @@ def seconds(*commands):
 
 
 def cold_start(shared, folder):
-    with served(shared, limit=1, copies=1, latency_ms=50) as urls:
-        (folder / "urls.txt").write_text(urls)
-        ours = (folder, "-m", "vbspider", "extract", urls.strip())
+    with corpus_pages(shared, limit=1, copies=1, latency_ms=50) as [url]:
+        (folder / "urls.txt").write_text(url)
+        ours = (folder, "-m", "vbspider", "extract", url)
         theirs = (folder, shared / "tools/stock_crawl.py", "urls.txt", "items.jsonl", "--tuned")
         row("`vbspider extract` of one URL, cold, against the baseline", *seconds(ours, theirs), "s")
 

@@ -1,141 +1,170 @@
-"""Pages a second of `scrapy crawl news_vb` against scrapy-playwright feeding trafilatura, in one run.
+"""Pages a second of vbspider's crawls, against plain Scrapy and scrapy-playwright, both feeding trafilatura.
 
-    python benchmarks/speed.py SHARED [--copies 20] [--spider auto_vb] [--render scripted]
+    python benchmarks/speed.py SHARED [--site light] [--render markup] [--peer plain] [--copies 20] [--no-memory]
 
-SHARED holds corpus/ and tools/. Needs the `benchmarks` extra, and Linux for PSS. Each side is timed as a whole
-process, start-up included, with no download delay, throttle or robots.txt. Exits with 1 if a page gave no item.
-Watching memory takes CPU from a crawl that has none to spare, so --resources does that in a run of its own.
+SHARED holds corpus/ and tools/. The sites are `light` and `heavy` news from the corpus, and two engines of the bench:
+`shop` (Oscar) and `scripted` (Docsify). Needs Linux and the `benchmarks` extra. Each side is timed as a whole process,
+start-up included, with no download delay, throttle or robots.txt. Watching memory takes CPU from a crawl that has none
+to spare, so that is a run of its own. Exits with 1 if a page gave no item, or a figure is below its floor.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
-import socket
+import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from itertools import product
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
+from speed_sites import corpus_pages, engine_pages
+
+from vbspider.runtime.modes import MODES
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 IMPOLITE = ["-s", "AUTOTHROTTLE_ENABLED=False", "-s", "DOWNLOAD_DELAY=0", "-s", "ROBOTSTXT_OBEY=False"]
-MODES = ("auto", "static", "scripted")
 SAMPLE_SECONDS = 0.5
+PEERS = {"plain": ["plain_crawl.py"], "playwright": ["stock_crawl.py", "--tuned"]}
+ENGINES = {"shop": "oscar", "scripted": "docsify"}
+# The least ratio to a peer, and the most memory in MB, for the ways that each site is crawled by default.
+NEWS = {
+    "auto": {"playwright": 5, "plain": 0.85, "MB": 1400},
+    "fast": {"plain": 1.2},
+    "markup": {"plain": 1.5, "MB": 600},
+}
+FLOORS = {"light": NEWS, "heavy": NEWS, "shop": {"auto": {"playwright": 2}}, "scripted": {"auto": {"playwright": 0}}}
 
 
 @dataclass
 class Run:
-    seconds: float
-    cpu: float  # seconds of the whole process tree, as last sampled
-    peak_pss: int
-    urls: list[str]  # of its items
+    seconds: float = 0
+    own_cpu: float = 0  # of the crawl's process, which alone cannot be spread over more cores
+    urls: list[str] = field(default_factory=list)  # of its items
+    stats: dict[str, int] = field(default_factory=dict)
+    peak_mb: float = 0  # PSS of the whole process tree. This and the next only if it was watched.
+    cpu: Counter[str] = field(default_factory=Counter)  # seconds by kind of process, as last sampled
+
+    def count(self, prefix: str) -> int:
+        return sum(count for name, count in self.stats.items() if name.startswith(prefix))
 
 
-@contextmanager
-def served(shared: Path, limit: int, copies: int, latency_ms: float) -> Iterator[str]:
-    """The list of the benchmark's URLs, while they are served."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = f"--styled --page-type news --split dev --limit {limit} --copies {copies} --latency-ms {latency_ms}"
-    command = [sys.executable, shared / "tools/serve.py", shared / "corpus/labels.jsonl", f"--port={port}"]
-    server = subprocess.Popen([*command, *options.split()])
-    try:
-        while (listed := _get(f"http://127.0.0.1:{port}/urls.txt")) is None:
-            if server.poll() is not None:
-                sys.exit("The server did not start.")
-            time.sleep(0.2)
-        yield listed
-    finally:
-        server.terminate()
-        server.wait()
-
-
-def _get(url: str) -> str | None:
-    with suppress(OSError), urllib.request.urlopen(url) as response:
-        return response.read().decode()
-    return None
-
-
-def tree_pss(root: psutil.Process) -> int:
-    total = 0
+def _tree(root: psutil.Process) -> Iterator[tuple[int, str, float, int]]:
+    """Each process's id, kind, CPU seconds and PSS."""
     with suppress(psutil.Error):
         for process in (root, *root.children(recursive=True)):
             with suppress(psutil.Error):
-                total += process.memory_full_info().pss
-    return total
-
-
-def note_cpu(root: psutil.Process, spent: dict[int, float]) -> None:
-    with suppress(psutil.Error):
-        for process in (root, *root.children(recursive=True)):
-            with suppress(psutil.Error):
-                spent[process.pid] = sum(process.cpu_times()[:2])
+                name = process.name()
+                kind = "browser" if "chrom" in name else "workers" if name.startswith("python") else "driver"
+                spent, memory = sum(process.cpu_times()[:2]), process.memory_full_info().pss
+                yield process.pid, "crawl" if process is root else kind, spent, memory
 
 
 def measure(command: list[str | Path], feed: Path, *, watched: bool = False) -> Run:
-    started, peak = time.perf_counter(), 0
-    spent: dict[int, float] = {}
-    process = subprocess.Popen(command, cwd=CHECKOUT)
-    root = psutil.Process(process.pid)
-    while process.returncode is None:
-        try:
-            process.wait(SAMPLE_SECONDS if watched else None)
-        except subprocess.TimeoutExpired:
-            peak = max(peak, tree_pss(root))
-            note_cpu(root, spent)
-    seconds = time.perf_counter() - started
-    if process.returncode:
-        sys.exit(f"{' '.join(map(str, command))} exited with {process.returncode}")
+    run, spent = Run(), {}
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=CHECKOUT, stderr=log)
+        root = psutil.Process(process.pid)
+        while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT | (os.WNOHANG if watched else 0)):
+            sample = list(_tree(root))
+            spent |= {pid: (kind, seconds) for pid, kind, seconds, _ in sample}
+            run.peak_mb = max(run.peak_mb, sum(memory for *_, memory in sample) / 1e6)
+            time.sleep(SAMPLE_SECONDS)
+        run.seconds, run.own_cpu = time.perf_counter() - started, sum(root.cpu_times()[:2])
+        log.seek(0)
+        text = log.read()
+    if process.wait():
+        sys.exit(f"{text[-4000:]}\n{' '.join(map(str, command))} exited with {process.returncode}")
+    for kind, seconds in spent.values():
+        run.cpu[kind] += seconds
+    run.stats = {name: int(count) for name, count in re.findall(r"'vb/([\w/]+)': (\d+)", text)}
     with feed.open("rb") as lines:
-        return Run(seconds, sum(spent.values()), peak, [json.loads(line)["url"] for line in lines])
+        run.urls = [json.loads(line)["url"] for line in lines]
+    return run
+
+
+def served(site: str, args: argparse.Namespace) -> AbstractContextManager[list[str]]:
+    if site in ENGINES:
+        return engine_pages(ENGINES[site], args.limit, args.copies, args.latency_ms)
+    return corpus_pages(args.shared, args.limit, args.copies, args.latency_ms, heavy=site == "heavy")
+
+
+def report(name: str, run: Run, pages: list[str], peers: dict[str, Run], floors: dict[str, float]) -> list[str]:
+    """Prints a crawl's row, and returns what it fails."""
+    ratios = {peer: other.seconds / run.seconds for peer, other in peers.items()}
+    each = 1000 / len(pages)
+    shares = ", ".join(f"{kind} {seconds * each:.1f}" for kind, seconds in run.cpu.most_common())
+    cells = [name, f"{len(pages) / run.seconds:.1f}", len(run.urls)]
+    cells += [f"{ratios[peer]:.2f}x" if peer in ratios else "" for peer in PEERS]
+    cells += [f"{run.own_cpu * each:.1f}", shares, f"{run.peak_mb:.0f}" if run.peak_mb else ""]
+    cells += (
+        [run.count("browsers_retired"), run.count("path/static") + run.count("path/scripted")]
+        if run.stats
+        else ["", ""]
+    )
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    checks = {
+        "not exactly one item for each page": bool(run.stats) and sorted(run.urls) != sorted(pages),
+        "a browser was retired for memory": run.count("browsers_retired/memory") > 0,
+        f"more than {floors.get('MB')} MB": run.peak_mb > floors.get("MB", run.peak_mb),
+        **{f"below {floors.get(peer)}x of {peer}": ratio < floors.get(peer, 0) for peer, ratio in ratios.items()},
+    }
+    return [f"{name}: {fault}" for fault, fails in checks.items() if fails]
+
+
+def bench(site: str, args: argparse.Namespace, folder: Path) -> list[str]:
+    urls, feed, faults, peers = folder / "urls.txt", folder / "items.jsonl", [], {}
+    spider = args.spider or ("product_vb" if site == "shop" else "news_vb")
+    with served(site, args) as pages:
+        urls.write_text("\n".join(pages))
+        for peer in [peer for peer in args.peer or PEERS if peer in FLOORS[site]["auto"]]:
+            script, *options = PEERS[peer]
+            peers[peer] = measure([sys.executable, args.shared / "tools" / script, urls, feed, *options], feed)
+            report(f"{site}, {peer}", peers[peer], pages, {}, {})
+        for mode in args.render or FLOORS[site]:
+            crawl = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"urls={urls}", "-O", feed, *IMPOLITE]
+            crawl += ["-s", f"VB_RENDER={mode}"]
+            run = measure(crawl, feed, watched=args.memory_only)
+            if not (args.no_memory or args.memory_only):
+                watched = measure(crawl, feed, watched=True)
+                run.cpu, run.peak_mb = watched.cpu, watched.peak_mb
+            faults += report(f"{site}, {spider} {mode}", run, pages, peers, FLOORS[site].get(mode, {}))
+    return faults
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("shared", type=lambda path: Path(path).resolve())
-    parser.add_argument("--copies", type=int, default=20)
+    parser.add_argument("--site", action="append", choices=FLOORS, help="repeatable; default: all")
+    parser.add_argument(
+        "--render", action="append", choices=MODES, help="repeatable; default: auto, and for news fast and markup"
+    )
+    parser.add_argument("--peer", action="append", choices=[*PEERS, "none"], help="repeatable; default: both")
+    parser.add_argument("--spider", help="default: news_vb, and product_vb for the shop")
     parser.add_argument("--limit", type=int, default=30, help="distinct pages")
+    parser.add_argument("--copies", type=int, default=20)
     parser.add_argument("--latency-ms", type=float, default=50)
-    parser.add_argument("--spider", action="append", help="repeatable; default: news_vb")
-    parser.add_argument("--render", action="append", choices=MODES, help="VB_RENDER; repeatable; default: auto")
-    parser.add_argument("--no-baseline", action="store_true")
-    parser.add_argument("--resources", action="store_true", help="crawl again for CPU time and peak memory")
+    memory = parser.add_mutually_exclusive_group()
+    memory.add_argument("--no-memory", action="store_true", help="leave out the run that watches memory and CPU")
+    memory.add_argument("--memory-only", action="store_true", help="make only that run, whose times are then too long")
     args = parser.parse_args()
-    ways = list(product(args.spider or ["news_vb"], args.render or ["auto"]))
-    runs = {}
-    with tempfile.TemporaryDirectory() as folder, served(args.shared, args.limit, args.copies, args.latency_ms) as text:
-        urls, feed = Path(folder, "urls.txt"), Path(folder, "items.jsonl")
-        urls.write_text(text)
-        for spider, mode in ways:
-            crawl = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"urls={urls}", "-O", feed, "-L", "WARNING"]
-            crawl += [*IMPOLITE, "-s", f"VB_RENDER={mode}"]
-            run = runs[f"{spider} {mode}"] = measure(crawl, feed)
-            if args.resources:
-                watched = measure(crawl, feed, watched=True)
-                run.cpu, run.peak_pss = watched.cpu, watched.peak_pss
-        if not args.no_baseline:
-            stock = [sys.executable, args.shared / "tools/stock_crawl.py", urls, feed, "--tuned"]
-            runs["baseline"] = measure(stock, feed)
-
-    pages = text.split()
-    print(f"{len(pages)} pages, {psutil.cpu_count()} cores")
-    print(f"{'':20} {'seconds':>8} {'pages/s':>8} {'items':>6} {'ratio':>6}")
-    for name, run in runs.items():
-        ratio = f"{runs['baseline'].seconds / run.seconds:5.2f}x" if "baseline" in runs else ""
-        spent = f"{run.cpu:.1f} s of CPU, {run.peak_pss / 1e6:.0f} MB at most" if run.cpu else ""
-        print(f"{name:20} {run.seconds:8.1f} {len(pages) / run.seconds:8.1f} {len(run.urls):6} {ratio:6} {spent}")
-    incomplete = [name for name, run in runs.items() if name != "baseline" and sorted(run.urls) != sorted(pages)]
-    for name in incomplete:
-        print(f"{name} did not give exactly one item for each page", file=sys.stderr)
-    return 1 if incomplete else 0
+    print(f"{psutil.cpu_count()} cores; CPU in ms a page, start-up included\n")
+    print("| Crawl | Pages a second | Items | Against plain Scrapy | Against scrapy-playwright ", end="")
+    print("| CPU of the crawl's process | CPU of all | Peak PSS, MB | Browsers retired | Pages in the browser |")
+    print("|---" * 10 + "|", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        faults = [fault for site in args.site or FLOORS for fault in bench(site, args, Path(folder))]
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":
