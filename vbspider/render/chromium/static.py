@@ -18,6 +18,7 @@ from vbspider.blocks.snapshot import Snapshot
 from vbspider.fetch.styles import DataStyles, Sheet, Styles
 from vbspider.render.chromium.browser import RemoteBrowser
 from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.chromium.slimming import slim_css, slim_html
 from vbspider.render.chromium.tabs import VIEWPORT, TabPool
 from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
 from vbspider.render.renderer import DEADLINE
@@ -70,10 +71,10 @@ class _LayoutJob:
         pending = {task for task in self.sheets.values() if not task.done()}
         return not pending or not (await asyncio.wait(pending, timeout=seconds))[1]
 
-    def sheet(self, url: str) -> list[str] | None:
+    def sheet(self, url: str, *, slim: bool) -> list[str] | None:
         task = self.sheets[url]
         sheet = task.result() if task.done() and not task.cancelled() and not task.exception() else None
-        return list(sheet) if sheet else None
+        return [sheet.url, slim_css(sheet.text) if slim else sheet.text] if sheet else None
 
 
 class StaticRenderer:
@@ -83,6 +84,7 @@ class StaticRenderer:
     """
 
     wrapper = "layout => layout"  # a subclass's JavaScript may do more around the layout script
+    slims = True  # false for a tab that is looked at
 
     def __init__(
         self, tabs: int | None = None, *, browser_path: str | RemoteBrowser | None = None, deadline: float = DEADLINE
@@ -118,7 +120,7 @@ class StaticRenderer:
         """Raises PageError for this page's faults, and BrowserError if no browser starts. `ignore` is XPaths."""
         check_size(html)
         job = _LayoutJob(
-            as_html(html),
+            slim_html(as_html(html)) if self.slims and not ignore else as_html(html),  # an XPath may ask for anything
             url,
             styles,
             list(ignore),
@@ -162,7 +164,7 @@ class StaticRenderer:
                 needed = orjson.loads(answer)
                 job.request(needed)
                 if await job.wait(CACHED_SHEET_SECONDS) or job.seconds <= job.reserve:
-                    message = {"sheets": [[url, job.sheet(url)] for url in needed]}
+                    message = {"sheets": [[url, job.sheet(url, slim=self.slims)] for url in needed]}
                     answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
                 else:
                     answer = None
