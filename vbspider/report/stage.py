@@ -31,6 +31,7 @@ class ScreenshotRenderer(StaticRenderer):
     """One offline tab without page scripts, which shows one page at a time."""
 
     wrapper = files(__package__).joinpath("stage.js").read_text("utf-8")
+    slims = False
 
     def __init__(self, *, browser_path: str | None = None, deadline: float = DEADLINE) -> None:
         super().__init__(1, browser_path=browser_path, deadline=deadline)

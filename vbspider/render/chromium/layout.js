@@ -1,45 +1,29 @@
 // Reads the layout of the current document as one JSON string. Both render paths use it; the columns of each table
 // are named in vbspider/blocks/layout.py. Style reads dominate the cost, so each is made only where it can matter.
+// VOCABULARY is ../vocabulary.toml. ../markup/ takes the same steps without a browser: change the two together.
 (limits, aside = new Map()) => {
   const HIDDEN = 1, TRANSPARENT = 2, ABSOLUTE = 4, FIXED = 8, CLIPS = 16, HIDES = 32, ANCHORED = 4096; // boxes
   const AFTER_BREAK = 64, PREFORMATTED = 128, AFTER_RULE = 2048; // passages, which also take HIDDEN and TRANSPARENT
   const STRUCK = 1, RAISED = 2, LOWERED = 4, NUDGED = 8, UNSEEN = 16, UNSELECTABLE = 32, PLACED = 64; // spans
   const TOGGLE = 128, MATHML = 256, DISPLAYED = 512;
-  const set = (words) => new Set(words.split(" "));
-  const SKIPPED = set("script style template head title meta link base svg canvas video audio object embed map " +
-    "textarea datalist noembed noframes rp rt annotation annotation-xml source track");
-  const BLOCKS = set("address article aside blockquote body caption center dd details dialog div dl dt fieldset " +
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section " +
-    "summary table tbody td tfoot th thead tr ul");
-  const NEVER_INLINE = set("li p h1 h2 h3 h4 h5 h6 td th tr dt dd pre");
-  const KEPT_EMPTY = set("slot td th"); // an empty cell holds its column
+  const words = (name) => VOCABULARY.words[name].split(/\s+/), set = (name) => new Set(words(name));
+  const pattern = (name) => new RegExp(VOCABULARY.patterns[name], "i"), SELECTORS = VOCABULARY.selectors;
+  const SKIPPED = set("skipped"), BLOCKS = set("blocks"), NEVER_INLINE = set("never_inline"), KEPT_EMPTY = set("kept_empty");
+  const KEPT_ATTRIBUTES = set("kept_attributes"), TOGGLING = set("toggling"), TARGETING = words("targeting");
+  const NAMING = words("naming"), LAZY = words("lazy"), RATING_HOLDERS = words("rating_holders");
+  const PLACEHOLDER = pattern("placeholder"), IMAGE_FILE = pattern("image_file"), SCRIPT_DATE = pattern("script_date");
+  const ANIMATING = pattern("animating"), CODE_NAME = pattern("code_name"), STRUCTURED = SELECTORS.structured;
   const SPACE = /[\s\u200b]+/g, ODD_SPACE = /[^\S ]|\u200b|  /;
   const INK = /[^\s\u200b-\u200d]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
   const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, ANCHOR_MARK = /^\s*[¶#§🔗◆\ue000-\uf8ff]\s*$/u;
   // Text meets like this, at the bar, only where a style had parted it: "Ann|Lee", "J|Lee", "oak|90 cm", "2019|12:44".
   const SEAM = /[\p{Ll}\d]\|\p{Lu}|\|\p{Lu}\p{Ll}|\p{Ll}{3}\|\d|\|\d\d?:\d\d/u;
-  const SCRIPT_DATE = /["'](?:date_?published|(?:first_?)?publish(?:ed)?_?(?:at|date|time|on)|publication_?date|pub_?(?:date|time))\\?["']\s*:\s*\\?["']?([^"'\\}]{8,40})/i;
   const SEEN = { opacityProperty: true, visibilityProperty: true };
-  const NAMING = ["id", "role", "rel", "data-testid"];
-  const LAZY = ["data-src", "data-original", "data-lazy-src", "data-lazyload", "data-lazy", "data-url", "src"];
-  const PLACEHOLDER = /^(data:|about:|\s*$)|(placeholder|lazy|loading|spacer)[^/]*$|\b(blank|pixel|none|gr[ae]y|transparent|1x1|1px)\.\w+$/i;
-  const IMAGE_FILE = /^[^\s{]+\.(jpe?g|png|gif|webp|avif|svg)(?![a-z])/i;
-  const KEPT_ATTRIBUTES = set("colspan rowspan start reversed value data-lang data-language data-code-language hidden " +
-    "aria-hidden aria-live aria-modal popover");
-  const TOGGLING = set("aria-expanded aria-controls onclick data-toggle data-bs-toggle");
-  const TARGETING = ["aria-controls", "data-target", "data-bs-target", "href"];
-  const STRUCTURED = "pre, code, table, dl, h2, h3, h4";
-  const ANIMATING = /^data-(aos|sal|w-id)$|anim|reveal|scroll|appear/;
-  const CODE_NAME = /code|line/i, NUMBERS = /^[\d\s.:|]+$/;
-  const FORMULAS = 'math, mjx-container, script[type^="math/"], .katex, .katex-display, .mwe-math-element, [data-tex], ' +
-    ".MathJax, .MathJax_Preview, .MathJax_Display, .MathJax_CHTML, .MJXc-display, .MathJax_SVG, .MathJax_SVG_Display, " +
-    ".MathJax_MathML, .MathJax_PHTML, .MathJax_PHTML_Display, img.latex, img.tex, img.math, .math > img, .math > p > img";
-  const RATERS = '[class*="rating" i], [class*="star" i], [data-rating], [role="img"][aria-label]';
-  const RATING_HOLDERS = ["aria-label", "title", "alt", "data-rating", "data-score", "data-rate", "data-value"];
+  const NUMBERS = /^[\d\s.:|]+$/;
 
   const boxes = [], passages = [], spans = [], links = [], images = [], fonts = [], fontIndex = new Map();
-  const controls = [], iconLinks = [], formulas = new Set(document.querySelectorAll(FORMULAS));
-  const stars = [], raters = new Set(document.querySelectorAll(RATERS));
+  const controls = [], iconLinks = [], formulas = new Set(document.querySelectorAll(SELECTORS.formulas));
+  const stars = [], raters = new Set(document.querySelectorAll(SELECTORS.raters));
   const range = document.createRange();
   let elements = 0, ink = 0, linkInk = 0, dx = scrollX, dy = scrollY;
   let run = null; // the passage being collected
@@ -222,7 +206,7 @@
     const math = tag === "math" ? el : el.querySelector("math"), script = tag === "script";
     const tex = script ? (el.type.startsWith("math/mml") ? "" : el.textContent)
       : tag === "img" ? attribute(el, "alt")
-      : el.getAttribute("data-tex") || math?.querySelector('annotation[encoding*="tex" i]:not([encoding^="text/" i])')?.textContent ||
+      : el.getAttribute("data-tex") || math?.querySelector(SELECTORS.tex)?.textContent ||
         el.querySelector("[data-latex]")?.getAttribute("data-latex");
     const source = tex || (script ? el.textContent : math?.outerHTML || el.getAttribute("data-mathml") || el.querySelector("mjx-math")?.outerHTML);
     if (!source?.trim()) return false;
@@ -241,7 +225,7 @@
   function opener(el) {
     if (!openers) {
       openers = new Map();
-      for (const control of document.querySelectorAll('[aria-controls], [data-target], [data-bs-target], a[href^="#"]')) {
+      for (const control of document.querySelectorAll(SELECTORS.openers)) {
         for (const name of TARGETING) {
           for (const id of control.getAttribute(name)?.split(/[\s#,]+/) ?? []) if (id && !openers.has(id)) openers.set(id, control);
         }
@@ -508,7 +492,7 @@
       const value = attribute(el, "content") ?? attribute(el, "datetime") ?? address ?? attribute(el, "src") ?? el.textContent;
       return value.replace(SPACE, " ").trim().slice(0, 5000);
     };
-    for (const el of Array.from(document.querySelectorAll("[itemscope], [itemprop]:not([itemprop=articleBody])")).slice(0, 800)) {
+    for (const el of Array.from(document.querySelectorAll(SELECTORS.microdata)).slice(0, 800)) {
       const scope = el.parentElement?.closest("[itemscope]") ?? null, nests = el.hasAttribute("itemscope");
       const properties = (el.getAttribute("itemprop") || "").toLowerCase().split(SPACE).filter((name) => /^\w/.test(name));
       if (nests && !(properties.length && items.get(scope)?.depth < 8)) {

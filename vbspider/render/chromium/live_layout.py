@@ -10,7 +10,7 @@ import orjson
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.render.activity import Activity
-from vbspider.render.chromium.static import source
+from vbspider.render.chromium.static import layout_source, source
 from vbspider.render.limits import LIMITS, layout_fault
 from vbspider.render.renderer import Rendering
 
@@ -45,7 +45,7 @@ class IsolatedWorld:
 def layout_expression(ours: bool, ignore: Sequence[str], markup: bool) -> str:
     """The expression that gives a page's layout, and its HTML if `markup`."""
     data = (orjson.dumps(value).decode() for value in (LIMITS, {"ours": ours, "ignore": ignore, "markup": markup}))
-    return f"({source('read.js')})(({source('layout.js')}), ({source('ignore.js')}), {', '.join(data)})"
+    return f"({source('read.js')})(({layout_source()}), ({source('ignore.js')}), {', '.join(data)})"
 
 
 def rendering(answer: list[str], url: str, fetched_at: datetime, activity: Activity | None = None) -> Rendering:

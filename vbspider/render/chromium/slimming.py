@@ -47,7 +47,10 @@ def slim_html(html: str) -> str:
         tag, attributes = found[1].lower(), found[2]
         start = at = found.end()
         if tag in ("img", "source"):
-            start, slim = found.start(2), attributes if "itemprop" in attributes else PAYLOAD.sub(";base64,", attributes)
+            start, slim = (
+                found.start(2),
+                attributes if "itemprop" in attributes else PAYLOAD.sub(";base64,", attributes),
+            )
         elif attributes.endswith("/>") and tag in ("svg", "iframe", "textarea"):
             continue
         elif tag == "svg":

@@ -22,6 +22,7 @@ from vbspider.render.chromium.slimming import slim_css, slim_html
 from vbspider.render.chromium.tabs import VIEWPORT, TabPool
 from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
 from vbspider.render.renderer import DEADLINE
+from vbspider.render.vocabulary import VOCABULARY
 from vbspider.render.xhtml import as_html
 
 if TYPE_CHECKING:
@@ -40,8 +41,14 @@ def source(name: str) -> str:
     return files(__package__).joinpath(name).read_text("utf-8")
 
 
+@cache
+def layout_source() -> str:
+    """The layout script, with its tables."""
+    return f"(VOCABULARY => ({source('layout.js')}))({orjson.dumps(VOCABULARY).decode()})"
+
+
 def _script(wrapper: str) -> str:
-    layout = f"({source('ignore.js')})(({wrapper})({source('layout.js')}), () => ignored)"
+    layout = f"({source('ignore.js')})(({wrapper})({layout_source()}), () => ignored)"
     return f"void (globalThis.render = ({source('static.js')})({layout}, {orjson.dumps(LIMITS).decode()}))"
 
 
@@ -103,7 +110,7 @@ class StaticRenderer:
 
     @property
     def version(self) -> bytes:
-        return (source("layout.js") + source("static.js")).encode()
+        return (layout_source() + source("static.js")).encode()
 
     async def start(self) -> None:
         """Start the browser now rather than with the first page. Raises BrowserError."""
