@@ -149,6 +149,8 @@ def _price_rows(reading: Reading) -> Table:
     notation = notation_of(reading)
     on_page = shown_amounts(reading, notation)
     for_members, public = member_prices(reading, on_page)
+    if for_members and (pointed := reading.pointed("price")):  # the user has labelled this site's prices
+        for_members -= {one.key for one in on_page if one.at in pointed}
     on_page = [one for one in on_page if one.key not in for_members]
     for one in on_page:
         if one.key in public:  # "Regular price", beside a member's, is the price
@@ -212,5 +214,5 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
     return ranked
 
 
-PRICE = Task("price", _price_rows, "price", least=0.3, review=_review)
+PRICE = Task("price", _price_rows, "price", least=0.3, review=_review, pointable=True)
 REGULAR_PRICE = Task("regular_price", _regular_rows, "regular_price", least=0.5)
