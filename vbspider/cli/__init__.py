@@ -18,6 +18,7 @@ COMMANDS = {
     "label": "correct the fields of saved pages in your browser",
     "train": "train a model from labelled pages",
     "evaluate": "measure a model against labelled pages",
+    "json-schema": "print the JSON Schema of the items",
 }
 
 
@@ -28,7 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = {name: commands.add_parser(name, help=text, description=text) for name, text in COMMANDS.items()}
     name = parser.parse_args(arguments[:1]).command
-    command = import_module(f"{__name__}.{name}")  # only this one: the others' libraries are slow to load
+    # Only this one: the others' libraries are slow to load.
+    command = import_module(f"{__name__}.{name.replace('-', '_')}")
     command.add_arguments(parsers[name])
     args = parsers[name].parse_intermixed_args(arguments[1:])
     try:
