@@ -28,6 +28,7 @@ from vbspider.training.corrections import train_corrections, unfound
 from vbspider.training.examples import Example, examples
 from vbspider.training.own_fields.types import checked_lines
 from vbspider.training.teaching import (
+    ALREADY_RIGHT,
     NOT_FOUND,
     Rendered,
     Unused,
@@ -156,6 +157,9 @@ def _untaught(model: Model) -> Iterator[str]:
 
 
 def _name_unused(unused: list[Unused]) -> None:
+    if harmless := sorted({one.name for one in unused if one.cause == ALREADY_RIGHT}):
+        _say(f"{ALREADY_RIGHT}: {', '.join(harmless)}")
+    unused = [one for one in unused if one.cause != ALREADY_RIGHT]
     for page, name, cause in unused[:MOST_NAMED]:
         value = f"{name} {page.labels[name]!r:.80}"
         if cause == NOT_FOUND:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.datasets.labels import TEXT_LABELS, LabelledPage
+from vbspider.datasets.measures import tally_page
 from vbspider.labelling import labeller
 from vbspider.labelling.model import Model
 from vbspider.labelling.own_fields.taught import TaughtField, TaughtType
@@ -23,6 +24,7 @@ from vbspider.training.own_fields.types import Teaching, teach
 
 Rendered = Sequence[tuple[LabelledPage, Snapshot]]
 NOT_FOUND = "Not found on its page"
+ALREADY_RIGHT = "Not used, as they are not learned, but already right"
 CORRECTED = ("content",)  # a new type's main text is the shipped model's, which a site's labels correct
 
 
@@ -76,7 +78,7 @@ def foreign_labels(page: LabelledPage) -> Iterator[Unused]:
 
 
 def unused_labels(model: Model, example: Example) -> Iterator[Unused]:
-    """Of the built-in fields, after the page's tasks have run. A label that agrees with the item needs no teaching."""
+    """Of the built-in fields, after the page's tasks have run."""
     page = example.page
     if "title" not in example.targets:
         yield from (Unused(page, name, 'the page has no address: give it a "url"') for name in page.labels)
@@ -84,11 +86,18 @@ def unused_labels(model: Model, example: Example) -> Iterator[Unused]:
     yield from (Unused(page, name, NOT_FOUND) for name in unfound(example))
     tasks = all_tasks(example.reading.page_type)
     taught = {task.label for task in tasks if task.unit is Unit.PASSAGE or model.scorer(task.name)}
-    for name in page.labels.keys() - taught - TEXT_LABELS.keys() - {"content"}:
-        field = example.reading.type.labels.get(name)
-        if field:
-            value = getattr(labeller.assemble(model, example.reading)[0], field.name)
-            how = f"it follows from {field.part_of}" if field.part_of else "it is read by fixed rules"
-            yield Unused(page, name, f"{how}, and comes out as {value!r:.60}. VB_OVERRIDES can set it")
-        else:
+    names = [name for name in page.labels if name not in {*taught, *TEXT_LABELS, "content"}]
+    item = asdict(labeller.assemble(model, example.reading)[0]) if names else {}
+    for name in names:
+        if not (field := example.reading.type.labels.get(name)):
             yield Unused(page, name, f'the page was read as {example.reading.page_type}: give its "page_type"')
+        elif _agrees(name, page.labels[name], item):
+            yield Unused(page, name, ALREADY_RIGHT)
+        else:
+            how = f"it follows from {field.part_of}" if field.part_of else "it is read by fixed rules"
+            yield Unused(page, name, f"{how}, and comes out as {item[field.name]!r:.60}. VB_OVERRIDES can set it")
+
+
+def _agrees(name: str, label: Any, item: dict[str, Any]) -> bool:
+    tallies = [tally for _, tally in tally_page({name: label}, None, item)]
+    return not any(one.spurious or one.missed for one in tallies) if tallies else label == item.get(name)
