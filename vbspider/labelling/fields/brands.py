@@ -134,7 +134,11 @@ def _rows(reading: Reading) -> Table:
             **{"is_" + cue: key in keys for cue, keys in called.items()},
             **{"others_" + cue: len(keys - {key}) for cue, keys in called.items()},
         }
-    kept = [one for one in candidates if _is_borne_out(one) and not pattern("text", "unknown").fullmatch(one.value)]
+    kept = [
+        one
+        for one in candidates
+        if one.key != name and _is_borne_out(one) and not pattern("text", "unknown").fullmatch(one.value)
+    ]
     return tabulate(reading, kept)
 
 
