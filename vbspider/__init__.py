@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 from vbspider.version import __version__
 
 if TYPE_CHECKING:
-    from vbspider.api import Extractor, extract
+    from vbspider.api import Extractor
     from vbspider.errors import PageError, VbspiderError
+    from vbspider.one_page import extract, read
     from vbspider.schema.types.listing import ListingItem
     from vbspider.schema.types.news import NewsItem
     from vbspider.schema.types.other import PageItem
@@ -31,12 +32,14 @@ __all__ = [
     "VbspiderError",
     "__version__",
     "extract",
+    "read",
 ]
 
 # Every `scrapy` command of a project that lists the add-on imports this package, so each name is loaded on first use.
 _MODULES = {
-    "api": ("Extractor", "extract"),
+    "api": ("Extractor",),
     "errors": ("PageError", "VbspiderError"),
+    "one_page": ("extract", "read"),
     "schema.types.listing": ("ListingItem",),
     "schema.types.news": ("NewsItem",),
     "schema.types.other": ("PageItem",),

@@ -12,14 +12,15 @@ from concurrent.futures import Future
 from datetime import UTC, datetime
 from functools import partial
 from multiprocessing.util import Finalize
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from vbspider.errors import InputError, PageError, VbspiderError
 from vbspider.fetch.decoding import decode
 from vbspider.fetch.loops import LoopThread
 from vbspider.fetch.styles import NoStyles
 from vbspider.fetch.urls import SCHEME, keep_url, web_url
-from vbspider.runtime.engine import Engine, rejection
+from vbspider.render.renderer import Document
+from vbspider.runtime.engine import Engine, LivePage, rejection
 from vbspider.runtime.incomplete import mark
 from vbspider.runtime.modes import checked_mode
 from vbspider.saved import SavedPage
@@ -32,6 +33,14 @@ AHEAD = 8  # pages a worker that `extract_all` has under way, so that one slow p
 EXIT_PRIORITY = 100  # before multiprocessing closes the workers' queues
 
 
+class _Downloaded(NamedTuple):
+    document: Document
+    fetched_at: datetime
+
+
+_Source = SavedPage | _Downloaded | str  # a string is a URL
+
+
 class _Session:
     """The engine on an event loop of its own, so that any thread and any other loop can call it."""
 
@@ -42,7 +51,7 @@ class _Session:
         self._web: Web | None = None
         self._pages: weakref.WeakSet[asyncio.Future[Item]] = weakref.WeakSet()
 
-    async def extract(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Item:
+    async def extract(self, source: _Source, page_type: str, fetch_styles: bool) -> Item:
         task = asyncio.ensure_future(self._extract(source, page_type, fetch_styles))
         self._pages.add(task)
         return await task
@@ -51,10 +60,10 @@ class _Session:
         asyncio.run_coroutine_threadsafe(self._close(), self.loop).result()
         self._thread.close()
 
-    async def _extract(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Item:
+    async def _extract(self, source: _Source, page_type: str, fetch_styles: bool) -> Item:
         self.engine.warm_up(1)
-        if isinstance(source, str):
-            live = await self._online().page(source, self.engine.mode)
+        if not isinstance(source, SavedPage):
+            live = await self._live(source)
             live.is_product = page_type == "product"
             analysis = (await self.engine.read(live, await self.engine.lay_out(live), page_type)).analysis
         else:
@@ -71,6 +80,12 @@ class _Session:
         if isinstance(source, str):
             keep_url(analysis.item, source)
         return analysis.item
+
+    async def _live(self, source: _Downloaded | str) -> LivePage:
+        if isinstance(source, str):
+            return await self._online().page(source, self.engine.mode)
+        network = self._online().network(source.document.url)
+        return LivePage(source.document, network, source.fetched_at, self.engine.mode)
 
     def _online(self) -> Web:
         from vbspider.runtime.web import Web  # offline use need not pay for an HTTP client
@@ -173,6 +188,12 @@ class Extractor:
         page = _page(html, url, fetch_styles, fetched_at)
         return await asyncio.wrap_future(self._submit(page, page_type, fetch_styles))
 
+    def extract_downloaded(
+        self, document: Document, *, page_type: str = "auto", fetched_at: datetime | None = None
+    ) -> Item:
+        """The item of a page that another client has just downloaded. What it loads is fetched, as for a URL."""
+        return self._submit(_Downloaded(document, _moment(fetched_at)), page_type, False).result()
+
     def extract_all(
         self, pages: Iterable[SavedPage | str], *, page_type: str = "auto"
     ) -> Iterator[tuple[str, Item | PageError]]:
@@ -190,7 +211,7 @@ class Extractor:
             raise
         yield from (_outcome(*entry) for entry in pending)
 
-    def _submit(self, source: SavedPage | str, page_type: str, fetch_styles: bool) -> Future[Item]:
+    def _submit(self, source: _Source, page_type: str, fetch_styles: bool) -> Future[Item]:
         session = self._session()
         session.engine.schema.checked(page_type)
         return asyncio.run_coroutine_threadsafe(session.extract(source, page_type, fetch_styles), session.loop)
@@ -207,33 +228,18 @@ class Extractor:
             return self._sessions[process][0]
 
 
-def extract(
-    html: str | bytes,
-    url: str = "about:blank",
-    *,
-    page_type: str = "auto",
-    fetch_styles: bool = False,
-    fetched_at: datetime | None = None,
-    model_dir: str | os.PathLike[str] | None = None,
-    locale: str | None = None,
-    render: str = "auto",
-    schema_org: bool = False,
-) -> Item:
-    """The item of one page, as by `Extractor.extract`. It starts and ends a browser: for many pages, use that."""
-    with Extractor(model_dir=model_dir, locale=locale, render=render, schema_org=schema_org) as extractor:
-        return extractor.extract(html, url, page_type=page_type, fetch_styles=fetch_styles, fetched_at=fetched_at)
-
-
 def _page(html: str | bytes, url: str, fetch_styles: bool, fetched_at: datetime | None) -> SavedPage:
     if not isinstance(html, str | bytes):
         raise InputError(f"html is a {type(html).__name__}: give the page's text or bytes")
     if isinstance(html, str) and SCHEME.match(html) and "<" not in html:
         raise InputError("html is an address: give the page's text, or download it with Extractor.extract_all([url])")
     text = html.removeprefix("\ufeff") if isinstance(html, str) else decode(html)
+    return SavedPage(web_url(url) if fetch_styles else url, text, NoStyles(), _moment(fetched_at))
+
+
+def _moment(fetched_at: datetime | None) -> datetime:
     when = fetched_at or datetime.now(UTC).replace(microsecond=0)
-    return SavedPage(
-        web_url(url) if fetch_styles else url, text, NoStyles(), when if when.tzinfo else when.astimezone()
-    )
+    return when if when.tzinfo else when.astimezone()
 
 
 def _outcome(url: str, future: Future[Item]) -> tuple[str, Item | PageError]:

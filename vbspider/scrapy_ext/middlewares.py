@@ -104,9 +104,8 @@ class SegmentMiddleware(Component):
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:
             if isinstance(output, Page):
-                request = output.response.request if output.response else None
-                if request and (tab := request.meta.get("playwright_page")) and not tab.is_closed():
-                    await self.processor.read_tab(request, tab)  # now, before the callback goes on to close it
+                if output.response:  # now, before the callback goes on to close its tab
+                    await self.processor.read_open_tab(output.request, output.response)
                 self.processor.analysis(output)  # not awaited: the callback's other output need not wait for it
                 self._backlog.check()
             elif isinstance(output, Request) and response and self._is_guarded(output, response):

@@ -11,6 +11,8 @@ from vbspider.fetch.addresses import site_name
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+NO_MISS = ("not_html", "stopped")  # a page that is dropped for these was not expected to give an item
+
 page_passed = object()  # url, reason, dropped, missed
 
 

@@ -37,7 +37,8 @@ class FocusPipeline(_Pipeline):
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Page):
-            await self.content(item)
+            analysis = await self.content(item)
+            item.found_type, item.region = analysis.item.page_type, analysis.region
         return item
 
 

@@ -7,31 +7,40 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cached_property
-from time import time
+from threading import get_ident
 from typing import TYPE_CHECKING, ClassVar, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from scrapy import Request, signals
 from scrapy.exceptions import CloseSpider
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 from scrapy.utils.asyncio import is_asyncio_available
 
-from vbspider.errors import PageError, VbspiderError
-from vbspider.fetch.decoding import NOT_MARKUP, TRUNCATED, decode_page, lacks_ending
+from vbspider.errors import InputError, PageError, VbspiderError
+from vbspider.fetch.decoding import TRUNCATED
 from vbspider.fetch.guard import AddressGuard
 from vbspider.fetch.network import SharedNetwork, origin
 from vbspider.render.renderer import DEADLINE, Document
 from vbspider.runtime.modes import MARKUP_FIRST
 from vbspider.scrapy_ext.counting import PageCounts
-from vbspider.scrapy_ext.network import CrawlNetwork, header_list, proxy_of, resolve
+from vbspider.scrapy_ext.network import CrawlNetwork, proxy_of, resolve
 from vbspider.scrapy_ext.options import RenderOptions, browser_of
 from vbspider.scrapy_ext.outcomes import is_our_spider
 from vbspider.scrapy_ext.own_playwright import TabReader
 from vbspider.scrapy_ext.page import Page
+from vbspider.scrapy_ext.responses import (
+    check_readable,
+    document_of,
+    fetch_time,
+    has_run,
+    is_from_service,
+    is_truncated,
+)
 from vbspider.scrapy_ext.snapshots import load, place_of, store
+from vbspider.scrapy_ext.stages import KeptLayout, has_own_stages, take_over
 
 if TYPE_CHECKING:
     from playwright.async_api import Page as Tab
@@ -39,6 +48,7 @@ if TYPE_CHECKING:
 
     from vbspider.analysis import Analysis
     from vbspider.render.renderer import Rendering
+    from vbspider.runtime.auto_render import AnalysedPage
     from vbspider.runtime.engine import Engine, LivePage
 
 logger = logging.getLogger(__name__)
@@ -58,30 +68,42 @@ class PageProcessor:
             cls._processors[crawler] = cls(crawler)
         return cls._processors[crawler]
 
+    @classmethod
+    def behind(cls, response: Response) -> PageProcessor | None:
+        """That of the running crawl which downloaded the response. One process may run several."""
+        running = list(cls._processors.values())
+        only = running[0] if len(running) == 1 else None
+        return next((one for one in running if response.request and response.request in one._answered), only)
+
     def __init__(self, crawler: Crawler) -> None:
         if not is_asyncio_available():
             raise VbspiderError("vbspider needs asyncio: remove the TWISTED_REACTOR setting to get Scrapy's default")
-        self._crawler = crawler
+        self.crawler = crawler
         self.shared = SharedNetwork(
             AddressGuard(resolve, enabled=not crawler.settings.getbool("VB_ALLOW_PRIVATE")), Counter()
         )
         self._renderings: WeakKeyDictionary[Response, Rendering | PageError] = WeakKeyDictionary()
         self._documents: WeakKeyDictionary[Response, Document] = WeakKeyDictionary()
         self._tab_renderings: WeakKeyDictionary[Request, Rendering] = WeakKeyDictionary()
+        self._read_pages: WeakKeyDictionary[Response, list[Page]] = WeakKeyDictionary()  # of `read`, for reuse
+        self._answered: WeakSet[Request] = WeakSet()
+        self.loop: asyncio.AbstractEventLoop | None = None
+        self._thread: int | None = None
         self._stopping: asyncio.Task[None] | None = None
         self._listeners = PageCounts(crawler), TabReader(crawler, self.read_tab)  # signals do not keep them alive
         crawler.signals.connect(self._check_settings, signals.spider_opened)
+        crawler.signals.connect(self._received, signals.response_received)
         crawler.signals.connect(self._close, signals.spider_closed)
 
     @cached_property
     def options(self) -> RenderOptions:
-        return RenderOptions(self._crawler)
+        return RenderOptions(self.crawler)
 
     @cached_property
     def engine(self) -> Engine:
         from vbspider.runtime.engine import Engine  # a crawl that renders nothing need not load it
 
-        settings = self._crawler.settings
+        settings = self.crawler.settings
         return Engine(
             model_dir=str(settings.get("VB_MODEL_DIR") or "") or None,
             locale=settings.get("VB_LOCALE"),
@@ -93,8 +115,16 @@ class PageProcessor:
             schema_org=settings.getbool("VB_SCHEMA_ORG"),
         )
 
+    @cached_property
+    def _keeps_layouts(self) -> bool:
+        return has_own_stages(self.crawler.settings)
+
+    @property
+    def is_on_own_thread(self) -> bool:
+        return self._thread == get_ident()
+
     def network(self, request: Request, response: Response) -> CrawlNetwork:
-        return CrawlNetwork(self._crawler, self.shared, request, response.url)
+        return CrawlNetwork(self.crawler, self.shared, request, response.url)
 
     async def render(self, request: Request, response: Response) -> Rendering | PageError:
         if response not in self._renderings:
@@ -107,51 +137,72 @@ class PageProcessor:
 
         with suppress(Exception):  # the project's own download must not fail for our sake
             override = self.options.overrides.of(tab.url)
-            async with asyncio.timeout(self._crawler.settings.getfloat("VB_TIMEOUT") or DEADLINE):
-                self._tab_renderings[request] = await read_page(tab, _time(), override.ignore, bool(override.fields))
+            async with asyncio.timeout(self.crawler.settings.getfloat("VB_TIMEOUT") or DEADLINE):
+                rendering = await read_page(tab, fetch_time(), override.ignore, bool(override.fields))
+                self._tab_renderings[request] = rendering
+
+    async def read_open_tab(self, request: Request | None, response: Response) -> None:
+        """A callback that was given its tab may have changed the page since it was last read."""
+        if request and (tab := request.meta.get("playwright_page")) and not tab.is_closed():
+            await self.read_tab(request, tab)
+            self._renderings.pop(response, None)
+            self._read_pages.pop(response, None)
 
     def analysis(self, page: Page, *, links: bool = False) -> asyncio.Task[Analysis | PageError]:
-        """The page's one result. The first call starts the work, and decides whether links are collected."""
+        """The page's one result, until its type is set anew. The first call starts it, and decides about links."""
         if page.result is None:
-            page.result = asyncio.create_task(self._guarded(self._analyse(page, links)))
+            page.analyse, page.has_links = self.analysis, links
+            page.result = asyncio.create_task(self._guarded(self._analyse(page, page.asked_type)))
+        elif page.result_type != page.asked_type:
+            page.result = asyncio.create_task(self._guarded(self._retype(page, page.asked_type, page.result)))
+        page.result_type = page.asked_type
         return page.result
+
+    async def read(self, request: Request, response: Response, page_type: str, *, links: bool) -> Analysis | PageError:
+        """As `analysis`, for a response that may be read again or yielded as a `Page`. Do not change the result."""
+        self.options.schema.checked(page_type)
+        await self.read_open_tab(request, response)
+        if not (page := self._read_before(response, page_type, links)):
+            page = Page(response, page_type)
+            page.request = request
+            self._read_pages.setdefault(response, []).append(page)
+        return await asyncio.shield(self.analysis(page, links=links))
+
+    def _read_before(self, response: Response, page_type: str, links: bool) -> Page | None:
+        pages = self._read_pages.get(response, ())
+        return next((one for one in pages if one.asked_type == page_type and one.has_links >= links), None)
 
     def _live(self, request: Request, response: Response) -> LivePage:
         from vbspider.render.chromium.scripted import Waiting
         from vbspider.runtime.engine import LivePage
 
-        assert isinstance(response, HtmlResponse)
-        options, spider = self.options, self._crawler.spider
-        mode = options.mode_of(request)
-        can_run = response.url.startswith(("http://", "https://")) and not _has_run(request, response)
+        options, spider = self.options, self.crawler.spider
+        mode, override = options.mode_of(request), options.overrides.of(response.url)
+        can_run = response.url.startswith(("http://", "https://")) and not has_run(request, response)
+        if is_from_service(request, response):  # its browser did not show them
+            override = replace(override, ignore=(*override.ignore, "//noscript"))
         if not (document := self._documents.get(response)):
-            encoding, html = decode_page(response.body, f"charset={response.encoding}")
-            document = self._documents[response] = Document(response.url, html, header_list(response.headers), encoding)
-        flags = set(response.flags)
-        cut = flags & {"dataloss", "download_stopped"} or ("partial" in flags and lacks_ending(document.html))
+            document = self._documents[response] = document_of(response)
         return LivePage(
             document,
             self.network(request, response),
-            _time(request.meta.get("cache_timestamp") if "cached" in response.flags else None),
+            fetch_time(request.meta.get("cache_timestamp") if "cached" in response.flags else None),
             mode if can_run or mode in MARKUP_FIRST else "static",
             Waiting(options.seconds, options.scrolls, options.selector(request)),
-            options.overrides.of(response.url),
-            TRUNCATED if cut else None,
+            override,
+            TRUNCATED if is_truncated(response, document) else None,
             can_run,
             is_our_spider(spider) and getattr(spider, "page_type", None) == "product",
-            bool(self._crawler.settings.get("VB_WARC_DIR")),
+            bool(self.crawler.settings.get("VB_WARC_DIR")),
         )
 
     async def _render(self, request: Request, response: Response) -> Rendering:
-        if response.status >= 300:
-            raise PageError(f"the server answered {response.status}", "error_page")
-        if not isinstance(response, HtmlResponse) or NOT_MARKUP.match(response.body):
-            raise PageError("it is not HTML", "not_html")
+        check_readable(response)
         if self._stopping:
             raise PageError("the crawl is ending", STOPPED)
         await self._check_redirects(request, response.url)
         live = self._live(request, response)
-        place = place_of(self._crawler, request, response, live) if "cached" in response.flags else None
+        place = place_of(self.crawler, request, response, live) if "cached" in response.flags else None
         if place and (stored := load(place)):
             self.shared.counts["rendered/stored"] += 1
             return stored
@@ -159,7 +210,7 @@ class PageProcessor:
             self.shared.counts["rendered/own_tab"] += 1
             return self._tab_renderings[request]
         rendering = await self.engine.lay_out(live)
-        return replace(rendering, path="scripted") if _has_run(request, response) else rendering
+        return replace(rendering, path="scripted") if has_run(request, response) else rendering
 
     async def _check_redirects(self, request: Request, url: str) -> None:
         """A project's plain request goes wherever Scrapy takes it, but what it finds there need not become an item."""
@@ -170,30 +221,63 @@ class PageProcessor:
                     self.shared.counts["blocked/address"] += 1
                     raise PageError("a redirect led to this private address: see VB_ALLOW_PRIVATE", "not_allowed")
 
-    async def _analyse(self, page: Page, links: bool) -> Analysis:
+    async def _analyse(self, page: Page, page_type: str) -> Analysis:
         response = page.response
         assert response is not None
-        self.options.schema.checked(page.page_type)
-        request = response.request or Request(page.url)
+        self.options.schema.checked(page_type)
+        if (earlier := self._read_before(response, page_type, page.has_links)) and earlier is not page:
+            analysis = _raised(await asyncio.shield(self.analysis(earlier)))
+            page.response, page.path, page.layout = None, earlier.path, earlier.layout
+            page.html, page.rendering = earlier.html, earlier.rendering
+            return deepcopy(analysis)
+        request = page.request or Request(page.url)
         first = await self.render(request, response)
         page.response = None
-        if isinstance(first, PageError):
-            # A copy: the stored one would keep this frame, and so the response that it is stored under.
-            raise PageError(str(first), first.reason)
+        first = _raised(first)
         live = self._live(request, response)
-        place = place_of(self._crawler, request, response, live)
+        place = place_of(self.crawler, request, response, live)
         del response  # Scrapy holds downloads back while responses are alive
-        analysis, rendering = await self.engine.read(live, first, page.page_type, links=links)
+        analysis, rendering = await self._read_as(page, page_type, live, first)
         if place and not rendering.final and rendering.path != "markup" and rendering.snapshot.layout:
             await asyncio.to_thread(store, place, rendering)
-        page.path = request.meta["vb_path"] = rendering.path
-        if live.is_recorded:
-            page.html, page.rendering = live.document.html, rendering
-        stats = self._crawler.stats
+        request.meta["vb_path"] = rendering.path
+        stats = self.crawler.stats
         stats.inc_value("vb/pages")
         stats.inc_value(f"vb/detected/{analysis.detected}")
         for name, count in analysis.counts.items():
             stats.inc_value(f"vb/blocks/{name}", count)
+        return analysis
+
+    async def _read_as(self, page: Page, page_type: str, live: LivePage, first: Rendering) -> AnalysedPage:
+        read = await self.engine.read(live, first, page_type, links=page.has_links)
+        page.path = read.rendering.path
+        if live.is_recorded:
+            page.html, page.rendering = live.document.html, read.rendering
+        if self._keeps_layouts:
+            page.layout = KeptLayout(self.engine, live, first, read.rendering)
+        return read
+
+    async def _retype(self, page: Page, page_type: str, result: Awaitable[Analysis | PageError]) -> Analysis:
+        """Read a page again, with the pages that were joined to it, as the type that a component has set."""
+        from vbspider.runtime.engine import rejection
+        from vbspider.runtime.joining import can_continue
+
+        self.options.schema.checked(page_type)
+        earlier = _raised(await result)
+        if page_type == earlier.item.page_type:
+            return earlier
+        if not page.layout:
+            raise InputError("set a Page's type as you make it, or in a spider middleware or a pipeline below -10")
+        analysis, _ = await self._read_as(page, page_type, page.layout.live, page.layout.first)
+        self.crawler.stats.inc_value("vb/retyped")
+        if error := rejection(analysis):
+            raise error
+        if page.following and not can_continue(analysis.item):
+            page.following = []
+            page.extra.pop("joined_urls", None)
+        for later in page.following:
+            later.page_type = page_type
+        take_over(analysis.item, earlier.item, [_raised(await self.analysis(later)).item for later in page.following])
         return analysis
 
     async def _guarded(self, work: Awaitable[T]) -> T | PageError:
@@ -206,34 +290,36 @@ class PageProcessor:
         except VbspiderError as error:
             if not self._stopping:
                 logger.error("%s", error)
-                closing = self._crawler.engine.close_spider_async(reason="vb_cannot_run", error=True)
+                closing = self.crawler.engine.close_spider_async(reason="vb_cannot_run", error=True)
                 self._stopping = asyncio.create_task(closing)
             return PageError("the crawl is ending", STOPPED)
+
+    def _received(self, request: Request) -> None:
+        self.loop, self._thread = asyncio.get_running_loop(), get_ident()
+        self._answered.add(request)
 
     def _check_settings(self) -> None:
         try:
             schema = self.options.schema
-            if is_our_spider(self._crawler.spider):
-                schema.checked(getattr(self._crawler.spider, "page_type", "auto"))
+            if is_our_spider(self.crawler.spider):
+                schema.checked(getattr(self.crawler.spider, "page_type", "auto"))
         except VbspiderError as error:
             logger.error("%s", error)
             raise CloseSpider("vb_bad_input", error=True) from None
 
     async def _close(self) -> None:
-        del self._processors[self._crawler]
+        del self._processors[self.crawler]
         self.shared.cache.close()
         counts = self.shared.counts
         if "engine" in vars(self):
             await self.engine.close()
             counts += self.engine.counts
         for name, count in counts.items():
-            self._crawler.stats.set_value(f"vb/{name}", count)
+            self.crawler.stats.set_value(f"vb/{name}", count)
 
 
-def _time(stamp: float | None = None) -> datetime:
-    return datetime.fromtimestamp(int(stamp or time()), UTC)
-
-
-def _has_run(request: Request, response: Response) -> bool:
-    """Whether the body is what the project's own browser made of the page, so that its scripts must not run again."""
-    return "playwright" in response.flags or bool(request.meta.get("playwright") and "cached" in response.flags)
+def _raised(result: T | PageError) -> T:
+    if isinstance(result, PageError):
+        # A copy: the stored one would keep the caller's frame, and so the response that it is stored under.
+        raise PageError(str(result), result.reason)
+    return result

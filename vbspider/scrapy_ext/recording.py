@@ -101,7 +101,7 @@ def _write_page(writer: Any, page: Page, item: Item, *, continues: bool) -> None
             without_password(page.url), "resource", BytesIO(data), len(data), SNAPSHOT_TYPE, date
         )
         writer.write_record(record)
-    note = Note(page.page_type, without_password(item.url), continues, page.rendering.withheld, item.incomplete)
+    note = Note(page.asked_type, without_password(item.url), continues, page.rendering.withheld, item.incomplete)
     http = _http(200, {"Content-Type": "text/html; charset=utf-8"})
     _write(writer, page.url, page.html.encode(errors="replace"), http, date | {HEADER: note.dumps()})
 

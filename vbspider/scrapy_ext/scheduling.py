@@ -18,16 +18,17 @@ def has_state(settings: BaseSettings) -> bool:
 
 
 def wire(settings: BaseSettings) -> None:
-    def add(name: str, component: str, order: int) -> None:
+    def add(name: str, component: str, order: float) -> None:
         from scrapy.utils.misc import load_object
 
-        settings.setdefault_in_component_priority_dict(name, load_object(f"vbspider.{component}"), order)
+        settings.setdefault_in_component_priority_dict(name, load_object(f"vbspider.{component}"), order)  # type: ignore[arg-type]
 
     if settings.getdict("FEEDS"):
         add("EXTENSIONS", "scrapy_ext.feed_checks.FeedCheck", -30)
     add("EXTENSIONS", "scrapy_ext.summary.Summary", -20)  # it reports before the state closes
+    # The two pipelines come just before LabelPipeline (-10), so that they see what a project's own have done to a page.
     if settings.get("VB_WARC_DIR"):
-        add("ITEM_PIPELINES", "scrapy_ext.recording.Recorder", -12)
+        add("ITEM_PIPELINES", "scrapy_ext.recording.Recorder", -10.1)
     if not has_state(settings):
         return
     if sys.platform == "win32":  # its guarantees rest on POSIX's locks and renames
@@ -36,7 +37,7 @@ def wire(settings: BaseSettings) -> None:
     add("EXTENSIONS", "incremental.removals.Removals", -9)
     add("EXTENSIONS", "incremental.health.SiteHealth", -8)
     add("DOWNLOADER_MIDDLEWARES", "incremental.changes.ChangeMiddleware", 45)
-    add("ITEM_PIPELINES", "incremental.changes.ChangePipeline", -15)
+    add("ITEM_PIPELINES", "incremental.changes.ChangePipeline", -10.2)
     from scrapy.extensions.feedexport import FeedExporter
 
     settings.set_in_component_priority_dict("EXTENSIONS", FeedExporter, None)

@@ -16,7 +16,7 @@ from scrapy.http import HtmlResponse, Response
 
 from vbspider.schema.items import Item
 from vbspider.schema.types.listing import ListingItem
-from vbspider.scrapy_ext.outcomes import page_passed, site_of
+from vbspider.scrapy_ext.outcomes import NO_MISS, page_passed, site_of
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.tally import EXPECTED, SiteTally
 
@@ -105,7 +105,7 @@ class Summary:
             tally.read(unchanged := item.result.result().item)  # type: ignore[union-attr]
             self._count_entries(unchanged)
         else:
-            tally.misses += reason not in ("not_html", "stopped") and not self._failed_before(item.url)
+            tally.misses += reason not in NO_MISS and not self._failed_before(item.url)
 
     def _passed(self, url: str, reason: str, dropped: bool, missed: bool) -> None:
         self._used, tally = True, self._tally(url)
