@@ -10,7 +10,8 @@ from importlib.resources import files
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-TAG = re.compile(r"<(script|iframe|frame|body)(?=[\s>])([^>]{0,4000})", re.IGNORECASE)
+TAG = re.compile(r"<(?:(script|iframe|frame|body)(?=[\s>])([^>]{0,4000})|!--)", re.IGNORECASE)
+COMMENT_END = re.compile("--!?>")
 SCRIPT_END = re.compile("</script", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""([\w-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 # An optimiser or a consent manager may put a prefix on the type, and run the script later.
@@ -74,8 +75,12 @@ def is_own(url: str, page: str) -> bool:
 
 
 def find_scripts(html: str, url: str) -> Scripts:
-    scripts, at = Scripts([], [], []), 0
+    scripts, at, has_ends = Scripts([], [], []), 0, True
     while tag := TAG.search(html, at):
+        if not tag[1]:  # a comment, as around the scripts for Internet Explorer. If it never ends, it may be mere text.
+            closing = COMMENT_END.search(html, tag.start() + 2) if has_ends else None
+            at, has_ends = (closing or tag).end(), bool(closing)
+            continue
         name, at = tag[1].lower(), tag.end()
         attributes = {key.lower(): "".join(values) for key, *values in ATTRIBUTE.findall(tag[2])}
         link = ""

@@ -240,7 +240,11 @@ async def _attempt(run: RunScripts, static: AnalysedPage) -> AnalysedPage:
 
 
 def _substance(analysis: Analysis) -> dict[str, Any]:
-    return vars(analysis.item) | {"confidence": None}
+    return vars(analysis.item) | {"confidence": None, "content_markdown": None}
+
+
+def _markdown_lines(page: AnalysedPage) -> set[str]:
+    return set((page.analysis.item.content_markdown or "").split("\n"))
 
 
 def shown(page: AnalysedPage) -> tuple[Any, list[str]]:
@@ -251,7 +255,10 @@ def shown(page: AnalysedPage) -> tuple[Any, list[str]]:
 
 def _item_differs(scripted: AnalysedPage, static: AnalysedPage, fetches: bool) -> bool:
     """Where scripts fetched nothing and changed no word, a difference is the model's doubt and not their work."""
-    if _substance(scripted.analysis) == _substance(static.analysis):
+    # Markdown that merely lacks a picture, such as one in <noscript>, is nothing to run scripts for.
+    if _substance(scripted.analysis) == _substance(static.analysis) and _markdown_lines(scripted) <= _markdown_lines(
+        static
+    ):
         return False
     return fetches or shown(scripted) != shown(static)
 

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
-from vbspider.render.activity import Activity
-from vbspider.render.scripts import is_own
+from vbspider.render.activity import PERMANENT_STATUSES, Activity, DataRequest
+from vbspider.render.scripts import DISCUSSION, is_own
 
 WRITE = r"(?:innerHTML|outerHTML|innerText|textContent)\s*\+?=(?!=)|insertAdjacent|\.(?:append|prepend|html\([^)])"
 SELECTOR_NAME = re.compile(r"[.#](-?[A-Za-z_][\w-]*)|\[\s*(data-[\w-]+)")
@@ -60,8 +60,18 @@ def used_requests(url: str, activity: Activity) -> frozenset[str]:
     return frozenset(
         request.key
         for request in activity.requests
-        if not request.refused and (request.used if request.answer else is_own(request.resource.url, url))
+        if not request.refused
+        and (request.used if request.answer else is_own(request.resource.url, url))
+        and not _is_dead_frame(request)
     )
+
+
+def _is_dead_frame(request: DataRequest) -> bool:
+    """One that is empty or missing for every visitor. A frame for comments may be so until the first is written."""
+    answer, resource = request.answer, request.resource
+    if resource.kind != "document" or answer is None or DISCUSSION.search(resource.url):
+        return False
+    return answer.status in PERMANENT_STATUSES or (answer.status == 200 and not answer.body)
 
 
 def _names_page(request: str, url: str) -> bool:
