@@ -14,7 +14,6 @@ from vbspider.labelling.scorer import logit
 from vbspider.labelling.table import Bags, Features, Floats, Table, sums_between
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import likeness, tokens
-from vbspider.values.dates import find_dates
 
 IN_PLAY = 0.03  # a passage is scored again when it or a neighbour scored more in the first pass
 ARTICLE_TEXT = 300
@@ -65,7 +64,7 @@ def _other_articles(reading: Reading) -> NDArray[np.bool_]:
 def _is_dated(reading: Reading, heading: int) -> bool:
     """An article has a date by its headline; a section, however it is set, has none."""
     near = reading.passages[max(heading - 3, 0) : heading + 12]
-    return any(len(one.text) < 120 and find_dates(one.text, reading.now, reading.locale) for one in near)
+    return any(len(one.text) < 120 and reading.dates(one.text) for one in near)
 
 
 def _neighbourhood(reading: Reading, score: Floats) -> Columns:

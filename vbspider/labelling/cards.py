@@ -11,11 +11,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from vbspider.labelling.cues import named
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.table import Numbers
 from vbspider.labelling.text import squash
 from vbspider.values.addresses import is_other_page
@@ -260,11 +260,6 @@ class CardFinder:
         return Cards(cards, holds, frozenset(number for card in cards for number in self.pictures.get(card.group, ())))
 
 
-_found: WeakKeyDictionary[Reading, Cards] = WeakKeyDictionary()
-
-
+@once_a_page
 def find_cards(reading: Reading) -> Cards:
-    """Found once for a page."""
-    if reading not in _found:
-        _found[reading] = CardFinder(reading).find()
-    return _found[reading]
+    return CardFinder(reading).find()

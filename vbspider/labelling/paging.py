@@ -14,6 +14,7 @@ from vbspider.labelling.reading import Reading
 
 PART = re.compile(r"\d{1,18}|[^\W\d_]+")
 NAMESAKE = re.compile(r"(?<!page)(?<!seite)(?<!part)(?<=[a-z])-2/$")  # a blog's second post of the same title
+DIGIT = re.compile("[0-9]")
 LABEL = re.compile(r"[\[(【第.… ]*([0-9]{1,5})[\])】页頁 ]*")
 WORDED_LABEL = re.compile(r"[^\W\d_]{1,9}\.? ?([0-9]{1,5})")  # "Page 2", in any language, but also "Part 2"
 LAST_NUMBER = re.compile(r"(?<![\d.:/])([0-9]{1,5})[\s\])】页頁,|·\[(【]*$")
@@ -129,7 +130,7 @@ def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
             if not span.href or span.end - span.start >= LONGEST_LINK:
                 continue
             text = passage.text[span.start : span.end]
-            if label := _label(reading, passage, span):
+            if DIGIT.search(text) and (label := _label(reading, passage, span)):
                 evidence = PagerEvidence.NONE
                 if not span.href.startswith("#") and _is_successor(reading, passage, span, int(label[1])):
                     evidence = PagerEvidence.SUCCESSOR

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 from urllib.parse import urljoin
 
 import numpy as np
@@ -14,6 +16,7 @@ from vbspider.blocks.model import BlockTree
 from vbspider.labelling.correction import Correction, place_of
 from vbspider.labelling.cues import any_named, named
 from vbspider.labelling.features import find_peers, passage_bags, passage_features
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.records import find_slots
 from vbspider.labelling.scorer import probabilities, value_probabilities
@@ -21,6 +24,7 @@ from vbspider.labelling.table import Features, Floats, Ints, Table
 from vbspider.labelling.task import Task, Unit
 from vbspider.schema.page_type import PageType
 from vbspider.schema.page_types import TYPES
+from vbspider.values.dates import Moment, find_dates
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
 
@@ -57,6 +61,7 @@ class Reading:
         self.scores: dict[str, Floats] = {}  # for each task, the probability of each row
         self.weighed: dict[str, Floats] = {}  # for each task, its lexicons' sums
         self.shared: dict[str, Features] = {}  # features that several tasks use
+        self.memo: dict[object, dict[Any, Any]] = defaultdict(dict)  # see `once_a_page`
         self.body_scores: Floats  # for each passage, the best estimate so far that it is main text
         self._bounds: tuple[Floats | None, tuple[int, int]] = None, (0, 0)
 
@@ -113,6 +118,11 @@ class Reading:
                     found[at] = 1
         return found
 
+    @once_a_page
+    def dates(self, text: str) -> list[Moment]:
+        """The dates in a text of this page."""
+        return find_dates(text, self.now, self.locale)
+
     def is_named(self, cue: str, at: int) -> bool:
         """Whether a passage's own markup, or that just around it, carries the cue."""
         return any_named(cue, self.bags["own"][at]) or any_named(cue, self.bags["near"][at])
@@ -137,12 +147,13 @@ class Reading:
         """At most `most` of these passages, those nearest the headline, in the page's order."""
         if len(chosen) > most:
             chosen = np.sort(chosen[np.argsort(np.abs(chosen - self.headline), kind="stable")[:most]])
-        return list(map(int, chosen))
+        return list(chosen.tolist())
 
     @cached_property
     def _base(self) -> str:
         return urljoin(self.url, self.tree.head.get("base") or "")
 
+    @once_a_page
     def address(self, link: str | None) -> str | None:
         """A link made absolute; None unless it leads to a web page or file."""
         if not link or not link.strip():

@@ -22,7 +22,6 @@ from vbspider.labelling.looks import (
 from vbspider.labelling.manuals import shows_item_facts
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
-from vbspider.values.dates import find_dates
 
 # In characters.
 LONGEST_HEADING = 120  # a longer one is a paragraph that is set large
@@ -50,9 +49,7 @@ def _is_seen(reading: Reading, at: int) -> bool:
 
 def _gives_time(reading: Reading, at: int) -> bool:
     text = reading.passages[at].text
-    return len(text) < LONGEST_SIGNING and bool(
-        reading.features["time_share"][at] or find_dates(text, reading.now, reading.locale)
-    )
+    return len(text) < LONGEST_SIGNING and bool(reading.features["time_share"][at] or reading.dates(text))
 
 
 def torn_blocks(reading: Reading, chosen: Mask) -> Mask:
@@ -157,10 +154,9 @@ def empty_headings(reading: Reading, chosen: Mask) -> Mask:
     heads_links = lost_links[1:-1] & (lost_links[2:] | (shifted(features["in_li"], 1) > 0))
     is_usual = np.bincount(reading.peers, chosen & headings & ~heads_links)[reading.peers] > 0
     below = None  # the next passage that stays
+    may_be_empty = headings & (features["ends_sentence"] == 0) & (features["link_share"] <= MOSTLY_LINK)
     for at in reversed(taken[1:]):
-        says_more = features["ends_sentence"][at] or features["link_share"][at] > MOSTLY_LINK
-        is_pictured = features["picture_after"][at] > (CLOSING_PICTURE if below is None else 0)
-        if headings[at] and not says_more and not is_pictured:
+        if may_be_empty[at] and features["picture_after"][at] <= (CLOSING_PICTURE if below is None else 0):
             found[at] = below is None or (headings[below] and level[below] <= level[at] and below > at + 1)
             found[at] |= heads_links[at] and not is_usual[at]  # the text goes on after "Read more" and its links
         below = below if found[at] else at

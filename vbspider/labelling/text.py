@@ -9,7 +9,7 @@ from functools import lru_cache
 
 CJK = "\u3040-\u30ff\u3400-\u9fff"
 VOWEL_SIGNS = "\u0300-\u036f\u0900-\u0963\u0966-\u0eff"  # \w leaves these out
-TOKEN = re.compile(f"[{CJK}]|(?:[^\\W{CJK}]|[{VOWEL_SIGNS}])+")
+TOKEN = re.compile(f"[{CJK}]|(?:[^\\W{CJK}]++|[{VOWEL_SIGNS}])+")
 NOT_TOKEN = re.compile(f"[^\\w{CJK}{VOWEL_SIGNS}]+")
 HAS_CJK = re.compile(f"[{CJK}]")
 CJK_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
@@ -17,6 +17,7 @@ WORD = re.compile(f"[^\\W\\d{CJK}]+|[:：©@|»›→/%$€£¥￥?…]")
 # Most text is ASCII, where translating and splitting gives the patterns' results in a third of the time.
 ASCII = list(map(chr, range(128)))
 TOKEN_BYTES = "".join(one.lower() if TOKEN.match(one) else " " for one in ASCII).encode().ljust(256)
+BETWEEN_TOKENS = "".join(one for one in ASCII if not TOKEN.match(one)).encode()
 WORD_BYTES = "".join(one.lower() if WORD.match(one) else " " for one in ASCII).encode().ljust(256)
 MARKS = re.compile("[:@|/%$?]")
 NAME_WORD = re.compile(r"@\w+|[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
@@ -36,7 +37,9 @@ def tokens(text: str) -> list[str]:
 
 def squash(text: str) -> str:
     """The text without case, spaces or punctuation: equal for two spellings of one value."""
-    return "".join(tokens(text)) if text.isascii() else NOT_TOKEN.sub("", _fold(text))
+    if text.isascii():
+        return text.encode().translate(TOKEN_BYTES, BETWEEN_TOKENS).decode()
+    return NOT_TOKEN.sub("", _fold(text))
 
 
 @lru_cache(maxsize=2000)

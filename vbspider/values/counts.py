@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from vbspider.values.wording import Phrases, fold, is_spaced_letter, words
@@ -109,6 +109,7 @@ def names_part(part: Literal["strip", "basket"], text: str) -> bool:
     return len(text) < 70 and any(hit.kind == part for hit in _phrases("parts").find(fold(text)))
 
 
+@lru_cache(maxsize=1024)  # several tasks ask it of a page's lines
 def is_buy_button(text: str) -> bool:
     """Whether this is the text of a button that buys, or puts in the basket."""
     folded = fold(text).strip(EDGES) if len(text) <= _LONGEST_BUTTON else ""

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from vbspider.labelling.fields.candidates import (
     names_around,
     shown,
 )
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.values.counts import is_buy_button, names_part
 from vbspider.values.currencies import currency_by_text, currency_of
@@ -35,7 +35,6 @@ BARE = re.compile(
     r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:ct|[^\d\s%])?"
 )  # an icon font may draw the currency from a letter
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
-_currencies: WeakKeyDictionary[Reading, dict[str, str | None]] = WeakKeyDictionary()
 
 
 def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
@@ -79,9 +78,12 @@ def currency_on_page(reading: Reading, notation: Notation, mark: str | None) -> 
     """Where neither the declared currency nor the locale settles a shared mark, the page's text may."""
     if (currency := currency_of(mark, reading.locale, notation.currency)) or not mark:
         return currency
-    if mark not in (known := _currencies.setdefault(reading, {})):
-        known[mark] = currency_by_text(mark, "\n".join(one.text[:300] for one in reading.passages)[-MOST_TEXT:])
-    return known[mark]
+    return _currency_in_text(reading, mark)
+
+
+@once_a_page
+def _currency_in_text(reading: Reading, mark: str) -> str | None:
+    return currency_by_text(mark, "\n".join(one.text[:300] for one in reading.passages)[-MOST_TEXT:])
 
 
 def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:

@@ -16,7 +16,7 @@ from vbspider.labelling.fields.live_entries import entry_stamps
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
-from vbspider.values.dates import find_dates, read_date, url_date
+from vbspider.values.dates import read_date, url_date
 
 MOST = 80  # dates on a page
 MOST_DECLARED = 6  # of each kind
@@ -42,7 +42,7 @@ def _is_submission(reading: Reading, passage: Passage, start: int) -> bool:
 def dates_in(reading: Reading, passage: Passage) -> Iterator[Candidate]:
     """The dates of one passage. A date that an element spells out for machines stands in for the text that it holds."""
     text = passage.text if len(passage.text) < LONGEST else passage.text[:DATELINE]
-    written = find_dates(text, reading.now, reading.locale)
+    written = reading.dates(text)
     hinted = [
         (span.start, span.end, moment)
         for span in passage.spans[:MOST]

@@ -19,7 +19,6 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Table, no_rows
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import name_words, squash, words
-from vbspider.values.dates import find_dates
 
 BEFORE, AFTER = 30, 14  # passages that may be a post's head and foot
 LONGEST_LINE, LONGEST_NAME = 160, 40  # characters
@@ -44,16 +43,17 @@ LOOKS = (
 )
 
 
-def _shared_depth(reading: Reading, passage: int, post: Stretch) -> int:
-    outline, group = reading.outline, post.group
-    while group and not outline.first[group] <= passage < outline.last[group]:
-        group = outline.parent[group]
-    return int(outline.depth[group])
-
-
 def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int, Passage, dict[str, float]]]:
     """Each post's number, a line of its record, and where that line stands. A line between two goes to the closer."""
-    size = reading.features["size"]
+    outline, size = reading.outline, reading.features["size"].tolist()
+    first, last, parent, depths = (one.tolist() for one in (outline.first, outline.last, outline.parent, outline.depth))
+
+    def shared_depth(passage: int, post: Stretch) -> int:
+        group = post.group
+        while group and not first[group] <= passage < last[group]:
+            group = parent[group]
+        return int(depths[group])
+
     for number, post in enumerate(posts):
         previous, following = (
             posts[number - 1] if number else None,
@@ -65,28 +65,28 @@ def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int,
             if size[at] > LONGEST_LINE:
                 continue
             rival = previous if at < post.first else following
-            depth = _shared_depth(reading, at, post)
-            lead = depth - _shared_depth(reading, at, rival) if rival else np.nan
+            depth = shared_depth(at, post)
+            lead = depth - shared_depth(at, rival) if rival else np.nan
             if not lead < 0:
                 offset = at - post.first if at < post.first else at - post.last + 1
                 yield (
                     number,
                     reading.passages[at],
-                    {"from_post": offset, "above_post": reading.outline.depth[post.group] - depth, "lead": lead},
+                    {"from_post": offset, "above_post": depths[post.group] - depth, "lead": lead},
                 )
 
 
 def _names(verbs: Set[str], reading: Reading, passage: Passage) -> Iterator[Candidate]:
     text = passage.text
     pieces = [(span.start, span.end) for span in passage.spans[:MOST_SPANS]] + [(0, len(text))]
-    dates = find_dates(text, reading.now, reading.locale) if len(text) >= SHORTEST_DATED else []
+    dates = reading.dates(text) if len(text) >= SHORTEST_DATED else []
     if dates:  # "Ann 3 May 2024"
         pieces.append((0, dates[0].start))
     for start, end in dict.fromkeys(pieces):
-        value = BY.sub("", text[start : end_of_name(passage, start, end, verbs)].strip(TRIM)).strip(TRIM)
-        if is_control(value) or len(value) > LONGEST_NAME:
+        if any(start < one.end and one.start < end for one in dates):
             continue
-        if not (key := squash(value)) or any(start < one.end and one.start < end for one in dates):
+        value = BY.sub("", text[start : end_of_name(passage, start, end, verbs)].strip(TRIM)).strip(TRIM)
+        if len(value) > LONGEST_NAME or is_control(value) or not (key := squash(value)):
             continue
         spans = covering(passage, start, end)
         address = " ".join(span.href for span in spans)

@@ -12,7 +12,6 @@ from vbspider.labelling.fields.dates import may_hold_date
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats, Ints
-from vbspider.values.dates import find_dates
 
 MOST_PASSAGES = 400  # of one post
 WHOLE, RUN, HEADLESS, FOOTLESS, TRIMMED = range(5)
@@ -70,7 +69,7 @@ def find_stamps(reading: Reading, zone: Ints) -> Floats:
     """1 for each short passage of the zone that gives a time."""
     stamps = np.array((reading.features["time_share"] > 0) * zone, np.float32)
     for at in np.flatnonzero(may_hold_date(reading) & (reading.features["size"] < 100) & (zone > stamps)).tolist():
-        stamps[at] = bool(find_dates(reading.passages[at].text, reading.now, reading.locale))
+        stamps[at] = bool(reading.dates(reading.passages[at].text))
     return stamps
 
 

@@ -21,6 +21,7 @@ from vbspider.labelling.fields.post_stretches import (
 )
 from vbspider.labelling.fields.signatures import without_signature
 from vbspider.labelling.furniture import is_button_label
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.records import STATE
 from vbspider.labelling.table import Bags, Features, Floats, Ints, Numbers, Table, no_rows, sums_between
@@ -172,12 +173,21 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
         if not is_head and not taken[row.first : row.last].any() and post_passages(reading, row):
             taken[row.first : row.last] = scores[index]
             chosen.append((row, float(scores[index])))
-    # A page may hold its posts twice, once for readers without script.
-    texts = {row: squash("".join(one.text for one in post_passages(reading, row))) for row, _ in chosen}
+    if len({row.slot for row, _ in chosen}) > 1:
+        chosen = _without_copies(reading, chosen)
+    return sorted(chosen, key=lambda pair: pair[0].first)
+
+
+def _without_copies(reading: Reading, chosen: list[tuple[Stretch, float]]) -> list[tuple[Stretch, float]]:
+    """A page may hold its posts twice, once for readers without script. The surest come first, and stay."""
+    texts = {row: _wording(reading, row) for row, _ in chosen}
     best_slot = {text: row.slot for row, text in reversed(texts.items())}
-    return sorted(
-        (pair for pair in chosen if best_slot[texts[pair[0]]] == pair[0].slot), key=lambda pair: pair[0].first
-    )
+    return [pair for pair in chosen if best_slot[texts[pair[0]]] == pair[0].slot]
+
+
+@once_a_page
+def _wording(reading: Reading, post: Stretch) -> str:
+    return squash("".join(one.text for one in post_passages(reading, post)))
 
 
 def is_control(text: str) -> bool:
@@ -188,6 +198,7 @@ def is_control(text: str) -> bool:
     return len(text) < 40 and bool(pattern("text", "controls", r"(?:{}[ .…|·]*)+").fullmatch(text))
 
 
+@once_a_page
 def post_passages(reading: Reading, post: Stretch) -> list[Passage]:
     """A post's own text: without its buttons, signature, edit note and what no reader can bring into view."""
     passages = reading.passages[post.first : post.last]

@@ -21,6 +21,7 @@ from vbspider.labelling.fields.candidates import (
     tabulate,
 )
 from vbspider.labelling.fields.member_prices import member_prices
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task
@@ -49,6 +50,7 @@ PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 TENTHS = re.compile(r"(?<![\d.])(\d\d?(?:\.\d)?) ?折")
 
 
+@once_a_page
 def buy_buttons(reading: Reading) -> list[int]:
     short = np.flatnonzero(
         (reading.features["size"] < 45) & (reading.features["size"] > 2) & ~find_cards(reading).holds

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Set
+from functools import lru_cache
 
 from vbspider.blocks.model import Passage
 from vbspider.labelling.cues import pattern
@@ -12,11 +13,12 @@ from vbspider.labelling.cues import pattern
 MOST_POSTS = 0.8  # the share of posts in which a template's word stands
 
 
-def _last_verb(passage: Passage) -> re.Match[str] | None:
+@lru_cache(maxsize=500)  # a line is asked about for each of its pieces
+def _last_verb(text: str) -> re.Match[str] | None:
     verb = pattern(
         "text", "said", r"(?:(?<![a-z])|(?![a-z])){}(?=\s*[:：,·•|(（—-]|\s*$|\s*\d|\s(?:on|at|am|le|el|il|op)\b)"
     )
-    return next(reversed(list(verb.finditer(passage.text))), None)
+    return next(reversed(list(verb.finditer(text))), None)
 
 
 def _has_colon(verb: re.Match[str]) -> bool:
@@ -27,7 +29,7 @@ def template_verbs(lines: Iterable[tuple[int, Passage]], posts: int) -> set[str]
     """The words that follow a name in nearly every post, given each line around a post with the post's number."""
     holders, names, colons = defaultdict(set), defaultdict(set), set()
     for number, passage in lines:
-        if (verb := _last_verb(passage)) and verb.start():
+        if (verb := _last_verb(passage.text)) and verb.start():
             holders[verb[0]].add(number)
             names[verb[0]].add(passage.text[: verb.start()].strip(" #.0123456789"))
             if _has_colon(verb):
@@ -41,7 +43,7 @@ def template_verbs(lines: Iterable[tuple[int, Passage]], posts: int) -> set[str]
 
 def end_of_name(passage: Passage, start: int, end: int, verbs: Set[str]) -> int:
     """Where these characters end without the page's word of speech."""
-    verb = _last_verb(passage)
+    verb = _last_verb(passage.text)
     if not verb or not start <= verb.start() < end or passage.text[verb.end() : end].strip(" :：,·•|-—/"):
         return end
     at, lower = verb.start(), not verb[0].strip()[0].isupper()

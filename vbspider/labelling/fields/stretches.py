@@ -17,6 +17,7 @@ from vbspider.labelling.cues import after_label, any_named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
 from vbspider.labelling.fields.description_lines import DESCRIPTION_LINES
 from vbspider.labelling.markdown import plain_text
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
@@ -59,9 +60,7 @@ def _stretches(reading: Reading, cue: str) -> Iterator[tuple[int, int, int, str]
             group = int(outline.around[0][at] if outline.last[outline.around[0][at]] > start else outline.around[1][at])
             stop = min(int(outline.last[group]), start + MOST_PASSAGES)
             level = min(heading[at], 6)
-            end = next(
-                (end for end in range(start + 1, stop) if heading[end] <= level or _ends(passages[end].text)), stop
-            )
+            end = next((end for end in range(start + 1, stop) if heading[end] <= level or _ends(reading, end)), stop)
             if end > start:
                 yield at, end, group, "section"
     yield from _likely_stretches(reading) if cue == "description" else ()
@@ -109,10 +108,24 @@ def _expected_overlap(reading: Reading, candidates: list[Candidate]) -> None:
         one.features["line_overlap_behind"] = best - one.features["line_overlap"]
 
 
-def _ends(text: str) -> bool:
+# The stretches overlap, so each passage is asked about many times.
+@once_a_page
+def _ends(reading: Reading, at: int) -> bool:
+    text = reading.passages[at].text
     return after_label("keywords", text[:40]) is not None or bool(
         pattern("text", "reviews", r"{}[\s\d()（）]*$").match(text)
     )
+
+
+@once_a_page
+def _opens_order_form(reading: Reading, at: int) -> bool:
+    text = reading.passages[at].text
+    return is_offer_label(text) or is_buy_button(text)
+
+
+@once_a_page
+def _line(reading: Reading, at: int) -> str:
+    return plain_text(reading, reading.passages[at])
 
 
 def _without_offer(reading: Reading, passages: list[Passage]) -> list[Passage]:
@@ -123,7 +136,7 @@ def _without_offer(reading: Reading, passages: list[Passage]) -> list[Passage]:
         return len(passage.text) < 60 and (passage.index in priced or read_statement(passage.text) is not None)
 
     lines = (at for at, one in enumerate(passages) if len(one.text) < 30)
-    form = next((at for at in lines if is_offer_label(passages[at].text) or is_buy_button(passages[at].text)), None)
+    form = next((at for at in lines if _opens_order_form(reading, passages[at].index)), None)
     if form and all(len(one.text) < 60 for one in passages[form:]):
         passages = passages[:form]
     kept = list(dropwhile(is_offer, reversed(passages)))
@@ -138,13 +151,14 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
         passages = _without_offer(reading, [one for one in passages if not of_others[one.index]])
     # A collapsed description is hidden as a whole; what is hidden inside a shown one is not part of it.
     seen = [one for one in passages if not one.flags & UNSEEN]
-    if 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):
+    if len(seen) < len(passages) and 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):
         shown = {one.text for one in seen}
         passages = [one for one in passages if not one.flags & UNSEEN or (len(one.text) > 60 and one.text not in shown)]
     passages = [one for one in passages if not one.flags & UNREACHABLE] or passages
-    passages = [one for one in passages if features["button_share"][one.index] < 0.9]
-    stop = next((at for at, one in enumerate(passages) if at and _ends(one.text)), len(passages))
-    lines = list(dict.fromkeys(plain_text(reading, one) for one in passages[:stop]))
+    is_text = (features["button_share"][start:end] < 0.9).tolist()
+    passages = [one for one in passages if is_text[one.index - start]]
+    stop = next((at for at, one in enumerate(passages) if at and _ends(reading, one.index)), len(passages))
+    lines = list(dict.fromkeys(_line(reading, one.index) for one in passages[:stop]))
     if lines and (rest := after_label(cue, lines[0])) is not None and not rest[:1].islower():
         lines[0] = rest if len(lines[0]) > 30 or len(lines) == 1 else ""
     if len(lines) > 1 and lines[0] == reading.passages[reading.headline].text:
@@ -179,7 +193,7 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
         "next_body": reading.body_scores[after],
         "next_size": features["size"][after],
         "previous_size": features["size"][max(start - 1, 0)],
-        "next_ends": end < len(features) and _ends(reading.passages[end].text),
+        "next_ends": end < len(features) and _ends(reading, end),
         "mean_body": reading.body_scores[start:end] @ size / total,
         "least_body": reading.body_scores[start:end].min(),
         **{"mean_" + name: features[name][start:end] @ size / total for name in AVERAGED},
@@ -234,10 +248,18 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
     lines = {line: set(tokens(line)) for line in {line for one in candidates for line in one.value.split("\n")}}
     wording = [set[str]().union(*map(lines.__getitem__, one.value.split("\n"))) for one in candidates]
     title = set(tokens(reading.passages[reading.headline].text))
-    for one, own in zip(candidates, wording, strict=True):
-        others = [
-            (other, theirs) for other, theirs in zip(candidates, wording, strict=True) if (other.at < 0) != (one.at < 0)
-        ]
+    worded = list(zip(candidates, wording, strict=True))
+    on_page, declared = worded[: len(found)], worded[len(found) :]
+    starts, ends = np.array([one.at for one in candidates]), np.array([one.end for one in candidates])
+    is_named = np.array([bool(one.features.get("named")) for one in candidates], bool)
+    holds = (starts[:, None] <= starts) & (ends <= ends[:, None])  # whether a row's candidate holds a column's
+    counts = {
+        "inner": (holds & (starts >= 0)).sum(axis=1),
+        "inner_named": (holds & is_named).sum(axis=1),
+        "named_before": ((ends <= starts[:, None]) & is_named).sum(axis=1),
+    }
+    for number, (one, own) in enumerate(worded):
+        others = on_page if one.at < 0 else declared
         one.features |= {
             "length": len(one.value.encode()),
             "like_entity": max(
@@ -250,12 +272,7 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
                 (len(own & theirs) / (len(theirs) or 1) for _, theirs in others if one.at >= 0), default=np.nan
             ),
             "holds_title": len(own & title) / (len(title) or 1),
-            "inner": sum(one.at <= other.at and other.end <= one.end and other.at >= 0 for other in candidates),
-            "inner_named": sum(
-                one.at <= other.at and other.end <= one.end and bool(other.features.get("named"))
-                for other in candidates
-            ),
-            "named_before": sum(0 <= other.end <= one.at and bool(other.features.get("named")) for other in candidates),
+            **{name: column[number] for name, column in counts.items()},
         }
     return tabulate(reading, candidates)
 

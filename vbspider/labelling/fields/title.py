@@ -76,8 +76,8 @@ def _prominence(reading: Reading) -> Floats:
     features, (start, _) = reading.features, reading.body_bounds()
     distance = np.arange(len(reading.passages)) - start
     return np.asarray(
-        np.choose(features["heading"].astype(np.intp), HEADING_POINTS)
-        + np.clip(np.nan_to_num(features["font_ratio"]) - 1, 0, MOST_EXTRA_SIZE) * SIZE_POINTS
+        np.take(HEADING_POINTS, features["heading"].astype(np.intp))
+        + np.minimum(np.fmax(features["font_ratio"] - 1, 0), MOST_EXTRA_SIZE) * SIZE_POINTS
         + (features["font_weight"] > REGULAR_WEIGHT) * BOLD_POINTS
         + NEARNESS_POINTS / (1 + np.where(distance > 0, distance * 2, -distance) / HALVING_DISTANCE)
         - features["link_share"]
@@ -93,12 +93,14 @@ def _passages(reading: Reading, declared: list[set[str]]) -> list[int]:
     outside_menus = features["in_nav"] * features["link_share"] < MENU_LINK
     for index in np.flatnonzero(possible & (size >= COMPARED.start) & outside_menus)[:MOST_SEARCHED].tolist():
         passage, said = reading.passages[index], reading.bags["text"][index]
-        guess[index] += named("title", passage.element.names) * NAMED_POINTS
+        if named("title", passage.element.names):
+            guess[index] += NAMED_POINTS
         if not declared or len(passage.text) >= COMPARED.stop:
             continue
         if 2 * len(known & said) >= len(said) - 1 or (not passage.text.isascii() and HAS_CJK.search(passage.text)):
             own = set(tokens(passage.text))
-            guess[index] += DECLARED_POINTS * max(likeness(own, title) for title in declared) ** 2
+            if not own.isdisjoint(known):
+                guess[index] += DECLARED_POINTS * max(likeness(own, title) for title in declared) ** 2
     guess[reading.pointed("title", MOST // 2)] += POINTED_POINTS
     return [index for index in np.argsort(-guess, kind="stable")[:MOST].tolist() if possible[index]]
 

@@ -123,6 +123,8 @@ class _Writer:
 
     def _paragraph(self, pieces: list[Piece]) -> str:
         """A displayed formula stands in a paragraph of its own."""
+        if len(pieces) == 1:
+            return as_paragraph(as_markdown(pieces, self._reading.address))
         parts = []
         for _, group in groupby(pieces, lambda one: one.kind is PieceKind.FORMULA and one.text.startswith("$$")):
             run = list(group)

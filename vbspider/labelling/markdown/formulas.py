@@ -119,9 +119,13 @@ def formula(span: Span, text: str) -> str:
     return _delimited(tex, bool(span.flags & DISPLAYED))
 
 
+def may_hold_source(text: str) -> bool:
+    return "\\" in text or ("$" in text and text.count("$") > 1)
+
+
 def source_formulas(passage: Passage, typesetter: str | None) -> Iterator[tuple[int, int, str]]:
     """Start, end and TeX of the formulas that a script would typeset. `typesetter` is as in `BlockTree.page`."""
-    if "\\" not in passage.text and passage.text.count("$") < 2:
+    if not may_hold_source(passage.text):
         return
     names = " ".join([passage.element.names, *(span.names for span in passage.spans)])
     is_named = MATH_NAME.search(names) is not None

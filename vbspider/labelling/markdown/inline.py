@@ -11,12 +11,13 @@ from urllib.parse import quote
 from vbspider.labelling.markdown.notation import Piece, PieceKind
 
 SPECIAL = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")  # "snake_case" and "A & B" are safe
+MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]<|~&_]")  # found ten times as fast, and most text has none
 LEADING = re.compile(r"#{1,6}(?= |$)|>|[-+:](?= |$)|[-=: ]+$|[0-9]+(?=[.)](?: |$))")
 UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>\\|`$\x00-\x1f\x7f]|&(?=#?\w+;)")
 
 
 def escape(text: str, *, dollars: bool = True) -> str:
-    escaped = SPECIAL.sub(r"\\\g<0>", text)
+    escaped = SPECIAL.sub(r"\\\g<0>", text) if MAY_BE_SPECIAL.search(text) else text
     return escaped.replace("$", "\\$") if dollars else escaped
 
 
@@ -104,14 +105,18 @@ def _links(pieces: list[Piece], dollars: bool, in_cell: bool) -> str:
 def as_markdown(
     pieces: list[Piece], address: Callable[[str], str | None], *, emphasis: bool = True, in_cell: bool = False
 ) -> str:
-    text = "".join(one.text for one in pieces)
+    text = "".join([one.text for one in pieces])
     # A lone "$5" can neither open nor close a formula.
     dollars = "$" in text and (text.count("$") > 1 or not re.search(r"\$\d", text))
+    if all(one.is_plain for one in pieces):
+        return escape(text, dollars=dollars)
     pieces = [
         one._replace(
             href=(one.href and not one.href.startswith("#") and address(one.href)) or "",
             emphasis=one.emphasis if emphasis else "",
         )
+        if one.href or not emphasis
+        else one
         for one in pieces
         if one.text
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
 from itertools import groupby, pairwise
@@ -14,7 +14,8 @@ from vbspider.blocks.reach import is_unreachable
 from vbspider.blocks.snapshot import LOWERED, NUDGED, PREFORMATTED, RAISED, STRUCK
 from vbspider.labelling.cues import named
 from vbspider.labelling.markdown import scripts
-from vbspider.labelling.markdown.formulas import formula, source_formulas
+from vbspider.labelling.markdown.formulas import formula, may_hold_source, source_formulas
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import HAS_CJK
 
@@ -40,6 +41,10 @@ class Piece(NamedTuple):
     href: str = ""
     emphasis: str = ""  # its Markdown delimiter
     struck: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.href or self.emphasis or self.struck) and self.kind is PieceKind.TEXT
 
 
 class Edit(NamedTuple):
@@ -88,8 +93,17 @@ def _script(reading: Reading, passage: Passage, span: Span, related: list[Span],
     return Edit(span.start, span.end, space + written)
 
 
-def _edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
+def _edits(reading: Reading, passage: Passage) -> Sequence[Edit]:
     """What is written otherwise than its characters run. Of two that overlap, the earlier counts."""
+    return _known_edits(reading, passage) if passage.spans or may_hold_source(passage.text) else ()
+
+
+@once_a_page
+def _known_edits(reading: Reading, passage: Passage) -> list[Edit]:
+    return list(_find_edits(reading, passage))
+
+
+def _find_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
     text, spans = passage.text, passage.spans
     for span in spans:
         if span.end - span.start < len(text) and is_unreachable(span, passage):
@@ -97,9 +111,9 @@ def _edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
     for span in spans:
         if span.tag == "math":
             yield Edit(span.start, span.end, formula(span, text[span.start : span.end]), PieceKind.FORMULA)
-    found = list(source_formulas(passage, reading.tree.page.get("typesetter")))
-    code = {at for span in spans if found and span.tag in CODE_TAGS for at in range(span.start, span.end)}
-    yield from (Edit(start, end, tex, PieceKind.FORMULA) for start, end, tex in found if start not in code)
+    if found := list(source_formulas(passage, reading.tree.page.get("typesetter"))):
+        code = {at for span in spans if span.tag in CODE_TAGS for at in range(span.start, span.end)}
+        yield from (Edit(start, end, tex, PieceKind.FORMULA) for start, end, tex in found if start not in code)
     yield from _script_edits(reading, passage) if any(map(_may_be_script, spans)) else ()
 
 
@@ -123,7 +137,7 @@ def _script_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
                 yield Edit(span.start, span.end, f"[{mark.strip('[]')}]", PieceKind.NOTE)
 
 
-def _cut(passage: Passage, edits: list[Edit], start: int, end: int) -> list[Piece]:
+def _cut(passage: Passage, edits: Sequence[Edit], start: int, end: int) -> list[Piece]:
     bounds = [span[:2] for span in passage.spans] + [edit[:2] for edit in edits]
     cuts = sorted({start, end, *(at for pair in bounds for at in pair if start < at < end)})
     number = {at: index for index, at in enumerate(cuts)}
@@ -176,7 +190,7 @@ def _spaced(pieces: list[Piece]) -> list[Piece]:
     for piece in pieces:
         gap = gap or piece.text.startswith(" ")
         if text := piece.text.strip():
-            word = piece._replace(text=text)
+            word = piece if text == piece.text else Piece(text, *piece[1:])
             if spaced and (gap or _needs_space(spaced[-1], word)):
                 left = spaced[-1]
                 kind = (
@@ -184,9 +198,8 @@ def _spaced(pieces: list[Piece]) -> list[Piece]:
                     if left.kind is word.kind is PieceKind.CODE and left.href == word.href
                     else PieceKind.TEXT
                 )
-                href, emphasis = (
-                    a if a == b else "" for a, b in ((left.href, word.href), (left.emphasis, word.emphasis))
-                )
+                href = left.href if left.href == word.href else ""
+                emphasis = left.emphasis if left.emphasis == word.emphasis else ""
                 spaced.append(Piece(" ", kind, href, emphasis, left.struck and word.struck))
             spaced.append(word)
             gap = piece.text.endswith(" ")
@@ -195,13 +208,15 @@ def _spaced(pieces: list[Piece]) -> list[Piece]:
 
 def read_pieces(reading: Reading, passage: Passage, start: int = 0, end: int | None = None) -> list[Piece]:
     """The characters from `start` to `end`, cut where their setting changes."""
-    edits = list(_edits(reading, passage))
+    edits = _edits(reading, passage)
     if not edits and not passage.spans:
         return [Piece(passage.text[start:end].strip())]
     return _spaced(_cut(passage, edits, start, len(passage.text) if end is None else end))
 
 
 def as_text(pieces: list[Piece]) -> str:
+    if not any(one.struck for one in pieces):
+        return "".join([one.text for one in pieces])
     parts = (("".join(one.text for one in run), struck) for struck, run in groupby(pieces, lambda one: one.struck))
     return "".join(f"~~{text}~~" if struck else text for text, struck in parts)
 
@@ -211,7 +226,7 @@ def plain_text(
 ) -> str:
     """A passage, or a part of it, as plain text. A title has no use for footnote marks: pass `notes=False`."""
     if passage.flags & PREFORMATTED or (
-        next(_edits(reading, passage), None) is None and not any(span.flags & STRUCK for span in passage.spans)
+        not _edits(reading, passage) and not any(span.flags & STRUCK for span in passage.spans)
     ):
         return passage.text[start:end]
     pieces = read_pieces(reading, passage, start, end)
