@@ -18,7 +18,6 @@ from vbspider.labelling.features import numbered
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Ints
 
-MOST_ANCHORS = 6000  # a page of 500 products has fewer
 MOST_PASSAGES = 80  # of one record
 LONGEST_TAIL = 12  # passages that follow an anchor's box and still belong to it
 LONGEST_NAME = 400
@@ -64,7 +63,8 @@ def boxes_between(reading: Reading, at: Ints, before: Ints, after: Ints) -> tupl
         low, high = outline.first[above], outline.last[above]
         growing &= (above > 0) & (low > before) & (high <= after) & (high - low <= MOST_PASSAGES)
         growing &= (at == reading.headline) | (reading.headline < low) | (reading.headline >= high) | (high - low < 4)
-        first, last, groups = (np.where(growing, *pair) for pair in ((low, first), (high, last), (above, groups)))
+        first, last = np.where(growing, low, first), np.where(growing, high, last)
+        groups = np.where(growing, above, groups)
         above = outline.parent[above]
     return first, last, groups
 
@@ -114,7 +114,7 @@ def find_anchors(reading: Reading) -> list[EntryAnchor]:
         (features["repeats"] < 4) | (features["links"] > 0) | (features["heading"] < 7) | (features["size"] > 20)
     )
     passages = [one for at in np.flatnonzero(possible).tolist() if LETTER.search((one := reading.passages[at]).text)]
-    if not (passages := passages[:MOST_ANCHORS]):
+    if not passages:
         return []
     links = list(map(main_link, passages))
     urls = [reading.address(link.href) if link else None for link in links]

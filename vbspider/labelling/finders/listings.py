@@ -34,7 +34,8 @@ def _set_price(reading: Reading, entry: Entry, ranked: Ranked, notation: Notatio
 def _image(reading: Reading, record: EntryAnchor) -> str | None:
     """The first of the largest pictures. One that is not loaded yet may have no size."""
     widths = {one: one.box[2] - one.box[0] or one.width or SMALLEST_PICTURE for one in pictures_of(reading, record)}
-    large = (one for one, width in widths.items() if width >= max(SMALLEST_PICTURE, 0.8 * max(widths.values())))
+    least = max(SMALLEST_PICTURE, 0.8 * max(widths.values(), default=0))
+    large = (one for one, width in widths.items() if width >= least)
     return next((url for one in large if (url := reading.address(one.source))), None)
 
 
