@@ -74,7 +74,7 @@ def test_a_name_that_is_cut_short_is_taken_from_its_tooltip(read):
 def test_a_news_index_without_boxes_has_dates_and_no_prices(read):
     stories = "".join(
         f"""<h2><a href="/news/{town.lower()}-opens-its-new-harbour-wall">{town} opens its new harbour wall</a></h2>
-        <p class="date">{day} March 2025</p><p>The council of {town} spent £{day}00,000 on it, and work took a year.</p>"""
+        <p class="date">{day} March 2025</p><p>The council of {town} spent £{day}00,000 on it last year.</p>"""
         for day, town in enumerate(TOWNS, 1)
     )
     assert [(one.name, one.publication_date, one.price) for one in read(stories, "Local news").item.entries] == [
