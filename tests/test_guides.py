@@ -31,3 +31,9 @@ def test_building_a_corpus(follow, tmp_path):
     texts = [path.read_text("utf-8") for path in (tmp_path / "corpus").iterdir()]
     assert any("/forum_en/topic/" in text for text in texts)
     assert not any("Most read" in text for text in texts)
+
+
+def test_coming_from_zyte(follow):
+    (products,) = follow("zyte.md")
+    assert len(products) == 11
+    assert all("/products/" in one["url"] and one["price"] and one["metadata"]["probability"] > 0.5 for one in products)

@@ -61,6 +61,7 @@ class LivePage:
     can_run: bool = True  # its scripts
     is_product: bool = False  # it will be read as one
     is_recorded: bool = False  # so its snapshot is wanted, even one of its markup
+    keeps_html: bool = False  # the caller wants the HTML that its scripts leave
 
 
 def _chooses(page: LivePage) -> bool:
@@ -213,7 +214,7 @@ class Engine:
     async def _run_scripts(self, page: LivePage, run: Run) -> Rendering:
         self.workers.expect(1)
         await self.workers.room()
-        ignore, markup = page.override.ignore, bool(page.override.fields)
+        ignore, markup = page.override.ignore, page.keeps_html or bool(page.override.fields)
         rendering = await self._browser_loop.run(
             self.scripted.render, page.document, page.network, page.fetched_at, page.waiting, run, ignore, markup
         )

@@ -194,6 +194,7 @@ class PageProcessor:
             can_run,
             is_our_spider(spider) and getattr(spider, "page_type", None) == "product",
             bool(self.crawler.settings.get("VB_WARC_DIR")),
+            bool(request.meta.get("vb_keep_html")),
         )
 
     async def _render(self, request: Request, response: Response) -> Rendering:

@@ -35,7 +35,7 @@ def place_of(crawler: Crawler, request: Request, response: Response, page: LiveP
     """The file for this body, rendered in this way. None for a request that is not cached."""
     if request.meta.get("dont_cache") or not crawler.settings.getbool("HTTPCACHE_ENABLED"):
         return None
-    way = repr((FORMAT, page.mode, page.waiting, page.override.ignore, bool(page.override.fields)))
+    way = repr((FORMAT, page.mode, page.waiting, page.override.ignore, page.keeps_html or bool(page.override.fields)))
     parts = crawler.request_fingerprinter.fingerprint(request), way.encode(), response.body
     name = hashlib.sha256(b"".join(parts)).hexdigest()[:40]
     return Path(data_path(crawler.settings["HTTPCACHE_DIR"]), "vbspider-snapshots", name[:2], name)

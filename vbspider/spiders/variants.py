@@ -122,7 +122,7 @@ class Variants:
         return met
 
     def idle_parameters(self, url: str, meta: Meta) -> set[str]:
-        kind = _kind_of(url) if self._idle and "?" in url else ""
+        kind = kind_of(url) if self._idle and "?" in url else ""
         proven = {name for name, count in self._idle.get(kind, {}).items() if count >= PROOFS}
         return proven.difference(meta.get("vb_choices", ())) if kind in self._product_kinds else proven
 
@@ -144,9 +144,9 @@ class Variants:
         added, family = added_parameters(copy.key, original.key), meta.get("vb_family")
         is_choice = is_variant(copy, original) and (not added or not added.isdisjoint(meta.get("vb_choices", ())))
         if added and copy.canonical == original.key and not is_choice:
-            self._idle.setdefault(_kind_of(copy.url), Counter()).update(added)
+            self._idle.setdefault(kind_of(copy.url), Counter()).update(added)
             if copy.page_type == "product":
-                self._product_kinds.add(_kind_of(copy.url))
+                self._product_kinds.add(kind_of(copy.url))
         if family and family.kind == "slug":  # only a site that names canonical addresses keeps its slugs unique
             self.note(meta, Outcome.REPEAT if copy.canonical and not copy.is_canonical else Outcome.PAGE)
         elif is_choice and added:
@@ -248,7 +248,7 @@ def _rests(key: str) -> list[tuple[str, str]]:
     return [(name, re.sub(f"(?<=[?&]){re.escape(pair)}(?=&|$)", "", key) + name) for name, pair in pairs]
 
 
-def _kind_of(url: str) -> str:
+def kind_of(url: str) -> str:
     """Addresses of one script, or of one folder and depth, with the same parameters. Elsewhere those may matter."""
     folders = urlsplit(url).path.strip("/").split("/")
     place = folders[0] if len(folders) > 1 or "." in folders[0] or not folders[0] else "*"
