@@ -64,7 +64,7 @@ def teach_own_fields(model: Model, schema: Schema, rendered: Rendered) -> tuple[
         for key, one in new.fields.items():
             known = fields.get(key, TaughtField())
             fields[key] = TaughtField(one.general or known.general, known.sites | one.sites)
-        taught[name] = TaughtType(fields, old.templates | new.templates)
+        taught[name] = TaughtType(fields, old.templates | new.templates, new.resembles or old.resembles)
     return model.with_own_fields(schema, taught), teaching
 
 

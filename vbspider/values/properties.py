@@ -15,6 +15,7 @@ from vbspider.values.schema_nodes import Graph, Node, jsonld_nodes, many, types_
 DEEPEST = 4
 MOST_PROPERTIES = 1500  # bounds the work on a page that declares a whole catalogue
 MOST_VALUES = 300
+_FORMS = ("*", "name", "text", "url", "value", "@value", "amount", "itemlistelement", "item")
 _BREAK = re.compile(r"<br\b[^<>]{0,80}>|</(?:p|li|div|h\d|tr)>|[\r\n]", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][\w:-]*+(?:\s[^<>]*)?/?>")
 _LONG_REFERENCE = re.compile(r"&#\d{9,}")  # more digits than int() will read
@@ -26,6 +27,12 @@ class Property(NamedTuple):
     path: str  # such as "offers.price"; it ends in "*" for the texts of all that is nested there
     values: list[str]  # a line break in one was a break in the markup
     turn: int = 0  # how many entities of this type came before
+
+    @property
+    def name(self) -> str:
+        """The part of its path that says what it is: "brand" for "brand.name" and for "product:brand"."""
+        parts = re.split("[.:]", self.path)
+        return next((one for one in reversed(parts) if one not in _FORMS), parts[0])
 
 
 def _text(value: object) -> str:

@@ -21,7 +21,7 @@ SHORTEST_LONG_TEXT = 20  # letters
 
 
 def _property_marks(one: Property, turn: int = 0) -> list[str]:
-    name = one.path.removesuffix(".*").rpartition(".")[2]
+    name = one.name
     marks = [f"property={one.path}", f"entity_property={one.owner}.{one.path}", f"property_name={name}"]
     marks += [f"source={one.source}", f"source_property={one.source}.{one.path}", *stems("cue", name)]
     return [*marks, "any", "is_declared"] + ["later_value"] * (turn > 0) + ["later_entity"] * (one.turn > 0)

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from vbspider.labelling.choice import best_of_each_value
-from vbspider.labelling.own_fields.lines import heading_levels, line_marks
-from vbspider.labelling.own_fields.marks import MarkRows
+from vbspider.labelling.own_fields.lines import heading_levels, line_marks, place
+from vbspider.labelling.own_fields.marks import MarkRows, steps
 from vbspider.labelling.own_fields.proposal import RUN_KINDS, Proposal, value_key
 from vbspider.labelling.own_fields.templates import page_marks
 from vbspider.labelling.reading import Reading
@@ -41,8 +41,16 @@ class PageEvidence:
         return heading_levels(self.reading)
 
     @cached_property
+    def places(self) -> list[str]:
+        return list(map(place, self.passages))
+
+    @cached_property
     def squashed(self) -> list[str]:
         return [squash(passage.text) for passage in self.passages]
+
+    @cached_property
+    def tab_title(self) -> str:
+        return squash(self.reading.tree.head.get("title") or "")
 
     @cached_property
     def line_counts(self) -> Counter[str]:
@@ -85,8 +93,9 @@ class PageEvidence:
         if kind not in self._paths:
             self._paths[kind] = defaultdict(list)
             for one, _, declared in self.declared(kind):
-                self._paths[kind][value_key(kind, declared)].append(f"agrees={one.path}")
-        return self._paths[kind].get(value_key(kind, value), [])[:MOST_AGREEING]
+                self._paths[kind][value_key(kind, declared)] += [f"agrees={one.path}", f"agrees={one.name}"]
+        marks = self._paths[kind].get(value_key(kind, value), [])
+        return marks[: 2 * MOST_AGREEING] + (steps("agreeing", len(marks) / 2) if marks else [])
 
     def _read(self, kind: Kind, text: str) -> Iterator[Any]:
         reading = self.reading

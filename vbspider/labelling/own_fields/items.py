@@ -29,7 +29,7 @@ class OwnReader:
     def probabilities(self, built_in: dict[str, float]) -> dict[str, float]:
         """Of all types, given those of the built-in ones among themselves."""
         readers = (one for one in self._readers.values() if one.page_type.taught)
-        own = {one.page_type.name: one.probability(built_in.get("listing", 0)) for one in readers}
+        own = {one.page_type.name: one.probability(built_in) for one in readers}
         # A new type wins exactly when it is likelier than not, however the built-in types divide among themselves.
         odds = {name: max(built_in.values()) * chance / max(1 - chance, 1e-6) for name, chance in own.items()}
         total = 1 + sum(odds.values())

@@ -110,7 +110,7 @@ def surroundings(passage: Passage, start: int, end: int) -> list[str]:
 
 def text_marks(evidence: PageEvidence, text: str) -> list[str]:
     """The form of a short text, and where else the page has it."""
-    key, title = squash(text), squash(evidence.reading.tree.head.get("title") or "")
+    key, title = squash(text), evidence.tab_title
     marks = [f"shape={shape(text)[:24]}", f"rough_shape={rough_shape(text)}", f"first={rough_shape(text[0])}"]
     marks += [f"last={rough_shape(text[-1])}", *steps("letters", len(text)), *steps("words", len(tokens(text)))]
     marks += [f"has={sign}" for sign in dict.fromkeys(re.findall(r"[^\sAa字]", shape(text)))]
@@ -126,13 +126,13 @@ def texts_in(evidence: PageEvidence, at: int, cutting: Cutting) -> Iterator[Prop
     opening, closing = sorted(starts), sorted(ends)
     taught = ("opener", "closer")
     opening = [one for turn, one in enumerate(opening) if turn < MOST_CUTS or starts[one] in taught][: 2 * MOST_CUTS]
-    for start in dict.fromkeys([*opening, *sorted(starts)[-3:]]):
+    for turn, start in enumerate(dict.fromkeys([*opening, *sorted(starts)[-3:]])):
         later = [end for end in closing if start < end <= start + cutting.longest]
         for pieces, end in enumerate(later[: 2 * MOST_CUTS] + later[2 * MOST_CUTS :][-1:], 1):
             is_edge = start == first or end == last or ends[end] in taught or cutting.at_words
             if (pieces <= MOST_PIECES or is_edge) and _is_balanced(part := text[start:end]) and squash(part):
                 marks = [f"from={starts[start]}", f"to={ends[end]}", f"cut={starts[start]} {ends[end]}"]
-                marks += [f"pieces={min(pieces, MOST_PIECES)}", f"part={min(sorted(starts).index(start), MOST_CUTS)}"]
+                marks += [f"pieces={min(pieces, MOST_PIECES)}", f"part={min(turn, MOST_CUTS)}"]
                 marks += surroundings(passage, start, end) + text_marks(evidence, part)
                 yield Proposal(" ".join(part.split()), part, "line", counted(marks), (at,), start, end)
     yield from _joined(evidence, at, cutting)

@@ -17,6 +17,7 @@ from vbspider.values.addresses import picture_key
 RUN_KINDS = (Kind.LIST, Kind.LONG_TEXT)  # their values take up runs of lines, and may be partly right
 SAME_ENTRY = 0.5  # the likeness from which two entries of lists are paired
 MOST_UNPAIRED = 60  # entries that are compared each with each
+SHORT_TEXT = 300  # letters: the tokens of many such texts are kept, and of few longer ones
 ADDRESS_EDGES = re.compile(r"^(?:https?:)?(?://)?(?:www\.)?|/$")
 
 
@@ -51,9 +52,15 @@ def value_key(kind: Kind, value: Any) -> Hashable:
     return Decimal(str(value)) if kind is Kind.MONEY else value  # type: ignore[no-any-return]
 
 
-@lru_cache(maxsize=4000)
-def _bag(text: str) -> Counter[str]:
+def _count(text: str) -> Counter[str]:
     return Counter(tokens(text))
+
+
+_short_bag, _long_bag = lru_cache(maxsize=2000)(_count), lru_cache(maxsize=16)(_count)
+
+
+def _bag(text: str) -> Counter[str]:
+    return _short_bag(text) if len(text) <= SHORT_TEXT else _long_bag(text)
 
 
 def text_likeness(one: str, other: str) -> float:

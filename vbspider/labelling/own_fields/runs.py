@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vbspider.labelling.own_fields.evidence import PageEvidence
-from vbspider.labelling.own_fields.lines import inline_label, place
+from vbspider.labelling.own_fields.lines import inline_label
 from vbspider.labelling.own_fields.marks import markup, signature, steps, wording
 from vbspider.labelling.own_fields.parts import EDGES, surroundings
 from vbspider.labelling.own_fields.proposal import Proposal, counted
@@ -25,6 +25,7 @@ MOST_LINES = 600  # in a box that is searched
 LEVELS = 7  # boxes around a seed
 LONGEST_ROW = 8  # lines that may make up one entry
 LONGEST_OPENER = 14
+LIST_EDGES = " |｜·›»>/,，、"  # what parts the entries of a list that is laid out in a row
 BULLET = re.compile(r"^(?:[▢☐□■▪●○◦•·✓✔➤►»*]\s*|[-–—]\s+)")
 NUMBERING = re.compile(r"^\(?\d{1,2}(?:[.)]\s+|[.)](?=\D)|[、．）]\s*)")
 DELIMITERS = {
@@ -66,18 +67,18 @@ def _ranges(evidence: PageEvidence, seed: int, logits: Floats) -> Iterator[tuple
 
 
 def _singly(lines: Iterable[int]) -> Entries:
-    return tuple((at,) for at in lines)
+    return tuple(zip(lines))
 
 
 def _selections(evidence: PageEvidence, seed: int, span: range, chances: Floats) -> Iterator[tuple[str, Entries]]:
     passages, levels, outline = evidence.passages, evidence.levels, evidence.reading.outline
     lines = [at for at in span if evidence.squashed[at]]
-    own, where, peers = passages[seed].element, place(passages[seed]), evidence.reading.peers
+    own, where, peers = passages[seed].element, evidence.places[seed], evidence.reading.peers
     yield "all", _singly(lines)
     yield "after_heading", _singly(lines[1:] if levels[lines[0]] else ())
     yield "without_headings", _singly(at for at in lines if not levels[at])
     yield "same_tag", _singly(at for at in lines if passages[at].element.tag == own.tag)
-    yield "same_place", _singly(at for at in lines if place(passages[at]) == where)
+    yield "same_place", _singly(at for at in lines if evidence.places[at] == where)
     yield "same_look", _singly(at for at in lines if peers[at] == peers[seed])
     yield "likely", _singly(at for at in lines if chances[at] > 0.4)
     for unit in outline.outwards(seed):
@@ -120,6 +121,7 @@ class RunFinder:
         passages = self._evidence.passages
         lines = tuple(at for entry in entries for at in entry)
         texts = [BULLET.sub("", " ".join(passages[at].text for at in entry)) for entry in entries]
+        texts = [text.strip(LIST_EDGES) for text in texts] if self._kind is Kind.LIST else texts
         marks = counted(sorted(ways)) | self._marks(lines)
         variants = {"plain": texts}
         if label := inline_label(passages[lines[0]]):

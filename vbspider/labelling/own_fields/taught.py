@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -36,6 +37,7 @@ class TaughtField:
 class TaughtType:
     fields: dict[str, TaughtField] = field(default_factory=dict)
     templates: dict[str, Template] = field(default_factory=dict)  # by site
+    resembles: dict[str, float] = field(default_factory=dict)  # the mean of its pages' probabilities of built-in types
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> TaughtType:
@@ -56,7 +58,7 @@ class TaughtType:
             )
             for name, one in data["fields"].items()
         }
-        return cls(fields, {site: Template(**one) for site, one in data["templates"].items()})
+        return cls(fields, {site: Template(**one) for site, one in data["templates"].items()}, data["resembles"])
 
 
 class Verdict(NamedTuple):
@@ -106,30 +108,47 @@ class TypeReader:
         confidence = ranker.confidence(values[0].probability) if values else 0
         return Verdict(values, confidence * (1 if own or taught.general else ABROAD), ranker)
 
-    def probability(self, listing: float) -> float:
-        """That the page is of this new type. `listing` is the shipped model's probability that it lists other pages.
+    def probability(self, built_in: dict[str, float]) -> float:
+        """That the page is of this new type, given the shipped model's probabilities of the built-in types.
 
-        Users label few pages, and seldom any of another type, so the weights cannot be fitted to theirs. The evidence
-        is how many of the type's fields the page has, and on a taught site how like the labelled pages it is.
+        Users label few pages, and seldom any of another type, so the weights cannot be fitted to theirs. They were
+        chosen on the engines of the bench and on the corpus.
         """
-        logits = []
-        if self._site is not None and not self._is_redesigned:
-            template, marks = self._taught.templates[self._site], self.evidence.page_marks
-            likeness, found = template.record_likeness(marks), self._share_found()
-            by_fields = 6 * (found - 0.4) if found is not None else 12 * (likeness - 0.95)
-            logits.append(by_fields + 8 * (likeness - 0.7) - 8 * template.crowding(marks))
-        is_general = len(self._taught.templates) >= MANY_SITES
-        if is_general and not self._has_own_rankers() and (found := self._share_found()) is not None:
-            logits.append(12 * (found - 0.45) - 3 * listing)
+        logits = [one for one in (self._logit_on_its_site(), self._logit_anywhere(built_in)) if one is not None]
         return float(probabilities(np.array([max(logits)]))[0]) if logits else 0
+
+    def _logit_on_its_site(self) -> float | None:
+        """By how many of the fields the page has, and how like the site's labelled pages it is."""
+        if self._site is None or self._is_redesigned:
+            return None
+        template, marks = self._taught.templates[self._site], self.evidence.page_marks
+        likeness, found = template.record_likeness(marks), self._share_found()
+        by_fields = 6 * (found - 0.4) if found is not None else 12 * (likeness - 0.95)
+        return by_fields + 8 * (likeness - 0.7) - 8 * template.crowding(marks)
+
+    def _logit_anywhere(self, built_in: dict[str, float]) -> float | None:
+        """By its fields, of which few prove less than many, and by whether it passes for what the labelled pages did."""
+        if (
+            len(self._taught.templates) < MANY_SITES
+            or self._has_own_rankers()
+            or (found := self._share_found()) is None
+        ):
+            return None
+        usual = self._taught.resembles
+        resemblance = sum(built_in.get(name, 0) * share for name, share in usual.items()) / max(usual.values())
+        return 12 * (found - 0.45 - 0.4 / len(self._telling)) + math.log(min(3 * resemblance + 0.05, 1))
+
+    @cached_property
+    def _telling(self) -> list[Verdict]:
+        """A title tells nothing of the type: every page has one."""
+        own = (one for one in self.page_type.taught_fields if one.name not in fields_of(PageItem))
+        return [verdict for one in own if (verdict := self.verdict(one))]
 
     def _has_own_rankers(self) -> bool:
         return not self._is_redesigned and any(self._site in one.sites for one in self._taught.fields.values())
 
     def _share_found(self) -> float | None:
-        """Of the support that the type's labelled pages gave its fields. A title tells nothing: every page has one."""
-        telling = (one for one in self.page_type.taught_fields if one.name not in fields_of(PageItem))
-        verdicts = [verdict for one in telling if (verdict := self.verdict(one))]
-        usual = sum(one.ranker.usual_support for one in verdicts)
-        found = sum(min(one.values[0].probability, one.ranker.usual_support) for one in verdicts if one.values)
+        """Of the support that the type's labelled pages gave its fields."""
+        usual = sum(one.ranker.usual_support for one in self._telling)
+        found = sum(min(one.values[0].probability, one.ranker.usual_support) for one in self._telling if one.values)
         return found / usual if usual else None

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import orjson
@@ -133,7 +134,8 @@ def _teach_field(lessons: list[Lesson], cutting: Cutting, prior: Weights) -> tup
 def _teach_type(
     page_type: PageType, pages: list[TeachingPage], others: list[TeachingPage], teaching: Teaching
 ) -> TaughtType:
-    taught = TaughtType()
+    odds = [labeller.type_probabilities(one.model, one.evidence.reading) for one in pages]
+    taught = TaughtType(resembles={name: round(fmean(one[name] for one in odds), 3) for name in odds[0]})
     values: dict[PageEvidence, list[list[int]]] = defaultdict(list)
     for wanted in page_type.taught_fields:
         lessons, cutting = _lessons(wanted, pages, teaching)
