@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from vbspider.labelling.own_fields.evidence import PageEvidence
 from vbspider.labelling.own_fields.proposal import Proposal
-from vbspider.labelling.own_fields.taught import LEAST, TaughtType, TypeReader, Verdict
+from vbspider.labelling.own_fields.taught import LEAST, FieldVerdict, TaughtType, TypeReader
 from vbspider.labelling.reading import Reading
 from vbspider.schema.items import Item
 from vbspider.schema.own import Schema
@@ -35,7 +35,7 @@ class OwnReader:
         total = 1 + sum(odds.values())
         return {name: one / total for name, one in (built_in | odds).items()}
 
-    def verdicts(self, page_type: str) -> dict[str, Verdict]:
+    def verdicts(self, page_type: str) -> dict[str, FieldVerdict]:
         reader = self._readers.get(page_type)
         found = {one.name: reader.verdict(one) for one in reader.page_type.taught_fields} if reader else {}
         return {name: verdict for name, verdict in found.items() if verdict}
@@ -45,7 +45,7 @@ class OwnReader:
             name: one.values[0].proposal for name, one in self.verdicts(page_type).items() if one.confidence >= LEAST
         }
 
-    def reasons(self, verdict: Verdict, proposal: Proposal) -> list[tuple[str, float]]:
+    def reasons(self, verdict: FieldVerdict, proposal: Proposal) -> list[tuple[str, float]]:
         return verdict.ranker.reasons(self._evidence, proposal)
 
     def extended(self, item: Item, page_type: str) -> Item:

@@ -61,7 +61,7 @@ class TaughtType:
         return cls(fields, {site: Template(**one) for site, one in data["templates"].items()}, data["resembles"])
 
 
-class Verdict(NamedTuple):
+class FieldVerdict(NamedTuple):
     values: list[Rated]  # the best first, each with its support
     confidence: float  # in the first
     ranker: Ranker
@@ -72,7 +72,7 @@ class TypeReader:
 
     def __init__(self, evidence: PageEvidence, page_type: PageType, taught: TaughtType) -> None:
         self.evidence, self.page_type, self._taught = evidence, page_type, taught
-        self._verdicts: dict[str, Verdict | None] = {}
+        self._verdicts: dict[str, FieldVerdict | None] = {}
 
     @cached_property
     def _site(self) -> str | None:
@@ -88,14 +88,14 @@ class TypeReader:
         template = self._taught.templates.get(self._site or "")
         return bool(template and template.look and template.site_likeness(self.evidence.page_marks) < REDESIGNED)
 
-    def verdict(self, wanted: Field) -> Verdict | None:
+    def verdict(self, wanted: Field) -> FieldVerdict | None:
         """None for a field that no labelled page taught."""
         if wanted.name not in self._verdicts:
             taught = self._taught.fields.get(wanted.name)
             self._verdicts[wanted.name] = self._judge(wanted.kind, taught) if taught else None
         return self._verdicts[wanted.name]
 
-    def _judge(self, kind: Kind, taught: TaughtField) -> Verdict:
+    def _judge(self, kind: Kind, taught: TaughtField) -> FieldVerdict:
         own = None if self._is_redesigned else taught.sites.get(self._site or "")
         ranker = own or taught.general or next(iter(taught.sites.values()))
         candidates = ranker.rate(self.evidence, kind)
@@ -106,7 +106,7 @@ class TypeReader:
             ]
         values = ranked_values(kind, candidates)
         confidence = ranker.confidence(values[0].probability) if values else 0
-        return Verdict(values, confidence * (1 if own or taught.general else ABROAD), ranker)
+        return FieldVerdict(values, confidence * (1 if own or taught.general else ABROAD), ranker)
 
     def probability(self, built_in: dict[str, float]) -> float:
         """That the page is of this new type, given the shipped model's probabilities of the built-in types.
@@ -127,7 +127,7 @@ class TypeReader:
         return by_fields + 8 * (likeness - 0.7) - 8 * template.crowding(marks)
 
     def _logit_anywhere(self, built_in: dict[str, float]) -> float | None:
-        """By its fields, of which few prove less than many, and by whether it passes for what the labelled pages did."""
+        """By its fields, of which few prove less than many, and by the built-in type that it passes for."""
         if (
             len(self._taught.templates) < MANY_SITES
             or self._has_own_rankers()
@@ -139,7 +139,7 @@ class TypeReader:
         return 12 * (found - 0.45 - 0.4 / len(self._telling)) + math.log(min(3 * resemblance + 0.05, 1))
 
     @cached_property
-    def _telling(self) -> list[Verdict]:
+    def _telling(self) -> list[FieldVerdict]:
         """A title tells nothing of the type: every page has one."""
         own = (one for one in self.page_type.taught_fields if one.name not in fields_of(PageItem))
         return [verdict for one in own if (verdict := self.verdict(one))]

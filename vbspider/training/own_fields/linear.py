@@ -30,7 +30,7 @@ ITERATIONS = 60
 LEAST_WEIGHT = 0.004
 
 
-class Vocabulary:
+class MarkNumbers:
     """Numbers the marks of many pages."""
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ def _columns(contests: Sequence[Contest], width: int) -> tuple[Ints, Ints]:
 class LinearProblem:
     """The contests of all pages as one matrix, from which any subset of the units can be fitted."""
 
-    def __init__(self, contests: Sequence[Contest], vocabulary: Vocabulary, prior: Weights, *, ranks: bool) -> None:
+    def __init__(self, contests: Sequence[Contest], vocabulary: MarkNumbers, prior: Weights, *, ranks: bool) -> None:
         self._ranks, names = ranks, list(vocabulary.numbers)
         self._contests, self._width = contests, len(names)
         seen, right = _columns(contests, len(names))

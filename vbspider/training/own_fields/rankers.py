@@ -19,7 +19,7 @@ from vbspider.labelling.own_fields.runs import RunFinder
 from vbspider.labelling.scorer import probabilities
 from vbspider.labelling.table import Floats, Ints
 from vbspider.schema.fields import Kind
-from vbspider.training.own_fields.linear import Contest, LinearProblem, Vocabulary
+from vbspider.training.own_fields.linear import Contest, LinearProblem, MarkNumbers
 from vbspider.training.own_fields.targets import NEAR_TEXT, Lesson
 
 FOLDS = 4
@@ -67,7 +67,7 @@ class RankerFit:
         order = taught + [unit for unit in numbers.values() if unit not in taught]
         count = min(FOLDS, len(taught))
         self._folds = [order[fold::count] for fold in range(count)] if count > 1 else []
-        self._vocabulary = Vocabulary()
+        self._vocabulary = MarkNumbers()
         self._lines = [self._vocabulary.matrix(one.evidence.lines) for one in lessons]
         self._left: dict[int, Ints] = {}  # for each lesson, the candidates that stay when its value is taken out
         self.held_out: list[HeldOut] = []
