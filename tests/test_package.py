@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tomllib
 from collections import defaultdict
 from pkgutil import resolve_name
 
@@ -54,3 +55,10 @@ def test_no_two_classes_share_a_name():
                 modules[node.name.lstrip("_")].append(str(path.relative_to(CHECKOUT)))
     assert "Snapshot" in modules
     assert {name: paths for name, paths in modules.items() if len(paths) > 1} == {}
+
+
+def test_the_contributors_guide_has_the_layers_in_their_order():
+    contracts = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"]
+    table = (CHECKOUT / "docs/contributing.md").read_text("utf-8").partition("| Layer |")[2].partition("\n\n")[0]
+    rows = [re.findall(r"`(\w+)", row.split("|")[1]) for row in table.splitlines()[2:]]
+    assert rows == [layer.split(" | ") for layer in contracts[0]["layers"] if layer != "__main__"]
