@@ -123,16 +123,23 @@ class Network(ABC):
     async def identity(self) -> Hashable:
         return self.jar, await self.shared.guard.page_range(self.url, self.proxy_for(self.url))
 
-    async def fetch(self, resource: ResourceRequest) -> ResourceResponse:
-        """One hop, guarded. Raises Refused, and whatever the client does."""
-        proxy = self.proxy_for(resource.url)
-        if not await self.shared.guard.allows(self.url, resource.url, proxy, unresolved=self.may_be_offline):
+    async def check(self, url: str) -> None:
+        """Raises Refused for an address that the guard closes to the page."""
+        if not await self.shared.guard.allows(self.url, url, self.proxy_for(url), unresolved=self.may_be_offline):
             self.shared.counts["blocked/address"] += 1
-            raise Refused(resource.url)
-        own = self.headers if origin(resource.url) == origin(self.url) else {}
+            raise Refused(url)
+
+    def headers_for(self, url: str, asked: Mapping[str, str]) -> dict[str, str]:
+        """Those that the tab has `asked` to send, with those of the page's own request that may go to this address."""
+        own = self.headers if origin(url) == origin(self.url) else {}
         inherited = {name: value for name, value in own.items() if not NOT_INHERITED.fullmatch(name)}
         everywhere = {name: self.headers[name] for name in EVERYWHERE if name in self.headers}
-        return await self.send(replace(resource, headers=inherited | resource.headers | everywhere))
+        return inherited | dict(asked) | everywhere
+
+    async def fetch(self, resource: ResourceRequest) -> ResourceResponse:
+        """One hop, guarded. Raises Refused, and whatever the client does."""
+        await self.check(resource.url)
+        return await self.send(replace(resource, headers=self.headers_for(resource.url, resource.headers)))
 
     @on_callers_loop
     async def fetch_in_turn(self, resource: ResourceRequest) -> ResourceResponse:

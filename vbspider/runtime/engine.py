@@ -17,7 +17,8 @@ from vbspider.fetch.network import Network
 from vbspider.fetch.styles import Styles
 from vbspider.render.activity import landmarks
 from vbspider.render.chromium.browser import RemoteBrowser
-from vbspider.render.chromium.scripted import Run, ScriptedRenderer, Waiting
+from vbspider.render.chromium.scripted import Run, ScriptedRenderer
+from vbspider.render.chromium.settling import Waiting
 from vbspider.render.chromium.static import SHEET_SHARE, StaticRenderer
 from vbspider.render.renderer import DEADLINE, Document, Renderer, Rendering
 from vbspider.runtime.auto_render import AnalysedPage, PathChooser
@@ -153,6 +154,8 @@ class Engine:
             return AnalysedPage(await self.workers.analyse(job), rendering)
 
         async def scripted(run: Run) -> AnalysedPage:
+            if not page.can_run:
+                raise PageError("its scripts have run already")
             return await analysed(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at), run))
 
         result = await analysed(first)

@@ -173,7 +173,7 @@ class PageProcessor:
         return next((one for one in pages if one.asked_type == page_type and one.has_links >= links), None)
 
     def _live(self, request: Request, response: Response) -> LivePage:
-        from vbspider.render.chromium.scripted import Waiting
+        from vbspider.render.chromium.settling import Waiting
         from vbspider.runtime.engine import LivePage
 
         options, spider = self.options, self.crawler.spider

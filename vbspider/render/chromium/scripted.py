@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from vbspider.errors import PageError
-from vbspider.fetch.network import Cookie, Network
-from vbspider.render.activity import Activity, DataRequest, Growth
+from vbspider.fetch.network import Network
+from vbspider.render.activity import Activity, DataRequest
 from vbspider.render.chromium.interceptor import RequestInterceptor, StandInInterceptor, fail
 from vbspider.render.chromium.live_layout import IsolatedWorld, ScriptFailed, layout_expression, rendering
 from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.chromium.settling import WAIT_SHARE, Waiting, reach_expression, settle
 from vbspider.render.chromium.static import source
+from vbspider.render.chromium.tab_cookies import TabCookies, lend_cookies, return_cookies, tab_cookies
 from vbspider.render.chromium.tabs import VIEWPORT, TabPool
 from vbspider.render.limits import check_size
 from vbspider.render.renderer import Document, Rendering
@@ -40,19 +42,6 @@ METRICS = {
 }
 TAB_USES = 200  # pages leave more behind than on the static path
 TAB_SECONDS = 1.5  # that a page waits before one more tab is opened: the few samples of "auto" need only one
-WAIT_SHARE = 0.7  # of the deadline, after which a page is read as it is
-SCROLL_FACTOR = 20  # times the usual scrolls, for a page whose item is known to grow by them
-SCROLL_SHARE = 0.3  # of the wait for a quiet DOM, which is kept for scrolling
-RESTLESS_SECONDS = 0.7  # after each of those scrolls, on a page that never goes quiet
-
-
-@dataclass(frozen=True)
-class Waiting:
-    """How long a page's scripts are waited for."""
-
-    seconds: float = 5.0  # for the DOM to go quiet, once it is parsed
-    scrolls: int = 5  # times that the end of a growing page is sought
-    selector: str | None = None
 
 
 @dataclass(frozen=True)
@@ -193,10 +182,10 @@ class ScriptedRenderer:
         while True:
             try:
                 world = await IsolatedWorld.open(tab.session, tab.frame)
-                growth = await self._settle(world, interceptor, waiting, end, run.to_the_end)
+                growth = await settle(world, interceptor, waiting, end, self.counts, to_the_end=run.to_the_end)
                 # Copies, since a later answer comes too late for the layout.
                 requests = [replace(request) for request in interceptor.data]
-                reach, answer = await world.run(f"[{_reach(run.landmarks)}, {read}]")
+                reach, answer = await world.run(f"[{reach_expression(run.landmarks)}, {read}]")
                 return answer, Activity.of(reach, requests, growth)
             except ScriptFailed as error:
                 raise PageError(f"the page could not be waited for: {error}", "layout") from None
@@ -205,76 +194,23 @@ class ScriptedRenderer:
                     raise
                 followed += 1
 
-    async def _settle(
-        self, world: IsolatedWorld, interceptor: RequestInterceptor, waiting: Waiting, end: float, to_the_end: bool
-    ) -> Growth | None:
-        async def step(name: str, *arguments: object, until: float = end) -> Any:
-            listed = orjson.dumps([*arguments, (until - monotonic()) * 1000]).decode()
-            return await world.run(f"(globalThis.steps ??= ({source('settle.js')})()).{name}(...{listed})")
 
-        async def quiet(until: float) -> bool:
-            while monotonic() < until:
-                await interceptor.drain(until - monotonic())
-                asked = interceptor.requests
-                if await step("quiet", until=until) and asked == interceptor.requests and not interceptor.busy:
-                    return True
-            return False
-
-        await step("parsed")
-        if waiting.selector and not await step("found", waiting.selector):
-            raise PageError(f"nothing matched {waiting.selector} in time", "wait_for")
-        # Downloading the scripts may take longer than the wait for their work.
-        await interceptor.drain(end - monotonic())
-        last = min(end, monotonic() + waiting.seconds)
-        # A page that never rests must still be scrolled, so the first wait leaves time for that.
-        settled = rests = await quiet(last - (last - monotonic()) * SCROLL_SHARE)
-        for _ in range(waiting.scrolls * (SCROLL_FACTOR if to_the_end else 1)):
-            if not await step("scroll", until=end if to_the_end else last):
-                break
-            if to_the_end:
-                await interceptor.drain(end - monotonic())
-                last = min(end, monotonic() + (waiting.seconds if rests else RESTLESS_SECONDS))
-            settled = await quiet(last)
-        if not (settled := settled or await quiet(last)):
-            self.counts["never_quiet"] += 1
-        growth = await step("growth", settled)
-        return Growth(*growth) if growth else None
-
-
-def _reach(landmarks: Sequence[str]) -> str:
-    """The expression that says what scripts touched. A page that trips it up must still be read."""
-    return f"(() => {{ try {{ return ({source('reach.js')})({orjson.dumps(landmarks).decode()}) }} catch {{}} }})()"
-
-
-def _key(cookie: Cookie) -> tuple[str, str, str]:
-    return cookie["domain"], cookie["path"], cookie["name"]
-
-
-async def _cookies(tab: _ScriptedTab) -> dict[tuple[str, str, str], Cookie]:
-    return {_key(cookie): cookie for cookie in (await tab.session.send("Network.getAllCookies"))["cookies"]}
-
-
-async def _prepare(tab: _ScriptedTab, network: Network) -> dict[tuple[str, str, str], Cookie]:
+async def _prepare(tab: _ScriptedTab, network: Network) -> TabCookies:
     """Give the tab the user agent, languages and cookies of the page's request. Returns those cookies."""
     agent = network.headers.get("user-agent", ""), network.headers.get("accept-language", "")
     if agent != tab.agent:
         languages = ",".join(part.partition(";")[0].strip() for part in agent[1].split(","))
         await tab.session.send("Emulation.setUserAgentOverride", {"userAgent": agent[0], "acceptLanguage": languages})
         tab.agent = agent
-    if not (cookies := await network.lend_cookies()):
-        return {}
-    # One by one, because the browser refuses a whole list for one cookie that it finds malformed.
-    await asyncio.gather(*(tab.session.send("Network.setCookie", one) for one in cookies), return_exceptions=True)
-    return await _cookies(tab)
+    return await lend_cookies(tab.session, network)
 
 
-async def _leave(tab: _ScriptedTab, network: Network | None, given: dict[tuple[str, str, str], Cookie]) -> None:
+async def _leave(tab: _ScriptedTab, network: Network | None, given: TabCookies) -> None:
     """End the page's scripts, and move its cookies to the jar, if it has one."""
     await tab.session.send("Page.navigate", {"url": "about:blank"})
     await tab.arrival("about:")
-    now = await _cookies(tab)
-    changed = [cookie for key, cookie in now.items() if key not in given or given[key]["value"] != cookie["value"]]
+    now = await tab_cookies(tab.session)
     if network:
-        await network.return_cookies(changed, [cookie for key, cookie in given.items() if key not in now])
+        await return_cookies(network, given, now)
     if now:
         await tab.session.send("Network.clearBrowserCookies")

@@ -1,6 +1,7 @@
 // Runs in each document of a scripted tab, before the page's own scripts and among their globals. It notes what the
 // page is still waiting for, and tells settle.js through two events, which cross between worlds as variables do not.
-(noteActivity) => {
+// A tab that is not `confined` keeps its looks and may submit forms: its buttons are to be clicked.
+(noteActivity, confined = true) => {
   if (window === top && location.protocol === "about:") return; // between two pages
   const addsText = noteActivity();
   const LONGEST_MS = 3000; // a later timer is a pop-up or a refresh, not the page's content
@@ -18,7 +19,7 @@
     *, ::before, ::after { font-family: sans-serif !important; animation-duration: 0s !important;
       animation-delay: 0s !important; transition: none !important; content-visibility: visible !important }
   }`);
-  document.adoptedStyleSheets = [sheet];
+  if (confined) document.adoptedStyleSheets = [sheet];
 
   const timer = (real, repeats) => new Proxy(real, {
     apply(_, self, [callback, ms, ...rest]) {
@@ -95,7 +96,7 @@
   // The interceptor would refuse these too, but by then the parser would have dropped the rest of the page.
   window.navigation?.addEventListener("navigate", (event) => {
     const leaves = event.formData || new URL(event.destination.url).hostname !== location.hostname;
-    if (leaves && window === top) event.preventDefault();
+    if (confined && leaves && window === top) event.preventDefault();
   });
 
   // WebRTC is the one way out of a tab that no proxy setting closes in a remote browser.
