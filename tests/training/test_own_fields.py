@@ -2,11 +2,14 @@
 
 import csv
 import json
+import shutil
 from dataclasses import asdict
 from urllib.parse import urljoin
 
 import pytest
+from conftest import CHECKOUT
 from courses import about_page, course, index_page, write_courses
+from guides import follow_guide
 from odd_site import odd_page
 
 from vbspider import Extractor, ProductItem
@@ -165,3 +168,9 @@ def test_training_again_on_a_model_keeps_its_other_fields(model, render, tmp_pat
     assert differences(analyse(render(html, f"{SITE}/courses/6"), Options("auto", again)).item, labels) == {}
     html, labels = course(6, 1)
     assert str(analyse(render(html, "https://other.example/6"), Options("auto", again)).item.fee) == labels["fee"]
+
+
+def test_the_guide(tmp_path):
+    shutil.copytree(CHECKOUT / "sample_sites" / "shop_zh", tmp_path / "sites" / "shop_zh")
+    [items] = follow_guide("own-fields.md", tmp_path)
+    assert sorted(item["points"] for item in items if item["points"]) == [5, 8, 129, 399, 1200]
