@@ -39,12 +39,12 @@ async def _label(args: argparse.Namespace) -> None:
     from vbspider.analysis import Options, warm_up
     from vbspider.report.folder import Folder
     from vbspider.report.label.server import serving
-    from vbspider.report.label.session import Session
+    from vbspider.report.label.session import LabelSession
 
     options = Options(args.type, args.model, args.locale)
     warm_up(options)
     folder = Folder(args.folder, options, args.schema)
-    async with aclosing(Session(folder)) as session:
+    async with aclosing(LabelSession(folder)) as session:
         await folder.survey()
         async with serving(session, args.port) as address:
             print(

@@ -9,18 +9,18 @@ from vbspider.report.label.addresses import has_address
 from vbspider.report.label.draft import Draft, PageState
 from vbspider.report.label.entries import POST_PARTS
 from vbspider.report.label.selection import Selection
-from vbspider.report.label.session import Session
+from vbspider.report.label.session import LabelSession
 from vbspider.schema.own import checked_name
 
 NOT_UNDERSTOOD = "this change is not understood: reload the page"
 
 
-def needs_address(session: Session, number: int, state: PageState) -> bool:
+def needs_address(session: LabelSession, number: int, state: PageState) -> bool:
     is_waived = session.folder.pages[number].path.parent in session.without_address
     return not (has_address(state.url) or is_waived)
 
 
-async def apply(session: Session, number: int, change: Any) -> int:
+async def apply(session: LabelSession, number: int, change: Any) -> int:
     """Gives the number of the page that changed. Raises InputError."""
     if change in ({"do": "undo"}, {"do": "redo"}):
         return session.step(back=change["do"] == "undo")

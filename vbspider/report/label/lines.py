@@ -28,7 +28,7 @@ CLICKABLE = ("a", "button")
 STRESSED = ("a", "b", "strong", "cite")
 
 
-class Piece(NamedTuple):
+class LinePart(NamedTuple):
     """Characters of a line. Its label, if it has one, runs from `opening` to `start`."""
 
     opening: int
@@ -45,7 +45,7 @@ def _holds(span: Span, at: int | None) -> bool:
     return at is not None and span.start <= at < span.end
 
 
-def pieces(text: str) -> list[Piece]:
+def pieces(text: str) -> list[LinePart]:
     """
     >>> [text[one.start : one.end] for text in ["Sold by: Acme Ltd | 作者：张三 ISBN: 97801"] for one in pieces(text)]
     ['Acme Ltd', '张三', '97801']
@@ -58,20 +58,20 @@ def pieces(text: str) -> list[Piece]:
             start = label.end() if label else opening
             later = LATER_LABEL.search(text, start + 1, stop)
             end = later.start() if later else stop
-            found.append(Piece(opening, *_trimmed(text, start, end)))
+            found.append(LinePart(opening, *_trimmed(text, start, end)))
             opening = end
     return [one for one in found if squash(text[one.start : one.end])]
 
 
-def piece_for(field: Field, text: str, pointer: int | None) -> Piece:
+def piece_for(field: Field, text: str, pointer: int | None) -> LinePart:
     """The piece that is labelled with the field's name or cue, else the one that was clicked, else the first."""
 
-    def is_announced(piece: Piece) -> bool:
+    def is_announced(piece: LinePart) -> bool:
         label = text[piece.opening : piece.start].strip()
         is_cued = has_cue("text", field.cue) and after_label(field.cue, label) == ""
         return is_cued or squash(label) == squash(field.name.replace("_", " "))
 
-    found = pieces(text) or [Piece(0, 0, len(text))]
+    found = pieces(text) or [LinePart(0, 0, len(text))]
     clicked = [one for one in found if pointer is not None and one.opening <= pointer < one.end]
     return next(filter(is_announced, clicked + found), (clicked or found)[0])
 

@@ -15,7 +15,7 @@ from vbspider.errors import InputError, VbspiderError
 from vbspider.report.document import document
 from vbspider.report.label import addresses, changes
 from vbspider.report.label.panel import describe_draft
-from vbspider.report.label.session import Session
+from vbspider.report.label.session import LabelSession
 from vbspider.schema.own import OWN_KINDS
 
 HOST = "127.0.0.1"
@@ -39,7 +39,7 @@ def _printable(name: object) -> str:
 
 
 class _Server:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: LabelSession) -> None:
         self._session, self._folder = session, session.folder
         self._turn = asyncio.Lock()
         self.token = secrets.token_urlsafe(24)
@@ -103,7 +103,7 @@ class _Server:
 
 
 @asynccontextmanager
-async def serving(session: Session, port: int = 0) -> AsyncIterator[str]:
+async def serving(session: LabelSession, port: int = 0) -> AsyncIterator[str]:
     """Gives the page's address, which holds the secret that every request needs."""
     server = _Server(session)
     app = web.Application(middlewares=[server.guard], client_max_size=LARGEST_REQUEST)

@@ -34,7 +34,7 @@ class LaidOut:
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     """How things stood before a change."""
 
     number: int
@@ -52,11 +52,11 @@ def _unreadable(page: LabelledPage) -> dict[str, Any]:
     return {name: value for name, value in written.items() if name in page.type.labels and name not in page.labels}
 
 
-class Session:
+class LabelSession:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        self.undoable: list[Step] = []
-        self.redoable: list[Step] = []
+        self.undoable: list[UndoStep] = []
+        self.redoable: list[UndoStep] = []
         self.without_address: set[Path] = set()  # folders whose pages, the user says, have none
         self._renderer = ScreenshotRenderer()
         self._layouts: dict[tuple[int, str], LaidOut] = {}
@@ -123,10 +123,10 @@ class Session:
 
     def commit(self, number: int, state: PageState, schema: Schema | None = None) -> None:
         """Save the page's next state, and perhaps a schema that has grown."""
-        before = Step(number, self._states[number], self._files[1])
+        before = UndoStep(number, self._states[number], self._files[1])
         if schema:
             write_schema(self.folder.file_schema | schema, self.folder.schema_file)
-        after = Step(number, replace(state, stored=True), _contents(self.folder.schema_file))
+        after = UndoStep(number, replace(state, stored=True), _contents(self.folder.schema_file))
         if after != before:
             self._restore(after)
             self.undoable.append(before)
@@ -138,13 +138,13 @@ class Session:
         if not source:
             raise InputError(f"there is nothing to {'undo' if back else 'redo'}")
         number = source[-1].number
-        now = Step(number, self._states[number], self._files[1])
+        now = UndoStep(number, self._states[number], self._files[1])
         self._restore(source[-1])
         source.pop()
         target.append(now)
         return number
 
-    def _restore(self, step: Step) -> None:
+    def _restore(self, step: UndoStep) -> None:
         folder, page, old, new = self.folder, self.folder.pages[step.number], self._states[step.number], step.state
         if step.schema is not None and step.schema != _contents(folder.schema_file):  # before the line that needs it
             replace_file(folder.schema_file, step.schema)
