@@ -35,9 +35,9 @@ def shows(shown, actual):
     return shown == actual
 
 
-def follow_guide(name, folder, served="sites", environment=ENVIRONMENT):
-    """The items of each feed that docs/NAME writes, when it is followed in `folder`."""
-    server = FolderServer(folder / served)
+def follow_guide(name, folder, environment=ENVIRONMENT):
+    """The items of each feed that docs/NAME writes, when it is followed in a folder with the sample `sites`."""
+    server = FolderServer(folder / "sites")
     try:
         return _follow((CHECKOUT / "docs" / name).read_text("utf-8").replace(ADDRESS, server.url), folder, environment)
     finally:

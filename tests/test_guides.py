@@ -25,6 +25,12 @@ def test_watching_news(follow):
     assert (len(first), len(second)) == (9, 2)
 
 
+def test_watching_prices(follow):
+    feeds = follow("prices.md")
+    assert [len(items) for items in feeds] == [4, 4, 2, 2]
+    assert sum(bool(entry["price"]) for item in feeds[0] for entry in item["entries"]) == 16
+
+
 def test_building_a_corpus(follow, tmp_path):
     crawled, again = ({item["url"]: item["content_markdown"] for item in feed} for feed in follow("corpus.md"))
     assert again == crawled
