@@ -64,6 +64,7 @@ def test_it_asks_for_no_stylesheet():
         ("//*[contains(@class, 'ad')]", ["One", "Two three"]),
         ("//p[contains(., 'Buy')] | //b", ["One", "Two"]),
         ("//p[b]/text()", ["One", "Buy now", "three"]),
+        ("//p[b] | //p[b]//node()", ["One", "Buy now"]),
         ("/html | //p/@class", ["One", "Buy now", "Two three"]),
     ],
 )

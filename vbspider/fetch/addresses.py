@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from fnmatch import translate
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from urllib.parse import unquote, urlsplit, urlunsplit
 
@@ -49,6 +49,7 @@ def without_password(url: str) -> str:
     return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
 
 
+@lru_cache(maxsize=1024)  # a dozen components ask for each page's
 def site_name(url: str) -> str:
     """The host without "www.", and its port if that is unusual."""
     try:

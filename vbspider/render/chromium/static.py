@@ -10,6 +10,7 @@ from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakKeyDictionary
 
 import orjson
 from loky import cpu_count
@@ -31,7 +32,9 @@ if TYPE_CHECKING:
 MAX_TABS = 8  # by default: one Python process cannot feed more
 SHEET_SHARE = 0.5  # of the deadline, after which a page is laid out without its late stylesheets
 CACHED_SHEET_SECONDS = 0.002  # a stylesheet that takes longer is being downloaded, so the tab goes to another page
-
+# Characters of pages and layouts, after which a tab collects its garbage: about 120 MB of dead trees. Left to itself it
+# would hold several times as much, because it counts only the small part that scripts can see.
+COLLECTED_AFTER = 12_000_000
 
 RENDER = "job => (globalThis.ignored = job.ignore, render(job))"
 
@@ -101,6 +104,7 @@ class StaticRenderer:
         self.manager = BrowserManager(browser_path)
         self.counts = self.manager.counts
         self._pool = TabPool(self.tabs, self._open, self.manager)
+        self._garbage: WeakKeyDictionary[Page, int] = WeakKeyDictionary()  # each tab's characters since it collected
 
     async def __aenter__(self) -> Self:
         return self
@@ -175,5 +179,10 @@ class StaticRenderer:
                     answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
                 else:
                     answer = None
+            self._garbage[tab] = self._garbage.get(tab, 0) + len(job.html) + len(answer or "")
+            if self._garbage[tab] > COLLECTED_AFTER:
+                del self._garbage[tab]
+                self.counts["garbage_collections"] += 1
+                await tab.request_gc()
         job.seconds -= clock() - started
         return answer

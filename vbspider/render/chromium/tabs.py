@@ -20,6 +20,7 @@ VIEWPORT: ViewportSize = {"width": 1280, "height": 900}
 OPEN_SECONDS = 30
 ATTEMPTS = 3  # the first may fail for another page's fault, so the others have the browser to themselves
 TAB_USES = 1000  # a tab's heap only grows
+SPARE_SECONDS = 5.0  # that a tab of a pool that grows on demand may stay unused, unless it is the last
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -54,6 +55,8 @@ class TabPool(Generic[T]):
         self._lent = 0
         self._busy: set[Tab[T]] = set()
         self._idle: list[Tab[T]] = []
+        self._shrinks = bool(open_after)
+        self._closing: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
     async def tab(self, owner: Hashable = None, site: str = "", *, alone: bool = False) -> AsyncIterator[T]:
@@ -76,6 +79,8 @@ class TabPool(Generic[T]):
                     raise
                 if tab.uses < self._uses:
                     self._idle.append(tab)
+                    if self._shrinks:
+                        asyncio.get_running_loop().call_later(SPARE_SECONDS, self._close_spare, tab, tab.uses)
                 else:
                     await self._discard(tab)
         finally:
@@ -128,6 +133,12 @@ class TabPool(Generic[T]):
             raise ConnectionError(f"no tab could be opened: {error}") from error
         self._manager.counts["tabs_opened"] += 1
         return Tab(page, handle, chromium, owner)
+
+    def _close_spare(self, tab: Tab[T], uses: int) -> None:
+        if tab.uses == uses and tab in self._idle[:-1] and tab.chromium is self._manager.chromium:
+            self._idle.remove(tab)
+            self._closing.add(closing := asyncio.create_task(self._discard(tab)))
+            closing.add_done_callback(self._closing.discard)
 
     async def _discard(self, tab: Tab[T]) -> None:
         try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -16,6 +17,8 @@ Node = LexborNode  # two are `==` if their markup is, so tell them apart by `mem
 Attributes = Mapping[str, str | None]  # None for one without a value
 
 DEEPEST = 512  # a browser's parser makes siblings of the elements that lie deeper
+BRIEF = 400  # characters that are read for a label
+MOST_SEARCHED = 100  # nodes, for the start of an element's text
 # XHTML may close these in their opening tag, where an HTML parser would take the rest of the page as their content.
 SELF_CLOSED = re.compile(r"<(iframe|textarea|canvas|video|audio|object|select|noscript)(\s[^<>]{0,2000}|)/>", re.I)
 # What these hold is no part of any text around them.
@@ -98,15 +101,27 @@ def names(tag: str, given: Attributes) -> str:
 
 
 def brief(text: str | None) -> str:
-    return SPACE.sub(" ", text[:400]).strip()[:80] if text else ""
+    return SPACE.sub(" ", text[:BRIEF]).strip()[:80] if text else ""
 
 
 def ancestors(node: Node) -> Iterator[Node]:
     """Innermost first."""
     parent = node.parent
-    while parent is not None and parent.is_element_node:
+    for _ in range(DEEPEST):
+        if parent is None or not parent.is_element_node:
+            return
         yield parent
         parent = parent.parent
+
+
+def text_start(element: Node, length: int) -> str:
+    """The first characters of its text. The whole text of each of many nested elements would take too long."""
+    text = ""
+    for node in islice(element.traverse(include_text=True), MOST_SEARCHED):
+        text += node.text_content or ""
+        if len(text) >= length:
+            break
+    return text[:length]
 
 
 def element_from(node: Node | None, *, backwards: bool = False) -> Node | None:

@@ -20,6 +20,7 @@ INK = re.compile(r"[^\s\u200b-\u200d\ufeff]")
 DIGIT, NUMBERS = re.compile(r"[0-9]"), re.compile(r"[0-9\s.:|]+")
 TOGGLING = frozenset(WORDS["toggling"])
 TAG_FLAGS = {"del": STRUCK, "s": STRUCK, "strike": STRUCK, "sup": RAISED, "sub": LOWERED}
+MOST_OPEN = 24  # spans around the end of a passage: old pages leave hundreds of <font> open
 SHORT = 40  # characters of a span that may be a price or a date
 
 
@@ -34,7 +35,7 @@ class Inline:
     start: int
 
 
-class Run:
+class OpenPassage:
     """The passage that is being collected."""
 
     __slots__ = ("index", "inline", "length", "most", "parts", "row", "space", "style", "unseen")
@@ -67,7 +68,7 @@ class Lines:
         self.passages: Rows = []
         self.spans: Rows = []
         self.fonts: dict[Font, int] = {}
-        self.run: Run | None = None
+        self.run: OpenPassage | None = None
         self.open: list[Inline] = []  # outermost first
         self.hrefs: list[str] = []  # of the links that are open
         self.ink = self.link_ink = 0  # characters of text, and of those in links
@@ -91,7 +92,7 @@ class Lines:
                 return
             flags = (0 if style else HIDDEN) | (PREFORMATTED if pre else 0)
             flags |= (AFTER_BREAK if self.after_break else 0) | (AFTER_RULE if self.after_rule else 0)
-            run = self.run = Run([box, "", 0, 0, 0, 0, -1, flags], len(self.passages))
+            run = self.run = OpenPassage([box, "", 0, 0, 0, 0, -1, flags], len(self.passages))
             self.passages.append(run.row)
             if pre and self.indent:
                 run.add(self.indent)
@@ -142,7 +143,7 @@ class Lines:
     def end_run(self) -> None:
         if (run := self.run) is None:
             return
-        for inline in reversed(self.open):
+        for inline in reversed(self.open[-MOST_OPEN:]):
             self.add_span(inline)
         row, style = run.row, run.style
         text = row[1] = "".join(run.parts).rstrip()

@@ -7,7 +7,18 @@ from functools import cached_property
 
 from vbspider.blocks.layout import Rows
 from vbspider.blocks.snapshot import HIDDEN
-from vbspider.render.markup.dom import Attributes, Dom, Node, ancestors, brief, element_from, first_within, names
+from vbspider.render.markup.dom import (
+    BRIEF,
+    Attributes,
+    Dom,
+    Node,
+    ancestors,
+    brief,
+    element_from,
+    first_within,
+    names,
+    text_start,
+)
 from vbspider.render.markup.lines import DIGIT, TOGGLING, Lines
 from vbspider.render.markup.styles import Style
 from vbspider.render.vocabulary import PATTERNS, SELECTORS, WORDS
@@ -58,7 +69,9 @@ class Parts:
         inner = element_from(element.first_child)
         within = inner.attributes if inner else {}
         label = given.get("aria-label") or given.get("title")
-        label = label or within.get("alt") or within.get("aria-label") or within.get("title") or element.text()
+        label = (
+            label or within.get("alt") or within.get("aria-label") or within.get("title") or text_start(element, BRIEF)
+        )
         both = f"{names('a', given)} {names(inner.tag or '', within) if inner else ''}"
         self.icon_links.append([href, len(self._lines.passages), both.strip(), brief(label)])
 
@@ -112,7 +125,7 @@ class Parts:
             if control is None and (label := given.get("aria-labelledby")):
                 control = self._by_id.get(label)
             if control and all(one.mem_id != element.mem_id for one in (control, *ancestors(control))):
-                found["opener"] = brief(control.text())
+                found["opener"] = brief(text_start(control, BRIEF))
         return found
 
     @cached_property

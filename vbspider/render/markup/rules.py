@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from vbspider.render.markup.dom import Attributes, Node, ancestors, element_from
-from vbspider.render.markup.lines import DIGIT, NUMBERS, Run
+from vbspider.render.markup.dom import Attributes, Node, ancestors, element_from, text_start
+from vbspider.render.markup.lines import DIGIT, NUMBERS, OpenPassage
 from vbspider.render.markup.styles import Style
 from vbspider.render.vocabulary import PATTERNS, SELECTORS, WORDS
 
@@ -19,22 +19,22 @@ LONGEST_ROW_ITEM = 200  # characters of a box that is only a part of its line
 def place_in_line(node: Node, style: Style, arranged: str, in_run: bool) -> tuple[bool, bool]:
     """Whether a box is still part of its line, as a flex item or a drop cap is, and whether spaces set it apart."""
     if style.placed:
-        are_cents = in_run and CENTS.fullmatch(node.text()) is not None
+        are_cents = in_run and CENTS.fullmatch(text_start(node, LONGEST_ROW_ITEM)) is not None
         return are_cents, are_cents
     if style.display.startswith("inline") and not arranged:
         return True, False
     if arranged or style.floats:
-        length = len(node.text())
+        length = len(text_start(node, LONGEST_ROW_ITEM))
         return arranged != "column" and length < LONGEST_ROW_ITEM, bool(arranged) or length > 2
     return False, False
 
 
-def stands_apart(node: Node, tag: str, style: Style, run: Run) -> bool:
+def stands_apart(node: Node, tag: str, style: Style, run: OpenPassage) -> bool:
     """Two inline elements that touch in the markup may be set apart by their styles, as a name and a surname are."""
     last, other = run.parts[-1][-1], node.prev
     if not (last.isalnum() or last == ".") or other is None or not other.is_element_node or tag in ("sup", "sub"):
         return False
-    text = node.text()[:5]
+    text = text_start(node, 5)
     if not text[:1].isalnum():
         return False
     # Text meets like this, at the bar, only where a style had parted it: "Ann|Lee", "J|Lee", "oak|90 cm", "2019|12:44".
@@ -47,7 +47,7 @@ def stands_apart(node: Node, tag: str, style: Style, run: Run) -> bool:
     return is_seam or style.before > 2
 
 
-def ends_line(node: Node, tag: str, style: Style | None, run: Run, start: int) -> bool:
+def ends_line(node: Node, tag: str, style: Style | None, run: OpenPassage, start: int) -> bool:
     """Highlighters set each line of code in a box, with or without a line feed, and its number in a box beside it."""
     if tag == "td" or (style and style.placed) or not (tag in BLOCKS or (style and style.display in LINE_BOXES)):
         return False

@@ -11,7 +11,7 @@ from vbspider.blocks.snapshot import AFTER_RULE, ANCHORED, CLIPS, HIDDEN, HIDES,
 from vbspider.errors import PageError
 from vbspider.render.limits import LIMITS
 from vbspider.render.markup import rules
-from vbspider.render.markup.dom import DEEPEST, Attributes, Dom, Node, flattened, names
+from vbspider.render.markup.dom import BRIEF, DEEPEST, Attributes, Dom, Node, flattened, names, text_start
 from vbspider.render.markup.flow import Flow
 from vbspider.render.markup.formulas import add_formula
 from vbspider.render.markup.lines import INK, Inline, Lines
@@ -60,7 +60,7 @@ class Walk:
         if around:
             css = "" if STYLING.isdisjoint(given) else own_css(tag, given)
             style = computed(around.text, tag if href is None else "a:link", css)
-        if (is_marked or tag == "math") and self._is_formula(node, tag, given, style, box, pre):
+        if (is_marked or tag == "math") and depth < DEEPEST and self._is_formula(node, tag, given, style, box, pre):
             return
         if tag in LEAVES:
             self._leaf(node, tag, given, style, box, pre, folded)
@@ -84,7 +84,7 @@ class Walk:
         spaced = False
         if not inline and style and tag not in BLOCKS:
             inline, spaced = rules.place_in_line(node, style, arranged, lines.run is not None)
-        if href and href[0] == "#" and not pre and ANCHOR_MARK.fullmatch(node.text()):
+        if href and href[0] == "#" and not pre and ANCHOR_MARK.fullmatch(text_start(node, BRIEF)):
             self._mark_anchored(href, box)
             return
 
