@@ -50,14 +50,16 @@ def _texts(values: list[Any]) -> list[str]:
     return [text for value in values[:MOST_VALUES] for one in many(value) if (text := _text(one))]
 
 
-def _leaves(graph: Graph, value: Any, depth: int = 0) -> Iterator[Any]:
-    """The texts of a list's entries, through any sections that group them."""
+def _leaves(graph: Graph, value: Any, opened: set[int], depth: int = 0) -> Iterator[Any]:
+    """The texts of a list's entries, through any sections that group them. Sections may refer to each other."""
     for one in many(value)[:MOST_VALUES] if depth < DEEPEST else ():
         if not isinstance(one, dict | list):
             yield one
         for node in graph.children(one):
             if inner := node.get("itemlistelement") or (isinstance(node.get("item"), dict) and node["item"]):
-                yield from _leaves(graph, inner, depth + 1)
+                if id(inner) not in opened:
+                    opened.add(id(inner))
+                    yield from _leaves(graph, inner, opened, depth + 1)
             else:
                 yield node.get("text") or node.get("name") or node.get("url") or node.get("@value")
 
@@ -70,17 +72,18 @@ def _paths(graph: Graph, nodes: list[Node], prefix: str = "", depth: int = 0) ->
             gathered.setdefault(name[0].lower()[:40], []).extend(many(node["value"]))
         for key, value in node.items():
             if not key.startswith("@") or key == "@value":
-                gathered.setdefault(key, []).extend(many(value))
+                values = gathered.setdefault(key, [])
+                values += many(value)[: max(MOST_VALUES - len(values), 0)]
     for key, values in gathered.items():
         yield prefix + key, _texts(values)
         if depth < DEEPEST and (inner := list(islice(graph.children(values), MOST_VALUES))):
-            yield f"{prefix}{key}.*", _texts(list(islice(_leaves(graph, values), MOST_VALUES)))
+            yield f"{prefix}{key}.*", _texts(list(islice(_leaves(graph, values, set()), MOST_VALUES)))
             yield from _paths(graph, inner, f"{prefix}{key}.", depth + 1)
 
 
 def _entities(source: str, nodes: list[Node]) -> Iterator[Property]:
     graph, turns = Graph(nodes), Counter[str]()
-    for node in nodes:
+    for node in nodes[:MOST_VALUES]:
         owner = min(types_of(node), default="")
         for path, values in islice(_paths(graph, [node]), MOST_PROPERTIES):
             if values:

@@ -118,16 +118,16 @@ class TypeReader:
         return float(probabilities(np.array([max(logits)]))[0]) if logits else 0
 
     def _logit_on_its_site(self) -> float | None:
-        """By how many of the fields the page has, and how like the site's labelled pages it is."""
+        """By its fields, of which few prove less than many, and how like the site's labelled pages it is."""
         if self._site is None or self._is_redesigned:
             return None
         template, marks = self._taught.templates[self._site], self.evidence.page_marks
         likeness, found = template.record_likeness(marks), self._share_found()
-        by_fields = 6 * (found - 0.4) if found is not None else 12 * (likeness - 0.95)
+        by_fields = 6 * (found - 0.4 - 0.2 / len(self._telling)) if found is not None else 12 * (likeness - 0.95)
         return by_fields + 8 * (likeness - 0.7) - 8 * template.crowding(marks)
 
     def _logit_anywhere(self, built_in: dict[str, float]) -> float | None:
-        """By its fields, of which few prove less than many, and by the built-in type that it passes for."""
+        """By its fields, and by the built-in type that it passes for."""
         if (
             len(self._taught.templates) < MANY_SITES
             or self._has_own_rankers()
