@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from vbspider.render.scripts import find_scripts
 from vbspider.runtime.auto_render import CONFIDENT, LITTLE_TEXT, is_product, is_thin, lists_prices
+from vbspider.schema.fields import fields_of
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -27,6 +28,9 @@ def browser_reason(analysis: Analysis, html: str, url: str) -> str | None:
     has_holes = "{{" in f"{getattr(item, 'title', '')} {item.content}"  # of a template that a script fills in
     if (analysis.rejection or is_thin(analysis) or is_short or has_holes) and find_scripts(html, url):
         return "scripts"
-    if analysis.rejection or is_thin(analysis) or any(item.confidence.get(name, 1) < CONFIDENT for name in DECISIVE):
+    # A user's own fields were learned from the browser's layout, so even an empty one is in doubt.
+    confidences = [item.confidence.get(name, 0) for name, one in fields_of(item).items() if one.taught]
+    confidences += [item.confidence.get(name, 1) for name in DECISIVE]
+    if analysis.rejection or is_thin(analysis) or min(confidences) < CONFIDENT:
         return "doubtful"
     return None
