@@ -26,7 +26,7 @@ from vbspider.render.limits import check_size
 from vbspider.render.renderer import Document, Rendering
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, CDPSession, Dialog, Page, ProxySettings, ViewportSize
+    from playwright.async_api import Browser, CDPSession, Dialog, Frame, Page, ProxySettings, ViewportSize
 
 # What the interceptor is not asked for, such as a WebSocket, goes to a proxy that cannot exist.
 NOWHERE: ProxySettings = {"server": "http://vbspider.invalid", "bypass": "<-loopback>"}
@@ -88,9 +88,9 @@ class _ScriptedTab:
             self.moved.clear()
             await self.moved.wait()
 
-    def navigated(self, event: dict[str, Any]) -> None:
-        if event["frame"]["id"] == self.frame:
-            self.address = event["frame"]["url"]
+    def navigated(self, frame: Frame) -> None:
+        if frame.parent_frame is None:
+            self.address = frame.url
             self.moved.set()
 
     def lost(self, *_: object) -> None:
@@ -151,12 +151,12 @@ class ScriptedRenderer:
         session = await page.context.new_cdp_session(page)
         tab = _ScriptedTab(session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
         session.on("Fetch.requestPaused", tab.paused)
-        session.on("Page.frameNavigated", tab.navigated)
+        page.on("framenavigated", tab.navigated)  # our session's own would come with twenty other events a page
         page.on("crash", tab.lost)
         page.on("close", tab.lost)
         page.on("dialog", self._dialog)
         page.context.on("page", self._pop_up)
-        await asyncio.gather(session.send("Fetch.enable"), session.send("Page.enable"))
+        await session.send("Fetch.enable")
         await session.send("Emulation.setDeviceMetricsOverride", METRICS)
         return page, tab
 

@@ -60,9 +60,11 @@
   return {
     parsed: (ms) => until(() => document.readyState !== "loading", ms),
     found: (selector, ms) => until(() => holds(document, selector), ms),
-    quiet(ms) {
+    // Empty if the page does not come to rest; "whole" if it does, and scrolling would show nothing new.
+    async quiet(ms) {
       changed = performance.now();
-      return until(() => document.readyState === "complete" && performance.now() - changed >= QUIET_MS && !pageSays("vb-timers"), ms);
+      const rests = () => document.readyState === "complete" && performance.now() - changed >= QUIET_MS && !pageSays("vb-timers");
+      return (await until(rests, ms)) ? (hasUnseen() ? "quiet" : "whole") : "";
     },
     // Goes on to the present end of the page. False if there is nothing new to see, or no script would notice.
     async scroll(ms) {

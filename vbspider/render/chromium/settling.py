@@ -57,13 +57,13 @@ async def settle(
         listed = orjson.dumps([*arguments, (until - monotonic()) * 1000]).decode()
         return await world.run(f"(globalThis.steps ??= ({source('settle.js')})()).{name}(...{listed})")
 
-    async def quiet(until: float) -> bool:
+    async def quiet(until: float) -> str:
         while monotonic() < until:
             await traffic.drain(until - monotonic())
             asked = traffic.requests
-            if await step("quiet", until=until) and asked == traffic.requests and not traffic.busy:
-                return True
-        return False
+            if (state := await step("quiet", until=until)) and asked == traffic.requests and not traffic.busy:
+                return str(state)
+        return ""
 
     await step("parsed")
     if waiting.selector and not await step("found", waiting.selector):
@@ -74,7 +74,7 @@ async def settle(
     # A page that never rests must still be scrolled, so the first wait leaves time for that.
     settled = rests = await quiet(last - (last - monotonic()) * SCROLL_SHARE)
     for _ in range(waiting.scrolls * (SCROLL_FACTOR if to_the_end else 1)):
-        if not await step("scroll", until=end if to_the_end else last):
+        if settled == "whole" or not await step("scroll", until=end if to_the_end else last):
             break
         if to_the_end:
             await traffic.drain(end - monotonic())
@@ -82,7 +82,7 @@ async def settle(
         settled = await quiet(last)
     if not (settled := settled or await quiet(last)):
         counts["never_quiet"] += 1
-    growth = await step("growth", settled)
+    growth = None if settled == "whole" else await step("growth", bool(settled))
     return Growth(*growth) if growth else None
 
 
