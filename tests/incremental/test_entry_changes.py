@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 
 import pytest
-from catalogue import GOODS, Catalogue, priced
+from catalogue import GOODS, Catalogue, grid, priced, tile
 from conftest import Reply
 from newspaper import redis_server
 from site_pages import frame
@@ -72,3 +72,24 @@ def test_lost_prices_and_half_a_shop_are_not_believed_at_once(serve, crawl, tmp_
     shop.categories["/kitchen"] = priced(GOODS[:4])
     assert night().items == []
     assert [(name, change) for name, change, *_ in news(night())] == sorted((name, "gone") for name in GOODS[4:])
+
+
+def test_an_entry_that_was_only_out_of_sight_is_not_gone(serve, crawl, tmp_path):
+    site = serve()
+
+    def night(first, second=(), foot=""):
+        def page(names, foot):
+            tiles = (tile(f"Cast iron {name}", "£12.00") for name in names)
+            return frame("Kitchen", f"<h1>Kitchen</h1>{grid(tiles)}{foot}")
+
+        pager = '<div class="pagination"><a href="/kitchen?page=2">Next</a></div>'
+        site.pages = {"/kitchen": page(first, pager if second else foot), "/kitchen?page=2": page(second, "")}
+        (tmp_path / "urls.txt").write_text(f"{site.url}/kitchen")
+        outcome = crawl("listing_vb", "-a", f"urls={tmp_path}/urls.txt", "-s", f"VB_STATE_DIR={tmp_path}")
+        return [(name, change) for name, change, *_ in news(outcome)]
+
+    promoted, first, second = GOODS[:1], GOODS[1:5], GOODS[5:9]
+    assert len(night(promoted + first, promoted + second)) == 9
+    assert night(promoted + first, promoted + first[-1:] + second[1:]) == []  # the order shifted between the pages
+    assert night(promoted + first, promoted + second[1:]) == [(second[0], "gone")]
+    assert night(promoted + first, foot="<button>Load more</button>") == []

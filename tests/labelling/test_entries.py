@@ -92,3 +92,17 @@ def test_a_crawl_for_products_is_told_the_entries_and_the_next_page(read):
     assert read(main).item.next_url == f"{SITE}/c?after=x7k"
     marked = {link.url.removeprefix(SITE): link.listed for link in read(main, page_type="product").links if link.listed}
     assert marked == {f"/products/cast-iron-{name}": "entry" for name in GOODS[:8]} | {"/c?after=x7k": "next"}
+
+
+@pytest.mark.parametrize(
+    ("foot", "incomplete"),
+    [
+        ("<button>Load more</button>", "load_more"),
+        ("<p>Showing 8 of 40</p><p><a href='javascript:;'>加载更多 ↓</a></p>", "load_more"),
+        ("<button hidden>Load more</button>", None),
+        ("<button>Load more</button><p class=pagination><a href='?page=2'>Next</a></p>", None),
+        ("<h2>About iron</h2><p>It keeps its heat.</p><p>It lasts.</p><button>Show more</button>", None),
+    ],
+)
+def test_entries_behind_a_button_make_a_listing_incomplete(read, foot, incomplete):
+    assert read(grid(tile(name, "£12.00") for name in NAMES) + foot).item.incomplete == incomplete

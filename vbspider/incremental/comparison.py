@@ -17,7 +17,7 @@ from vbspider.schema.page_types import FIELDS, usual_value
 
 NAMES = tuple(name for name, one in FIELDS.items() if one.label == "title")
 ESSENTIAL = tuple(name for name, one in FIELDS.items() if one.essential)
-LIMITS = ("page_limit", "scroll_limit")  # the reasons for `incomplete` that last
+LIMITS = ("page_limit", "scroll_limit", "load_more")  # the reasons for `incomplete` that last
 
 
 def read_watch(names: Iterable[str], schema: Schema = BUILT_IN) -> frozenset[str]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 WATCHED = ("name", "price", "regular_price", "currency")
 GONE = "gone"  # among a record's `pending`: its removal may have been exported
+MOST_PAGES = 20  # that are noted of one entry: a promoted one may stand on every page
 # Parameters that say where on which listing a link stood.
 POSITION = re.compile(
     r"_\w+|pos(ition)?|rank|index|offset|page|ref_?|from|sort\w*|order\w*|qid|sr|(search|query|request)_?id",
@@ -42,6 +43,9 @@ class EntryHistory:
     # Listings may show it differently, as with a shortened name. For each, what it showed and in which run.
     shown: dict[str, tuple[Values, float]] = field(default_factory=dict)
     missed_at: float | None = None
+    # The pages that showed it, where those were several: in its latest run, and in the one before.
+    pages: list[str] = field(default_factory=list)
+    earlier_pages: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, record: PageRecord) -> EntryHistory:
@@ -135,6 +139,10 @@ class EntryComparison:
             previous = history.values["price"] if values["price"] == history.stored_price else history.stored_price
             entry.previous_price = Decimal(previous) if previous else None
             record.pending, history.values = entry.changed_fields, values
+        if is_first:
+            history.pages, history.earlier_pages = [], history.pages
+        elif known and known.url != record.url:
+            history.pages = list(dict.fromkeys([*history.pages, known.url, record.url]))[:MOST_PAGES]
         history.url, history.missed_at = entry.url and without_password(entry.url), None
         record.entry = vars(history)
         return record

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -60,6 +60,17 @@ class SiteListings:
             self._whole[first] = self.is_gone(first) or self._was_read_from(first)
         return self._whole[first]
 
+    def note_shift(self, history: EntryHistory) -> None:
+        """A listing that newly shows an entry on two pages changed its order meanwhile, and so may have hidden another.
+
+        One that did so in the last run too merely promotes that entry."""
+        for first in self._repeating(history.pages) - self._repeating(history.earlier_pages):
+            self._whole[first] = False
+
+    def _repeating(self, urls: list[str]) -> set[str]:
+        counts = Counter(self.first_of(key) for key in set(map(address_key, urls)))
+        return {first for first, count in counts.items() if count > 1}
+
     def _was_read_from(self, key: str) -> bool:
         passed = set()
         while key not in passed and key not in self._notes.past_last:
@@ -88,7 +99,10 @@ def find_gone_entries(
     """
     if not (missing := list(state.ranked(shelf_of(site), ALWAYS, ALWAYS + state.started))):
         return
-    listings = SiteListings(state, site, notes)
+    listings, seen = SiteListings(state, site, notes), 0
+    for record in state.ranked(shelf_of(site), ALWAYS + state.started, inf):
+        listings.note_shift(EntryHistory.of(record))
+        seen += 1
     firsts = {listings.first_of(key) for key in listings.pages if listed is None or key in listed}
     all_whole = bool(firsts) and all(map(listings.is_whole, firsts))
     lost = []
@@ -96,7 +110,6 @@ def find_gone_entries(
         first = listings.first_of(address_key(record.url))
         if listings.is_whole(first) if first in firsts else all_whole and listed is None:
             lost.append((first, record))
-    seen = sum(1 for _ in state.ranked(shelf_of(site), ALWAYS + state.started, inf))
     is_sure = all_whole and (len(lost) < SAMPLE or len(lost) <= seen)
     gone = defaultdict(list)
     for first, record in lost:

@@ -86,6 +86,7 @@ def assemble(model: Model, reading: Reading) -> tuple[Item, Answers]:
         if field.kind is not Kind.NOTE and values.get(name) not in (None, []):
             setattr(item, name, values[name])
             filled.append(name)
+    item.incomplete = values.get("incomplete")
     item.confidence = {"page_type": round(type_probabilities(model, reading).get(reading.page_type, 0), 3)}
     item.confidence |= {name: round(answers.confidence.get(name, model.declared_confidence), 3) for name in filled}
     item.raw = {name: text for name, text in answers.raw.items() if name in filled}

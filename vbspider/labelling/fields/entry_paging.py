@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from urllib.parse import urldefrag
 
+from vbspider.labelling.cues import pattern
 from vbspider.labelling.fields.entry_records import EntryAnchor
 from vbspider.labelling.paging import PagerEvidence, find_next_page, pager_links
 from vbspider.labelling.reading import Reading
 from vbspider.values.addresses import is_other_page
 
 FOOT = 12  # passages after the last entry, in which a lone "next" or "older posts" is the listing's
+BUTTON_REACH = 2  # passages after the last entry; further down, a bare "Show more" unfolds some other text
 
 
 def _offers(reading: Reading, entries: Sequence[EntryAnchor]) -> Iterator[str | None]:
@@ -30,3 +32,17 @@ def find_next_listing_page(reading: Reading, entries: Sequence[EntryAnchor]) -> 
     taken = {urldefrag(reading.url)[0], *(one.url for one in entries)}
     urls = (urldefrag(url)[0] for link in _offers(reading, entries) if (url := reading.address(link)))
     return next((url for url in urls if url not in taken and is_other_page(url)), None)
+
+
+def has_more_button(reading: Reading, entries: Sequence[EntryAnchor]) -> bool:
+    """Whether a "Load more" in view follows the entries. The last one's record may have taken it in."""
+    if not entries:
+        return False
+    last = entries[-1]
+    for passage in reading.passages[last.at + 1 : last.last + FOOT]:
+        is_next = last.last <= passage.index < last.last + BUTTON_REACH
+        cues = ("load_more", "show_more") if is_next else ("load_more",)
+        says_more = any(pattern("text", cue, r"\W*{}[\W\d]*$").match(passage.text) for cue in cues)
+        if says_more and not reading.features["hidden"][passage.index]:
+            return True
+    return False

@@ -8,7 +8,7 @@ from vbspider.labelling.fields.candidates import Ranked
 from vbspider.labelling.fields.dates import dates_in, is_update
 from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES
 from vbspider.labelling.fields.entry_names import ENTRY_NAME, find_address, full_name, pictures_of
-from vbspider.labelling.fields.entry_paging import find_next_listing_page
+from vbspider.labelling.fields.entry_paging import find_next_listing_page, has_more_button
 from vbspider.labelling.fields.entry_prices import ENTRY_PRICE, find_regular_price
 from vbspider.labelling.fields.entry_records import EntryAnchor
 from vbspider.labelling.finders.finder import Finder, Values
@@ -66,7 +66,9 @@ def _entries(answers: Answers) -> Values:
         if entry.price is None:  # the day on an offer is that of its delivery or its end
             entry.publication_date = _day(reading, record, entry.name)
         entries.append(entry)
-    return {"entries": entries, "next_url": find_next_listing_page(reading, records)}
+    next_url = find_next_listing_page(reading, records)
+    incomplete = "load_more" if not next_url and has_more_button(reading, records) else None
+    return {"entries": entries, "next_url": next_url, "incomplete": incomplete}
 
 
 FINDERS = {"entries": Finder(_entries, (ENTRY_LINES, ENTRIES, ENTRY_NAME, ENTRY_PRICE))}
