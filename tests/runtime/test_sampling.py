@@ -101,3 +101,13 @@ def test_analytics_and_menus_stay_static(serve, read):
 )
 def test_a_sites_own_hosts(host, page_host, own):
     assert is_own(f"https://{host}/a", f"https://{page_host}/b") is own
+
+
+def test_a_dead_frame_and_a_picture_in_noscript_leave_a_site_static(serve, read):
+    extras = '<noscript><img src="/quay.jpg" alt="The quay" width="640" height="400"></noscript><p>Engineers'
+    script = '<iframe src="/advert"></iframe><script>JSON.parse("{}")</script></body>'
+    pages = {f"/{town}": story(town).replace("<p>Engineers", extras).replace("</body>", script) for town in TOWNS[:3]}
+    site = serve(pages)
+    items, decisions = read([site.url + path for path in pages])
+    assert decisions == {"checked_same": 1, "known_static": 2}
+    assert all("quay.jpg" in item.content_markdown for item in items)
