@@ -68,13 +68,14 @@ def _records(reading: Reading, mass: Floats) -> dict[str, float]:
         "stamps_by_text": timed[max(first - 3, 0) : first + 1].sum() + timed[last : last + 5].sum(),
         "stamps_near": timed[max(reading.headline - 3, 0) : reading.headline + 6].sum(),
     }
+    repetition = np.log(np.clip(members, 1, 12))
     for kind, weights in (
         ("main", group_mass),
         ("dated", (group_mass + group_size / 20) * totals[0]),
         ("any", group_size),
     ):
         held = np.bincount(slots, weights * several)
-        own = several & (slots == (held * np.log(np.clip(members, 1, 12))).argmax())
+        own = several & (slots == (held * repetition).argmax())
         if own.sum() > 1:
             sizes = np.sort(group_size[own])
             row |= {
@@ -161,7 +162,7 @@ def _headings(reading: Reading, mass: Floats) -> dict[str, float]:
     """An index may show a whole post, but under a headline that leads to that post's own page."""
     features, headline = reading.features, reading.headline
     stands_out = (features["heading"] < 4) | (features["font_ratio"] > 1.2)
-    headings = np.union1d(np.flatnonzero(stands_out)[:MOST_HEADINGS], [headline])
+    headings = np.array(sorted({*np.flatnonzero(stands_out)[:MOST_HEADINGS].tolist(), headline}))
     kinds = np.array([_link_kind(reading, at) if features["link_share"][at] > 0.5 else NO_LINK for at in headings])
     under = np.add.reduceat(mass, headings)
     opens = max(int(np.searchsorted(headings, reading.body_bounds()[0], "right")) - 1, 0)
@@ -205,11 +206,12 @@ def _rows(reading: Reading) -> Table:
     blocks = np.bincount(outline.around[0], mass)
     short_peers = np.bincount(reading.peers[within], (size[within] < 60) & (features["digit_share"][within] > 0.15))
     opening = outline.around[0][first]
-    alike = np.array([names == outline.names[opening] for names in outline.names]) & (outline.totals(mass) > 10)
+    group_mass = outline.totals(mass)
+    weighty = [outline.names[group] for group in np.flatnonzero(group_mass > 10).tolist()]
     users = reading.user_links[headline : headline + MOST_PASSAGES]
     row = {
-        "like_opening": alike.sum(),
-        "opening_share": outline.totals(mass)[opening] / mass.sum(),
+        "like_opening": weighty.count(outline.names[opening]),
+        "opening_share": group_mass[opening] / mass.sum(),
         "signed_near": sum(reading.is_named("author", at) for at in around[:10]),
         "user_links": users.sum(),
         "user_links_within": users[: max(last - headline, 0)].sum(),

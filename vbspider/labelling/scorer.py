@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import chain, repeat
 from typing import Any
 
@@ -16,6 +16,13 @@ from vbspider.labelling.forest import Forest
 from vbspider.labelling.table import Floats, Ints, Table
 
 Lexicon = dict[str, float]
+
+MARKUP_BAGS = ("own", "near", "far")  # frozen sets of class words, which all the pages of a site share
+MOST_MARKUP_SUMS = 2000  # that are kept for each lexicon
+
+
+def _sum_of(lexicon: Lexicon, bag: Collection[str]) -> float:
+    return sum(map(lexicon.get, bag, repeat(0.0)))
 
 
 def weigh(lexicon: Lexicon, bags: Sequence[Collection[str]]) -> list[float]:
@@ -73,16 +80,24 @@ class Scorer:
                 tables[kind][1][list(map(rows.__getitem__, lexicon)), column] = list(lexicon.values())
         return tables
 
+    @cached_property
+    def _markup_sums(self) -> dict[str, Callable[[Any], float]]:
+        kinds = self.lexicons.keys() & MARKUP_BAGS
+        return {kind: lru_cache(MOST_MARKUP_SUMS)(partial(_sum_of, self.lexicons[kind])) for kind in kinds}
+
+    def _weigh(self, kind: str, bags: Sequence[Collection[str]]) -> list[float]:
+        return list(map(self._markup_sums[kind], bags)) if kind in MARKUP_BAGS else weigh(self.lexicons[kind], bags)
+
     def score(self, table: Table) -> tuple[Floats, Floats]:
         """The rows' logits, and the lexicons' sums (a column each), which later tasks reuse."""
         if len(self.lexicons) > len(table.bags):
             sums = [
-                [weights[list(map(rows.get, bag, repeat(0)))].sum(axis=0) for bag in table.bags[kind]]
+                [weights.take(list(filter(None, map(rows.get, bag))), axis=0).sum(axis=0) for bag in table.bags[kind]]
                 for kind, (rows, weights) in self._by_class.items()
             ]
             weighed = np.concatenate(sums, axis=1)
         else:
-            columns = [weigh(lexicon, table.bags[kind]) for kind, lexicon in self.lexicons.items()]
+            columns = [self._weigh(kind, table.bags[kind]) for kind in self.lexicons]
             weighed = np.array(columns).T
         # A set's order differs between processes, and weights that cancel out then leave dust on either side of zero.
         weighed = weighed.round(6).astype(np.float32)

@@ -32,12 +32,13 @@ def sums_between(values: Numbers, first: Ints, last: Ints) -> Floats:
 class Features:
     """A matrix with named columns. Models find their features by name, so new ones do not break old models."""
 
-    __slots__ = ("index", "matrix", "names")
+    __slots__ = ("_columns", "index", "matrix", "names")
 
     def __init__(self, names: Iterable[str], matrix: Floats) -> None:
         self.names = tuple(names)
         self.index = _index(self.names)
         self.matrix = matrix
+        self._columns: dict[str, Floats] = {}  # those that were asked for: loops ask again and again
 
     @classmethod
     def from_columns(cls, length: int, columns: Mapping[str, ArrayLike]) -> Features:
@@ -53,7 +54,9 @@ class Features:
         return cls(names, np.fromiter(values, np.float32).reshape(len(rows), len(names)))
 
     def __getitem__(self, name: str) -> Floats:
-        return self.matrix[:, self.index[name]]
+        if name not in self._columns:
+            self._columns[name] = self.matrix[:, self.index[name]]
+        return self._columns[name]
 
     def __len__(self) -> int:
         return len(self.matrix)

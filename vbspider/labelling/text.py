@@ -14,12 +14,11 @@ NOT_TOKEN = re.compile(f"[^\\w{CJK}{VOWEL_SIGNS}]+")
 HAS_CJK = re.compile(f"[{CJK}]")
 CJK_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
 WORD = re.compile(f"[^\\W\\d{CJK}]+|[:：©@|»›→/%$€£¥￥?…]")
-# Most text is ASCII, where translating and splitting gives the patterns' results in a third of the time.
+# Most text is ASCII, where these give the same results in a fraction of the time.
 ASCII = list(map(chr, range(128)))
 TOKEN_BYTES = "".join(one.lower() if TOKEN.match(one) else " " for one in ASCII).encode().ljust(256)
 BETWEEN_TOKENS = "".join(one for one in ASCII if not TOKEN.match(one)).encode()
-WORD_BYTES = "".join(one.lower() if WORD.match(one) else " " for one in ASCII).encode().ljust(256)
-MARKS = re.compile("[:@|/%$?]")
+ASCII_WORD = re.compile("[a-z_]+|[:@|/%$?]")
 NAME_WORD = re.compile(r"@\w+|[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 
 
@@ -55,7 +54,13 @@ def words(text: str) -> list[str]:
     """Words and telling marks for a lexicon; pairs of characters stand in for Chinese and Japanese words."""
     if not text.isascii():
         return WORD.findall(text.lower()) + (CJK_PAIR.findall(text) if HAS_CJK.search(text) else [])
-    return WORD.findall(text.lower()) if MARKS.search(text) else text.encode().translate(WORD_BYTES).decode().split()
+    return ASCII_WORD.findall(text.lower())
+
+
+@lru_cache(maxsize=20_000)
+def _interned(words: frozenset[str]) -> frozenset[str]:
+    """One object for equal sets, which then compare at a glance."""
+    return words
 
 
 @lru_cache(maxsize=20_000)
@@ -64,13 +69,13 @@ def name_words(tag: str, names: str) -> frozenset[str]:
     >>> sorted(name_words("div", "postMeta entry-date_2"))
     ['<div', 'date', 'entry', 'meta', 'post']
     """
-    return frozenset(["<" + tag, *" ".join(NAME_WORD.findall(names)).lower().split()])
+    return _interned(frozenset(["<" + tag, *" ".join(NAME_WORD.findall(names)).lower().split()]))
 
 
 @lru_cache(maxsize=5000)
 def joined(a: frozenset[str], b: frozenset[str]) -> frozenset[str]:
     """Their union, as one object for all the boxes that are named alike: a lexicon then weighs it once."""
-    return a | b
+    return _interned(a | b)
 
 
 def likeness(a: Set[str], b: Set[str]) -> float:

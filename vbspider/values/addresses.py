@@ -1,12 +1,14 @@
 """Whether two addresses name the same page, or the same picture."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf|mp4|zip)$")
 _INDEX = re.compile(r"/(?:(?:index|default)\.\w+)?$")
 
 
+@lru_cache(maxsize=256)  # a page's own addresses are compared with each of its links
 def _parts(url: str) -> tuple[str, dict[str, str]]:
     parts = urlsplit(url)
     path = _INDEX.sub("", unquote(parts.path).lower().partition(";")[0])

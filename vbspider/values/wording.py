@@ -20,6 +20,7 @@ UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0980-\u09e3\u0a00-\u0dff"
 
 _TOKEN = re.compile(rf"[^\W\d_{UNSPACED}]+|[^\s\d]")
+_ASCII_TOKEN = re.compile(r"[a-zA-Z]+|[^\s\d]")  # the same for ASCII text, and faster
 _ODD = re.compile(
     "[\t-\r\xa0İ\u0660-\u0669\u066b\u066c\u06f0-\u06f9\u0966-\u096f\u2000-\u2011’\u202a-\u202f\u3000\ufeff！-～]"
 )
@@ -95,7 +96,7 @@ class Phrases(Generic[Kind]):
 
     def find(self, text: str) -> list[Hit[Kind]]:
         """Every phrase, from left to right and without overlaps."""
-        if self._by_opening.keys().isdisjoint(_TOKEN.findall(text)):
+        if self._by_opening.keys().isdisjoint((_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)):
             return []
         hits: list[Hit[Kind]] = []
         end = 0

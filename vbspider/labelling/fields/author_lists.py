@@ -73,7 +73,8 @@ def _passages(reading: Reading) -> list[int]:
     far = ~close & (features["size"] < LONGEST_MARKED_LINE) & ~in_menu
     names, outline = reading.outline.names, reading.outline
     for one, own, around in np.column_stack([index, outline.own, outline.around[0]])[far][:MOST_SEARCHED].tolist():
-        close[one] = any_named("author", names[own]) or any_named("author", names[around])
+        if any_named("author", names[own]) or any_named("author", names[around]):
+            close[one] = True
         for span in passages[one].spans:
             if named("author", span.names + " " + span.href):
                 close[one] = True

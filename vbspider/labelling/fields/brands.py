@@ -92,7 +92,8 @@ def _rows(reading: Reading) -> Table:
         one.text for one in passages if reading.body_scores[one.index] > 0.5 and len(one.text) > 60
     ).lower()
     sites = {one.key for one in candidates if one.source in ("site", "tab")}
-    lines = Counter(squash(one.text) for one in passages if len(one.text) <= LONGEST and squash(one.text) != name)
+    lines = Counter(squash(one.text) for one in passages if len(one.text) <= LONGEST)
+    del lines[name]
     links = [
         (squash(passage.text[span.start : span.end]), span.href)
         for passage in passages
@@ -105,7 +106,7 @@ def _rows(reading: Reading) -> Table:
     called = {cue: {one.key for one in candidates if cue in one.features} for cue in ("labelled", "marked", "stated")}
     for one in candidates:
         key, value = str(one.key), str(one.value)
-        one.context = {*one.context, *words(value)}
+        one.context, lower = {*one.context, *words(value)}, value.lower()
         one.features |= {
             "length": len(key),
             "words": value.count(" ") + 1,
@@ -121,14 +122,12 @@ def _rows(reading: Reading) -> Table:
             "own_links": linked[key],
             "links_to_brand": key in to_brands,
             "has_logo": key in pictured,
-            "mentions": text.count(value.lower()),
-            "in_lower_case": sum(value.lower() in passage.text for passage in passages[:400])
-            if value != value.lower()
-            else -1,
-            "in_main_text": main_text.count(value.lower()),
+            "mentions": text.count(lower),
+            "in_lower_case": sum(lower in passage.text for passage in passages[:400]) if value != lower else -1,
+            "in_main_text": main_text.count(lower),
             "page_links": len(reading.tree.links),
             "is_site": key in sites,
-            "trade_mark": f"{value.lower()}®" in text or f"{value.lower()}™" in text,
+            "trade_mark": f"{lower}®" in text or f"{lower}™" in text,
             "opens_others": sum(other.startswith(key) for other in others) / len(others) if others else -1,
             "lists_brands": len(to_brands),
             **{"is_" + cue: key in keys for cue, keys in called.items()},

@@ -70,7 +70,7 @@ def shown(
     context = {"<" + word for word in words(before)[-4:]} | {
         ">" + word for word in words(text[end : end + CONTEXT])[:3]
     }
-    markup = {word for span in spans for word in name_words(span.tag, span.names)}
+    markup = NOTHING.union(*[name_words(span.tag, span.names) for span in spans])
     features |= {"offset": start, "share": (end - start) / len(text), "linked": any(span.href for span in spans)}
     return Candidate(value, key, passage.index, "page", features, markup, context, text[start:end])
 

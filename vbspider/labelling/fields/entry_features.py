@@ -22,7 +22,7 @@ from vbspider.labelling.text import likeness, tokens
 from vbspider.values.counts import names_part
 
 CAPTION_REACH = 3  # passages before a list's first record
-NUMBER, SLUG = re.compile(r"\d+"), re.compile(r"[^/?&=]*[-_%][^/?&=]*")
+NUMBER, SLUG = re.compile(r"\d+"), re.compile(r"(?<![^/?&=])[^-_%/?&=]*+[-_%][^/?&=]*")
 PLAIN_LOOKS = ("size", "link_share", "heading", "font_ratio", "font_weight", "bold_share", "digit_share", "hidden",
                "capitals_per_word", "ends_sentence", "repeats", "picture_before")  # fmt: skip
 

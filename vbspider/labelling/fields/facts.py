@@ -12,6 +12,7 @@ import numpy as np
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, named, pattern
 from vbspider.labelling.fields.candidates import Candidate, names_around, pointed_pieces, shown, tabulate
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
@@ -103,6 +104,11 @@ def _dois(reading: Reading) -> Iterator[Candidate]:
                 )
 
 
+@once_a_page
+def _mentions(reading: Reading, value: str) -> int:
+    return sum(value in passage.text for passage in reading.passages[:500])
+
+
 def _rows(name: str, sources: list[Source], reading: Reading) -> Table:
     found = [one for source in sources for one in source(reading)]
     candidates = sorted(found, key=lambda one: one.at >= 0 and abs(one.at - reading.headline))[:MOST]
@@ -120,7 +126,7 @@ def _rows(name: str, sources: list[Source], reading: Reading) -> Table:
         one.context = {*one.context, *(words(one.value) if name == "journal" else ())}
         one.features |= {"length": len(key), "in_title": key in title, "in_url": key in url, "in_tab": key in tab}
         if name == "journal":
-            one.features["mentions"] = sum(one.value in passage.text for passage in reading.passages[:500])
+            one.features["mentions"] = _mentions(reading, one.value)
     return tabulate(reading, candidates)
 
 

@@ -77,14 +77,14 @@ def _lists(reading: Reading) -> Iterator[tuple[Passage, int, list[str], dict[str
         if len(passage.text) > LONGEST_LIST or (in_form[at] and len(passage.text) < LONGEST_FORM_LABEL):
             continue
         for cue in ("keywords", "subjects"):
-            rest = after_label(cue, passage.text)
-            label = passage.text.removesuffix(rest or "")
+            if (rest := after_label(cue, passage.text)) is None:
+                continue
+            label = passage.text.removesuffix(rest)
             features: dict[str, float] = {"follows_" + cue: 1, "colon": bool(re.search(r"[:：\]】—]", label))}
-            if rest is not None:
-                labelled |= {at, at + (not rest)}
+            labelled |= {at, at + (not rest)}
             if rest:
                 yield passage, len(label), _split(passage, len(label)), features
-            elif rest == "" and at + 1 < len(passages) and len(passages[at + 1].text) < LONGEST_LIST:
+            elif at + 1 < len(passages) and len(passages[at + 1].text) < LONGEST_LIST:
                 start = at + 1 + (at + 2 < len(passages) and bool(LANGUAGES.fullmatch(passages[at + 1].text)))
                 for lines, keywords in enumerate(_following(reading, start)):
                     yield passages[start], 0, keywords, features | {"several_lines": lines}

@@ -37,8 +37,8 @@ class Pair(NamedTuple):
 
 def _opens_in_bold(passage: Passage) -> bool:
     """Whether bold words are followed by plain ones. Such lines differ in their main font, so they are not peers."""
-    rest = len(passage.text.rstrip(" :："))
-    return any(span.tag in ("b", "strong") and not span.start and span.end < rest for span in passage.spans)
+    ends = [span.end for span in passage.spans if not span.start and span.tag in ("b", "strong")]
+    return bool(ends) and min(ends) < len(passage.text.rstrip(" :："))
 
 
 class PairReader:
@@ -100,7 +100,8 @@ class PairReader:
 
     def _in_line(self, at: int) -> list[Pair]:
         passage = self._passages[at]
-        if len(passage.text) > LONGEST_VALUE or not INLINE.match(passage.text):
+        has_colon = ":" in passage.text or "：" in passage.text
+        if not has_colon or len(passage.text) > LONGEST_VALUE or not INLINE.match(passage.text):
             return []
         pairs = []
         for text in NEXT_IN_LINE.split(plain_text(self._reading, passage)):

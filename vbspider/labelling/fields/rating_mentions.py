@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from vbspider.blocks.model import Passage, Stars
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.fields.candidates import covering, names_around
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import name_words
 from vbspider.values.detail_words import phrase_pattern
@@ -53,6 +54,11 @@ def _cuts(passage: Passage) -> set[int]:
     return {at for at in edges if text[:at].rstrip()[-1:].isdigit() and text[at:].lstrip()[:1].isdigit()}
 
 
+def _is_marked(passage: Passage) -> bool:
+    links = " ".join(span.href for span in passage.spans)
+    return bool(RATED.search(f"{names_around(passage, passage.spans)} {links}".lower()))
+
+
 def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
     passage = reading.passages[at]
     line = {
@@ -61,10 +67,10 @@ def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
         "by_stars": not drawn.isdisjoint((at - 1, at, at + 1)),
         "named_near": bool(RATED.search(" ".join(reading.bags["near"][at]))),
     }
-    marked = RATED.search(f"{names_around(passage, passage.spans)} {' '.join(s.href for s in passage.spans)}".lower())
-    if not (marked or any(line.values()) or len(passage.text) < 30 or "/" in passage.text):
+    if not (any(line.values()) or len(passage.text) < 30 or "/" in passage.text or _is_marked(passage)):
         return
-    figures = list(find_figures(passage.text, _cuts(passage)))[:8]
+    if not (figures := list(islice(find_figures(passage.text, _cuts(passage)), 8))):
+        return
     around = " ".join(one.text[:80] for one in reading.passages[max(at - 2, 0) : at + 1])
     line["of_others"] = bool(phrase_pattern("ratings", "others").search(fold(around)))
     for number, figure in enumerate(figures):
@@ -86,14 +92,16 @@ def _in_text(reading: Reading, at: int, drawn: set[int]) -> Iterator[Mention]:
 
 def _named_stars(reading: Reading) -> Iterator[Stars]:
     """Stars whose number only a class name gives."""
+    mean_of = cache(mean_in_names)  # a page has few class names, and uses each often
     for at in reading.nearest(np.flatnonzero(reading.features["size"] < 160), MOST_LINES):
         passage = reading.passages[at]
         for names in (passage.element.names, *(span.names for span in passage.spans)):
-            if names and (mean := mean_in_names(names)):
+            if names and (mean := mean_of(names)):
                 yield Stars(at, NUMBERED.sub("", names), f"{mean:g}")
 
 
-def _find_mentions(reading: Reading) -> list[Mention]:
+@once_a_page
+def mentions_of(reading: Reading) -> list[Mention]:
     features, of_others, last = reading.features, find_cards(reading).holds, len(reading.passages) - 1
     stars = [one for one in (*reading.tree.stars, *_named_stars(reading)) if not of_others[min(one.position, last)]]
     stars = [
@@ -108,15 +116,6 @@ def _find_mentions(reading: Reading) -> list[Mention]:
         for number, figure in enumerate(find_figures(label)):
             found.append(Mention(figure, at, (name_words("", names), number), own, (names, label)))
     return found
-
-
-_found: WeakKeyDictionary[Reading, list[Mention]] = WeakKeyDictionary()
-
-
-def mentions_of(reading: Reading) -> list[Mention]:
-    if reading not in _found:
-        _found[reading] = _find_mentions(reading)
-    return _found[reading]
 
 
 def may_be_count(one: Mention) -> bool:

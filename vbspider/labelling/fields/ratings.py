@@ -17,6 +17,7 @@ from vbspider.labelling.fields.rating_mentions import (
     may_be_mean,
     mentions_of,
 )
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
@@ -58,6 +59,7 @@ def _key(value: float) -> float:
     return round(value + 1e-6, 1)
 
 
+@once_a_page
 def _unrated(reading: Reading) -> dict[str, float]:
     """How near the name the page says that there are no reviews."""
     short = reading.nearest(np.flatnonzero((reading.features["size"] < 120) & ~find_cards(reading).holds), MOST_LINES)

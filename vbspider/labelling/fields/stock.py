@@ -98,7 +98,7 @@ def _count_rows(task: str, read: Callable[[str], Count | None], reading: Reading
     for passage in own_lines(reading):
         text = passage.text
         label = reading.passages[passage.index - 1].text if passage.index else ""
-        count = read(text) if any(map(str.isdigit, text)) else None
+        count = read(text)
         if not count and text[0].isdigit() and len(text) < 12 and len(label) < 12 and not any(map(str.isdigit, label)):
             count = read(f"{label} {text}")  # the label and the number in cells of their own
         if count:

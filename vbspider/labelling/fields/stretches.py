@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
-from itertools import combinations, dropwhile, takewhile
+from functools import cache, partial
+from itertools import chain, combinations, dropwhile, takewhile
 
 import numpy as np
 
@@ -85,19 +86,20 @@ def _likely_stretches(reading: Reading) -> Iterator[tuple[int, int, int, str]]:
 def _expected_overlap(reading: Reading, candidates: list[Candidate]) -> None:
     """How well each stretch would match the description, if the scores of the lines are right."""
     scores, size = reading.per_passage(DESCRIPTION_LINES.name), reading.features["size"]
-    once = scores * size / reading.features["repeats"]
+    expected, best_line = (scores * size / reading.features["repeats"]).sum() + 1, scores.max()
     for one in (shown := [one for one in candidates if one.at >= 0]):
         lines = slice(one.at, one.end)
-        precision = scores[lines] @ size[lines] / size[lines].sum()
+        mass, own_best = scores[lines] @ size[lines], scores[lines].max()
+        precision = mass / size[lines].sum()
         right = precision * min(sum(len(reading.passages[at].text) for at in range(one.at, one.end)), len(one.value))
-        recall = min(scores[lines] @ size[lines] / (once.sum() + 1), 1)
+        recall = min(mass / expected, 1)
         one.features |= {
             "line_precision": precision,
             "line_recall": recall,
             "line_overlap": 2 * precision * recall / (precision + recall + 1e-9),
             "line_mass": right,
-            "best_line": scores[lines].max(),
-            "best_line_behind": scores.max() - scores[lines].max(),
+            "best_line": own_best,
+            "best_line_behind": best_line - own_best,
             "first_line": scores[one.at],
             "last_line": scores[one.end - 1],
             "line_before": scores[max(one.at - 2, 0) : one.at].max(initial=0),
@@ -171,12 +173,12 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
         return None
     size = features["size"][start:end]
     total, after = size.sum(), min(end, len(features) - 1)
-    before = reading.passages[max(start - 2, 0) : start]
+    labels_before = [after_label(cue, one.text) == "" for one in reading.passages[max(start - 2, 0) : start]]
     row = {
         "is_" + kind: 1,
         "opens_with_label": labelled,
-        "follows_label": any(after_label(cue, one.text) == "" for one in before),
-        "directly_follows_label": bool(before) and after_label(cue, before[-1].text) == "",
+        "follows_label": any(labels_before),
+        "directly_follows_label": any(labels_before[-1:]),
         "named": any_named(cue, outline.names[group]),
         "named_above": any_named(cue, outline.names[outline.parent[group]]),
         "passages": end - start,
@@ -198,28 +200,21 @@ def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kin
         "least_body": reading.body_scores[start:end].min(),
         **{"mean_" + name: features[name][start:end] @ size / total for name in AVERAGED},
     }
-    context = {"<" + word for one in before[-1:] for word in words(one.text[:40])} | set(
-        words(reading.passages[start].text[:30])
-    )
+    before = reading.passages[start - 1].text[:40] if start else ""
+    context = {"<" + word for word in words(before)} | set(words(reading.passages[start].text[:30]))
     return Candidate(text, text, start, "page", row, outline.names[group], context, end=end)
 
 
 def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
-    outline, running = (
-        reading.outline,
-        np.concatenate([[0], np.cumsum((reading.body_scores + 0.1) * reading.features["size"])]),
-    )
+    names, parents = reading.outline.names, reading.outline.parent.tolist()
+    running: list[float] = [0, *np.cumsum((reading.body_scores + 0.1) * reading.features["size"]).tolist()]
 
     def promise(stretch: tuple[int, int, int, str]) -> float:
         start, end, group, kind = stretch
         if kind == "likely":
             return np.inf
-        cued = kind in ("labelled", "section") or any_named(
-            cue, outline.names[group] | outline.names[outline.parent[group]]
-        )
-        return float(
-            cued * 4 + np.log(running[end] - running[start] + 1) / 2 - np.log(abs(start - reading.headline) + 10)
-        )
+        cued = kind in ("labelled", "section") or any_named(cue, names[group]) or any_named(cue, names[parents[group]])
+        return cued * 4 + math.log(running[end] - running[start] + 1) / 2 - math.log(abs(start - reading.headline) + 10)
 
     found: dict[str, Candidate] = {}
     for stretch in sorted(_stretches(reading, cue), key=promise, reverse=True)[:MOST]:
@@ -231,7 +226,8 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
     if cue == "description":
         _expected_overlap(reading, candidates)
     # A declared text cannot raise or strike its words, and the one on the page can.
-    marked = {squash(text): text for text in found if MARKED.search(text)}
+    is_declared = any(map(reading.declared.first, declared_as))
+    marked = {squash(text): text for text in found if is_declared and MARKED.search(text)}
     for name in declared_as:
         for claim in reading.declared.claims(name)[:3]:
             text = after_label(cue, claim.value) or claim.value
@@ -279,7 +275,8 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
 
 def _review(alike: float, _: Reading, ranked: Ranked) -> Ranked:
     """Stretches that differ by a line or two share their probability, so the one that most others are like wins."""
-    bags = [Counter(tokens(one.value)) for one, _ in ranked[:RIVALS]]
+    tokens_of = cache(tokens)  # the rivals share most of their lines
+    bags = [Counter(chain.from_iterable(map(tokens_of, one.value.split("\n")))) for one, _ in ranked[:RIVALS]]
     sizes, near = [bag.total() for bag in bags], np.eye(len(bags), dtype=bool)
     for a, b in combinations(range(len(bags)), 2):
         enough = alike * (sizes[a] + sizes[b]) / 2
