@@ -10,6 +10,7 @@ from urllib.parse import urldefrag
 
 from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.cues import named, pattern
+from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 
 PART = re.compile(r"\d{1,18}|[^\W\d_]+")
@@ -120,6 +121,7 @@ def _is_successor(reading: Reading, passage: Passage, span: Span, number: int) -
     return all(one.href.startswith(("#", "javascript:")) or reading.address(one.href) == reading.url for one in links)
 
 
+@once_a_page
 def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
     """The links from this passage on that say "next", and then those that are page numbers."""
     onward: list[tuple[str, int, bool]] = []  # with its passage, and whether it says "page"

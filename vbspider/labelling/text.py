@@ -57,7 +57,7 @@ def words(text: str) -> list[str]:
     return ASCII_WORD.findall(text.lower())
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5000)
 def _interned(words: frozenset[str]) -> frozenset[str]:
     """One object for equal sets, which then compare at a glance."""
     return words

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
 import numpy as np
@@ -27,6 +27,7 @@ PLAIN_LOOKS = ("size", "link_share", "heading", "font_ratio", "font_weight", "bo
                "capitals_per_word", "ends_sentence", "repeats", "picture_before")  # fmt: skip
 
 
+@lru_cache(maxsize=1024)  # each pass over a listing asks for it
 def address_shape(url: str | None) -> str:
     """What the addresses of one kind of page have in common.
 

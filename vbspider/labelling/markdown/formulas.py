@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
-
-import lxml.html
-from lxml import etree
-from mathml_to_latex.converter import MathMLToLaTeX
 
 from vbspider.blocks.model import Passage, Span
 from vbspider.blocks.snapshot import DISPLAYED, MATHML
@@ -25,71 +20,6 @@ COMMENT = re.compile(r"(?<!\\)%[^\n]*\n")
 STYLED = re.compile(r"\{\\(?:display|text)style (.*)\}")
 # To a parser that knows no formulas, these would start a tag, a link or code. TeX ignores a space.
 MARKUP = re.compile(r"<(?=[^\s=])|\](?=\()")
-INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
-FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|log|ln|exp|lim|max|min|det|gcd|sup|inf")
-MATRIX = "\ue000", "\ue001"  # stand-ins that the library passes through
-DRAWN_LETTER = re.compile(r"\bmjx-c([0-9A-F]{2,5})\b")
-DRAWN_PARTS = {"num": "mrow", "den": "mrow", "over": "mrow", "under": "mrow", "base": "mrow", "texatom": "mrow"}
-
-
-def _token(tag: str, text: str) -> etree._Element:
-    token = etree.Element(tag)
-    token.text = text
-    return token
-
-
-def _from_drawing(drawn: etree._Element) -> list[etree._Element]:
-    """MathJax names its boxes after the MathML that they draw, and each character's box after its code."""
-    name = str(drawn.tag).removeprefix("mjx-")
-    if name == "surd":
-        return []
-    name = DRAWN_PARTS.get(name, name)
-    if name in ("mi", "mn", "mo", "mtext"):
-        codes = DRAWN_LETTER.findall(" ".join(one.get("class", "") for one in drawn.iter(etree.Element)))
-        text = "".join(chr(int(code, 16)) for code in codes) or drawn.text_content()
-        return [_token(name, unicodedata.normalize("NFKC", text))]
-    parts = [part for child in drawn.iterchildren(etree.Element) for part in _from_drawing(child)]
-    if not name.startswith("m") or (name == "munder" and drawn.getparent().getparent().tag == "mjx-munderover"):
-        return parts
-    # The boxes come in the order of their places, from the top.
-    if name == "msubsup" and len(parts) == 3:
-        parts = [parts[0], parts[2], parts[1]]
-    elif name in ("mover", "munderover", "mroot"):
-        parts = parts[1:] + parts[:1]
-    element = etree.Element(name)
-    element.extend(parts)
-    return [element]
-
-
-def _convert(mathml: str) -> str:
-    r"""
-    >>> _convert("<math><mi>sin</mi><mo>&#x2061;</mo><mfrac><mi>x</mi><mn>2</mn></mfrac></math>")
-    '\\sin \\frac{x}{2}'
-    """
-    root = lxml.html.fragment_fromstring(mathml.strip())  # it comes as HTML, which is not always XML
-    if root.tag == "mjx-math":
-        (root,) = _from_drawing(root)
-    etree.strip_elements(root, "annotation", "annotation-xml", with_tail=False)
-    functions = set()
-    for element in root.iter(etree.Element):
-        element.text = (element.text or "").translate(INVISIBLE_OPERATORS)
-        if element.tag in ("mi", "mo") and FUNCTION.fullmatch(element.text):
-            functions.add(element.text)
-    for table in list(root.iter("mtable")):  # the library leaves its rows without an environment
-        inner = etree.Element("mtable")
-        inner.extend(list(table))
-        table.tag = "mrow"
-        table.extend([_token("mi", MATRIX[0]), inner, _token("mi", MATRIX[1])])
-    tex: str = MathMLToLaTeX.convert(etree.tostring(root, encoding="unicode"))
-    tex = re.sub(r"(?<![\\a-zA-Z])[a-z]{2,}", lambda word: "\\" * (word[0] in functions) + word[0], tex)
-    tex = tex.replace(MATRIX[0], r"\begin{matrix}").replace(MATRIX[1], r"\end{matrix}")
-    # The library sizes each bracket by itself.
-    return re.sub(r"\\left([(\[|]|\\?\{)\\right\.|\\left\.\\right([)\]|]|\\?\})", _bracket, tex)
-
-
-def _bracket(found: re.Match[str]) -> str:
-    bracket = (found[1] or found[2])[-1]
-    return "\\" * (bracket in "{}") + bracket
 
 
 def _delimited(tex: str, displayed: bool) -> str:
@@ -112,8 +42,10 @@ def formula(span: Span, text: str) -> str:
     """A `math` span as TeX between dollar signs. `text` is its characters, for MathML that cannot be converted."""
     tex = span.source or text
     if span.flags & MATHML:
+        from vbspider.labelling.markdown.mathml import to_tex  # few pages need its libraries, which load slowly
+
         try:
-            tex = _convert(tex) or text
+            tex = to_tex(tex) or text
         except Exception:  # the library has no base class for what it raises at malformed MathML
             tex = text
     return _delimited(tex, bool(span.flags & DISPLAYED))
