@@ -46,7 +46,8 @@ def item_class(page_type: str, own: OwnFields) -> type[Item]:
 
     def initialise(self: Item, **values: Any) -> None:
         given = {name: values.pop(name) for name in names if name in values}
-        base.__init__(self, **{"page_type": page_type} | values)
+        values.setdefault("page_type", page_type)
+        base.__init__(self, **values)
         for name, kind in own:
             setattr(self, name, given.get(name, [] if kind is Kind.LIST else None))
 

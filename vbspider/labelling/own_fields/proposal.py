@@ -49,7 +49,7 @@ def value_key(kind: Kind, value: Any) -> Hashable:
         return squash(value) or str(value)
     if kind in (Kind.URL, Kind.IMAGE):
         return ADDRESS_EDGES.sub("", picture_key(value) if kind is Kind.IMAGE else value)
-    return Decimal(str(value)) if kind is Kind.MONEY else value  # type: ignore[no-any-return]
+    return Decimal(str(value)) if kind is Kind.MONEY else value
 
 
 def _count(text: str) -> Counter[str]:

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, vstack
 
 from vbspider.labelling.own_fields.candidates import in_line, propose, trimmed_lists
 from vbspider.labelling.own_fields.marks import MarkRows, Weights
 from vbspider.labelling.own_fields.parts import Cutting
 from vbspider.labelling.own_fields.proposal import RUN_KINDS, Proposal, value_key
-from vbspider.labelling.own_fields.ranker import Ranker, Rated, first_lines, ranked_values, rated, support_logit
+from vbspider.labelling.own_fields.ranker import Ranker, first_lines, ranked_values, rated
 from vbspider.labelling.own_fields.runs import RunFinder
-from vbspider.labelling.scorer import probabilities
 from vbspider.labelling.table import Floats, Ints
 from vbspider.schema.fields import Kind
+from vbspider.training.own_fields.confidence import HeldOut, fit_confidence
 from vbspider.training.own_fields.linear import Contest, LinearProblem, MarkNumbers
 from vbspider.training.own_fields.targets import NEAR_TEXT, Lesson
 
@@ -28,28 +26,11 @@ ABSENT = 0.3  # the weight of a page with its value taken out, which teaches "no
 ALONE = 0.3  # the weight of a page with only its shown value, and of one with only its declared value
 ALIKE = 0.3  # from this likeness a candidate is taken out with the value
 MARGIN = 2.0  # by which a wrong list or long text must lose; a nearly right one needs less
-CALIBRATION_PENALTY = 0.5  # towards taking the support as it is, which matters when pages are few
 UNTESTED = 0.6  # the support that is expected where there was no second page to try a ranker on
 MOST_RIGHT = 6  # lines that are offered because they have the value, though the first model missed them
 VALUE_PRIOR = {"any": -2.0}  # a candidate of which nothing is known loses to "none"
 # From the start, the first model's verdict counts, and of ways that the labelled pages do not tell apart the usual one.
 RUN_PRIOR = {"fit": 6.0, "any": -4.0, "entries_are=plain": 1.0, "parted_by=comma": 0.5, "parted_by=and": 0.7}
-
-
-@dataclass
-class HeldOut:
-    """What models that had not seen a page made of it."""
-
-    lesson: Lesson
-    proposal: Proposal | None
-    support: float
-    confidence: float = 0
-
-    @property
-    def quality(self) -> float:
-        """A list or a long text may be partly right."""
-        quality = self.lesson.quality(self.proposal.value) if self.proposal else 0
-        return quality if self.lesson.kind in RUN_KINDS else float(quality >= NEAR_TEXT)
 
 
 class RankerFit:
@@ -102,7 +83,7 @@ class RankerFit:
             absent += ranked_values(self._kind, rated([proposals[row] for row in left], logits[left]))[:1]
         supports = [one.support * bool(one.lesson.accepted) for one in self.held_out if not one.lesson.is_copy]
         usual = round(float(np.mean(supports)), 3) if supports else UNTESTED * any(one.right for one in self._lessons)
-        ranker = Ranker(lines, values.named(weights), self._cutting, _calibration(self.held_out, absent), usual)
+        ranker = Ranker(lines, values.named(weights), self._cutting, fit_confidence(self.held_out, absent), usual)
         for one in self.held_out:
             one.confidence = ranker.confidence(one.support)
         return ranker
@@ -186,21 +167,3 @@ class RankerFit:
         best = value_key(self._kind, proposals[rows[logits[rows].argmax()]].value)
         right[rows] = [value_key(self._kind, proposals[row].value) == best for row in rows]
         return not right[rows].all()
-
-
-def _calibration(held_out: Sequence[HeldOut], absent: Sequence[Rated]) -> tuple[float, float]:
-    """`absent` are the choices on pages with their values taken out, which are all wrong."""
-    answered = [one for one in held_out if one.proposal]
-    if not answered:
-        return 0, 1
-    logits = support_logit([one.support for one in answered] + [one.probability for one in absent])
-    right = np.array([one.quality for one in answered] + [0] * len(absent))
-    weights = np.array([one.lesson.weight for one in answered] + [ABSENT / 2] * len(absent))
-
-    def loss(curve: Floats) -> float:
-        chances = np.clip(probabilities(curve[0] + curve[1] * logits), 1e-6, 1 - 1e-6)
-        fit = -weights @ (right * np.log(chances) + (1 - right) * np.log(1 - chances))
-        return float(fit + CALIBRATION_PENALTY * (curve[0] ** 2 + 4 * (curve[1] - 1) ** 2))
-
-    intercept, slope = minimize(loss, [0, 1], bounds=[(None, None), (0.3, None)]).x.round(3).tolist()
-    return intercept, slope

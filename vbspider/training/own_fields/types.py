@@ -26,7 +26,8 @@ from vbspider.labelling.reading import Reading
 from vbspider.schema.fields import Field, Kind
 from vbspider.schema.own import Schema
 from vbspider.schema.page_type import PageType
-from vbspider.training.own_fields.rankers import HeldOut, RankerFit
+from vbspider.training.own_fields.confidence import HeldOut
+from vbspider.training.own_fields.rankers import RankerFit
 from vbspider.training.own_fields.targets import Lesson, fit_cutting, fit_trims, locate
 from vbspider.training.own_fields.templates import fit_template, name_sites
 
