@@ -41,7 +41,7 @@ class Proxy(Site):
 
     def _forward(self, request):
         if self.login and request.headers["Proxy-Authorization"] != f"Basic {b64encode(self.login.encode()).decode()}":
-            return Reply(status=407)
+            return Reply(status=407, headers={"Proxy-Authenticate": 'Basic realm="tests"'})
         url = urlsplit(request.path)
         if not (site := self.sites.get(url.port or url.hostname)):
             return Reply(status=404)

@@ -10,6 +10,7 @@ from typing import Any
 from vbspider.cli.options import add_item_options
 from vbspider.errors import InputError
 from vbspider.fetch.urls import web_url
+from vbspider.runtime.modes import CRAWL_MODES
 
 FORMATS = {".json": "json", ".csv": "csv", ".xml": "xml"}
 
@@ -17,7 +18,10 @@ FORMATS = {".json": "json", ".csv": "csv", ".xml": "xml"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("start", nargs="*", metavar="URL", help="follow links from here, staying on the site")
     parser.add_argument("--urls", metavar="FILE", help="read exactly the pages listed in FILE instead")
-    add_item_options(parser)
+    add_item_options(parser, CRAWL_MODES)
+    parser.add_argument(
+        "--click", action="append", metavar="SELECTOR", help="click this first, in the playwright mode; repeatable"
+    )
     parser.add_argument("--limit", type=int, metavar="N", help="stop after N items and those then under way")
     parser.add_argument("--since", metavar="DATE", help="leave out what is older than YYYY-MM-DD, or than days: 7d")
     parser.add_argument("--max-pages", type=int, metavar="N", help="fetch at most N pages of each site")
@@ -46,6 +50,8 @@ def run(args: argparse.Namespace) -> int:
 
     if bool(args.start) == bool(args.urls):
         raise InputError("give either URLs to start from, or --urls FILE")
+    if args.click and args.render not in ("auto", "fast", "playwright"):
+        raise InputError(f"--click needs --render playwright, not {args.render}")
     arguments = {"urls": args.urls} if args.urls else {"start": list(map(web_url, args.start))}
     arguments["page_type"] = args.type
     settings = Settings()
@@ -94,6 +100,7 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
         "VB_MODEL_DIR": args.model,
         "VB_LOCALE": args.locale,
         "VB_RENDER": args.render,
+        "VB_CLICK": args.click,
         "VB_SCHEMA_ORG": args.schema_org,
         "VB_STATE_DIR": args.state,
         "VB_SUMMARY_FILE": args.summary,

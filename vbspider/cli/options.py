@@ -6,7 +6,7 @@ from vbspider.runtime.modes import MODES
 from vbspider.schema.page_types import CHOICES
 
 
-def add_item_options(parser: argparse.ArgumentParser) -> None:
+def add_item_options(parser: argparse.ArgumentParser, modes: tuple[str, ...] = MODES) -> None:
     parser.add_argument(
         "--type",
         type=str.lower,
@@ -20,7 +20,7 @@ def add_item_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--render",
         type=str.lower,
-        choices=MODES,
+        choices=modes,
         default="auto",
         help="markup never starts a browser, and fast only for the pages that need one (default: auto)",
     )

@@ -94,9 +94,8 @@ class Engine:
         self._chromium = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
         self.renderer: Renderer = renderer or self._chromium  # for pages whose scripts do not run
         self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE, schema_org=schema_org)
-        self.scripted = ScriptedRenderer(
-            self._chromium.tabs * SCRIPTED_TABS, self._chromium.manager, timeout or DEADLINE
-        )
+        self.scripted_tabs = self._chromium.tabs * SCRIPTED_TABS
+        self.scripted = ScriptedRenderer(self.scripted_tabs, self._chromium.manager, timeout or DEADLINE)
         self._counts: Counter[str] = Counter()
         self._chooser = PathChooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
         self._browser_loop = BrowserLoop()

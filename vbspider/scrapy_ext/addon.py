@@ -18,8 +18,14 @@ class Addon:
 
     def update_settings(self, settings: BaseSettings) -> None:
         from vbspider.scrapy_ext.feeds import CsvExporter, JsonLinesExporter, hide_logins
-        from vbspider.scrapy_ext.middlewares import GuardMiddleware, RenderMiddleware, SegmentMiddleware
+        from vbspider.scrapy_ext.middlewares import (
+            GuardMiddleware,
+            PlaywrightMiddleware,
+            RenderMiddleware,
+            SegmentMiddleware,
+        )
         from vbspider.scrapy_ext.network import STYLES_SLOT
+        from vbspider.scrapy_ext.options import HANDLER
         from vbspider.scrapy_ext.pipelines import FocusPipeline, LabelPipeline
         from vbspider.scrapy_ext.reports import Reports
         from vbspider.scrapy_ext.scheduling import wire
@@ -27,6 +33,11 @@ class Addon:
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", GuardMiddleware, 60)
         # Below Retry (550), a middleware sees only final, unpacked responses.
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RenderMiddleware, 540)
+        # Just before the HTTP cache (900). The handler is imported, and its browser started, by the first such page.
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", PlaywrightMiddleware, 890)
+        _add_entries(
+            settings, "DOWNLOAD_HANDLERS_BY_NAME", {HANDLER: "vbspider.scrapy_ext.navigation.lazy.LazyHandler"}
+        )
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", SegmentMiddleware, 950)
         # Before the project's pipelines, even one at 0, so that they get typed items.
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", FocusPipeline, -20)

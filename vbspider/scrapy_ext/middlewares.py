@@ -15,6 +15,7 @@ from vbspider.fetch.network import origin
 from vbspider.scrapy_ext.backlog import Backlog
 from vbspider.scrapy_ext.compat import proxy_meta
 from vbspider.scrapy_ext.network import proxy_of
+from vbspider.scrapy_ext.options import HANDLER
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.parse_command import prepare_pages
 from vbspider.scrapy_ext.processor import PageProcessor
@@ -92,6 +93,29 @@ class RenderMiddleware(Component):
         if self.processor.options.asks(request) and "playwright" not in response.flags:
             await self.processor.render(request, response)
         return response
+
+
+class PlaywrightMiddleware(Component):
+    """Sends the pages of the playwright mode to its handler.
+
+    The handler's name is part of a request's fingerprint. So it stands in the meta from here to the downloader and
+    back: the HTTP cache keeps these pages apart, while the duplicate filter never sees the name on a redirect.
+    """
+
+    def process_request(self, request: Request) -> None:
+        if self.processor.options.navigates(request):
+            request.meta["download_handler"] = HANDLER
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if self._release(request) and "cached" in response.flags and "playwright" not in response.flags:
+            response.flags.append("playwright")  # a cache need not keep flags
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        self._release(request)
+
+    def _release(self, request: Request) -> bool:
+        return request.meta.get("download_handler") == HANDLER and bool(request.meta.pop("download_handler"))
 
 
 class SegmentMiddleware(Component):

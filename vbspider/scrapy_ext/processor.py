@@ -84,7 +84,7 @@ class PageProcessor:
         )
         self._renderings: WeakKeyDictionary[Response, Rendering | PageError] = WeakKeyDictionary()
         self._documents: WeakKeyDictionary[Response, Document] = WeakKeyDictionary()
-        self._tab_renderings: WeakKeyDictionary[Request, Rendering] = WeakKeyDictionary()
+        self._tab_renderings: WeakKeyDictionary[Request, Rendering | PageError] = WeakKeyDictionary()
         self._read_pages: WeakKeyDictionary[Response, list[Page]] = WeakKeyDictionary()  # of `read`, for reuse
         self._answered: WeakSet[Request] = WeakSet()
         self.loop: asyncio.AbstractEventLoop | None = None
@@ -111,7 +111,7 @@ class PageProcessor:
             tabs=settings.getint("VB_TABS"),
             workers=settings.getint("VB_WORKERS"),
             timeout=settings.getfloat("VB_TIMEOUT"),
-            mode=self.options.mode,
+            mode=_engine_mode(self.options.mode),
             schema_org=settings.getbool("VB_SCHEMA_ORG"),
         )
 
@@ -122,6 +122,17 @@ class PageProcessor:
     @property
     def is_on_own_thread(self) -> bool:
         return self._thread == get_ident()
+
+    @property
+    def is_stopping(self) -> bool:
+        return bool(self._stopping)
+
+    def stop(self, error: VbspiderError) -> None:
+        """End the crawl with one message, for a fault that every page would meet."""
+        if not self._stopping:
+            logger.error("%s", error)
+            closing = self.crawler.engine.close_spider_async(reason="vb_cannot_run", error=True)
+            self._stopping = asyncio.create_task(closing)
 
     def network(self, request: Request, response: Response) -> CrawlNetwork:
         return CrawlNetwork(self.crawler, self.shared, request, response.url)
@@ -139,7 +150,11 @@ class PageProcessor:
             override = self.options.overrides.of(tab.url)
             async with asyncio.timeout(self.crawler.settings.getfloat("VB_TIMEOUT") or DEADLINE):
                 rendering = await read_page(tab, fetch_time(), override.ignore, bool(override.fields))
-                self._tab_renderings[request] = rendering
+                self.keep_layout(request, rendering)
+
+    def keep_layout(self, request: Request, rendering: Rendering | PageError) -> None:
+        """What was read in the tab that downloaded the page."""
+        self._tab_renderings[request] = rendering
 
     async def read_open_tab(self, request: Request | None, response: Response) -> None:
         """A callback that was given its tab may have changed the page since it was last read."""
@@ -173,11 +188,10 @@ class PageProcessor:
         return next((one for one in pages if one.asked_type == page_type and one.has_links >= links), None)
 
     def _live(self, request: Request, response: Response) -> LivePage:
-        from vbspider.render.chromium.settling import Waiting
         from vbspider.runtime.engine import LivePage
 
         options, spider = self.options, self.crawler.spider
-        mode, override = options.mode_of(request), options.overrides.of(response.url)
+        mode, override = _engine_mode(options.mode_of(request)), options.overrides.of(response.url)
         can_run = response.url.startswith(("http://", "https://")) and not has_run(request, response)
         if is_from_service(request, response):  # its browser did not show them
             override = replace(override, ignore=(*override.ignore, "//noscript"))
@@ -188,7 +202,7 @@ class PageProcessor:
             self.network(request, response),
             fetch_time(request.meta.get("cache_timestamp") if "cached" in response.flags else None),
             mode if can_run or mode in MARKUP_FIRST else "static",
-            Waiting(options.seconds, options.scrolls, options.selector(request)),
+            options.waiting(request),
             override,
             TRUNCATED if is_truncated(response, document) else None,
             can_run,
@@ -208,8 +222,9 @@ class PageProcessor:
             self.shared.counts["rendered/stored"] += 1
             return stored
         if request in self._tab_renderings:
-            self.shared.counts["rendered/own_tab"] += 1
-            return self._tab_renderings[request]
+            kept = _raised(self._tab_renderings[request])
+            self.shared.counts["rendered/playwright" if kept.path == "playwright" else "rendered/own_tab"] += 1
+            return kept
         rendering = await self.engine.lay_out(live)
         return replace(rendering, path="scripted") if has_run(request, response) else rendering
 
@@ -289,10 +304,7 @@ class PageProcessor:
                 logger.debug("The cause of a page's failure", exc_info=error)
             return PageError(str(error), error.reason)  # without the traceback, whose frames hold the response
         except VbspiderError as error:
-            if not self._stopping:
-                logger.error("%s", error)
-                closing = self.crawler.engine.close_spider_async(reason="vb_cannot_run", error=True)
-                self._stopping = asyncio.create_task(closing)
+            self.stop(error)
             return PageError("the crawl is ending", STOPPED)
 
     def _received(self, request: Request) -> None:
@@ -317,6 +329,11 @@ class PageProcessor:
             counts += self.engine.counts
         for name, count in counts.items():
             self.crawler.stats.set_value(f"vb/{name}", count)
+
+
+def _engine_mode(mode: str) -> str:
+    """A page that another handler has downloaded is read in the way that comes nearest."""
+    return "scripted" if mode == "playwright" else mode
 
 
 def _raised(result: T | PageError) -> T:
