@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from datetime import datetime
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, TypeGuard, cast
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -48,9 +48,10 @@ def extract(
         if item := read_in_shell(html, page_type):
             return item
     with Extractor(model_dir=model_dir, locale=locale, render=render, schema_org=schema_org) as extractor:
-        if isinstance(html, str | bytes) or not _is_response(html):
-            return extractor.extract(html, url, page_type=page_type, fetch_styles=fetch_styles, fetched_at=fetched_at)
-        return _without_crawl(extractor, html, page_type, fetched_at)
+        if _is_response(html):
+            return _without_crawl(extractor, html, page_type, fetched_at)
+        text = cast("str | bytes", html)
+        return extractor.extract(text, url, page_type=page_type, fetch_styles=fetch_styles, fetched_at=fetched_at)
 
 
 def _is_response(value: object) -> TypeGuard[Response]:

@@ -128,6 +128,15 @@ def test_a_public_page_reaches_no_private_server_and_keeps_its_headers_to_itself
     assert dict(public.requests)["/data"]["X-Key"] == "k"
 
 
+def test_a_socket_passes_the_guard_proxy_and_an_unread_answer_holds_no_page_up(serve, run, tmp_path):
+    other = serve()  # only the crawl's own resolver knows the name, so the browser cannot have connected by itself
+    script = f"<script>new WebSocket('ws://chat.internal:{other.server_port}/talk'); fetch('/unread')</script>"
+    site = serve({"/a": story("Alby", head=script), "/unread": Reply("{}", headers={"Cache-Control": "no-store"})})
+    outcome = run_spider(run, tmp_path, [f"{site.url}/a"], **MODE, VB_TIMEOUT=20)
+    assert by_path(outcome)["/a"]["title"] == headline("Alby")
+    assert (other.paths, stat(outcome, "vb/never_quiet")) == (["/talk"], 0)
+
+
 def test_limits_failures_and_the_cache(serve, run, tmp_path):
     tries = iter([Reply(status=503), story("Brack")])
     chinese = story("临江", head="<meta charset=gbk>").encode("gb18030")

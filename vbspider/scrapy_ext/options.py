@@ -108,6 +108,11 @@ class RenderOptions:
         return next((mode for pattern, mode in self._patterns if pattern.search(request.url)), None)
 
 
+def engine_mode(mode: str) -> str:
+    """A page that another handler has downloaded is read in the way that comes nearest."""
+    return "scripted" if mode == "playwright" else mode
+
+
 def _may_be_page(request: Request) -> bool:
     """A site may well answer for robots.txt or a sitemap with a page."""
     return not (request.callback is NO_CALLBACK or is_for_sitemap_spider(request) or request.meta.get("vb_index"))

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from scrapy.exceptions import IgnoreRequest
 
+from vbspider.errors import PageError
 from vbspider.fetch.addresses import site_name
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+
+T = TypeVar("T")
 
 NO_MISS = ("not_html", "stopped")  # a page that is dropped for these was not expected to give an item
 
@@ -29,6 +32,13 @@ def skip(crawler: Crawler, url: str, reason: str, *, missed: bool = False) -> No
 def drop(crawler: Crawler, url: str, reason: str, *, missed: bool) -> None:
     crawler.stats.inc_value(f"vb/dropped/{reason}")
     crawler.signals.send_catch_log(page_passed, url=url, reason=reason, dropped=True, missed=missed)
+
+
+def unwrapped(result: T | PageError) -> T:
+    if isinstance(result, PageError):
+        # A copy: the stored one would keep the caller's frame, and so the response that it is stored under.
+        raise PageError(str(result), result.reason)
+    return result
 
 
 def site_of(crawler: Crawler, url: str) -> str:

@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from vbspider.errors import InputError, PageError, VbspiderError
 from vbspider.scrapy_ext.compat import is_from_parse_command
+from vbspider.scrapy_ext.outcomes import unwrapped
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -72,9 +73,7 @@ class Page:
         return tree.passages[element.first : element.last]
 
     async def _focused(self) -> tuple[BlockTree, Region]:
-        result = await asyncio.shield(self.analyse(self)) if self.analyse else None
-        if isinstance(result, PageError):
-            raise PageError(str(result), result.reason)
+        result = unwrapped(await asyncio.shield(self.analyse(self))) if self.analyse else None
         if not (result and self.layout):
             raise VbspiderError(
                 "a Page has its blocks only in a spider middleware numbered below SegmentMiddleware (950), "

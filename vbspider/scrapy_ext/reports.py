@@ -71,7 +71,7 @@ class Reports:
         crawler, settings = self._crawler, self._crawler.settings
         if response.url in item.extra.get("joined_urls", ()):  # the crawl came to this item by one of its later pages
             response = await crawler.engine.download_async(Request(item.url))
-        styles = PageProcessor.of(crawler).network(response.request or Request(response.url), response)
+        styles = PageProcessor.of(crawler).layouts.network(response.request or Request(response.url), response)
         fetched_at = datetime.fromisoformat(item.fetched_at) if item.fetched_at else datetime.now(UTC)
         options = Options(item.page_type, str(settings.get("VB_MODEL_DIR") or "") or None, settings.get("VB_LOCALE"))
         path = self._folder / report_name(item.url)

@@ -89,7 +89,7 @@ def context_options(settings: BaseSettings, request: Request) -> dict[str, Any]:
         options["user_agent"] = agent.decode("latin-1")
     if proxy := _proxy(request) or settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS").get("proxy"):
         options["proxy"] = proxy
-    return options | own
+    return {**options, **own}
 
 
 def _proxy(request: Request) -> dict[str, str] | None:

@@ -68,9 +68,11 @@ class RequestGate:
         except Exception as error:  # whatever the cause, the page sees a request that failed
             if isinstance(error, Refused):
                 self.refused.add(event["request"]["url"])
-            elif is_answer and isinstance(error, DownloadCancelledError):
+            elif is_answer:
                 self.failure = error
-            await fail(self._session, event)
+                self._on_answer()
+            # scrapy-playwright takes an aborted navigation for a file that is being saved, and waits for it.
+            await (self._fulfil(event, 200, BLANK, b" ") if is_answer else fail(self._session, event))
 
     async def _asked(self, event: dict[str, Any]) -> None:
         url, network = event["request"]["url"], self._network
@@ -138,8 +140,7 @@ class RequestGate:
                 if read["eof"]:
                     return bytes(body)
         except Error as error:
-            self.failure = DownloadFailedError("the connection was lost before the answer had ended")
-            raise self.failure from error
+            raise DownloadFailedError("the connection was lost before the answer had ended") from error
 
     async def _fulfil(self, event: dict[str, Any], status: int, headers: list[tuple[str, str]], body: bytes) -> None:
         reply = {"requestId": event["requestId"], "responseCode": status, "responsePhrase": "-"}

@@ -47,10 +47,11 @@ class PlaywrightHandler:
         self._numbers = count()
         self._proxy = GuardProxy(self._processor.shared)
         self._inner = inner = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
-        self._provider = inner.browser_provider = ChromiumProvider(crawler.settings, inner.config)  # type: ignore[assignment]
-        inner.browser_provider_cls = lambda _: self._provider  # type: ignore[assignment]
+        self._provider = inner.browser_provider = ChromiumProvider(crawler.settings, inner.config)
+        inner.browser_provider_cls = lambda _: self._provider
         inner.config.browser_type_name, inner.config.startup_context_kwargs = "chromium", {}
         inner.config.navigation_timeout_ms = 0  # a visit has its own deadline
+        inner.config.download_timeout_secs = 1  # the browser never saves a file
         if "PLAYWRIGHT_PROCESS_REQUEST_HEADERS" not in crawler.settings:
             inner.process_request_headers = None  # the default gives the request's headers to other sites' frames
 
@@ -94,10 +95,6 @@ class PlaywrightHandler:
                 # A copy, because scrapy-playwright rewrites a request's headers, and JOBDIR could not store this meta.
                 await self._inner.download_request(request.replace(meta=self._meta(request, name, options, visit)))
                 return await self._response(request, visit)
-        except Error:
-            if visit.gate and visit.gate.failure:
-                raise visit.gate.failure from None
-            raise
         finally:
             if visit.gate:
                 visit.gate.close()
@@ -130,11 +127,13 @@ class PlaywrightHandler:
         }
 
     async def _response(self, request: Request, visit: TabVisit) -> Response:
+        if visit.gate and visit.gate.failure:
+            raise visit.gate.failure
         if not (visit.gate and (answer := visit.gate.answer)):
             raise DownloadFailedError("the browser did not ask for the page")
         request.meta["download_latency"] = visit.gate.latency  # AutoThrottle is to go by the server, not by the scripts
         if visit.gate.is_page:
-            self._processor.keep_layout(request, await visit.read())
+            self._processor.layouts.keep(request, await visit.read())
             headers = answer.headers.copy()
             headers.pop("Set-Cookie", None)  # the jar gets them as the scripts have left them
             headers["Content-Type"] = "text/html; charset=utf-8"

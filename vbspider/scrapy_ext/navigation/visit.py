@@ -68,7 +68,9 @@ class TabVisit:
                 await self._click(selector)
             world, growth = await self._settle(options.waiting(request), end)
             override, requests = options.overrides.of(self.tab.url), self.traffic.data(self.gate.refused)
-            layout = layout_expression(False, override.ignore, bool(override.fields))
+            layout = layout_expression(
+                False, override.ignore, bool(override.fields or request.meta.get("vb_keep_html"))
+            )
             reach, answer = await world.run(f"[{reach_expression(())}, {layout}]")
             read = rendering(answer, self.tab.url, fetch_time(), Activity.of(reach, requests, growth))
         except ScriptFailed as error:
