@@ -3,7 +3,9 @@
 import asyncio
 import gzip
 import socket
+import time
 from collections import Counter
+from io import BytesIO
 
 import pytest
 from conftest import Reply
@@ -135,6 +137,20 @@ def test_a_socket_passes_the_guard_proxy_and_an_unread_answer_holds_no_page_up(s
     outcome = run_spider(run, tmp_path, [f"{site.url}/a"], **MODE, VB_TIMEOUT=20)
     assert by_path(outcome)["/a"]["title"] == headline("Alby")
     assert (other.paths, stat(outcome, "vb/never_quiet")) == (["/talk"], 0)
+
+
+def test_a_body_that_comes_long_after_its_headers_is_waited_for(serve, run, tmp_path):
+    def slow(request):
+        request.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n" + b" " * 2000)
+        time.sleep(1.5)
+        request.wfile.write(pages["/news/orchard.json"].body)
+        request.wfile = BytesIO()  # the server's own answer goes nowhere
+        return ""
+
+    pages = samples("news")
+    site = serve(pages | {"/news/orchard.json": slow})
+    outcome = run_spider(run, tmp_path, [f"{site.url}/news/body.html"], **MODE)
+    assert "basket of fruit" in by_path(outcome)["/news/body.html"]["content"]
 
 
 def test_limits_failures_and_the_cache(serve, run, tmp_path):

@@ -79,6 +79,13 @@
     },
   });
 
+  // From a real network, a body may come long after its headers.
+  for (const name of confined ? [] : ["arrayBuffer", "blob", "json", "text"]) {
+    Response.prototype[name] = new Proxy(Response.prototype[name], {
+      apply: (real, self, rest) => (requests++, Reflect.apply(real, self, rest).finally(answered)),
+    });
+  }
+
   addEventListener("vb-timers", (event) => (timers.size || frameDue || requests > 0) && event.preventDefault());
   addEventListener("vb-scrolling", (event) => {
     if (watchesScrolling || window.onscroll || document.onscroll) event.preventDefault();

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 KINDS = {"stylesheet": "stylesheet", "script": "script", "document": "document", "xhr": "data", "fetch": "data"}
 POLL_SECONDS = 0.02
-BODY_SECONDS = 2  # for the body of a `fetch`, which never finishes if the script does not read it
 
 
 class TabTraffic:
@@ -60,10 +59,8 @@ class TabTraffic:
         request = response.request
         if request in self._noted:
             self._noted[request].answer = ResourceResponse(response.status, [])
-            if response.status >= 400:
+            if request.resource_type == "fetch":  # it never finishes unless a script reads it, and watch.js sees that
                 self._ended(request)
-            elif request.resource_type == "fetch" and request in self._deadlines:
-                self._deadlines[request] = monotonic() + BODY_SECONDS
         elif request.is_navigation_request() and request.frame is self._tab.main_frame and response.status != 204:
             self.status = response.status
 
