@@ -67,7 +67,8 @@ def test_a_built_wheel_works_outside_the_checkout(installed, tmp_path, serve):
 def test_the_guide_in_a_new_project(installed, tmp_path, serve):
     call_in(tmp_path, installed / "python", "-m", "scrapy", "startproject", "shop")
     project = tmp_path / "shop"
-    for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", (CHECKOUT / "docs/add-on.md").read_text(), re.DOTALL):
+    guides = "".join((CHECKOUT / "docs" / name).read_text() for name in ("add-on.md", "playwright.md"))
+    for name, code in re.findall(r"```python\n# (\S+)\n(.*?)```", guides, re.DOTALL):
         with (project / name).open("a" if name.endswith("settings.py") else "w") as file:
             file.write(f"\n{code}")
     shop, news = (serve({path[5:]: page for path, page in samples(name).items()}) for name in ("shop", "news"))
@@ -80,6 +81,9 @@ def test_the_guide_in_a_new_project(installed, tmp_path, serve):
     news.pages["/long.html"] = story("Longford", head="<style>p:nth-child(n+3) { display: none }</style>").replace(
         "</article>", more
     )
+    news.pages["/login.html"] = "<form method=post action=/session><input name=user><button>Log in</button></form>"
+    news.answer("/session", status=303, Location="/index.html", **{"Set-Cookie": "member=1"})
+    news.pages["/members.html"] = lambda request: story("Kelby") if request.headers["Cookie"] == "member=1" else ""
     proxy = Proxy({"shop.example": shop, "news.example": news})
     launch = {"executable_path": candidates()[0], "proxy": {"server": proxy.url}}
     settings = RESOLVER | {"DOWNLOAD_DELAY": 0, "VB_TIMEOUT": 120, "VB_TABS": 1, "VB_WORKERS": 1}
@@ -89,16 +93,20 @@ def test_the_guide_in_a_new_project(installed, tmp_path, serve):
         "PLAYWRIGHT_LAUNCH_OPTIONS": json.dumps(launch),
     }
 
-    def crawl(spider):
-        options = [f"-s{name}={value}" for name, value in (settings | {"JOBDIR": f"jobs/{spider}"}).items()]
+    def scrapy(*arguments, **own):
+        options = [f"-s{name}={value}" for name, value in (settings | own).items()]
         variables = {"http_proxy": proxy.url, "no_proxy": "", "PYTHONPATH": str(CHECKOUT / "tests")}
-        command = installed / "python", "-m", "scrapy", "crawl", spider, "-o", "-:jsonl"
-        outcome = call_in(project, *command, *options, **variables)
+        return call_in(project, installed / "python", "-m", "scrapy", *arguments, *options, **variables)
+
+    def crawl(spider):
+        outcome = scrapy("crawl", spider, "-o", "-:jsonl", JOBDIR=f"jobs/{spider}")
         assert not stat(outcome, "log_count/ERROR") + stat(outcome, "scheduler/unserializable"), outcome.err
         return outcome
 
     try:
         prices, by_hand, stories, mapped, clicking = map(crawl, ["prices", "by_hand", "stories", "mapped", "clicking"])
+        offers, delivery, unfolding, members = map(crawl, ["offers", "delivery", "unfolding", "members"])
+        parsed = scrapy("parse", "--spider=prices", "--callback=parse_product", "http://shop.example/flask.html")
     finally:
         proxy.shutdown()
         proxy.server_close()
@@ -114,4 +122,10 @@ def test_the_guide_in_a_new_project(installed, tmp_path, serve):
     assert (stat(mapped, "vb/rendered/static"), stat(mapped, "vb/dropped/not_html")) == (1, 1)
     assert "final design for Longford" in clicking.items[0]["content"]
     assert (stat(clicking, "vb/rendered/own_tab"), stat(clicking, "vb/browsers_started")) == (1, 0)
-    assert news.paths.count("/long.html") == 1
+    assert news.paths.count("/long.html") == 2  # once for each of two spiders
+    assert [(item["price"], len(item["notes"])) for item in offers.items] == [("24.50", 2), ("42.00", 2)]
+    assert [item["extra"]["delivery"][:13] for item in delivery.items] == ["Free delivery"] * 2
+    assert all(item["extra"]["words"] > 10 for item in delivery.items)
+    assert "final design for Longford" in unfolding.items[0]["content"]
+    assert [item["title"] for item in members.items] == [headline("Kelby")]
+    assert "'price': Decimal('24.50')" in parsed.out

@@ -231,8 +231,10 @@ def test_a_remote_browser(serve, run, tmp_path):
         address = f"http://127.0.0.1:{port.read_text().split()[0]}"
         site = serve(samples("shop"))
         urls = [f"{site.url}/shop/blanket.html"]
-        outcome = run_spider(run, tmp_path, urls, PLAYWRIGHT_CDP_URL=address, VB_BROWSER_PATH="/no/browser")
-        assert by_path(outcome)["/shop/blanket.html"]["price"] == "69.00"
+        for mode in ("auto", "playwright"):
+            remote = {"PLAYWRIGHT_CDP_URL": address, "VB_BROWSER_PATH": "/no/browser"}
+            outcome = run_spider(run, tmp_path, urls, VB_RENDER=mode, **remote)
+            assert by_path(outcome)["/shop/blanket.html"]["price"] == "69.00"
         assert browser.poll() is None
     finally:
         os.killpg(browser.pid, signal.SIGKILL)  # the program may be a script that starts the browser

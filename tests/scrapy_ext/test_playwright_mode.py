@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import json
 import socket
 import time
 from collections import Counter
@@ -102,6 +103,18 @@ def test_a_login_in_the_browser_holds_for_later_requests_of_either_kind(serve, r
         "/plain": (headline("Alby"), "static"),
     }
     assert stat(outcome, "playwright/page_count") == 4 and not stat(outcome, "scheduler/unserializable")
+
+
+def test_each_page_starts_from_the_saved_login_and_from_nothing_else(serve, run, tmp_path):
+    script = "<script>fetch('/seen?' + localStorage.token + localStorage.length); localStorage.visited = 1</script>"
+    site = serve({"/a": story("Alby", head=script), "/seen": "{}"})
+    saved = {"cookies": [], "origins": [{"origin": site.url, "localStorage": [{"name": "token", "value": "abc"}]}]}
+    (tmp_path / "login.json").write_text(json.dumps(saved))
+    contexts = {"default": {"storage_state": "login.json", "user_agent": "Mine"}}
+    settings = MODE | {"PLAYWRIGHT_CONTEXTS": contexts, "CONCURRENT_REQUESTS": 1}
+    assert len(run_spider(run, tmp_path, [f"{site.url}/a"] * 2, **settings).items) == 2
+    seen = [(path, headers["User-Agent"]) for path, headers in site.requests if path.startswith("/seen")]
+    assert seen == [("/seen?abc1", "Mine")] * 2
 
 
 def test_a_public_page_reaches_no_private_server_and_keeps_its_headers_to_itself(serve, run, tmp_path):
