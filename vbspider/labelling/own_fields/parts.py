@@ -16,6 +16,7 @@ from vbspider.labelling.own_fields.proposal import Proposal, counted
 from vbspider.labelling.text import CJK, TOKEN, name_words, squash, tokens
 from vbspider.schema.fields import Kind
 from vbspider.values.by_kind import find_values
+from vbspider.values.wording import is_spaced_letter
 
 SEPARATOR = re.compile(
     rf"[|｜·•;；，、：()（）\[\]【】《》“”\"。]|[:,](?!\d|//)|\s[-–—/&]\s|\.\s|(?<=[{CJK}])\s+|\s+(?=[{CJK}])"
@@ -28,6 +29,7 @@ MOST_LINES = 4  # of a text that runs on over line breaks, as an address does
 MOST_FIGURES = 12
 LONGEST_LINE = 2000
 CONTEXT = 30  # letters on each side of a value
+RANGE_LINK = re.compile(r" ?[-–—~～至到] ?\d| \w{1,3} \d")
 SIGN = re.compile(rf"\d+|[{CJK}]|[^\W\d{CJK}]+|\S")
 
 
@@ -156,6 +158,17 @@ def figure_marks(evidence: PageEvidence, kind: Kind, value: Any, text: str) -> l
     return marks + (steps("amount", float(value)) if kind is not Kind.DATE else [])
 
 
+def _figure_edges(text: str, start: int, end: int) -> list[str]:
+    """Whether a figure is an end of a range, or a part of a word such as "A4"."""
+    found = {
+        "range=from": RANGE_LINK.match(text, end),
+        "range=to": RANGE_LINK.fullmatch(text[max(start - 4, 0) : start + 1].lstrip("0123456789.,")),
+        "in_word=end": is_spaced_letter(text[start - 1 : start]),
+        "in_word=start": is_spaced_letter(text[end : end + 1]),
+    }
+    return [mark for mark, holds in found.items() if holds]
+
+
 def figures_in(evidence: PageEvidence, at: int, kind: Kind) -> Iterator[Proposal]:
     """Numbers, amounts, dates or durations: those that the line shows, and those in its `datetime` and tooltips."""
     passage, reading = evidence.passages[at], evidence.reading
@@ -165,6 +178,7 @@ def figures_in(evidence: PageEvidence, at: int, kind: Kind) -> Iterator[Proposal
     for one in found:
         written, turn = text[one.start : one.end], places.index(one.start)
         marks = [f"read={one.way}", f"figure={turn}", f"figure={turn} of {len(places)}", f"figures={len(places)}"]
+        marks += _figure_edges(text, one.start, one.end)
         marks += ["whole_line"] * (squash(written) == evidence.squashed[at])
         marks += surroundings(passage, one.start, one.end) + figure_marks(evidence, kind, one.value, written)
         yield Proposal(one.value, written, "line", counted(marks), (at,), one.start, one.end)

@@ -19,6 +19,7 @@ from vbspider.schema.fields import Kind
 
 MOST_VALUES = 8  # that are compared with each other, and shown in a report
 MOST_REASONS = 12
+UNCALIBRATED = (0.0, 1.0, 0.0)  # the support as it is
 SHARPNESS = 3  # a list or a long text backs another by this power of their likeness
 
 
@@ -32,7 +33,7 @@ class Ranker:
     lines: Weights  # rates the page's lines
     values: Weights  # rates the candidates
     cutting: Cutting = field(default_factory=Cutting)
-    calibration: tuple[float, float] = (0, 1)  # an intercept, and the weight of the support's logit
+    calibration: tuple[float, ...] = UNCALIBRATED  # the weights of `choice_evidence`
     usual_support: float = 0  # the mean over labelled pages, each rated by models that had not seen it
 
     def rate(self, evidence: PageEvidence, kind: Kind) -> list[Rated]:
@@ -42,8 +43,9 @@ class Ranker:
         of_lines = np.append(evidence.lines.logits(self.values), 0)
         return rated(proposals, logits + of_lines[first_lines(proposals)])
 
-    def confidence(self, support: float) -> float:
-        return float(probabilities(self.calibration[0] + self.calibration[1] * support_logit([support]))[0])
+    def confidence(self, values: Sequence[Rated]) -> float:
+        """In the first of these ranked values."""
+        return float(probabilities(np.array([choice_evidence(values) @ self.calibration]))[0]) if values else 0
 
     def reasons(self, evidence: PageEvidence, proposal: Proposal) -> list[tuple[str, float]]:
         marks = {mark: 1.0 for at in proposal.lines[:1] for mark in evidence.lines.rows[at]} | proposal.marks
@@ -55,8 +57,10 @@ def first_lines(proposals: Iterable[Proposal]) -> list[int]:
     return [one.lines[0] if one.lines else -1 for one in proposals]
 
 
-def support_logit(supports: Sequence[float]) -> Floats:
-    return logit(np.clip(supports, 0.005, 0.995))
+def choice_evidence(values: Sequence[Rated]) -> Floats:
+    """The best value's support, and its lead over the next: a weak value without a rival is often right."""
+    best, rival = values[0].probability, sum(one.probability for one in values[1:2])
+    return np.array([1, *logit(np.clip([best, best / (best + rival + 1e-9)], 0.005, 0.995))])
 
 
 def rated(proposals: Sequence[Proposal], logits: Floats) -> list[Rated]:

@@ -27,7 +27,7 @@ LONGEST_ROW = 8  # lines that may make up one entry
 LONGEST_OPENER = 14
 LIST_EDGES = " |｜·›»>/,，、"  # what parts the entries of a list that is laid out in a row
 BULLET = re.compile(r"^(?:[▢☐□■▪●○◦•·✓✔➤►»*]\s*|[-–—]\s+)")
-NUMBERING = re.compile(r"^\(?\d{1,2}(?:[.)]\s+|[.)](?=\D)|[、．）]\s*)")
+NUMBERING = re.compile(r"^(?:\(|[^\W\d]{1,8} ?)?\d{1,2}(?:[.)](?=\D)|[、．）]| ?[|:：–-] |步[:：]?)\s*")
 DELIMITERS = {
     "comma": r",(?!\d)|[，、]",
     "and": r"(?:,(?!\d)|[，、和与及]|\s(?:and|und|et|y|e|en|и|&)\s)+",

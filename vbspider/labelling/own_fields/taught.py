@@ -105,7 +105,7 @@ class TypeReader:
                 Rated(one, (1 - SITE_SHARE) * share) for one, share in taught.general.rate(self.evidence, kind)
             ]
         values = ranked_values(kind, candidates)
-        confidence = ranker.confidence(values[0].probability) if values else 0
+        confidence = ranker.confidence(values)
         return FieldVerdict(values, confidence * (1 if own or taught.general else ABROAD), ranker)
 
     def probability(self, built_in: dict[str, float]) -> float:

@@ -78,14 +78,14 @@ class RankerFit:
         for number, logits in self._held_out_logits(values, VALUE_PENALTY, matrices):
             proposals, offered = offers[number]
             best = ranked_values(self._kind, rated(proposals[:offered], logits[:offered]))
-            self.held_out.append(HeldOut(self._lessons[number], *(best[0] if best else (None, 0))))
+            self.held_out.append(HeldOut(self._lessons[number], best))
             left = [row for row in self._left.get(number, ()) if row < offered]
-            absent += ranked_values(self._kind, rated([proposals[row] for row in left], logits[left]))[:1]
+            absent.append(ranked_values(self._kind, rated([proposals[row] for row in left], logits[left])))
         supports = [one.support * bool(one.lesson.accepted) for one in self.held_out if not one.lesson.is_copy]
         usual = round(float(np.mean(supports)), 3) if supports else UNTESTED * any(one.right for one in self._lessons)
         ranker = Ranker(lines, values.named(weights), self._cutting, fit_confidence(self.held_out, absent), usual)
         for one in self.held_out:
-            one.confidence = ranker.confidence(one.support)
+            one.confidence = ranker.confidence(one.values)
         return ranker
 
     def _held_out_logits(

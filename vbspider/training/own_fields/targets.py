@@ -39,6 +39,7 @@ class Lesson:
     page: int  # the same for a page and its altered copy
     weight: float = 1
     is_copy: bool = False
+    unlabelled: float = 0  # the share of the type's pages that say nothing of the field
     right: list[Proposal] = field(default_factory=list)
     nearly: list[Proposal] = field(default_factory=list)  # lists that have some of the label's entries
     run: tuple[Entries, set[str]] | None = None  # the best run, and the ways that led to it

@@ -107,6 +107,8 @@ def _lessons(wanted: Field, pages: Sequence[TeachingPage], teaching: Teaching) -
             copy = Lesson(one.bare, wanted.kind, lesson.accepted, one.site, lesson.page, COPY, is_copy=True)
             locate(copy, cutting)
             usable.append(copy)
+    for lesson in usable:
+        lesson.unlabelled = 1 - len(labelled) / len(pages)
     return usable, cutting
 
 
