@@ -30,6 +30,7 @@ from vbspider.render.activity import Activity
 from vbspider.render.scripts import ACTS, DISCUSSION, LOADS, Scripts, find_scripts
 from vbspider.runtime.incomplete import failures
 from vbspider.runtime.sampling import Sample, used_requests
+from vbspider.schema.fields import fields_of
 from vbspider.schema.page_types import INDEX_TYPES
 from vbspider.schema.types.listing import ListingItem
 
@@ -94,7 +95,7 @@ class PathChooser:
             return self._count("product", await _attempt(run, static))
         if analysis.rejection:
             return self._count("wall", await _attempt(run, static))
-        filled = tuple(bool(getattr(analysis.item, name, None)) for name in TELLING)
+        filled = tuple(bool(getattr(analysis.item, name, None)) for name in (*TELLING, *_taught(analysis)))
         group = self._group(
             (urlsplit(document.url).netloc, analysis.item.page_type, scripts.signature, filled, is_thin(analysis))
         )
@@ -216,6 +217,11 @@ def is_thin(analysis: Analysis) -> bool:
     return len(analysis.item.content or "") < LITTLE_TEXT and analysis.detected != "listing"
 
 
+def _taught(analysis: Analysis) -> list[str]:
+    """The user's own fields, which a script may fill."""
+    return [name for name, one in fields_of(analysis.item).items() if one.taught]
+
+
 def _is_whole(analysis: Analysis) -> bool:
     item = analysis.item
     return (
@@ -223,7 +229,7 @@ def _is_whole(analysis: Analysis) -> bool:
         and not analysis.rejection
         and len(item.content or "") > 2 * LITTLE_TEXT
         and item.confidence.get("content", 0) > CONFIDENT
-        and all(name in item.confidence for name in ("title", "publication_date"))
+        and all(name in item.confidence for name in ("title", "publication_date", *_taught(analysis)))
     )
 
 
