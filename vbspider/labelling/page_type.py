@@ -36,6 +36,7 @@ SIGNS = {
     "thread": ("replies", "user_links_within", "signed_near"),
     "product": ("labels_description", "labels_sku", "labels_brand", "buy_buttons", "prices_near", "declares_price"),
 }
+BARS = (0, 0.5, 1, 4, 20)  # that a share or a count may pass
 MEANS = ["mean_" + name for name in AVERAGED]
 
 
@@ -194,6 +195,11 @@ def _controls(reading: Reading) -> dict[str, float]:
     }
 
 
+def _signs(row: dict[str, float]) -> set[str]:
+    """The features as words, which are weighed one by one. Trees alone misjudge a page of an unusual size."""
+    return {f"{name}>{bar}" for name, value in row.items() for bar in BARS if value > bar}
+
+
 def _rows(reading: Reading) -> Table:
     features, outline, score, headline = reading.features, reading.outline, reading.body_scores, reading.headline
     said, size = reading.bags["text"], features["size"]
@@ -276,6 +282,7 @@ def _rows(reading: Reading) -> Table:
         "declared": {*reading.declared.types, *(key for key, _ in reading.tree.head.get("meta", ()))},
         "markup": set[str]().union(*markup, reading.bags["far"][headline], reading.bags["far"][first]),
         "frame": set[str]().union(*(name_words(one.tag, one.names) for one in reading.tree.elements[:2])),
+        "signs": _signs(row),
         "near": set[str]().union(*said[around.start : around.stop]),
         "labels": set[str]().union(*[said[index] for index in short if index > headline or index in near]),
     }

@@ -23,6 +23,7 @@ from vbspider.labelling.fields.title import SEPARATOR
 from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Task
+from vbspider.schema.page_types import type_named
 
 # Amounts of text, in letters.
 LITTLE_TEXT = 700  # of main text: a page with more is no wall
@@ -38,6 +39,7 @@ SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
 class Notice(NamedTuple):
     points: int
+    speaks: bool  # the text says so, and not the title alone
     lines: list[int]  # the passages that are nothing but a message to the visitor
 
 
@@ -49,10 +51,12 @@ def find_wall(model: Model, reading: Reading, detected: str) -> str | None:
         return None
     notices = {wall: _notice(reading, wall) for wall in WALLS}
     wall = max(notices, key=lambda wall: notices[wall].points)
-    points, lines = notices[wall]
+    points, speaks, lines = notices[wall]
     if points >= ENOUGH:
         has_text = main.sum() - main[[reading.headline, *lines]].sum() > OWN_TEXT
-        if points - _item_points(model, reading, detected, has_text) >= ENOUGH:
+        # An error page among menus and teasers looks like a listing. A listing may only bear such a name.
+        kind = "other" if speaks and type_named(detected).is_index else detected
+        if points - _item_points(model, reading, kind, has_text) >= ENOUGH:
             return wall
     if (
         reading.type.has_offer
@@ -96,7 +100,7 @@ def _notice(reading: Reading, wall: str) -> Notice:
         one.kind == "password" and headline < one.position <= near[opening].max(initial=-1) + 1
         for one in reading.tree.controls
     )
-    return Notice(in_title + in_text + 2 * asks_password, lines)
+    return Notice(in_title + in_text + 2 * asks_password, bool(in_text or asks_password), lines)
 
 
 def _item_points(model: Model, reading: Reading, detected: str, has_text: bool) -> int:
