@@ -69,7 +69,7 @@ def _country_signs() -> tuple[Phrases[str], dict[str, list[str]]]:
 def currency_by_text(mark: str | None, text: str) -> str | None:
     """What a shared mark means on a page: by the one code that it names, or by the country that it speaks of most."""
     possible = currencies_of(mark) or []
-    named = {code for found in CODE_IN_TEXT.findall(text) for code in found}.intersection(possible)
+    named: set[str] = {code for found in CODE_IN_TEXT.findall(text) for code in found}.intersection(possible)
     if len(named) == 1:
         return named.pop()
     phrases, signs = _country_signs()

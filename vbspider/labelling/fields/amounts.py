@@ -111,20 +111,30 @@ def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterat
         )  # fmt: skip
 
 
+def _free_lines(reading: Reading) -> Iterator[tuple[Passage, re.Match[str]]]:
+    """The word by itself below the name. If the page declares a price of 0, also "Free to use" in a price's box."""
+    alone, opening = (pattern("text", "free", r"([^:：]{{1,12}}[:：]\s*)?({})" + end) for end in ("!?", r"\b.{{0,12}}"))
+    is_declared = read_amount(reading.declared.first("price") or "") == 0
+    for passage in reading.passages[reading.headline + 1 :][: 10 * BELOW_NAME if is_declared else BELOW_NAME]:
+        is_marked = is_declared and named("price", passage.element.names)
+        cue = opening if is_marked else alone if passage.index <= reading.headline + BELOW_NAME else None
+        if cue and not find_cards(reading).holds[passage.index] and (found := cue.fullmatch(passage.text)):
+            yield passage, found
+
+
 def free_offers(reading: Reading) -> Iterator[Candidate]:
-    """The word "Free" by itself, below the name. A price of "0.00" is no such offer: it mostly stands for none."""
-    cue, holds = pattern("text", "free", r"([^:：]{{1,12}}[:：]\s*)?({})!?"), find_cards(reading).holds
-    for passage in reading.passages[reading.headline + 1 :][:BELOW_NAME]:
-        if not holds[passage.index] and (found := cue.fullmatch(passage.text)):
-            label, names = found[1] or reading.passages[passage.index - 1].text, names_around(passage, passage.spans)
-            said = next(iter(find_prices(f"{label[-30:]} $1")[-1:]), None)  # as the label would mark an amount
-            if not said or said.cue in (None, "now"):
-                yield shown(
-                    reading, passage, *found.span(2), Amount(*found.span(2), found[2], Decimal(0), None), Decimal(0),
-                    is_free=1, struck=0, price_size=passage.font.size if passage.font else np.nan,
-                    named_price=named("price", names), named_regular=0, named_current=named("current", names),
-                    seen=not passage.flags & INVISIBLE, says_now=bool(said and said.cue),
-                )  # fmt: skip
+    """Where "Free" may be the price. An amount of "0.00" is no such offer: it mostly stands for none."""
+    for passage, found in _free_lines(reading):
+        label, names = found[1] or reading.passages[passage.index - 1].text, names_around(passage, passage.spans)
+        # Its words are read as if they stood before an amount, which tells the postage from the price.
+        cues = {one.cue for words in (label[-30:], passage.text) for one in find_prices(f"{words} $1")[-1:]}
+        if cues <= {None, "now"}:
+            yield shown(
+                reading, passage, *found.span(2), Amount(*found.span(2), found[2], Decimal(0), None), Decimal(0),
+                is_free=1, struck=0, price_size=passage.font.size if passage.font else np.nan,
+                named_price=named("price", names), named_regular=0, named_current=named("current", names),
+                seen=not passage.flags & INVISIBLE, says_now="now" in cues,
+            )  # fmt: skip
 
 
 def _is_basket_total(reading: Reading, one: Candidate) -> bool:

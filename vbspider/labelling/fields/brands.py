@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.facts import NAME, after_cue, in_named_box
 from vbspider.labelling.fields.title import SEPARATOR
 from vbspider.labelling.reading import Reading
@@ -141,4 +141,13 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, kept)
 
 
-BRAND = Task("brand", _rows, "brand", pointable=True)
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
+    """A brand after its label by the name goes before a declared one that the page never shows."""
+    if ranked and not ranked[0][0].features["mentions"]:
+        for one, score in ranked[1:]:
+            if one.features.get("colon") and one.at - reading.headline in BESIDE and score > LEAST_IN_VIEW:
+                return [(one, score + ranked[0][1])]
+    return ranked
+
+
+BRAND = Task("brand", _rows, "brand", review=_review, pointable=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Set
+
 import numpy as np
 
 from vbspider.labelling.cards import find_cards
@@ -14,9 +16,16 @@ from vbspider.labelling.scorer import logit
 from vbspider.labelling.table import Features, Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import squash
+from vbspider.values.counts import is_buy_button
 from vbspider.values.prices import find_prices
 
 AROUND = 150  # passages on each side of the price, and pictures, that may repeat the name
+
+
+def _is_call_to_buy(text: str, names: Set[Hashable]) -> bool:
+    """As in "Buy NAME", where the page also gives the name by itself."""
+    verb, _, rest = text.partition(" ")
+    return is_buy_button(verb) and squash(rest) in names
 
 
 def _rows(reading: Reading) -> Table:
@@ -49,7 +58,8 @@ def _rows(reading: Reading) -> Table:
         ],
     }
     features = titles.features | Features.from_columns(len(titles.at), columns)
-    keep = np.flatnonzero((titles.at < 0) | ~find_cards(reading).holds[titles.at])
+    is_name = [not _is_call_to_buy(one.value, {other.key for other in titles.rows}) for one in titles.rows]
+    keep = np.flatnonzero(((titles.at < 0) | ~find_cards(reading).holds[titles.at]) & np.array(is_name, bool))
     return with_button_distance(reading, some_rows(Table(features, titles.bags, titles.at, titles.rows), keep))
 
 

@@ -200,12 +200,17 @@ def _regular_rows(reading: Reading) -> Table:
 
 
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
-    """A struck price is never the one to pay, and a price in view goes before a declared one that is out of date."""
+    """A struck price is never the one to pay, and a price in view goes before a declared one that is out of date.
+
+    A product that is both shown and declared as free is free.
+    """
     on_page = [one for one in reading.tables[PRICE.name].rows if one.features.get("seen")]
     seen = {one.key for one in on_page if not one.features["struck"]}
     struck = {one.key for one in on_page} - seen
     rest = max(1 - sum(score for one, score in ranked if one.key in struck), 0.01)
     ranked = [(one, min(score / rest, 1)) for one, score in ranked if one.key not in struck]
+    if free := next((one for one, _ in ranked if one.features["declared_free"] and one.key in seen), None):
+        return [(free, max(sum(score for _, score in ranked), PRICE.least))]  # the other amounts are its extras
     if not ranked or ranked[0][0].key in seen:
         return ranked
     declared, support = ranked[0]
