@@ -246,7 +246,8 @@ def read_amount(value: str, notation: Notation | None = None) -> Decimal | None:
         # "19.990000" and "19.989999999999998" come from a database or a float.
         return Decimal(value) if len(fraction) <= 3 else Decimal(f"{Decimal(value):.2f}" if int(whole) else value[:8])
     amounts = find_prices(value, notation) or find_prices(value, notation, bare=True)
-    return amounts[0].value if amounts and not value.startswith("-") else None
+    plain = [one.value for one in amounts if one.mark and one.cue in (None, "now")]  # of an old and a new, the lower
+    return min(plain, default=amounts[0].value) if amounts and not value.startswith("-") else None
 
 
 def in_cents(value: Decimal | None) -> Decimal | None:

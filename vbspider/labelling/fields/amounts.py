@@ -34,6 +34,7 @@ SAME_FEATURE: dict[str | None, str] = {"former": "regular", "member": "now"}
 BARE = re.compile(
     r"(?:\D{0,20}[:：])?\s*\d[\d\s.,^]*(?:ct|[^\d\s%])?"
 )  # an icon font may draw the currency from a letter
+WITH_CENTS = re.compile(r"[.,]\d\d$")
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
 
 
@@ -46,6 +47,12 @@ def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
     for span in sorted(passage.spans, reverse=True):
         before = text[: span.start].rstrip()
         if (
+            text[span.start : span.start + 1].isdigit()
+            and WITH_CENTS.search(text, 0, span.start)
+            and "%" in text[span.start : span.start + 4]
+        ):
+            text = before + " " + text[span.start :]  # a discount that only its element sets apart
+        elif (
             span.end - span.start <= 4
             and before[-1:].isdigit()
             and re.match(r"\d\d(?!\d)", text[span.start : span.end])

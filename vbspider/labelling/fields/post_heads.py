@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
 from vbspider.labelling.fields.dates import dates_in
 from vbspider.labelling.fields.posts import Stretch, find_posts, is_control
@@ -86,7 +86,12 @@ def _names(verbs: Set[str], reading: Reading, passage: Passage) -> Iterator[Cand
         if any(start < one.end and one.start < end for one in dates):
             continue
         value = BY.sub("", text[start : end_of_name(passage, start, end, verbs)].strip(TRIM)).strip(TRIM)
-        if len(value) > LONGEST_NAME or is_control(value) or not (key := squash(value)):
+        if (
+            len(value) > LONGEST_NAME
+            or is_control(value)
+            or pattern("text", "post_label").fullmatch(value)
+            or not (key := squash(value))
+        ):
             continue
         spans = covering(passage, start, end)
         address = " ".join(span.href for span in spans)

@@ -76,16 +76,20 @@ def _availability_rows(reading: Reading) -> Table:
 def _review(_: Reading, ranked: Ranked) -> Ranked:
     """A page that says by the product's name that it is gone or awaited, and offers no way to buy it, has none.
 
-    That outweighs a declared state, which shops often leave as it was.
+    That outweighs a declared state, which shops often leave as it was. And a working buy button outweighs an offer of
+    alerts or a class name.
     """
     gone = next((one for one, _ in ranked if one.key == OUT), None)
     if gone is None:
         return ranked
-    features = gone.features
+    features, total = gone.features, min(sum(score for _, score in ranked), 1)
     said = {kind for kind in ("words", "awaited", "alert") if features[f"for_{kind}_nearest"] < CLOSE / 3}
     offered = min(features["against_words_nearest"], features["against_button_nearest"]) < 2 * CLOSE
     if said and not offered and not (said == {"words"} and features["against_form_close"]):  # one size may be gone
-        return [(gone, max(min(sum(score for _, score in ranked), 1), 0.5))]
+        return [(gone, max(total, 0.5))]
+    is_stated = any(features["for_" + kind] for kind in ("declared", "words_close", "sentence_close", "awaited_close"))
+    if features["against_button_nearest"] < CLOSE / 3 and not is_stated:
+        return [(one, total) for one, _ in ranked if one.key == IN]
     return ranked
 
 

@@ -76,7 +76,7 @@ def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
     """A state, a kind of evidence for it, and where that stands."""
     found = list(_signs(reading))
     alike = Counter(reading.peers[passage.index] for state, _, passage in found if state == OUT)
-    is_offered = any(state == IN for state, _, _ in found)
+    is_offered = any(state == IN and kind not in WEAK_KINDS for state, kind, _ in found)
     for state, kind, passage in found:
         is_aside = state == OUT and _is_aside(reading, passage, alike[reading.peers[passage.index]], is_offered)
         yield state, "aside" if is_aside else kind, passage

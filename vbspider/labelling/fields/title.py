@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
-from vbspider.labelling.cues import named
+from vbspider.labelling.cues import after_label, named
 from vbspider.labelling.fields.candidates import Candidate, shown, tabulate
 from vbspider.labelling.looks import NO_HEADING, REGULAR_WEIGHT
 from vbspider.labelling.markdown import plain_text
@@ -109,6 +109,8 @@ def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
     for index in _passages(reading, declared):
         passage = reading.passages[index]
         text = passage.text
+        if declared and after_label("abstract", text) == "" and not any(set(tokens(text)) & one for one in declared):
+            continue  # a section's heading
         pieces = [(0, len(text))]
         if reading.features["heading"][index] < NO_HEADING or reading.features["font_ratio"][index] > LARGE_TYPE:
             # A kicker, a badge or a forum's tag may share the heading with the title.
