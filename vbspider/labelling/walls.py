@@ -105,7 +105,8 @@ def _notice(reading: Reading, wall: str) -> Notice:
 
 def _item_points(model: Model, reading: Reading, detected: str, has_text: bool) -> int:
     """How much speaks for a real page. A byline counts only where there is a text for it to sign."""
-    has_text |= detected == "thread" and _shows(model, reading, DATE)  # its posts may well quote a notice
+    if detected == "thread":  # its posts may well quote a notice
+        has_text |= reading.user_links[reading.headline :].sum() > 1 or _shows(model, reading, DATE)
     has_substance = detected not in ("news", "other") and (has_text or reading.features["size"].sum() > LITTLE_TEXT)
     points = 2 * has_substance + 2 * _shows(model, reading, PRICE)
     if has_text:

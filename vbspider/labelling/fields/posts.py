@@ -170,12 +170,20 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
     for index in np.argsort(-scores, kind="stable")[: (scores > least).sum()].tolist():
         row = rows[index]
         is_head = max(taken[row.first - 1], taken[row.last]) > 1.5 * scores[index]  # or foot, of a surer post
-        if not is_head and not taken[row.first : row.last].any() and post_passages(reading, row):
+        if not is_head and not taken[row.first : row.last].any() and _is_message(reading, row):
             taken[row.first : row.last] = scores[index]
             chosen.append((row, float(scores[index])))
     if len({row.slot for row, _ in chosen}) > 1:
         chosen = _without_copies(reading, chosen)
     return sorted(chosen, key=lambda pair: pair[0].first)
+
+
+def _is_message(reading: Reading, post: Stretch) -> bool:
+    """It has text, and is not the line that counts the replies."""
+    lines = post_passages(reading, post)
+    return bool(lines) and (
+        len(lines) > 1 or not pattern("text", "comments", r"\d+ {}\b[^.!?]{{0,25}}").fullmatch(lines[0].text)
+    )
 
 
 def _without_copies(reading: Reading, chosen: list[tuple[Stretch, float]]) -> list[tuple[Stretch, float]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from vbspider.fetch.addresses import LANGUAGE_FOLDER, added_path, address_key, slug_of
+from vbspider.labelling.cues import named
 from vbspider.schema.links import LIKELY, MENU_SCORE
 from vbspider.schema.types.news import NewsItem
 from vbspider.schema.types.thread import ThreadItem
@@ -28,14 +29,18 @@ def is_menu_page(url: str, analysis: Analysis) -> bool:
 
 
 def is_forum_index(url: str, analysis: Analysis) -> bool:
-    """A doubtful thread that is an empty board, a member's posts, or the list of the threads below its address."""
+    """A member's posts, or a doubtful thread that is an empty board or lists the threads below its address."""
     item = analysis.item
-    if not isinstance(item, ThreadItem) or analysis.probabilities.get("thread", 0) >= UNSURE:
+    if not isinstance(item, ThreadItem):
+        return False
+    is_doubtful = analysis.probabilities.get("thread", 0) < UNSURE
+    authors = {post.author for post in item.posts if post.author}
+    if len(item.posts) > 1 and len(authors) == 1 and titles_agree(authors.pop(), item.title or ""):
+        # A member's own diary may bear their name too, but it is filed among the threads.
+        return is_doubtful or named("user", urlsplit(url).path.rstrip("/").rpartition("/")[0] + "/")
+    if not is_doubtful:
         return False
     if len(item.posts) <= 1 and not any(post.author or post.publication_date for post in item.posts):
-        return True
-    authors = {post.author or "" for post in item.posts}
-    if len(item.posts) > 1 and len(authors) == 1 and titles_agree(authors.pop(), item.title or ""):
         return True
     key = address_key(url)
     headlines = {address_key(link.url) for link in analysis.links if link.score >= LIKELY and not link.role}
