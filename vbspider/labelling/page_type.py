@@ -34,7 +34,15 @@ AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", 
 SIGNS = {
     "paper": ("labels_abstract", "labels_keywords", "doi_near", "pdf_near", "declares_doi", "declares_journal"),
     "thread": ("replies", "user_links_within", "signed_near"),
-    "product": ("labels_description", "labels_sku", "labels_brand", "buy_buttons", "prices_near", "declares_price"),
+    "product": (
+        "labels_description",
+        "labels_sku",
+        "labels_brand",
+        "buy_buttons",
+        "prices_near",
+        "declares_price",
+        "stock_near",
+    ),
 }
 BARS = (0, 0.5, 1, 4, 20)  # that a share or a count may pass
 MEANS = ["mean_" + name for name in AVERAGED]
@@ -122,6 +130,8 @@ def _offer(reading: Reading, prices: float) -> dict[str, float]:
         one for one in pictures if not one.href or not is_other_page(reading.address(one.href) or "", reading.url, None)
     ]
     row: dict[str, float] = {"lone_picture": max((max(one.box[2] - one.box[0], one.width) for one in lone), default=0)}
+    lines = (reading.passages[at].text for at in near if features["size"][at] < 60 and not features["link_share"][at])
+    row["stock_near"] = any(map(read_statement, lines))  # a product that is sold out may show no price
     if not prices:  # which spares articles the search for cards
         return row
     cards = find_cards(reading)

@@ -18,10 +18,11 @@ BUTTON_REACH = 2  # passages after the last entry; further down, a bare "Show mo
 def _offers(reading: Reading, entries: Sequence[EntryAnchor]) -> Iterator[str | None]:
     links = pager_links(reading)
     yield from (link.href for link in links if link.number is None and link.evidence >= PagerEvidence.PAGE)
-    yield from (link.href for link in links if link.evidence == PagerEvidence.SUCCESSOR)
-    yield reading.declared.first("next")
     end = entries[-1].last
     below = {href for href, passage in reading.tree.links if passage and end <= passage.index < end + FOOT}
+    # Elsewhere, numbers in a row may be a filter's, such as sizes or stars.
+    yield from (link.href for link in links if link.evidence == PagerEvidence.SUCCESSOR and link.href in below)
+    yield reading.declared.first("next")
     yield from (link.href for link in links if link.number is None and (link.evidence or link.href in below))
 
 

@@ -12,7 +12,7 @@ from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import any_named, named
-from vbspider.labelling.fields.prices import buy_buttons
+from vbspider.labelling.fields.prices import PRICE, buy_buttons
 from vbspider.labelling.reading import Reading
 from vbspider.values.availability import is_offer_label, read_statement
 from vbspider.values.counts import is_buy_button
@@ -63,7 +63,12 @@ def _buttons_by_price(reading: Reading) -> Iterator[Passage]:
 
 
 def _is_aside(reading: Reading, passage: Passage, alike: int, is_offered: bool) -> bool:
-    """Whether a notice stands ready in a box that a script opens, or is about one size while others are on offer."""
+    """Whether a notice stands ready in a box that a script opens, or is about one size while others are on offer.
+
+    On a page with no price and no way to buy, it is neither.
+    """
+    if not is_offered and reading.scores["price"].max(initial=0) < PRICE.least:
+        return False
     parent = passage.element.parent
     names = f"{_names(passage)} {parent.names if parent else ''}"
     is_latent = not reading.features["styled"][passage.index] and (
