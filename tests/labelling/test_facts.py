@@ -193,3 +193,43 @@ def test_a_description_takes_in_its_sibling_paragraphs(read):
     description = read(f"<h1>Guide to Lichens</h1><div>{box}</div>").description
     assert description.startswith("A pocket guide")
     assert description.endswith("journey into town.")
+
+
+def test_a_free_product_does_not_cost_what_its_extras_do(read):
+    offer = (
+        '<div itemprop=offers itemscope itemtype="https://schema.org/Offer"><meta itemprop=price content=0.00></div>'
+    )
+    box = (
+        f"{offer}<p class=price>Free to use</p><button>Download</button><p>Map pack <span class=price>£4.00</span></p>"
+    )
+    product = '<div itemscope itemtype="https://schema.org/Product"><h1 itemprop=name>Lichen Finder</h1>'
+    assert read(f"{product}{box}</div>{ABOUT}").price == 0
+
+
+@pytest.mark.parametrize(
+    "line", ["<p>Shipping: Free</p>", "<p class=price>Free shipping</p>", "<p class=price>£0.00</p>"]
+)
+def test_neither_free_postage_nor_a_placeholder_is_a_price(read, line):
+    assert read(f"<h1>Guide to Lichens</h1>{line}<button>Add to basket</button>{ABOUT}").price is None
+
+
+def test_a_discount_does_not_stick_to_the_struck_price(read):
+    prices = "<p class=price><span>£18.00</span><s>£24.00</s><span>25% off</span></p>"
+    item = read(f"<h1>Guide to Lichens</h1>{prices}<button>Add to basket</button>{ABOUT}")
+    assert (item.price, item.regular_price) == (Decimal(18), Decimal(24))
+
+
+def test_a_product_that_every_branch_lacks_is_out_of_stock(read):
+    branches = "".join(f"<li>{place}: out of stock" for place in ("Online", "Keswick", "Ambleside"))
+    item = read(f"<h1>Guide to Lichens</h1><p class=price>£24.00</p><ul>{branches}</ul><button>Compare</button>{ABOUT}")
+    assert item.availability == "OutOfStock"
+
+
+def test_an_offer_of_alerts_does_not_outweigh_a_buy_button(read):
+    form = "<button>Add to basket</button><p><a href=#alert>Notify me when available</a></p>"
+    assert read(f"<h1>Guide to Lichens</h1><p class=price>£24.00</p>{form}{ABOUT}").availability == "InStock"
+
+
+def test_a_signed_sentence_is_no_empty_listing(read):
+    story = "<h1>Storm warning</h1><p><em>By Ines Carver, 9 April 2025</em></p><p>Gales are due by nightfall.</p>"
+    assert read(story, "auto").page_type == "news"

@@ -11,13 +11,15 @@ import numpy as np
 from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import pattern
+from vbspider.labelling.fields.author_lists import LONGEST_BYLINE
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task, Unit
-from vbspider.labelling.text import likeness, name_words, tokens, words
+from vbspider.labelling.text import likeness, name_words, squash, tokens, words
 from vbspider.values.addresses import is_other_page
 from vbspider.values.availability import read_statement
 from vbspider.values.counts import is_buy_button, names_part
+from vbspider.values.names import byline_cue
 
 MOST_PASSAGES = 300  # the words of a longer page's start say as much as all of them
 MOST_HEADINGS = 60
@@ -164,7 +166,9 @@ def _link_kind(reading: Reading, at: int) -> int:
         return NO_LINK
     target = unquote(url).partition("#")[0].partition("//")[2].rstrip("/")
     canonical = unquote(reading.declared.first("canonical") or "").rstrip("/")
-    if target == own or (canonical and canonical.endswith(target) and "/" in target):
+    path, _, query = target.partition("?")
+    is_anchor = path == own and "/" in path and squash(query.partition("=")[2]) == squash(passage.text)  # ?id=heading
+    if target == own or is_anchor or (canonical and canonical.endswith(target) and "/" in target):
         return TO_ITSELF
     return TO_ABOVE if own.startswith(target) else TO_ELSEWHERE
 
@@ -203,6 +207,15 @@ def _controls(reading: Reading) -> dict[str, float]:
         "controls_before_text": sum(one.position <= first for one in below),
         "prose_before_controls": text_before[below[0].position - headline] if below else np.nan,
     }
+
+
+def lists_nothing(reading: Reading) -> bool:
+    """Whether a byline follows the headline and no link does: that tells a short story from an empty listing."""
+    features, below = reading.features, slice(reading.headline + 1, None)
+    around = features["in_nav"][below] + features["in_aside"][below] + features["in_footer"][below]
+    if features["links"][below][around == 0].any():
+        return False
+    return any(byline_cue(one.text[:LONGEST_BYLINE]) == "author" for one in reading.passages[below][:2])
 
 
 def _signs(row: dict[str, float]) -> set[str]:

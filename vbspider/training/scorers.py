@@ -35,7 +35,7 @@ class Hyperparameters(NamedTuple):
 HYPERPARAMETERS = {
     "main": Hyperparameters(70, 40, 0.15, 100, 0.1, randomised=False, thinned=True),
     "body": Hyperparameters(120, 40, 0.12, 60, 0.1, randomised=False),
-    "page_type": Hyperparameters(200, 16, 0.06, 30, 0.04),
+    "page_type": Hyperparameters(400, 16, 0.03, 30, 0.04),
     "title": Hyperparameters(220, 24, 0.06, 15),
     "authors": Hyperparameters(240, 24, 0.06, 15, emphasis=("paper", 3)),  # papers are few, and unlike articles
     "breadcrumbs": Hyperparameters(200, 8, 0.08, guided=True),
