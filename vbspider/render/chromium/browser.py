@@ -36,7 +36,7 @@ INSTALLED = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
-NO_BROWSER = 'To read pages without a browser, use --render markup, VB_RENDER = "markup" or render="markup".'
+NO_BROWSER = 'To crawl or extract without a browser, use --render markup, VB_RENDER = "markup" or render="markup".'
 FIX = (
     "Run `playwright install --with-deps --only-shell chromium`, or install your system's Chromium "
     f"(`apt install chromium-headless-shell`), or set VB_BROWSER_PATH to a Chromium or Chrome program. {NO_BROWSER}"
