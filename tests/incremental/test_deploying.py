@@ -65,7 +65,7 @@ def test_scrapyd_runs_the_egg(tmp_path):
             part = b'--vb-part\r\nContent-Disposition: form-data; name="egg"; filename="a.egg"\r\n\r\n'
             kind = {"Content-Type": "multipart/form-data; boundary=vb-part"}
             added = call("addversion.json?project=vbspider&version=1", part + egg + b"\r\n--vb-part--\r\n", kind)
-            assert added["spiders"] == 5
+            assert added["spiders"] == 6
             feeds = json.dumps({f"{tmp_path}/items/%(time)s.jsonl": {}})
             settings = [f"VB_STATE_DIR={tmp_path}", f"FEEDS={feeds}", "AUTOTHROTTLE_ENABLED=0"]
             job = {"project": "vbspider", "spider": "news_vb", "start": f"{site.url}/", "setting": settings}

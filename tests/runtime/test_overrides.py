@@ -57,5 +57,5 @@ def test_a_bad_setting_stops_the_crawl_before_it_starts(serve, run, tmp_path):
     site = serve()
     outcome = run_spider(run, tmp_path, [site.url], VB_RENDER="dynamic")
     assert (outcome.code, site.paths) == (1, [])
-    assert "VB_RENDER is 'dynamic': use auto, static, scripted, fast or markup" in outcome.err
+    assert "VB_RENDER is 'dynamic': use auto, static, scripted, fast, markup or playwright" in outcome.err
     assert "Traceback" not in outcome.err

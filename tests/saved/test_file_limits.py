@@ -25,7 +25,7 @@ def multipart(number):
         (lambda: b"WARC/1.0\r\nWARC-Type: " + b"x" * 2**21, "more than 1 MB of headers"),
         (lambda: record("application/x-vbspider-snapshot", gzip.compress(bytes(2**22))), "layout is larger than 2 MB"),
         (lambda: multipart(0) + b"\n--b0.\n" * 30_000, "more than 20,000 parts"),
-        (lambda: b"".join(map(multipart, range(1200))), "nested hundreds deep"),
+        (lambda: b"".join(map(multipart, range(6000))), "nested hundreds deep"),
     ],
 )
 def test_a_file_that_expands_past_a_limit_is_refused_by_name(tmp_path, monkeypatch, make, message):
