@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import filterfalse
 from math import inf
 from time import time
 from typing import TYPE_CHECKING
@@ -42,6 +43,7 @@ class SiteListings:
         self._before = {self._key(one.last_next): key for key, one in self.pages.items() if one.last_next}
         self._firsts: dict[str, str] = {}
         self._whole: dict[str, bool] = {}
+        self._shifted: set[str] = set()
 
     def first_of(self, key: str) -> str:
         """The key of the first page of the listing that has, or had, this page."""
@@ -64,8 +66,12 @@ class SiteListings:
         """A listing that newly shows an entry on two pages changed its order meanwhile, and so may have hidden another.
 
         One that did so in the last run too merely promotes that entry."""
-        for first in self._repeating(history.pages) - self._repeating(history.earlier_pages):
-            self._whole[first] = False
+        self._shifted |= self._repeating(history.pages) - self._repeating(history.earlier_pages)
+
+    def may_hide(self, record: PageRecord) -> bool:
+        """Whether every listing that showed this entry has shifted."""
+        urls = EntryHistory.of(record).pages or [record.url]
+        return {self.first_of(address_key(url)) for url in urls} <= self._shifted
 
     def _repeating(self, urls: list[str]) -> set[str]:
         counts = Counter(self.first_of(key) for key in set(map(address_key, urls)))
@@ -106,7 +112,7 @@ def find_gone_entries(
     firsts = {listings.first_of(key) for key in listings.pages if listed is None or key in listed}
     all_whole = bool(firsts) and all(map(listings.is_whole, firsts))
     lost = []
-    for record in missing:
+    for record in filterfalse(listings.may_hide, missing):
         first = listings.first_of(address_key(record.url))
         if listings.is_whole(first) if first in firsts else all_whole and listed is None:
             lost.append((first, record))

@@ -9,7 +9,7 @@ from vbspider.labelling.choice import Answers
 from vbspider.labelling.correction import site_of
 from vbspider.labelling.finders.finder import Values
 from vbspider.labelling.model import Model
-from vbspider.labelling.page_type import lists_nothing
+from vbspider.labelling.page_type import is_signed_text
 from vbspider.labelling.paging import find_next_page
 from vbspider.labelling.plans import DETECTING, plan_of
 from vbspider.labelling.reading import Reading
@@ -51,8 +51,8 @@ def thresholds_of(model: Model, page_type: str) -> Thresholds:
 def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
     scores = reading.scores["page_type"]
     odds = scores[0] ** model.calibrations.get("page_type", [1])[0] if scores.ndim > 1 else np.ones(1)
-    if len(odds) > 1 and lists_nothing(reading):
-        odds = odds * [name != "listing" for name in model.page_types]
+    if len(odds) > 1 and is_signed_text(reading):
+        odds = odds * [name not in ("listing", "thread") for name in model.page_types]
     return dict(zip(model.page_types, (odds / odds.sum()).tolist(), strict=True))
 
 

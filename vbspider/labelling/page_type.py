@@ -209,8 +209,8 @@ def _controls(reading: Reading) -> dict[str, float]:
     }
 
 
-def lists_nothing(reading: Reading) -> bool:
-    """Whether a byline follows the headline and no link does: that tells a short story from an empty listing."""
+def is_signed_text(reading: Reading) -> bool:
+    """Whether a byline follows the headline and no link does: a short story, not an empty listing or a lone post."""
     features, below = reading.features, slice(reading.headline + 1, None)
     around = features["in_nav"][below] + features["in_aside"][below] + features["in_footer"][below]
     if features["links"][below][around == 0].any():
