@@ -211,9 +211,8 @@ def _controls(reading: Reading) -> dict[str, float]:
 
 def is_signed_text(reading: Reading) -> bool:
     """Whether a byline follows the headline and no link does: a short story, not an empty listing or a lone post."""
-    features, below = reading.features, slice(reading.headline + 1, None)
-    around = features["in_nav"][below] + features["in_aside"][below] + features["in_footer"][below]
-    if features["links"][below][around == 0].any():
+    below = slice(reading.headline + 1, None)
+    if reading.features["links"][below][reading.in_margins[below] == 0].any():
         return False
     return any(byline_cue(one.text[:LONGEST_BYLINE]) == "author" for one in reading.passages[below][:2])
 

@@ -108,6 +108,11 @@ class Reading:
         return find_slots(self.outline)
 
     @cached_property
+    def in_margins(self) -> Floats:
+        """For each passage, how many of a menu, a sidebar and a footer hold it."""
+        return np.asarray(self.features["in_nav"] + self.features["in_aside"] + self.features["in_footer"])
+
+    @cached_property
     def user_links(self) -> Floats:
         """1 for each short passage that links to someone's profile."""
         found = np.zeros(len(self.passages), np.float32)

@@ -86,7 +86,7 @@ def _notice(reading: Reading, wall: str) -> Notice:
     in_title = _points(cue, [part for title in titles for part in SEPARATOR.split(title)])
     near = np.arange(headline, min(headline + NOTICE, len(reading.passages)))
     main = features["size"][near] * (reading.body_scores[near] > 0.5)
-    around = features["in_nav"][near] + features["in_aside"][near] + features["in_footer"][near]
+    around = reading.in_margins[near]
     opening = (main.cumsum() - main < OPENING_TEXT) & (features["link_share"][near] < 0.9) & (around == 0)
     in_text, lines = 0, []
     for at in near[opening & (features["size"][near] < 300)].tolist():
@@ -127,7 +127,4 @@ def _shows(model: Model, reading: Reading, task: Task) -> bool:
 
 def _is_about_others(reading: Reading, at: int) -> bool:
     """A menu, a sidebar or a teaser has bylines and prices too, and keeps them on an error page."""
-    features = reading.features
-    return bool(
-        features["in_nav"][at] or features["in_aside"][at] or features["in_footer"][at] or find_cards(reading).holds[at]
-    )
+    return bool(reading.in_margins[at] or find_cards(reading).holds[at])

@@ -118,10 +118,14 @@ def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterat
         )  # fmt: skip
 
 
+def is_declared_free(reading: Reading) -> bool:
+    return read_amount(reading.declared.first("price") or "") == 0
+
+
 def _free_lines(reading: Reading) -> Iterator[tuple[Passage, re.Match[str]]]:
     """The word by itself below the name. If the page declares a price of 0, also "Free to use" in a price's box."""
     alone, opening = (pattern("text", "free", r"([^:：]{{1,12}}[:：]\s*)?({})" + end) for end in ("!?", r"\b.{{0,12}}"))
-    is_declared = read_amount(reading.declared.first("price") or "") == 0
+    is_declared = is_declared_free(reading)
     for passage in reading.passages[reading.headline + 1 :][: 10 * BELOW_NAME if is_declared else BELOW_NAME]:
         is_marked = is_declared and named("price", passage.element.names)
         cue = opening if is_marked else alone if passage.index <= reading.headline + BELOW_NAME else None

@@ -58,7 +58,8 @@ def _rows(reading: Reading) -> Table:
         ],
     }
     features = titles.features | Features.from_columns(len(titles.at), columns)
-    is_name = [not _is_call_to_buy(one.value, {other.key for other in titles.rows}) for one in titles.rows]
+    keys = {one.key for one in titles.rows}
+    is_name = [not _is_call_to_buy(one.value, keys) for one in titles.rows]
     keep = np.flatnonzero(((titles.at < 0) | ~find_cards(reading).holds[titles.at]) & np.array(is_name, bool))
     return with_button_distance(reading, some_rows(Table(features, titles.bags, titles.at, titles.rows), keep))
 

@@ -115,7 +115,7 @@ def _slot_features(
 
 
 def _rows(as_comments: bool, reading: Reading) -> Table:
-    outline, features, count = reading.outline, reading.features, len(reading.passages)
+    outline, count = reading.outline, len(reading.passages)
     zone = comment_zone(reading) if reading.type.posts_field != POSTS.name else np.ones(count, np.intp)
     if not zone.any() or not len(
         (records := find_stretches(reading, zone, stamps := find_stamps(reading, zone))).first
@@ -146,7 +146,7 @@ def _rows(as_comments: bool, reading: Reading) -> Table:
         "named_quote": [named("quote", one) for one in names],
         "holds_headline": (records.first <= reading.headline) & (reading.headline < records.last),
         "after_headline": records.first > reading.headline,
-        "aside": (features["in_aside"] + features["in_footer"] + features["in_nav"])[records.first],
+        "aside": reading.in_margins[records.first],
     }
     looks = {names: names - STATE for names in set(outline.names)}
     bags: Bags = {

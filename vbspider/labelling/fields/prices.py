@@ -12,7 +12,7 @@ import numpy as np
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import any_named
 from vbspider.labelling.features import Columns
-from vbspider.labelling.fields.amounts import notation_of, offers_of_cards, shown_amounts
+from vbspider.labelling.fields.amounts import is_declared_free, notation_of, offers_of_cards, shown_amounts
 from vbspider.labelling.fields.candidates import (
     LEAST_IN_VIEW,
     Candidate,
@@ -168,7 +168,7 @@ def _price_rows(reading: Reading) -> Table:
         if claim.source != "microdata" or claim.value not in leaked
         if (source := "offer" if name == "price" or value in public else "regular")
     ]
-    home, is_free = notation.currency, read_amount(reading.declared.first("price") or "", notation) == 0
+    home, is_free = notation.currency, is_declared_free(reading)
     pairs = list(_discounts(reading, on_page))
     after, before = {low.key for low, _ in pairs}, {high.key for _, high in pairs}
     for one in on_page + declared:
