@@ -4,11 +4,11 @@ import asyncio
 import sys
 
 from vbspider.errors import BrowserError
-from vbspider.render.chromium.browser import Chromium
+from vbspider.render.chromium.manager import start_chromium
 
 
 async def main() -> None:
-    await (await Chromium.start(None, [])).close()
+    await (await start_chromium(None)).close()
 
 
 try:

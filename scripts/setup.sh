@@ -27,6 +27,8 @@ packages() {
     fi
     echo "Installing the Python packages into $venv"
     "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+    # pip compiles all but an editable package. Under PYTHONDONTWRITEBYTECODE every process would do so anew.
+    "$venv/bin/python" -m compileall -q vbspider
     "$venv/bin/python" -c 'import lightgbm' 2>/dev/null || apt_install libgomp1 ||
         fail "LightGBM needs the OpenMP library: install libgomp, or on macOS run: brew install libomp"
 }

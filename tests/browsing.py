@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from conftest import PATIENCE
 from playwright.sync_api import sync_playwright
 
-from vbspider.render.chromium.browser import candidates
+from vbspider.render.chromium.programs import candidates
 
 # Scrolls to the first passage that holds `line`, and gives where `part` of it is drawn, or else the whole passage.
 WHERE = """([line, part]) => {

@@ -70,6 +70,13 @@ def render(pytestconfig):
     loop.close()
 
 
+@pytest.fixture(params=[False, True], ids=["piped", "driven"])
+def driven(request, monkeypatch):
+    """Whether Playwright drives the browsers of this process, as it does on Windows."""
+    monkeypatch.setattr("vbspider.render.chromium.manager.HAS_PIPES", not request.param)
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def extractor():
     with Extractor(timeout=PATIENCE) as warm:

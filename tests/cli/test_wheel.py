@@ -15,7 +15,7 @@ from network import RESOLVER, Proxy
 from projects import samples, stat
 from stories import headline, index, story
 
-from vbspider.render.chromium.browser import candidates
+from vbspider.render.chromium.programs import candidates
 
 CHECKOUT = Path(__file__).parents[2]
 

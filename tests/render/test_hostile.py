@@ -26,6 +26,7 @@ from vbspider.render.chromium import manager as managing
 from vbspider.render.chromium import static, tabs
 from vbspider.render.chromium.manager import BrowserManager
 from vbspider.render.chromium.static import StaticRenderer
+from vbspider.render.chromium.tab import evaluate
 from vbspider.render.chromium.tabs import TabPool
 from vbspider.runtime import workers
 
@@ -55,7 +56,7 @@ def test_hostile_pages_in_a_crawl(urls, crawl, tmp_path, mode):
     assert outcome.code == 0
 
 
-def test_hostile_pages_through_the_api(urls):
+def test_hostile_pages_through_the_api(urls, driven):
     with vbspider.Extractor(timeout=DEADLINE) as extractor:
         results = {urls[url]: result for url, result in extractor.extract_all(urls)}
     reasons = {kind: reason for kind, (reason, _) in LOSSES.items()}
@@ -71,7 +72,7 @@ def test_endless_stylesheets_leave_room_for_the_next_pages(serve):
     async def main():
         async with vbspider.Extractor(timeout=PATIENCE) as extractor:
             first = asyncio.create_task(extractor.extract_async(article("Alby", hang), site.url, fetch_styles=True))
-            while sum(path.startswith("/hang") for path in site.paths) < 5:
+            while sum(path.startswith("/hang") for path in site.paths) < 5 and not first.done():
                 await asyncio.sleep(0.02)
             await extractor.extract_async(article("Brae", sheet("/own.css")), site.url, fetch_styles=True)
             asked = list(site.paths)
@@ -83,22 +84,25 @@ def test_endless_stylesheets_leave_room_for_the_next_pages(serve):
     assert ("/own.css" in asked, sum(path.startswith("/hang") for path in asked)) == (True, 5)
 
 
-async def open_tab(browser):
-    page = await browser.new_page()
-    return page, page
+async def open_tab(tab):
+    async def run(script):
+        async with tab.within(PATIENCE):
+            return await evaluate(tab.session, script)
+
+    return run
 
 
 def test_a_page_that_kills_the_browser_takes_no_neighbour_along():
     manager = BrowserManager()
     pool = TabPool(3, open_tab, manager)
 
-    async def killer(page):
+    async def killer(run):
         await asyncio.sleep(0.1)
         kill_browsers([manager.chromium.process])
-        await page.evaluate("new Promise(() => {})")
+        await run("new Promise(() => {})")
 
-    async def neighbour(page):
-        return await page.evaluate("new Promise((resolve) => setTimeout(resolve, 500, 'read'))")
+    async def neighbour(run):
+        return await run("new Promise((resolve) => setTimeout(resolve, 500, 'read'))")
 
     async def main():
         try:
@@ -110,8 +114,8 @@ def test_a_page_that_kills_the_browser_takes_no_neighbour_along():
     assert [getattr(result, "reason", result) for result in asyncio.run(main())] == ["read", "crash", "read", "read"]
 
 
-@pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe", "run-driver"])
-def test_a_scripted_page_outlives_its_tab_browser_or_driver(serve, victim):
+@pytest.mark.parametrize("victim", ["--type=renderer", "--remote-debugging-pipe"])
+def test_a_scripted_page_outlives_its_tab_or_browser(serve, victim, driven):
     def kill_once(_):
         if site.paths.count("/data") == 1:
             for process in set(psutil.Process().children(recursive=True)) - others:
@@ -127,7 +131,7 @@ def test_a_scripted_page_outlives_its_tab_browser_or_driver(serve, victim):
     assert (item.title, site.paths.count("/data")) == (headline("Alby"), 2)
 
 
-def test_a_frozen_browser_costs_no_page(monkeypatch):
+def test_a_frozen_browser_costs_no_page(monkeypatch, driven):
     monkeypatch.setattr(tabs, "CLOSE_SECONDS", 0.5)
     monkeypatch.setattr("vbspider.render.chromium.browser.CLOSE_SECONDS", 0.5)
 
@@ -147,7 +151,7 @@ def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
     pool = TabPool(2, open_tab, manager)
 
     def run(script):
-        return pool.retrying(lambda page: page.evaluate(script), PATIENCE)
+        return pool.retrying(lambda run: run(script), PATIENCE)
 
     def hoard(megabytes, ms):
         return f"new Promise((end) => (kept = new Uint8Array({megabytes} << 20).fill(1), setTimeout(end, {ms}, 1)))"
@@ -194,6 +198,7 @@ def test_workers_that_died_idle_or_grew_cost_no_page(render, monkeypatch):
 
 def test_a_killed_driver_leaves_no_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(managing, "HAS_PIPES", False)
 
     async def main():
         async with StaticRenderer(1, deadline=PATIENCE) as renderer:

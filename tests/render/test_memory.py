@@ -18,9 +18,8 @@ def test_a_static_tab_does_not_keep_the_trees_of_earlier_pages(monkeypatch):
         async with static.StaticRenderer(1, deadline=PATIENCE) as renderer:
             for _ in range(5):
                 await renderer.render(page, "https://site.example/", NoStyles(), FETCHED_AT)
-            [context] = renderer.manager.chromium.browser.contexts
-            session = await context.new_cdp_session(context.pages[0])
-            return (await session.send("Memory.getDOMCounters"))["nodes"]
+            [tab] = renderer.manager.chromium.tabs
+            return (await tab.session.send("Memory.getDOMCounters"))["nodes"]
 
     assert asyncio.run(nodes_left()) < 2 * 2000  # fewer than two pages have
 
@@ -28,19 +27,19 @@ def test_a_static_tab_does_not_keep_the_trees_of_earlier_pages(monkeypatch):
 def test_a_pool_that_has_grown_closes_all_unused_tabs_but_one(monkeypatch):
     monkeypatch.setattr(tabs, "SPARE_SECONDS", 0.01)
 
-    async def opener(browser):
-        page = await browser.new_page()
-        return page, page
+    async def as_it_is(tab):
+        return tab
 
     async def closed():
         manager = BrowserManager()
-        pool = TabPool(2, opener, manager, open_after=0.01)
+        pool = TabPool(2, as_it_is, manager, open_after=0.01)
         try:
             async with pool.tab() as outer, pool.tab() as inner:
-                spare = asyncio.ensure_future(inner.wait_for_event("close", timeout=PATIENCE * 1000))
-            await spare
+                pass
+            while len(manager.chromium.tabs) > 1:
+                await asyncio.sleep(0.02)
             await asyncio.sleep(0.1)
-            return inner.is_closed(), outer.is_closed()
+            return inner.is_lost, outer.is_lost
         finally:
             await manager.close()
 

@@ -141,19 +141,19 @@ def test_a_late_stylesheet_is_left_out_and_a_stuck_tab_replaced():
     with_renderer(test, deadline=6)
 
 
-def test_a_killed_tab_browser_or_driver_is_replaced():
+def test_a_killed_tab_browser_or_driver_is_replaced(driven):
     def driver_of(renderer):
         return next(parent for parent in browser_of(renderer).parents() if "run-driver" in parent.cmdline())
 
     async def test(renderer, render):
         await renderer.start()
-        for victims in (tabs_of, lambda _: [browser_of(renderer)], lambda _: [driver_of(renderer)]):
+        for victims in (tabs_of, lambda _: [browser_of(renderer)], lambda _: [driver_of(renderer)])[: 2 + driven]:
             started.append(browser_of(renderer))
             for process in victims(renderer):
                 process.kill()
             assert shown(await render("<p>again")) == ["again"]
         started.append(browser_of(renderer))
-        assert renderer.counts["browsers_started"] == 3
+        assert renderer.counts["browsers_started"] == 2 + driven
 
     started = []
     with_renderer(test)
@@ -161,7 +161,7 @@ def test_a_killed_tab_browser_or_driver_is_replaced():
 
 
 @pytest.mark.parametrize("path", ["/no/such/browser", "false"])
-def test_a_missing_browser_names_the_fix(path):
+def test_a_missing_browser_names_the_fix(path, driven):
     async def test(renderer, render):
         with pytest.raises(BrowserError, match="VB_BROWSER_PATH"):
             await render("<p>text")

@@ -11,7 +11,7 @@ from conftest import PATIENCE, Reply
 from projects import SAMPLES, by_path, run_spider, samples, stat, substance
 from stories import SENTENCES, headline, story
 
-from vbspider.render.chromium.browser import candidates
+from vbspider.render.chromium.programs import candidates
 from vbspider.render.scripts import find_scripts, is_tracker
 
 NEWS = [f"/news/{name}.html" for name in ("shell", "body", "comments", "hydrated")]

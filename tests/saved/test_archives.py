@@ -18,7 +18,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from vbspider.cli.replay import replay
-from vbspider.render.chromium.browser import candidates
+from vbspider.render.chromium.programs import candidates
 from vbspider.saved import read_input, read_page
 
 zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")

@@ -24,7 +24,7 @@ from vbspider.values.dates import find_dates
 from vbspider.values.prices import find_prices
 
 if TYPE_CHECKING:
-    from playwright.async_api import Page
+    from vbspider.render.chromium.tab import Tab
 
 BAND = 512  # pixels of height; passages are looked up by the bands that they touch
 WORDED = (Kind.TEXT, Kind.LONG_TEXT, Kind.LIST, Kind.NAMES, Kind.OUTLET, Kind.DOI)
@@ -103,8 +103,8 @@ def compare(snapshot: Snapshot, seen: Sequence[Sequence[Any]], labels: Mapping[s
     return result
 
 
-async def _visible_text(tab: Page, _: Snapshot) -> str | None:
-    found: str | None = await tab.evaluate(files(__package__).joinpath("visible.js").read_text("utf-8"))
+async def _visible_text(tab: Tab, _: Snapshot) -> str | None:
+    found: str | None = await tab.call(files(__package__).joinpath("visible.js").read_text("utf-8"))
     return found
 
 

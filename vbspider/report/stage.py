@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import orjson
 
@@ -14,12 +14,9 @@ from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import build_tree
 from vbspider.errors import PageError
 from vbspider.render.chromium.static import StaticRenderer
-from vbspider.render.chromium.tabs import VIEWPORT
+from vbspider.render.chromium.tab import VIEWPORT, Tab
 from vbspider.render.renderer import DEADLINE
 from vbspider.saved import SavedPage
-
-if TYPE_CHECKING:
-    from playwright.async_api import Page
 
 T = TypeVar("T")
 
@@ -37,13 +34,13 @@ class ScreenshotRenderer(StaticRenderer):
         super().__init__(1, browser_path=browser_path, deadline=deadline)
         self._turn = asyncio.Lock()
 
-    async def visit(self, page: SavedPage, look: Callable[[Page, Snapshot], Awaitable[T | None]]) -> tuple[Snapshot, T]:
+    async def visit(self, page: SavedPage, look: Callable[[Tab, Snapshot], Awaitable[T | None]]) -> tuple[Snapshot, T]:
         """The page's snapshot, and what `look` finds after it has called `show` in the tab. Raises PageError."""
         async with self._turn:
             for _ in range(2):  # a tab may be replaced between the two steps
                 snapshot = await self.render(page.html, page.url, page.styles, page.fetched_at)
                 try:
-                    async with self._pool.tab() as tab, asyncio.timeout(LOOK_SECONDS):
+                    async with self._pool.tab() as tab, tab.within(LOOK_SECONDS):
                         if (found := await look(tab, snapshot)) is not None:
                             return snapshot, found
                 except Exception as error:  # a dead driver raises a bare Exception
@@ -57,9 +54,9 @@ class ScreenshotRenderer(StaticRenderer):
     async def photograph_with_words(self, page: SavedPage) -> tuple[Snapshot, tuple[Screenshot, list[Any]]]:
         """Also each text node's words with their boxes."""
 
-        async def look(tab: Page, snapshot: Snapshot) -> tuple[Screenshot, list[Any]] | None:
+        async def look(tab: Tab, snapshot: Snapshot) -> tuple[Screenshot, list[Any]] | None:
             screenshot = await _screenshot(tab, snapshot)
-            return screenshot and (screenshot, orjson.loads(await tab.evaluate("wordBoxes()")))
+            return screenshot and (screenshot, orjson.loads(await tab.call("wordBoxes")))
 
         return await self.visit(page, look)
 
@@ -67,18 +64,16 @@ class ScreenshotRenderer(StaticRenderer):
 Stage = ScreenshotRenderer  # its name in docs/pixels.md
 
 
-async def _screenshot(tab: Page, snapshot: Snapshot) -> Screenshot | None:
+async def _screenshot(tab: Tab, snapshot: Snapshot) -> Screenshot | None:
     tree = await asyncio.to_thread(build_tree, snapshot)
     walls = [list(element.raw) for rule, element in tree.removed if rule == "wall"]
-    if not (height := min(await tab.evaluate("walls => show(walls)", walls), TALLEST)):
+    if not (height := min(await tab.call("show", walls), TALLEST)):
         return None
-    session = await tab.context.new_cdp_session(tab)
     tiles = []
     for top in range(0, height, TILE):
         clip = {"x": 0, "y": top, "width": VIEWPORT["width"], "height": min(TILE, height - top), "scale": 1}
         # A taller window would move whatever is sized in `vh`. This paints past the window and leaves it as it is.
         options = {"format": "webp", "quality": 70, "clip": clip, "captureBeyondViewport": True}
-        tiles.append((await session.send("Page.captureScreenshot", options))["data"])
-    await session.detach()
-    await tab.set_viewport_size(VIEWPORT)
+        tiles.append((await tab.session.send("Page.captureScreenshot", options))["data"])
+    await tab.emulate_screen()
     return Screenshot(height, tiles)

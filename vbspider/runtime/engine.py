@@ -16,7 +16,7 @@ from vbspider.fetch.loops import BrowserLoop
 from vbspider.fetch.network import Network
 from vbspider.fetch.styles import Styles
 from vbspider.render.activity import landmarks
-from vbspider.render.chromium.browser import RemoteBrowser
+from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.render.chromium.scripted import Run, ScriptedRenderer
 from vbspider.render.chromium.settling import Waiting
 from vbspider.render.chromium.static import SHEET_SHARE, StaticRenderer

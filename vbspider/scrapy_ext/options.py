@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from scrapy.http.request import NO_CALLBACK
 
 from vbspider.errors import InputError
-from vbspider.render.chromium.browser import RemoteBrowser
+from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.runtime.modes import CRAWL_MODES, checked_mode
 from vbspider.runtime.overrides import Overrides
 from vbspider.schema.own import Schema

@@ -21,9 +21,8 @@ from vbspider.render.renderer import Document
 from vbspider.render.scripts import is_tracker
 
 if TYPE_CHECKING:
-    from playwright.async_api import CDPSession
-
     from vbspider.fetch.sheet_cache import Download
+    from vbspider.render.chromium.devtools import Session
 
 KINDS = {"Stylesheet": "stylesheet", "Script": "script", "Document": "document", "XHR": "data", "Fetch": "data"}
 MAX_REQUESTS = 500
@@ -38,7 +37,7 @@ STAND_IN_SECONDS = 0.3  # so that what the page does next is the stand-in's doin
 
 
 class RequestInterceptor:
-    def __init__(self, session: CDPSession, frame: str, document: Document, network: Network) -> None:
+    def __init__(self, session: Session, frame: str, document: Document, network: Network) -> None:
         self.url = document.url  # of the document in the tab
         self.requests = 0
         self.navigations = 0
@@ -178,7 +177,7 @@ class StandInInterceptor(RequestInterceptor):
     """
 
     def __init__(
-        self, session: CDPSession, frame: str, document: Document, network: Network, earlier: Sequence[DataRequest]
+        self, session: Session, frame: str, document: Document, network: Network, earlier: Sequence[DataRequest]
     ) -> None:
         super().__init__(session, frame, document, network)
         answered = [request for request in earlier if not request.failed]
@@ -196,6 +195,6 @@ def _cors(requester: str | None) -> list[tuple[str, str]]:
     return [("Access-Control-Allow-Origin", requester or "*"), ("Access-Control-Allow-Credentials", "true")]
 
 
-async def fail(session: CDPSession, event: dict[str, Any]) -> None:
+async def fail(session: Session, event: dict[str, Any]) -> None:
     with suppress(Exception):
         await session.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})

@@ -10,36 +10,30 @@ import orjson
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.render.activity import Activity
+from vbspider.render.chromium.devtools import Session
 from vbspider.render.chromium.static import layout_source, source
+from vbspider.render.chromium.tab import evaluate
 from vbspider.render.limits import LIMITS, layout_fault
 from vbspider.render.renderer import Rendering
 
 if TYPE_CHECKING:
-    from playwright.async_api import CDPSession, Page
-
-
-class ScriptFailed(Exception):
-    """Our script threw. The message is JavaScript's."""
+    from playwright.async_api import Page
 
 
 class IsolatedWorld:
     """An isolated world of one document: the page can redefine `JSON`, `Map` or `getComputedStyle`, but not here."""
 
-    def __init__(self, session: CDPSession, context: int) -> None:
+    def __init__(self, session: Session, context: int) -> None:
         self._session = session
         self._context = context
 
     @classmethod
-    async def open(cls, session: CDPSession, frame: str) -> IsolatedWorld:
+    async def open(cls, session: Session, frame: str) -> IsolatedWorld:
         made = await session.send("Page.createIsolatedWorld", {"frameId": frame, "worldName": "vbspider"})
         return cls(session, made["executionContextId"])
 
     async def run(self, expression: str) -> Any:
-        call = {"expression": expression, "contextId": self._context, "awaitPromise": True, "returnByValue": True}
-        answer = await self._session.send("Runtime.evaluate", call)
-        if fault := answer.get("exceptionDetails"):
-            raise ScriptFailed(fault.get("exception", {}).get("description", fault["text"]).partition("\n")[0])
-        return answer["result"].get("value")
+        return await evaluate(self._session, expression, self._context)
 
 
 def layout_expression(ours: bool, ignore: Sequence[str], markup: bool) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -10,7 +11,9 @@ from contextlib import asynccontextmanager, suppress
 import psutil
 
 from vbspider.errors import BrowserError
-from vbspider.render.chromium.browser import Chromium, RemoteBrowser
+from vbspider.render.chromium.browser import Chromium
+from vbspider.render.chromium.piped import PipedChromium
+from vbspider.render.chromium.programs import RemoteBrowser, first_to_start
 
 ARGUMENTS = [
     "--disable-gpu",
@@ -20,7 +23,7 @@ ARGUMENTS = [
     "--blink-settings=imagesEnabled=false",
     # Each collection walks all parsed stylesheets. Helper threads and compiling cost more than busy cores get back.
     "--js-flags=--min-semi-space-size=8 --max-semi-space-size=8 --heap-growing-percent=300 "
-    "--single-threaded-gc --no-maglev",
+    "--single-threaded-gc --no-maglev --no-turbofan --always-sparkplug",
     # A new process for each site costs more than the page, and a tab holds no frame of another origin to keep apart.
     "--disable-site-isolation-trials",
     # The first three make a frame or a process anew for each page. This list replaces Playwright's, hence the others.
@@ -32,6 +35,24 @@ BROWSER_USES = 10_000
 BROWSER_BYTES, TAB_BYTES = 512 * 2**20, 256 * 2**20  # past the first plus the second for each tab, a browser is retired
 PROCESS_BYTES = 3 * 2**30  # past this, a tab is killed at once
 WATCH_SECONDS = 2.0
+HAS_PIPES = os.name == "posix"
+
+
+async def start_chromium(path: str | RemoteBrowser | None) -> Chromium:
+    """Raises BrowserError. Playwright is slow to import, and most crawls do without it."""
+
+    async def launch(program: str | None, sandbox: bool) -> Chromium:
+        if program and HAS_PIPES:
+            return await PipedChromium.launch(ARGUMENTS, program, sandbox)
+        from vbspider.render.chromium.driven import DrivenChromium
+
+        return await DrivenChromium.launch(ARGUMENTS, program, sandbox)
+
+    if isinstance(path, RemoteBrowser):
+        from vbspider.render.chromium.driven import DrivenChromium
+
+        return await DrivenChromium.connect(path)
+    return await first_to_start(path, launch)
 
 
 class BrowserManager:
@@ -108,9 +129,9 @@ class BrowserManager:
         """Whatever killed the last browser may kill the next as it starts, and a remote one may be restarting."""
         for pause in range(1, LAUNCHES if self.counts["browsers_started"] else 0):
             with suppress(BrowserError):
-                return await Chromium.start(self._path, ARGUMENTS)
+                return await start_chromium(self._path)
             await asyncio.sleep(pause)
-        return await Chromium.start(self._path, ARGUMENTS)
+        return await start_chromium(self._path)
 
     def _expire(self, chromium: Chromium, cause: str) -> None:
         """Have the browser replaced once its pages are done."""
@@ -130,5 +151,5 @@ class BrowserManager:
                     self.counts["tabs_killed"] += 1
                     with suppress(psutil.Error):
                         process.kill()
-                if sum(sizes.values()) > BROWSER_BYTES + TAB_BYTES * len(chromium.browser.contexts):
+                if sum(sizes.values()) > BROWSER_BYTES + TAB_BYTES * len(chromium.tabs):
                     self._expire(chromium, "memory")

@@ -3,45 +3,33 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from time import monotonic
-from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from vbspider.errors import PageError
 from vbspider.fetch.network import Network
 from vbspider.render.activity import Activity, DataRequest
+from vbspider.render.chromium.devtools import Message, Session
 from vbspider.render.chromium.interceptor import RequestInterceptor, StandInInterceptor, fail
-from vbspider.render.chromium.live_layout import IsolatedWorld, ScriptFailed, layout_expression, rendering
+from vbspider.render.chromium.live_layout import IsolatedWorld, layout_expression, rendering
 from vbspider.render.chromium.manager import BrowserManager
 from vbspider.render.chromium.settling import WAIT_SHARE, Waiting, reach_expression, settle
 from vbspider.render.chromium.static import source
+from vbspider.render.chromium.tab import ScriptFailed, Tab
 from vbspider.render.chromium.tab_cookies import TabCookies, lend_cookies, return_cookies, tab_cookies
-from vbspider.render.chromium.tabs import VIEWPORT, TabPool
+from vbspider.render.chromium.tabs import TabPool
 from vbspider.render.limits import check_size
 from vbspider.render.renderer import Document, Rendering
 
-if TYPE_CHECKING:
-    from playwright.async_api import Browser, CDPSession, Dialog, Frame, Page, ProxySettings, ViewportSize
-
-# What the interceptor is not asked for, such as a WebSocket, goes to a proxy that cannot exist.
-NOWHERE: ProxySettings = {"server": "http://vbspider.invalid", "bypass": "<-loopback>"}
 # The page is laid out for the whole viewport, but only this corner of it is drawn. Nobody sees it.
-SURFACE: ViewportSize = {"width": 64, "height": 64}
-METRICS = {
-    **VIEWPORT,
-    "screenWidth": VIEWPORT["width"],
-    "screenHeight": VIEWPORT["height"],
-    "deviceScaleFactor": 1,
-    "mobile": False,
-    "dontSetVisibleSize": True,
-}
+SURFACE = {"width": 64, "height": 64}
 TAB_USES = 200  # pages leave more behind than on the static path
-TAB_SECONDS = 1.5  # that a page waits before one more tab is opened: the few samples of "auto" need only one
+TAB_SECONDS = 0.4  # that a page waits before one more tab is opened: the few samples of "auto" need only one
 
 
 @dataclass(frozen=True)
@@ -55,26 +43,17 @@ class Run:
 
 @dataclass
 class _ScriptedTab:
-    session: CDPSession
+    opened: Tab
     frame: str
     interceptor: RequestInterceptor | None = None
     address: str = "about:blank"
     moved: asyncio.Event = field(default_factory=asyncio.Event)
     agent: tuple[str, str] | None = None
-    deadline: asyncio.Timeout | None = None
+    _replies: set[asyncio.Task[None]] = field(default_factory=set)
 
-    @asynccontextmanager
-    async def within(self, seconds: float) -> AsyncIterator[None]:
-        """A deadline that also ends when the tab dies, since Playwright then leaves DevTools calls unanswered."""
-        try:
-            async with asyncio.timeout(0 if self.address == "lost" else seconds) as self.deadline:
-                yield
-        except TimeoutError:
-            if self.address == "lost":
-                raise ConnectionError("the tab has died") from None
-            raise
-        finally:
-            self.deadline = None
+    @property
+    def session(self) -> Session:
+        return self.opened.session
 
     async def go(self, url: str) -> None:
         """From the blank page's own script: a navigation by the browser would start a new process for each site."""
@@ -88,21 +67,26 @@ class _ScriptedTab:
             self.moved.clear()
             await self.moved.wait()
 
-    def navigated(self, frame: Frame) -> None:
-        if frame.parent_frame is None:
-            self.address = frame.url
+    def navigated(self, event: Message) -> None:
+        if event["frame"]["id"] == self.frame:
+            self.address = event["frame"]["url"]
             self.moved.set()
 
-    def lost(self, *_: object) -> None:
-        self.address = "lost"
-        if self.deadline and not self.deadline.expired():
-            self.deadline.reschedule(0)
-
-    async def paused(self, event: dict[str, Any]) -> None:
+    def paused(self, event: Message) -> None:
         if self.interceptor:
             self.interceptor.paused(event)
         else:
-            await fail(self.session, event)
+            self.reply(fail(self.session, event))
+
+    def reply(self, answering: Awaitable[object]) -> None:
+        """For an event that nobody waits on."""
+
+        async def answer() -> None:
+            with suppress(Exception):  # the tab may be gone
+                await answering
+
+        self._replies.add(task := asyncio.create_task(answer()))
+        task.add_done_callback(self._replies.discard)
 
 
 class ScriptedRenderer:
@@ -127,7 +111,7 @@ class ScriptedRenderer:
         check_size(document.html)
 
         async def visit(tab: _ScriptedTab) -> Rendering:
-            async with tab.within(self._deadline):
+            async with tab.opened.within(self._deadline):
                 given = await _prepare(tab, network)
                 parts = tab.session, tab.frame, document, network
                 interceptor = tab.interceptor = (
@@ -145,37 +129,29 @@ class ScriptedRenderer:
 
         return await self._pool.retrying(visit, self._deadline, await network.identity(), network.scope)
 
-    async def _open(self, browser: Browser) -> tuple[Page, _ScriptedTab]:
-        page = await browser.new_page(viewport=SURFACE, proxy=NOWHERE, service_workers="block", accept_downloads=False)
-        await page.add_init_script(f"({source('watch.js')})({source('activity.js')})")
-        session = await page.context.new_cdp_session(page)
-        tab = _ScriptedTab(session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
+    async def _open(self, opened: Tab) -> _ScriptedTab:
+        def dismiss(dialog: Message) -> None:
+            self.counts["blocked/dialog"] += 1
+            tab.reply(session.send("Page.handleJavaScriptDialog", {"accept": dialog["type"] == "beforeunload"}))
+
+        session = opened.session
+        tab = _ScriptedTab(opened, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
         session.on("Fetch.requestPaused", tab.paused)
-        page.on("framenavigated", tab.navigated)  # our session's own would come with twenty other events a page
-        page.on("crash", tab.lost)
-        page.on("close", tab.lost)
-        page.on("dialog", self._dialog)
-        page.context.on("page", self._pop_up)
+        session.on("Page.frameNavigated", tab.navigated)
+        session.on("Page.javascriptDialogOpening", dismiss)
+        opened.on_pop_up = lambda: self.counts.update(["blocked/pop_up"])  # a script can still click a link
+        await session.send("Page.enable")
         await session.send("Fetch.enable")
-        await session.send("Emulation.setDeviceMetricsOverride", METRICS)
-        return page, tab
-
-    async def _dialog(self, dialog: Dialog) -> None:
-        self.counts["blocked/dialog"] += 1
-        with suppress(Exception):  # the tab may be gone
-            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
-
-    async def _pop_up(self, page: Page) -> None:
-        """watch.js disables `window.open`, but a link can still be clicked. Its tab would outlive the page."""
-        self.counts["blocked/pop_up"] += 1
-        with suppress(Exception):
-            await page.close()
+        watch = f"({source('watch.js')})({source('activity.js')})"
+        await session.send("Page.addScriptToEvaluateOnNewDocument", {"source": watch})
+        await session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
+        await session.send("Emulation.setVisibleSize", SURFACE)
+        await opened.emulate_screen(dontSetVisibleSize=True)
+        return tab
 
     async def _load(
         self, tab: _ScriptedTab, interceptor: RequestInterceptor, waiting: Waiting, run: Run, read: str
     ) -> tuple[list[str], Activity]:
-        from playwright.async_api import Error
-
         end = monotonic() + self._deadline * WAIT_SHARE
         await tab.go(interceptor.url)
         followed = 0
@@ -189,7 +165,7 @@ class ScriptedRenderer:
                 return answer, Activity.of(reach, requests, growth)
             except ScriptFailed as error:
                 raise PageError(f"the page could not be waited for: {error}", "layout") from None
-            except Error:
+            except Exception:
                 if followed == interceptor.navigations:  # so the world did not go with its document
                     raise
                 followed += 1

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import orjson
@@ -17,17 +17,15 @@ from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.fetch.styles import DataStyles, Sheet, Styles
-from vbspider.render.chromium.browser import RemoteBrowser
 from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.render.chromium.slimming import slim_css, slim_html
-from vbspider.render.chromium.tabs import VIEWPORT, TabPool
+from vbspider.render.chromium.tab import Tab, evaluate
+from vbspider.render.chromium.tabs import TabPool
 from vbspider.render.limits import LIMITS, MAX_CSS_CHARACTERS, check_size, layout_fault
 from vbspider.render.renderer import DEADLINE
 from vbspider.render.vocabulary import VOCABULARY
 from vbspider.render.xhtml import as_html
-
-if TYPE_CHECKING:
-    from playwright.async_api import Browser, Page
 
 MAX_TABS = 8  # by default: one Python process cannot feed more
 SHEET_SHARE = 0.5  # of the deadline, after which a page is laid out without its late stylesheets
@@ -103,8 +101,8 @@ class StaticRenderer:
         self._deadline = deadline
         self.manager = BrowserManager(browser_path)
         self.counts = self.manager.counts
-        self._pool = TabPool(self.tabs, self._open, self.manager)
-        self._garbage: WeakKeyDictionary[Page, int] = WeakKeyDictionary()  # each tab's characters since it collected
+        self._pool = TabPool(self.tabs, self._prepare, self.manager)
+        self._garbage: WeakKeyDictionary[Tab, int] = WeakKeyDictionary()  # each tab's characters since it collected
 
     async def __aenter__(self) -> Self:
         return self
@@ -153,10 +151,11 @@ class StaticRenderer:
             self.counts["stylesheets/over_budget"] += 1
         return Snapshot(url, fetched_at, layout)
 
-    async def _open(self, browser: Browser) -> tuple[Page, Page]:
-        page = await browser.new_page(java_script_enabled=False, offline=True, viewport=VIEWPORT)
-        await page.evaluate(_script(self.wrapper))
-        return page, page
+    async def _prepare(self, tab: Tab) -> Tab:
+        await tab.session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        await tab.emulate_screen()
+        await evaluate(tab.session, _script(self.wrapper))
+        return tab
 
     async def _try(self, job: _LayoutJob) -> str | None:
         answer = await self._pool.retrying(lambda tab: self._lay_out(tab, job), self._deadline, site=job.styles.scope)
@@ -164,25 +163,25 @@ class StaticRenderer:
             raise layout_fault(answer[1:])
         return answer
 
-    async def _lay_out(self, tab: Page, job: _LayoutJob) -> str | None:
+    async def _lay_out(self, tab: Tab, job: _LayoutJob) -> str | None:
         """The tab's answer, or None if stylesheets must be downloaded first."""
         clock = asyncio.get_running_loop().time
         started = clock()
         message: dict[str, Any] = {"html": job.html, "url": job.url, "scope": job.styles.scope, "sheets": []}
-        async with asyncio.timeout(job.seconds):
-            answer: str | None = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
+        async with tab.within(job.seconds):
+            answer: str | None = await tab.call(RENDER, message | {"ignore": job.ignore})
             while answer and answer.startswith("["):
                 needed = orjson.loads(answer)
                 job.request(needed)
                 if await job.wait(CACHED_SHEET_SECONDS) or job.seconds <= job.reserve:
                     message = {"sheets": [[url, job.sheet(url, slim=self.slims)] for url in needed]}
-                    answer = await tab.evaluate(RENDER, message | {"ignore": job.ignore})
+                    answer = await tab.call(RENDER, message | {"ignore": job.ignore})
                 else:
                     answer = None
             self._garbage[tab] = self._garbage.get(tab, 0) + len(job.html) + len(answer or "")
             if self._garbage[tab] > COLLECTED_AFTER:
                 del self._garbage[tab]
                 self.counts["garbage_collections"] += 1
-                await tab.request_gc()
+                await tab.session.send("HeapProfiler.collectGarbage")
         job.seconds -= clock() - started
         return answer

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 from vbspider.fetch.network import Cookie, Network
 
 if TYPE_CHECKING:
-    from playwright.async_api import CDPSession
+    from vbspider.render.chromium.devtools import Session
 
 TabCookies = dict[tuple[str, str, str], Cookie]  # by domain, path and name
 
 
-async def tab_cookies(session: CDPSession) -> TabCookies:
+async def tab_cookies(session: Session) -> TabCookies:
     cookies = (await session.send("Network.getAllCookies"))["cookies"]
     return {(cookie["domain"], cookie["path"], cookie["name"]): cookie for cookie in cookies}
 
 
-async def lend_cookies(session: CDPSession, network: Network) -> TabCookies:
+async def lend_cookies(session: Session, network: Network) -> TabCookies:
     """Returns the cookies as the tab has taken them."""
     if not (cookies := await network.lend_cookies()):
         return {}

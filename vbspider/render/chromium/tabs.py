@@ -6,17 +6,14 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from vbspider.errors import PageError, VbspiderError
-from vbspider.render.chromium.browser import CLOSE_SECONDS, Chromium, while_alive
+from vbspider.render.chromium.browser import CLOSE_SECONDS, Chromium
 from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.chromium.tab import Tab
 from vbspider.render.chromium.tab_queue import TabQueue
 
-if TYPE_CHECKING:
-    from playwright.async_api import Browser, Page, ViewportSize
-
-VIEWPORT: ViewportSize = {"width": 1280, "height": 900}
 OPEN_SECONDS = 30
 ATTEMPTS = 3  # the first may fail for another page's fault, so the others have the browser to themselves
 TAB_USES = 1000  # a tab's heap only grows
@@ -27,8 +24,8 @@ R = TypeVar("R")
 
 
 @dataclass(eq=False)
-class Tab(Generic[T]):
-    page: Page
+class _Pooled(Generic[T]):
+    opened: Tab
     handle: T
     chromium: Chromium
     owner: Hashable
@@ -37,24 +34,24 @@ class Tab(Generic[T]):
 
 
 class TabPool(Generic[T]):
-    """At most `size` tabs of one browser. `opener` makes a page in a context of its own, and the handle to lend."""
+    """At most `size` tabs of one browser. `prepare` makes a new tab ready, and gives the handle to lend."""
 
     def __init__(
         self,
         size: int,
-        opener: Callable[[Browser], Awaitable[tuple[Page, T]]],
+        prepare: Callable[[Tab], Awaitable[T]],
         manager: BrowserManager,
         uses: int = TAB_USES,
         open_after: float = 0,
     ) -> None:
         self._size = size
-        self._opener = opener
+        self._prepare = prepare
         self._manager = manager
         self._uses = uses
         self._queue = TabQueue(size, open_after)
         self._lent = 0
-        self._busy: set[Tab[T]] = set()
-        self._idle: list[Tab[T]] = []
+        self._busy: set[_Pooled[T]] = set()
+        self._idle: list[_Pooled[T]] = []
         self._shrinks = bool(open_after)
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -110,8 +107,8 @@ class TabPool(Generic[T]):
                     raise PageError(f"the browser failed on this page {ATTEMPTS} times: {cause}", "crash") from error
                 self._manager.counts["retries"] += 1
 
-    async def _take(self, owner: Hashable, site: str) -> Tab[T]:
-        self._idle = [tab for tab in self._idle if tab.chromium is self._manager.chromium and not tab.page.is_closed()]
+    async def _take(self, owner: Hashable, site: str) -> _Pooled[T]:
+        self._idle = [tab for tab in self._idle if tab.chromium is self._manager.chromium and not tab.opened.is_lost]
         if owned := [tab for tab in reversed(self._idle) if tab.owner == owner]:
             self._idle.remove(tab := max(owned, key=lambda tab: site in tab.sites))
             return tab
@@ -121,27 +118,26 @@ class TabPool(Generic[T]):
             return await self._open(owner)
         return await self._open(owner)
 
-    async def _open(self, owner: Hashable) -> Tab[T]:
+    async def _open(self, owner: Hashable) -> _Pooled[T]:
+        chromium = await self._manager.running()
         try:
-            chromium = await self._manager.running()
-        except TimeoutError as error:  # which is not the page's
-            raise ConnectionError("the browser died as it started") from error
-        try:
-            page, handle = await while_alive(chromium.browser, self._opener(chromium.browser), OPEN_SECONDS)
+            opened = await asyncio.wait_for(chromium.new_tab(), OPEN_SECONDS)
+            async with opened.within(OPEN_SECONDS):
+                handle = await self._prepare(opened)
         except Exception as error:  # a dead driver raises a bare Exception
             await self._manager.retire(chromium)
             raise ConnectionError(f"no tab could be opened: {error}") from error
         self._manager.counts["tabs_opened"] += 1
-        return Tab(page, handle, chromium, owner)
+        return _Pooled(opened, handle, chromium, owner)
 
-    def _close_spare(self, tab: Tab[T], uses: int) -> None:
+    def _close_spare(self, tab: _Pooled[T], uses: int) -> None:
         if tab.uses == uses and tab in self._idle[:-1] and tab.chromium is self._manager.chromium:
             self._idle.remove(tab)
             self._closing.add(closing := asyncio.create_task(self._discard(tab)))
             closing.add_done_callback(self._closing.discard)
 
-    async def _discard(self, tab: Tab[T]) -> None:
+    async def _discard(self, tab: _Pooled[T]) -> None:
         try:
-            await asyncio.wait_for(tab.page.close(), CLOSE_SECONDS)
+            await asyncio.wait_for(tab.opened.close(), CLOSE_SECONDS)
         except Exception:
             await self._manager.retire(tab.chromium)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64decode
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
@@ -10,8 +11,9 @@ from scrapy.utils.misc import load_object
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from vbspider.errors import BrowserError, InputError
-from vbspider.render.chromium.browser import Chromium, RemoteBrowser, candidates
-from vbspider.render.chromium.tabs import VIEWPORT
+from vbspider.render.chromium.driven import DrivenChromium
+from vbspider.render.chromium.programs import RemoteBrowser, candidates, first_to_start
+from vbspider.render.chromium.tab import VIEWPORT
 from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.options import browser_of
 
@@ -30,7 +32,7 @@ class ChromiumProvider:
     def __init__(self, settings: BaseSettings, config: Config) -> None:
         self._path = browser_of(settings)
         self.is_remote = isinstance(self._path, RemoteBrowser)
-        self._chromium: Chromium | None = None
+        self._chromium: DrivenChromium | None = None
         self._own: Any = None
         self._started = False
         self._config = config
@@ -46,7 +48,10 @@ class ChromiumProvider:
             return await self._launch_own()
         if self._chromium:  # it has died, but its driver may live
             await self._chromium.close()
-        self._chromium = await Chromium.start(self._path, ARGUMENTS)
+        if isinstance(self._path, RemoteBrowser):
+            self._chromium = await DrivenChromium.connect(self._path)
+        else:
+            self._chromium = await first_to_start(self._path, partial(DrivenChromium.launch, ARGUMENTS))
         return self._chromium.browser
 
     async def close(self) -> None:

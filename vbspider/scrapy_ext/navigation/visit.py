@@ -14,9 +14,10 @@ from scrapy.utils.misc import load_object
 
 from vbspider.errors import InputError, PageError
 from vbspider.render.activity import Activity
-from vbspider.render.chromium.live_layout import IsolatedWorld, ScriptFailed, layout_expression, rendering
+from vbspider.render.chromium.live_layout import IsolatedWorld, layout_expression, rendering
 from vbspider.render.chromium.settling import WAIT_SHARE, Waiting, reach_expression, settle
 from vbspider.render.chromium.static import source
+from vbspider.render.chromium.tab import ScriptFailed
 from vbspider.render.chromium.tab_cookies import lend_cookies, return_cookies, tab_cookies
 from vbspider.scrapy_ext.navigation.gate import RequestGate
 from vbspider.scrapy_ext.navigation.traffic import TabTraffic

@@ -1,0 +1,107 @@
+"""A Chromium that is our own child process, and is driven through its pipe. It ends by itself when we do."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+import socket
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from tempfile import TemporaryFile
+
+from vbspider.render.chromium.browser import START_SECONDS, Chromium
+from vbspider.render.chromium.devtools import DevToolsError, Message, Pipe, PipeSession
+from vbspider.render.chromium.tab import NO_BYPASS, NO_PROXY, Tab
+
+# Chromium reads descriptor 3 and writes to 4, and `subprocess` can only set the first three.
+WITH_PIPE = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh")
+# It is to work unattended, at full speed in every tab, and to call no service of its makers.
+UNATTENDED = """--headless --remote-debugging-pipe --no-startup-window --no-first-run --log-level=3 --hide-scrollbars
+    --mute-audio --password-store=basic --use-mock-keychain --force-color-profile=srgb --disable-dev-shm-usage
+    --disable-field-trial-config --disable-background-networking --disable-component-update --disable-breakpad
+    --disable-extensions --disable-component-extensions-with-background-pages --disable-default-apps
+    --disable-background-timer-throttling --disable-backgrounding-occluded-windows --disable-renderer-backgrounding
+    --disable-hang-monitor --disable-ipc-flooding-protection --disable-back-forward-cache"""
+
+
+class PipedChromium(Chromium):
+    def __init__(self, child: subprocess.Popen[bytes], pipe: Pipe) -> None:
+        super().__init__()
+        self._child, self._pipe, self._session = child, pipe, PipeSession(pipe)
+        self._contexts: dict[str, Tab] = {}
+        self._closing: set[asyncio.Task[None]] = set()
+        pipe.closed.add_done_callback(self._lose_tabs)
+        self._session.on("Target.targetCreated", self._close_pop_up)
+
+    @classmethod
+    async def launch(cls, arguments: Sequence[str], program: str, sandbox: bool) -> PipedChromium:
+        """Raises ConnectionError."""
+        command = [*WITH_PIPE, program, *UNATTENDED.split(), *arguments, *([] if sandbox else ["--no-sandbox"])]
+        ours, theirs = socket.socketpair()
+        _, pipe = await asyncio.get_running_loop().create_connection(Pipe, sock=ours)
+        with TemporaryFile() as log:
+            with theirs:  # in a session of its own, so that the pages in flight are still finished after Ctrl-C
+                child = subprocess.Popen(command, stdin=theirs.fileno(), stdout=log, stderr=log, start_new_session=True)
+            chromium = cls(child, pipe)
+            chromium.sandboxed = sandbox
+            try:
+                async with asyncio.timeout(START_SECONDS):
+                    await chromium._find_process(chromium._session)
+                    await chromium._session.send("Target.setDiscoverTargets", {"discover": True})
+            except BaseException as error:
+                chromium._kill()
+                if not isinstance(error, Exception):
+                    raise
+                log.seek(0)
+                said = log.read().decode(errors="replace").strip().partition("\n")[0]
+                raise ConnectionError(said or str(error) or "it did not answer") from error
+        return chromium
+
+    async def new_tab(self) -> Tab:
+        send = self._session.send
+        context = await send("Target.createBrowserContext", {"proxyServer": NO_PROXY, "proxyBypassList": NO_BYPASS})
+        await send("Browser.setDownloadBehavior", context | {"behavior": "deny"})
+        target = await send("Target.createTarget", context | {"url": "about:blank"})
+        name = (await send("Target.attachToTarget", target | {"flatten": True}))["sessionId"]
+
+        async def close() -> None:
+            self.tabs.discard(tab)
+            del self._contexts[context["browserContextId"]], self._pipe.listeners[name]
+            await send("Target.disposeBrowserContext", context)
+
+        tab = self._contexts[context["browserContextId"]] = Tab(PipeSession(self._pipe, name), close)
+        self.tabs.add(tab)
+        tab.session.on("Inspector.targetCrashed", tab.lose)
+        tab.session.on("Inspector.detached", tab.lose)
+        return tab
+
+    async def close(self) -> None:
+        try:
+            await super().close()
+        finally:
+            self._kill()
+
+    async def _quit(self) -> None:
+        """A whole Chrome then removes its temporary profile."""
+        await self._session.send("Browser.close")
+        await asyncio.to_thread(self._child.wait)
+
+    def _kill(self) -> None:
+        self._pipe.transport.abort()
+        if self._child.returncode is None:  # until it is waited for, its id cannot be another's
+            with suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL)
+            self._child.wait()
+
+    def _close_pop_up(self, event: Message) -> None:
+        async def close() -> None:
+            with suppress(DevToolsError, ConnectionError):
+                await self._session.send("Target.closeTarget", {"targetId": target["targetId"]})
+
+        target = event["targetInfo"]
+        if target["type"] == "page" and (opener := self._contexts.get(target.get("browserContextId"))):
+            opener.on_pop_up()
+            self._closing.add(closing := asyncio.create_task(close()))
+            closing.add_done_callback(self._closing.discard)
