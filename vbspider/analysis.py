@@ -13,6 +13,7 @@ from vbspider.blocks.focus import Region, find_region
 from vbspider.blocks.model import BlockTree
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.blocks.tree import build_tree
+from vbspider.labelling.steps import Steps, finished
 from vbspider.schema.items import Item
 from vbspider.schema.links import Link
 from vbspider.schema.types.other import PageItem
@@ -94,6 +95,10 @@ def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Ana
 
 def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace:
     """The analysis, with the tree and the scores that led to it."""
+    return finished(tracing(snapshot, build_tree(snapshot), options, links=links))
+
+
+def tracing(snapshot: Snapshot, tree: BlockTree, options: Options, *, links: bool = False) -> Steps[Trace]:
     # Imported here, so that a process that only receives results never loads numpy.
     from vbspider.labelling import labeller
     from vbspider.labelling.links import read_links
@@ -103,7 +108,6 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
     from vbspider.values.main_entity import main_entity
 
     model = load_model(options.model_dir)
-    tree = build_tree(snapshot)
     counts = {"blocks": len(tree.blocks), **Counter(rule for rule, _ in tree.removed)}
     if not tree.passages:
         item: Item = PageItem(
@@ -111,9 +115,10 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
         )
         return Trace(Analysis(item, "other", {"other": 1.0}, "empty", find_region(tree), counts, []), tree, None, {})
     reading = Reading(tree, snapshot.url, snapshot.fetched_at, options.locale)
+    yield
     model, schema = model.for_page(reading), model.schema
     is_new = options.page_type != "auto" and schema.types[options.page_type].taught
-    odds = labeller.focus(model, reading, "other" if is_new else options.page_type)
+    odds = yield from labeller.focus(model, reading, "other" if is_new else options.page_type)
     own = _own_reader(model, reading) if schema else None
     if own:
         odds = own.probabilities(odds)
@@ -121,7 +126,7 @@ def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace
     page_type = detected if options.page_type == "auto" else options.page_type
     if schema.type_named(page_type).taught and not is_new:
         labeller.settle(model, reading, "other")
-    labeller.label(model, reading)
+    yield from labeller.label(model, reading)
     item, answers = labeller.assemble(model, reading)
     if own:
         item = own.extended(item, page_type)

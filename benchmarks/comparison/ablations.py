@@ -18,6 +18,7 @@ from vbspider.datasets.labels import LabelledPage
 from vbspider.labelling import labeller
 from vbspider.labelling.model import MANIFEST, Model, load_model
 from vbspider.labelling.reading import Reading
+from vbspider.labelling.steps import finished
 from vbspider.training.examples import Example, Layout
 
 from ..comparison_store import Store
@@ -90,8 +91,8 @@ class Ablation:
     def extract(self, model: Model, snapshot: Snapshot | None) -> Item:
         if not (reading := self.read(snapshot)):
             return {}
-        labeller.focus(model, reading, self.page_type)
-        labeller.label(model, reading)
+        finished(labeller.focus(model, reading, self.page_type))
+        finished(labeller.label(model, reading))
         return asdict(labeller.assemble(model, reading)[0])
 
 

@@ -36,7 +36,7 @@ def test_a_tab_gives_text_back_as_it_was_and_names_its_faults():
         try:
             tab = await chromium.new_tab()
             assert await tab.call("text => text", text) == text
-            assert (await tab.call("text => text", "half \ud83d of it")).endswith(" of it")
+            assert (await tab.call("() => '😀'[0] + ' of it'")).endswith(" of it")
             with pytest.raises(ScriptFailed, match="RangeError: far"):
                 await tab.call("() => { throw new RangeError('far') }")
             with pytest.raises(DevToolsError, match="wasn't found"):

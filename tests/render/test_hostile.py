@@ -29,6 +29,7 @@ from vbspider.render.chromium.static import StaticRenderer
 from vbspider.render.chromium.tab import evaluate
 from vbspider.render.chromium.tabs import TabPool
 from vbspider.runtime import workers
+from vbspider.runtime.jobs import Job
 
 DEADLINE = 8
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
@@ -175,7 +176,7 @@ def test_browsers_are_retired_by_pages_and_by_memory(monkeypatch):
 
 
 def test_workers_that_died_idle_or_grew_cost_no_page(render, monkeypatch):
-    job = workers.Job(render(article("Alby")), "news")
+    job = Job(render(article("Alby")), "news")
 
     async def main():
         pool = workers.Workers(2, None, None, PATIENCE)

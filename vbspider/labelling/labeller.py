@@ -13,6 +13,7 @@ from vbspider.labelling.page_type import is_signed_text
 from vbspider.labelling.paging import find_next_page
 from vbspider.labelling.plans import DETECTING, plan_of
 from vbspider.labelling.reading import Reading
+from vbspider.labelling.steps import Steps, finished
 from vbspider.labelling.task import Task
 from vbspider.schema.fields import Kind
 from vbspider.schema.items import Item
@@ -20,20 +21,26 @@ from vbspider.schema.page_types import TYPES
 
 
 def run(model: Model, reading: Reading, task: Task) -> None:
+    finished(_running(model, reading, task))
+
+
+def _running(model: Model, reading: Reading, task: Task) -> Steps[None]:
     table = task.rows(reading)
+    yield
     if (scorer := model.scorer(task.name)) and len(table.at):
         logits, weighed = scorer.score(table)
         logits = reading.correction.apply(task.name, reading, table, logits, model.page_types)
         reading.conclude(task, table, logits, weighed)
     else:
         reading.record(task, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
+    yield
 
 
-def focus(model: Model, reading: Reading, page_type: str) -> dict[str, float]:
+def focus(model: Model, reading: Reading, page_type: str) -> Steps[dict[str, float]]:
     """Settle the page's type ("auto": the likeliest) and its main region. Gives each type's probability."""
     reading.correction = model.corrections.get(site_of(reading.url), reading.correction)
     for task in DETECTING:
-        run(model, reading, task)
+        yield from _running(model, reading, task)
     return settle(model, reading, page_type)
 
 
@@ -56,12 +63,13 @@ def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
     return dict(zip(model.page_types, (odds / odds.sum()).tolist(), strict=True))
 
 
-def label(model: Model, reading: Reading) -> None:
+def label(model: Model, reading: Reading) -> Steps[None]:
     plan = plan_of(reading.page_type)
     for task in plan.tasks:
-        run(model, reading, task)
+        yield from _running(model, reading, task)
     if crf := model.crf(reading.page_type):
         crf.revise(reading, plan.sequence)
+    yield
 
 
 def _declared_values(reading: Reading) -> Values:

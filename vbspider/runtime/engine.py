@@ -24,10 +24,11 @@ from vbspider.render.renderer import DEADLINE, Document, Renderer, Rendering
 from vbspider.runtime.auto_render import AnalysedPage, PathChooser
 from vbspider.runtime.fast import browser_reason
 from vbspider.runtime.incomplete import mark
+from vbspider.runtime.jobs import Job
 from vbspider.runtime.modes import MARKUP_FIRST
 from vbspider.runtime.overrides import Override
 from vbspider.runtime.reruns import complete
-from vbspider.runtime.workers import Job, Workers
+from vbspider.runtime.workers import Workers
 from vbspider.schema.own_file import model_schema
 
 if TYPE_CHECKING:

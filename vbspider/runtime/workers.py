@@ -1,18 +1,15 @@
 """Analysis in worker processes, so that it uses every core and never stalls the event loop.
 
-Each worker has an executor of its own: when one dies or sticks, it takes only its own page along.
+Each worker has an executor of its own: when one dies or sticks, it takes only its own pages along.
 """
 
 from __future__ import annotations
 
 import asyncio
-import gc
 import multiprocessing
 import os
-import signal
 import threading
-import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -21,78 +18,25 @@ import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
-from vbspider.errors import PageError, VbspiderError
+from vbspider.errors import PageError
 from vbspider.render.chromium.browser import own_memory
+from vbspider.runtime import jobs
+from vbspider.runtime.jobs import Job, Work
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
-    from vbspider.runtime.overrides import Override
 
 T = TypeVar("T")
 
 # The workers are the parallelism: threads of their own would only compete with each other.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-NICENESS = 8  # behind the downloads and the tabs, which then switch less: a worker catches up when its backlog is full
 ATTEMPTS = 2
 START_SECONDS = 120
 WORKER_BYTES = 2**30  # Python keeps much of what a huge page made it take
-BACKLOG = 4  # snapshots a worker that may wait before rendering is held back
+BATCH, BATCH_CHARACTERS = 8, 1_000_000  # of waiting pages, which a worker takes together
+BACKLOG = 2 * BATCH  # pages a worker that may wait before rendering is held back
 
 _starting: dict[int, threading.Lock] = {}  # by process, because a fork may inherit a lock that is held
-
-
-def _prepare(parent: int) -> None:
-    def end_with_parent() -> None:
-        first = os.getppid()
-        while os.getppid() == first and psutil.pid_exists(parent):  # Windows gives an orphan no new parent
-            time.sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C the pages in flight are still finished
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _warm_up(options: dict[str, Any]) -> int:
-    from vbspider import analysis  # only workers load the model and its libraries
-
-    with analysis.collector_paused():
-        analysis.warm_up(analysis.Options(**options))
-        gc.freeze()  # nothing that is loaded here will ever be garbage
-    return os.getpid()
-
-
-class Job(NamedTuple):
-    snapshot: Snapshot  # one without a layout gets that of `html`
-    page_type: str = "auto"
-    links: bool = False
-    override: Override | None = None
-    html: str = ""  # for the override to select from
-
-
-Work = Callable[[Job, dict[str, Any]], T]
-
-
-def _lay_out(job: Job, _: object = None) -> Snapshot:
-    from vbspider.analysis import collector_paused
-    from vbspider.render.markup.renderer import snapshot_of
-
-    with collector_paused():
-        return snapshot_of(
-            job.html, job.snapshot.url, job.snapshot.fetched_at, job.override.ignore if job.override else ()
-        )
-
-
-def _analyse(job: Job, options: dict[str, Any]) -> Analysis:
-    from vbspider import analysis
-    from vbspider.runtime import overrides
-
-    snapshot = job.snapshot if job.snapshot.layout else _lay_out(job)
-    result = analysis.analyse(snapshot, analysis.Options(job.page_type, **options), links=job.links)
-    if job.override and job.override.fields:
-        overrides.apply(job.override, result.item, job.html, job.snapshot.fetched_at, options["locale"])
-    return result
 
 
 @contextmanager
@@ -111,9 +55,9 @@ def _children_allowed() -> Iterator[None]:
 
 class _Worker:
     def __init__(self, options: dict[str, Any]) -> None:
-        self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=ONE_THREAD)
+        self._executor = ProcessPoolExecutor(1, initializer=jobs.prepare, initargs=(os.getpid(),), env=ONE_THREAD)
         with _children_allowed():
-            self.ready = self.run(_warm_up, options)
+            self.ready = self.run(jobs.warm_up, options)
 
     def run(self, function: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         """Await the result behind a shield: a running call cannot be cancelled, only killed."""
@@ -135,6 +79,12 @@ class _Worker:
         self._executor.shutdown(kill_workers=True)
 
 
+class _Order(NamedTuple):
+    work: Work
+    job: Job
+    result: asyncio.Future[Any]
+
+
 class Workers:
     """At most `size` processes, one per core by default, started as pages call for them."""
 
@@ -147,7 +97,8 @@ class Workers:
         self._deadline = deadline
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []
-        self._free = asyncio.Semaphore(self.size)
+        self._queue: deque[_Order] = deque()
+        self._serving: set[asyncio.Task[Any]] = set()
         self._waiting = 0
         self._finished = asyncio.Event()
 
@@ -167,53 +118,95 @@ class Workers:
 
     async def analyse(self, job: Job) -> Analysis:
         """Raises PageError for this page's faults, and ModelError if the model cannot be loaded."""
-        return await self._do(_analyse, job)
+        analysis: Analysis = await self._do(jobs.analysing, job)
+        return analysis
 
     async def lay_out(self, job: Job) -> Snapshot:
         """The snapshot of the job's markup, for whoever must keep it."""
-        return await self._do(_lay_out, job)
-
-    async def _do(self, work: Work[T], job: Job) -> T:
-        self._waiting += 1
-        try:
-            async with self._free:
-                for _ in range(ATTEMPTS):
-                    try:
-                        return await self._run(work, job)
-                    except BrokenProcessPool:
-                        self.counts["retries"] += 1
-            raise PageError(f"the worker process died on this page {ATTEMPTS} times", "crash")
-        finally:
-            self._waiting -= 1
-            self._finished.set()
+        snapshot: Snapshot = await self._do(jobs.laying_out, job)
+        return snapshot
 
     def close(self) -> None:
+        for task in self._serving:
+            task.cancel()
+        while self._queue:
+            self._queue.pop().result.cancel()
         self._idle.clear()
         while self._all:
             self._all.pop().kill()
+
+    async def _do(self, work: Work, job: Job) -> Any:
+        self._queue.append(order := _Order(work, job, asyncio.get_running_loop().create_future()))
+        if len(self._serving) < self.size:
+            self._serving.add(asyncio.create_task(self._serve()))
+        self._waiting += 1
+        try:
+            result = await order.result
+        finally:
+            self._waiting -= 1
+            self._finished.set()
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    async def _serve(self) -> None:
+        batch: list[_Order] = []
+        try:
+            while batch := self._next_batch():
+                for order, result in zip(batch, await self._results(batch), strict=True):
+                    if not order.result.done():
+                        order.result.set_result(result)
+        finally:
+            self._serving -= {asyncio.current_task()}
+            for order in batch:
+                order.result.cancel()
+
+    def _next_batch(self) -> list[_Order]:
+        """A fair share of the waiting pages. A large one goes alone."""
+        batch: list[_Order] = []
+        most, room = min(BATCH, 1 + len(self._queue) // self.size), BATCH_CHARACTERS
+        while self._queue and len(batch) < most:
+            job = self._queue[0].job
+            room -= len(job.snapshot.layout or job.html)
+            if batch and room < 0:
+                break
+            if not (order := self._queue.popleft()).result.cancelled():
+                batch.append(order)
+        return batch
+
+    async def _results(self, batch: list[_Order], attempt: int = 1) -> list[Any]:
+        """If a batch fails as a whole, each of its pages is tried alone."""
+        try:
+            return await self._run(batch)
+        except Exception as error:
+            if len(batch) > 1 or (isinstance(error, BrokenProcessPool) and attempt < ATTEMPTS):
+                self.counts["retries"] += 1
+                return [(await self._results([order], attempt + (len(batch) == 1)))[0] for order in batch]
+            if isinstance(error, BrokenProcessPool):
+                return [PageError(f"the worker process died on this page {ATTEMPTS} times", "crash")]
+            if isinstance(error, TimeoutError):
+                return [PageError(f"the analysis took more than {self._deadline:g} seconds", "timeout")]
+            return [jobs.reported(error)]
 
     def _end(self, worker: _Worker) -> None:
         self._all.discard(worker)
         worker.kill()
 
-    async def _run(self, work: Work[T], job: Job) -> T:
-        while self._idle and self._idle[-1].is_spent():  # which must not count against this page
+    async def _run(self, batch: list[_Order]) -> list[Any]:
+        while self._idle and self._idle[-1].is_spent():  # which must not count against these pages
             self._end(self._idle.pop())
         if not self._idle:
             self.expect(len(self._all) + 1)
-        worker = self._idle.pop()
+        worker, given = self._idle.pop(), [(order.work, order.job) for order in batch]
         try:
-            await asyncio.wait_for(asyncio.shield(worker.ready), START_SECONDS)
-            return await asyncio.wait_for(asyncio.shield(worker.run(work, job, self._options)), self._deadline)
-        except (BrokenProcessPool, TimeoutError, asyncio.CancelledError) as error:
+            if not worker.ready.done():
+                await asyncio.wait_for(asyncio.shield(worker.ready), START_SECONDS)
+            worker.ready.result()
+            async with asyncio.timeout(self._deadline):
+                return await asyncio.shield(worker.run(jobs.work_on, given, self._options))
+        except (BrokenProcessPool, TimeoutError, asyncio.CancelledError):
             self._end(worker)
-            if isinstance(error, TimeoutError):
-                raise PageError(f"the analysis took more than {self._deadline:g} seconds", "timeout") from None
             raise
-        except VbspiderError:
-            raise
-        except Exception as error:
-            raise PageError(f"the analysis failed: {error!r}", "analysis") from error
         finally:
             if worker in self._all:
                 self._idle.append(worker)

@@ -228,7 +228,7 @@ class PageProcessor:
         try:
             return await work
         except PageError as error:
-            if error.__cause__:
+            if error.__cause__ or hasattr(error, "__notes__"):
                 logger.debug("The cause of a page's failure", exc_info=error)
             return PageError(str(error), error.reason)  # without the traceback, whose frames hold the response
         except VbspiderError as error:

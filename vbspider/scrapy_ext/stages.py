@@ -53,7 +53,7 @@ class KeptLayout:
 
     async def _build(self) -> BlockTree:
         from vbspider.blocks.tree import build_tree
-        from vbspider.runtime.workers import Job
+        from vbspider.runtime.jobs import Job
 
         snapshot = self.final.snapshot
         if not snapshot.layout:

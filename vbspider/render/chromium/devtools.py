@@ -12,6 +12,8 @@ from collections.abc import Awaitable, Callable
 from itertools import count
 from typing import Any, Protocol, cast
 
+import orjson
+
 Message = dict[str, Any]
 Listener = Callable[..., Any]
 
@@ -61,7 +63,7 @@ class Pipe(asyncio.Protocol):
         command = {"id": number, "method": method, "params": params or {}, "sessionId": session}
         self._answers[number] = asyncio.get_running_loop().create_future()
         try:
-            self.transport.write(json.dumps(command).encode() + b"\0")
+            self.transport.write(orjson.dumps(command) + b"\0")
             return await self._answers[number]
         finally:
             del self._answers[number]

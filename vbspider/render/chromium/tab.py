@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
+
+import orjson
 
 from vbspider.render.chromium.devtools import Session
 
@@ -49,7 +50,7 @@ class Tab:
 
     async def call(self, function: str, *arguments: object) -> Any:
         """What a JavaScript function gives for these arguments, among the page's globals."""
-        return await evaluate(self.session, f"({function})(...{json.dumps(arguments, ensure_ascii=False)})")
+        return await evaluate(self.session, f"({function})(...{orjson.dumps(arguments).decode()})")
 
     async def emulate_screen(self, **options: object) -> None:
         """The same on every machine, whatever its own screen and colour scheme."""

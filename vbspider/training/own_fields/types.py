@@ -23,6 +23,7 @@ from vbspider.labelling.own_fields.marks import Weights, stems
 from vbspider.labelling.own_fields.parts import Cutting
 from vbspider.labelling.own_fields.taught import LEAST, TaughtField, TaughtType
 from vbspider.labelling.reading import Reading
+from vbspider.labelling.steps import finished
 from vbspider.schema.fields import Field, Kind
 from vbspider.schema.own import Schema
 from vbspider.schema.page_type import PageType
@@ -52,7 +53,7 @@ class TeachingPage:
         if bare:
             make_bare(layout)
         reading = Reading(tree_from_layout(layout), self.page.url, self.snapshot.fetched_at)
-        labeller.focus(self.model.for_page(reading), reading, "other")
+        finished(labeller.focus(self.model.for_page(reading), reading, "other"))
         return PageEvidence(reading)
 
     @cached_property

@@ -1,0 +1,105 @@
+"""What runs in a worker process. The model and its libraries are imported only there."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import psutil
+
+from vbspider.blocks.snapshot import Snapshot
+from vbspider.errors import PageError, VbspiderError
+from vbspider.labelling.steps import Steps, in_turns
+
+if TYPE_CHECKING:
+    from vbspider.analysis import Analysis
+    from vbspider.runtime.overrides import Override
+
+NICENESS = 8  # behind the downloads and the tabs, which then switch less: a worker catches up when its backlog is full
+
+
+class Job(NamedTuple):
+    snapshot: Snapshot  # one without a layout gets that of `html`
+    page_type: str = "auto"
+    links: bool = False
+    override: Override | None = None
+    html: str = ""  # for the override to select from
+
+    @property
+    def ignore(self) -> Sequence[str]:
+        return self.override.ignore if self.override else ()
+
+
+Work = Callable[[Job, dict[str, Any]], Steps[Any]]
+
+
+def prepare(parent: int) -> None:
+    def end_with_parent() -> None:
+        first = os.getppid()
+        while os.getppid() == first and psutil.pid_exists(parent):  # Windows gives an orphan no new parent
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C the pages in flight are still finished
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def warm_up(options: dict[str, Any]) -> int:
+    from vbspider import analysis
+
+    with analysis.collector_paused():
+        analysis.warm_up(analysis.Options(**options))
+        gc.freeze()  # nothing that is loaded here will ever be garbage
+    return os.getpid()
+
+
+def work_on(batch: Sequence[tuple[Work, Job]], options: dict[str, Any]) -> list[Any]:
+    """Each job's result, or else its VbspiderError."""
+    from vbspider.analysis import collector_paused
+
+    with collector_paused():
+        results = in_turns([work(job, options) for work, job in batch])
+    return [reported(one) if isinstance(one, Exception) else one for one in results]
+
+
+def reported(error: Exception) -> VbspiderError:
+    if isinstance(error, VbspiderError):
+        return error
+    fault = PageError(f"the analysis failed: {error!r}", "analysis")
+    fault.add_note("".join(traceback.format_exception(error)))  # unlike a cause, a note reaches the other process
+    return fault
+
+
+def laying_out(job: Job, _: object) -> Steps[Snapshot]:
+    from vbspider.render.markup.renderer import snapshot_of
+
+    yield
+    return snapshot_of(job.html, job.snapshot.url, job.snapshot.fetched_at, job.ignore)
+
+
+def analysing(job: Job, options: dict[str, Any]) -> Steps[Analysis]:
+    from vbspider.analysis import Options, tracing
+    from vbspider.blocks.tree import build_tree, tree_from_layout
+
+    if job.snapshot.layout:
+        tree = build_tree(job.snapshot)
+    else:
+        from vbspider.render.markup.renderer import lay_out
+
+        tree = tree_from_layout(lay_out(job.html, job.ignore))
+    yield
+    traced = yield from tracing(job.snapshot, tree, Options(job.page_type, **options), links=job.links)
+    result = traced.spent()
+    if job.override and job.override.fields:
+        from vbspider.runtime import overrides
+
+        overrides.apply(job.override, result.item, job.html, job.snapshot.fetched_at, options["locale"])
+    return result
