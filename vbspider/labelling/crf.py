@@ -16,13 +16,14 @@ import pycrfsuite
 from vbspider.labelling.features import shifted
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.scorer import logit
-from vbspider.labelling.table import Ints
+from vbspider.labelling.table import Floats, Ints
 from vbspider.labelling.task import Task
 
 OTHER = "other"  # a passage's label is this, or the tasks that it answers joined by "+"
 IN_PLAY = 0.02  # passages that score less in every task are gaps in the sequence
 SURE = 0.9
 WEIGHT = 0.15  # of the marginals in the mix
+GAPS, SIZES = ("gap=0", "gap=1", "gap=2"), ("size=0", "size=1", "size=2")
 
 
 def sequence(reading: Reading, tasks: Sequence[Task]) -> tuple[Ints, list[dict[str, float]]]:
@@ -39,14 +40,15 @@ def sequence(reading: Reading, tasks: Sequence[Task]) -> tuple[Ints, list[dict[s
         (logit(scores[:, at]) / 4).T.tolist(),
         np.digitize(gaps, [2, 6]).tolist(),
         sizes,
-        features["heading"][at] < 7,
+        (features["heading"][at] < 7).tolist(),
         strict=True,
     )
     names = [task.name for task in tasks]
-    return at, [
-        {**dict(zip(names, logits, strict=True)), f"gap={gap}": 1.0, "heading" if heading else f"size={size}": 1.0}
-        for logits, gap, size, heading in rows
-    ]
+    items = []
+    for logits, gap, size, heading in rows:
+        items.append(item := dict(zip(names, logits, strict=True)))
+        item[GAPS[gap]] = item["heading" if heading else SIZES[size]] = 1.0
+    return at, items
 
 
 class Crf:
@@ -54,7 +56,10 @@ class Crf:
         self.data = data  # the tagger points into these bytes without holding them
         self._tagger = pycrfsuite.Tagger()
         self._tagger.open_inmemory(data)
-        self._labels: list[str] = self._tagger.labels()
+        self._labels: dict[str, list[str]] = {}  # for each task, those that include it
+        for label in self._tagger.labels():
+            for task in label.split("+"):
+                self._labels.setdefault(task, []).append(label)
         self._lock = threading.Lock()  # a tagger holds its current sequence
 
     def revise(self, reading: Reading, tasks: Sequence[Task]) -> None:
@@ -64,19 +69,8 @@ class Crf:
             return
         with self._lock:
             self._tagger.set(items)
-            marginal, places = self._tagger.marginal, range(len(items))
-            marginals = {
-                label: np.fromiter(map(marginal, repeat(label), places), float)
-                for label in self._labels
-                if label != OTHER
-            }
-        for task in tasks:
-            own = [values for label, values in marginals.items() if task.name in label.split("+")]
-            if not own:
-                continue
-            before = reading.per_passage(task.name)
-            factor = np.ones(len(before) + 1)  # the last one serves rows that are on no passage
-            factor[at] = 1 - WEIGHT + WEIGHT * np.sum(own, axis=0) / np.maximum(before[at], 1e-9)
+            mixed = {task: self._factors(reading, task, at) for task in tasks if task.name in self._labels}
+        for task, factor in mixed.items():
             table, scores = reading.tables[task.name], reading.scores[task.name]
             factors = factor[table.at]
             if len(table.rows):  # a declared value follows its best twin on the page
@@ -85,3 +79,13 @@ class Crf:
                     [twin.get(one.key, 1) if one.at < 0 else own for one, own in zip(table.rows, factors, strict=True)]
                 )
             reading.record(task, table, np.minimum(scores * factors, 1), reading.weighed[task.name])
+
+    def _factors(self, reading: Reading, task: Task, at: Ints) -> Floats:
+        """For each passage, and last for the rows that are on none, what the mix makes of the task's score."""
+        before = reading.per_passage(task.name)
+        places = before[at].nonzero()[0]  # the others have no row
+        numbers, scored = places.tolist(), at[places]
+        marginals = [list(map(self._tagger.marginal, repeat(label), numbers)) for label in self._labels[task.name]]
+        factor = np.ones(len(before) + 1)
+        factor[scored] = 1 - WEIGHT + WEIGHT * np.array(marginals).sum(axis=0) / np.maximum(before[scored], 1e-9)
+        return factor

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
+from itertools import compress
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
@@ -219,7 +221,13 @@ def is_signed_text(reading: Reading) -> bool:
 
 def _signs(row: dict[str, float]) -> set[str]:
     """The features as words, which are weighed one by one. Trees alone misjudge a page of an unusual size."""
-    return {f"{name}>{bar}" for name, value in row.items() for bar in BARS if value > bar}
+    passed = np.fromiter(row.values(), float)[:, None] > BARS
+    return set(compress(_sign_words(tuple(row)), passed.ravel().tolist()))
+
+
+@lru_cache(maxsize=64)
+def _sign_words(names: tuple[str, ...]) -> list[str]:
+    return [f"{name}>{bar}" for name in names for bar in BARS]
 
 
 def _rows(reading: Reading) -> Table:

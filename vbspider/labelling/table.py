@@ -25,7 +25,8 @@ def _index(names: tuple[str, ...]) -> Mapping[str, int]:
 def sums_between(values: Numbers, first: Ints, last: Ints) -> Floats:
     """The sum of each `values[first:last]`. A range may reach past either end."""
     running = np.zeros(len(values) + 1)
-    values.cumsum(dtype=np.float64, out=running[1:])
+    running[1:] = values
+    np.add.accumulate(running, out=running)
     return running.take(last, mode="clip") - running.take(first, mode="clip")
 
 

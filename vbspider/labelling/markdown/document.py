@@ -12,7 +12,7 @@ from vbspider.blocks.model import Element, Passage
 from vbspider.blocks.snapshot import AFTER_BREAK, PREFORMATTED
 from vbspider.labelling.markdown import code, tables
 from vbspider.labelling.markdown.inline import as_markdown, as_paragraph, code_span, fence
-from vbspider.labelling.markdown.notation import Piece, PieceKind, as_text, read_pieces
+from vbspider.labelling.markdown.notation import GAP, KIND_OF, Piece, PieceKind, as_text, read_pieces
 from vbspider.labelling.markdown.pictures import picture_leaves
 from vbspider.labelling.markdown.structure import HEADINGS, Leaf, Role, Structure, ancestors, whole_link
 from vbspider.labelling.markdown.tabs import label_leaves
@@ -85,7 +85,7 @@ class _Writer:
         lines = [
             pieces for one in leaves if one.passage and not one.is_caption and (pieces := self._pieces(one.passage))
         ]
-        pieces = [piece for line in lines for piece in (Piece(" "), *line)][1:]
+        pieces = [piece for line in lines for piece in (GAP, *line)][1:]
         marked = as_markdown(pieces, self._reading.address, emphasis=False)
         if role is Role.HEADING:
             marked = marked and "#" * HEADINGS[element.tag] + " " + re.sub(r"(?<!\S)#+$", r"\\\g<0>", marked)
@@ -123,7 +123,7 @@ class _Writer:
 
     def _paragraph(self, pieces: list[Piece]) -> str:
         """A displayed formula stands in a paragraph of its own."""
-        if len(pieces) == 1:
+        if PieceKind.FORMULA not in map(KIND_OF, pieces):
             return as_paragraph(as_markdown(pieces, self._reading.address))
         parts = []
         for _, group in groupby(pieces, lambda one: one.kind is PieceKind.FORMULA and one.text.startswith("$$")):

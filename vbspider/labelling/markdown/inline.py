@@ -4,11 +4,21 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from urllib.parse import quote
 
-from vbspider.labelling.markdown.notation import Piece, PieceKind
+from vbspider.labelling.markdown.notation import (
+    EMPHASIS_OF,
+    GAP,
+    HREF_OF,
+    KIND_OF,
+    PLAIN,
+    STRUCK_OF,
+    TEXT_OF,
+    Piece,
+    PieceKind,
+)
 
 SPECIAL = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")  # "snake_case" and "A & B" are safe
 MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]<|~&_]")  # found ten times as fast, and most text has none
@@ -57,13 +67,13 @@ def _flanks(inside: str, outside: str) -> bool:
 def _emphasised(pieces: list[Piece]) -> list[Piece]:
     """With emphasis only where Markdown can mark it: around whole links, and between fitting characters."""
     whole: list[Piece] = []
-    for href, group in groupby(pieces, lambda one: one.href):
+    for href, group in groupby(pieces, HREF_OF):
         run = list(group)
         is_mixed = href and len({one.emphasis for one in run}) > 1
         whole += [one._replace(emphasis="") for one in run] if is_mixed else run
-    runs = [list(group) for _, group in groupby(whole, lambda one: one.emphasis)]
+    runs = [list(group) for _, group in groupby(whole, EMPHASIS_OF)]
     kept: list[Piece] = []
-    for run, following in zip(runs, [*runs[1:], [Piece(" ")]], strict=True):
+    for run, following in zip(runs, [*runs[1:], [GAP]], strict=True):
         before, after = _edge(kept[-1], -1) if kept else " ", _edge(following[0], 0)
         last, rest = run[-1], []
         if last.emphasis and not _flanks(_edge(last, -1), after) and _edge(last, -1) != "[" and len(last.text) > 1:
@@ -75,10 +85,10 @@ def _emphasised(pieces: list[Piece]) -> list[Piece]:
     return kept
 
 
-def _words(pieces: list[Piece], dollars: bool, in_cell: bool) -> str:
+def _words(pieces: Iterable[Piece], dollars: bool, in_cell: bool) -> str:
     written = ""
-    for kind, group in groupby(pieces, lambda one: one.kind):
-        text = "".join(one.text for one in group)
+    for kind, group in groupby(pieces, KIND_OF):
+        text = "".join(map(TEXT_OF, group))
         if kind is PieceKind.TEXT:
             text = escape(text, dollars=dollars)
             written += "\\" * (written.endswith("]") and text[0] in "(:") + text
@@ -92,41 +102,38 @@ def _words(pieces: list[Piece], dollars: bool, in_cell: bool) -> str:
     return written
 
 
-def _links(pieces: list[Piece], dollars: bool, in_cell: bool) -> str:
+def _links(pieces: Iterable[Piece], dollars: bool, in_cell: bool) -> str:
     parts = [""]
-    for url, group in groupby(pieces, lambda one: one.href):
-        text = _words(list(group), dollars, in_cell)
+    for url, group in groupby(pieces, HREF_OF):
+        text = _words(group, dollars, in_cell)
         if url and parts[-1].endswith("!"):
             parts[-1] = parts[-1][:-1] + "\\!"
         parts.append(link(text, url) if url else text)
     return "".join(parts)
 
 
+def _resolved(piece: Piece, address: Callable[[str], str | None], keeps_emphasis: bool) -> Piece:
+    text, kind, href, emphasis, struck = piece
+    url = href and not href.startswith("#") and address(href)
+    return Piece(text, kind, url or "", emphasis if keeps_emphasis else "", struck)
+
+
 def as_markdown(
     pieces: list[Piece], address: Callable[[str], str | None], *, emphasis: bool = True, in_cell: bool = False
 ) -> str:
-    text = "".join([one.text for one in pieces])
+    text = "".join(map(TEXT_OF, pieces))
     # A lone "$5" can neither open nor close a formula.
     dollars = "$" in text and (text.count("$") > 1 or not re.search(r"\$\d", text))
-    if all(one.is_plain for one in pieces):
+    if len(pieces) == 1 and pieces[0][1:] == PLAIN:
         return escape(text, dollars=dollars)
-    pieces = [
-        one._replace(
-            href=(one.href and not one.href.startswith("#") and address(one.href)) or "",
-            emphasis=one.emphasis if emphasis else "",
-        )
-        if one.href or not emphasis
-        else one
-        for one in pieces
-        if one.text
-    ]
+    pieces = [_resolved(one, address, emphasis) if one.href or not emphasis else one for one in pieces if one.text]
+    if not any(map(EMPHASIS_OF, pieces)) and not any(map(STRUCK_OF, pieces)):
+        return _links(pieces, dollars, in_cell)
     parts = []
-    for struck, group in groupby(pieces, lambda one: one.struck):
+    for struck, group in groupby(pieces, STRUCK_OF):
         run = list(group)
-        run = _emphasised(run) if any(one.emphasis for one in run) else run
-        inner = "".join(
-            mark + _links(list(same), dollars, in_cell) + mark for mark, same in groupby(run, lambda one: one.emphasis)
-        )
+        run = _emphasised(run) if any(map(EMPHASIS_OF, run)) else run
+        inner = "".join([mark + _links(same, dollars, in_cell) + mark for mark, same in groupby(run, EMPHASIS_OF)])
         parts.append(f"~~{inner}~~" if struck else inner)
     return "".join(parts)
 

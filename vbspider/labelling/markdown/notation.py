@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
 from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from vbspider.blocks.model import Passage, Span
@@ -21,6 +23,7 @@ from vbspider.labelling.text import HAS_CJK
 
 EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 CODE_TAGS = ("code", "kbd", "samp", "tt")
+SETTING_TAGS = frozenset([*EMPHASIS, *CODE_TAGS])
 NOTE_NAME = re.compile(r"foot-?note|\bfn|noteref|\bref(?:erence)?\b|\bcit(?:e|ation)|\bxref", re.IGNORECASE)
 CONTEXT = 24  # characters on each side of raised text that say what it is
 NEAR = 60  # passages on each side in which to look for the first footnote mark
@@ -42,9 +45,10 @@ class Piece(NamedTuple):
     emphasis: str = ""  # its Markdown delimiter
     struck: bool = False
 
-    @property
-    def is_plain(self) -> bool:
-        return not (self.href or self.emphasis or self.struck) and self.kind is PieceKind.TEXT
+
+TEXT_OF, KIND_OF, HREF_OF, EMPHASIS_OF, STRUCK_OF = map(attrgetter, Piece._fields)
+GAP = Piece(" ")
+PLAIN = GAP[1:]  # the setting of ordinary text
 
 
 class Edit(NamedTuple):
@@ -95,7 +99,10 @@ def _script(reading: Reading, passage: Passage, span: Span, related: list[Span],
 
 def _edits(reading: Reading, passage: Passage) -> Sequence[Edit]:
     """What is written otherwise than its characters run. Of two that overlap, the earlier counts."""
-    return _known_edits(reading, passage) if passage.spans or may_hold_source(passage.text) else ()
+    for span in passage.spans:
+        if span.tag == "math" or _may_be_script(span) or is_unreachable(span, passage):
+            return _known_edits(reading, passage)
+    return _known_edits(reading, passage) if may_hold_source(passage.text) else ()
 
 
 @once_a_page
@@ -137,26 +144,23 @@ def _script_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
                 yield Edit(span.start, span.end, f"[{mark.strip('[]')}]", PieceKind.NOTE)
 
 
-def _cut(passage: Passage, edits: Sequence[Edit], start: int, end: int) -> list[Piece]:
-    bounds = [span[:2] for span in passage.spans] + [edit[:2] for edit in edits]
-    cuts = sorted({start, end, *(at for pair in bounds for at in pair if start < at < end)})
-    number = {at: index for index, at in enumerate(cuts)}
+def _cut(text: str, spans: Sequence[Span], edits: Sequence[Edit], start: int, end: int) -> list[Piece]:
+    cuts = sorted({start, end, *[at for one in (*spans, *edits) for at in (one.start, one.end) if start < at < end]})
+    pieces = [Piece(text[left:right]) for left, right in pairwise(cuts)]
 
     def covered(one: Span | Edit) -> range:
-        return range(number[min(max(one.start, start), end)], number[max(min(one.end, end), start)])
+        return range(bisect_left(cuts, one.start), bisect_left(cuts, one.end, hi=len(pieces)))
 
-    pieces = [Piece(passage.text[left:right]) for left, right in pairwise(cuts)]
-    for span in reversed(passage.spans):
-        if span.href or span.flags & STRUCK or span.tag in EMPHASIS or span.tag in CODE_TAGS:
-            for at in covered(span):
-                text, kind, href, emphasis, struck = pieces[at]
-                pieces[at] = Piece(
-                    text,
-                    PieceKind.CODE if span.tag in CODE_TAGS else kind,
-                    span.href or href,
-                    max(emphasis, EMPHASIS.get(span.tag, "")),
-                    struck or bool(span.flags & STRUCK),
-                )
+    for span in reversed(spans):
+        for at in covered(span):
+            words, kind, href, emphasis, struck = pieces[at]
+            pieces[at] = Piece(
+                words,
+                PieceKind.CODE if span.tag in CODE_TAGS else kind,
+                span.href or href,
+                emphasis if emphasis == "**" else EMPHASIS.get(span.tag, emphasis),
+                struck or bool(span.flags & STRUCK),
+            )
     edited: set[int] = set()
     for edit in edits:
         if (places := covered(edit)) and edited.isdisjoint(places):
@@ -183,6 +187,15 @@ def _needs_space(left: Piece, right: Piece) -> bool:
     return left.struck != right.struck and (first not in ".,;:!?)" if left.struck else last != "(")
 
 
+def _gap(left: Piece, right: Piece) -> Piece:
+    if left[1:] == PLAIN or right[1:] == PLAIN:
+        return GAP
+    href = left.href if left.href == right.href else ""
+    is_code = left.kind is right.kind is PieceKind.CODE and left.href == right.href
+    emphasis = left.emphasis if left.emphasis == right.emphasis else ""
+    return Piece(" ", PieceKind.CODE if is_code else PieceKind.TEXT, href, emphasis, left.struck and right.struck)
+
+
 def _spaced(pieces: list[Piece]) -> list[Piece]:
     """With each space at an edge as a piece of its own, set only as both of its neighbours are."""
     spaced: list[Piece] = []
@@ -192,15 +205,7 @@ def _spaced(pieces: list[Piece]) -> list[Piece]:
         if text := piece.text.strip():
             word = piece if text == piece.text else Piece(text, *piece[1:])
             if spaced and (gap or _needs_space(spaced[-1], word)):
-                left = spaced[-1]
-                kind = (
-                    PieceKind.CODE
-                    if left.kind is word.kind is PieceKind.CODE and left.href == word.href
-                    else PieceKind.TEXT
-                )
-                href = left.href if left.href == word.href else ""
-                emphasis = left.emphasis if left.emphasis == word.emphasis else ""
-                spaced.append(Piece(" ", kind, href, emphasis, left.struck and word.struck))
+                spaced.append(_gap(spaced[-1], word))
             spaced.append(word)
             gap = piece.text.endswith(" ")
     return spaced
@@ -209,15 +214,16 @@ def _spaced(pieces: list[Piece]) -> list[Piece]:
 def read_pieces(reading: Reading, passage: Passage, start: int = 0, end: int | None = None) -> list[Piece]:
     """The characters from `start` to `end`, cut where their setting changes."""
     edits = _edits(reading, passage)
-    if not edits and not passage.spans:
+    spans = [span for span in passage.spans if span.href or span.flags & STRUCK or span.tag in SETTING_TAGS]
+    if not edits and not spans:
         return [Piece(passage.text[start:end].strip())]
-    return _spaced(_cut(passage, edits, start, len(passage.text) if end is None else end))
+    return _spaced(_cut(passage.text, spans, edits, start, len(passage.text) if end is None else end))
 
 
 def as_text(pieces: list[Piece]) -> str:
-    if not any(one.struck for one in pieces):
-        return "".join([one.text for one in pieces])
-    parts = (("".join(one.text for one in run), struck) for struck, run in groupby(pieces, lambda one: one.struck))
+    if not any(map(STRUCK_OF, pieces)):
+        return "".join(map(TEXT_OF, pieces))
+    parts = (("".join(one.text for one in run), struck) for struck, run in groupby(pieces, STRUCK_OF))
     return "".join(f"~~{text}~~" if struck else text for text, struck in parts)
 
 

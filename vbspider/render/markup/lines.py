@@ -54,6 +54,8 @@ class OpenPassage:
 
     def since(self, start: int) -> str:
         tail, wanted = [], self.length - start
+        if wanted == len(self.parts[-1]):
+            return self.parts[-1]
         for part in reversed(self.parts):
             if wanted <= 0:
                 break
@@ -143,7 +145,7 @@ class Lines:
     def end_run(self) -> None:
         if (run := self.run) is None:
             return
-        for inline in reversed(self.open[-MOST_OPEN:]):
+        for inline in reversed(self.open[-MOST_OPEN:]) if self.open else ():
             self.add_span(inline)
         row, style = run.row, run.style
         text = row[1] = "".join(run.parts).rstrip()
