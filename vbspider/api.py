@@ -233,7 +233,8 @@ def _page(html: str | bytes, url: str, fetch_styles: bool, fetched_at: datetime 
         raise InputError(f"html is a {type(html).__name__}: give the page's text or bytes")
     if isinstance(html, str) and SCHEME.match(html) and "<" not in html:
         raise InputError("html is an address: give the page's text, or download it with Extractor.extract_all([url])")
-    text = html.removeprefix("\ufeff") if isinstance(html, str) else decode(html)
+    # A string may hold half an emoji, which no later step could encode.
+    text = html.removeprefix("\ufeff").encode(errors="replace").decode() if isinstance(html, str) else decode(html)
     return SavedPage(web_url(url) if fetch_styles else url, text, NoStyles(), _moment(fetched_at))
 
 

@@ -19,6 +19,7 @@ UNREAD = [
     f'<svg><style>b {{ display: none }}</style><path d="{PAYLOAD}"></path></svg>',
     f'<img src="data:image/png;base64,{PAYLOAD}" data-src=/real.jpg width=80 height=60>',
     f"<style>p {{ background: red url(data:image/png;base64,{PAYLOAD}); margin: 30px }}</style>",
+    f'<iframe title=" srcdoc=a" srcdoc="<p>{CODE}" width=90></iframe>',
 ]
 READ = [
     f'<script type="application/ld+json">{{"text": "{PAYLOAD}"}}</script>',
@@ -53,6 +54,15 @@ def test_the_rest_is(any_size, part):
     assert slim_html(page) == page
 
 
+def test_a_long_menu_is_cut_where_its_reading_ends(render):
+    options = "".join(f"<option value={number}>Size {number}</option>\n" for number in range(5000))
+    page = f"<p>Choose <select name=size>{options}</select> now"
+    assert slim_html(page).count("<option") == 100
+    layout = json.loads(render(page).layout)
+    assert [text for text, _ in layout["controls"][0][4]] == [f"Size {number}" for number in range(100)]
+    assert layout["passages"][0][1] == "Choose now"
+
+
 def test_a_picture_that_gives_its_box_a_size_stays():
     css = f"a::before {{ content: url(data:image/png;base64,{PAYLOAD}) }}"
     assert slim_css(css) == css
@@ -67,7 +77,20 @@ def test_the_snapshot_is_the_same(render, parts):
 
 
 @pytest.mark.parametrize(
-    "piece", ["<", "<a ", '<a b="', "<!--", "<svg>", "<svg><g ", "<svg><style>", "<img ", "<script>"]
+    "piece",
+    [
+        "<",
+        "<a ",
+        '<a b="',
+        "<!--",
+        "<svg>",
+        "<svg><g ",
+        "<svg><style>",
+        "<img ",
+        "<script>",
+        "<select><option ",
+        "<option>",
+    ],
 )
 def test_unclosed_markup_takes_no_more_time_than_its_length(piece):
     page, started = piece * (2_000_000 // len(piece)), time.process_time()

@@ -11,6 +11,7 @@ MAX_HTML_CHARACTERS = 32_000_000
 MAX_CSS_CHARACTERS = 32_000_000  # of one page's linked stylesheets together
 # The parser flattens what lies deeper than 512, but searches all that is open for each new tag.
 MAX_OPEN_TAGS = 5_000
+MOST_OPTIONS = 100  # of a <select>, that are read
 FEW_TAGS = 30_000  # too few to be slow, however they nest
 TAG = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*))", re.I | re.S)
 # These stay open until their own end tag or their parent's. Sloppy pages leave thousands of others, such as <b>, open.

@@ -1,4 +1,4 @@
-"""Leaves out of a page what a static layout never reads: the code of scripts, drawings, and embedded pictures.
+"""Leaves out of a page what a static layout never reads: code, drawings, embedded files and the end of long menus.
 
 They are half of a heavy page, and would be copied through three processes, parsed, and held until the next garbage
 collection. The page is split into tags as a browser splits it, so that "<script>" in an attribute is left alone.
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from vbspider.render.limits import MOST_OPTIONS
 from vbspider.render.script_data import TYPESETTER_SETTINGS, script_date
 
 SMALL_PAGE = 50_000  # characters: looking through it would cost more than it saves
@@ -16,7 +17,7 @@ ATTRIBUTES = r"""[^>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+)[^>=]*+)*+>"""
 RAW_TEXT = "script|style|textarea|title|xmp|iframe|noembed|noframes|plaintext"
 # From one tag of interest to the next. Each repetition is possessive, so that no page makes it go back.
 NEXT_TAG = re.compile(
-    rf"""[^<]*+(?:<(?:/[^>]*+>|(?!(?:{RAW_TEXT}|svg)[\s/>]|(?:img|source)\s[^>]{{1000}})[a-z]{ATTRIBUTES}"""
+    rf"""[^<]*+(?:<(?:/[^>]*+>|(?!(?:{RAW_TEXT}|svg|select)[\s/>]|(?:img|source)\s[^>]{{1000}})[a-z]{ATTRIBUTES}"""
     rf"""|!--(?:-?>|(?s:.*?)--!?>)|!(?!--)[^>]*+>|(?![a-z/!]))[^<]*+)*+<([a-z]++)({ATTRIBUTES})""",
     re.IGNORECASE | re.ASCII,
 )
@@ -28,6 +29,9 @@ SHAPES = (
 STYLE = r"<style(?:\s[^<>]*+)?>[^<]*+</style>"  # it applies to the whole page, so it stays
 DRAWING = re.compile(rf"(?:[^<]++|</?(?:{SHAPES})(?=[\s/>]){ATTRIBUTES}|{STYLE})*+(?=</svg)", re.IGNORECASE | re.ASCII)
 STYLES = re.compile(STYLE, re.IGNORECASE)
+OPTION = rf"\s*+<option(?=[\s>]){ATTRIBUTES}[^<]*+(?:</option>)?"
+LATER_OPTIONS = re.compile(rf"(?:{OPTION}){{{MOST_OPTIONS}}}+((?:{OPTION})++)", re.IGNORECASE | re.ASCII)
+ATTRIBUTE = re.compile(r"""(?<![^\s"'])([^\s=>]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+)""")
 READ_SCRIPT = re.compile(r"ld\+json|math|itemprop", re.IGNORECASE)  # in its attributes
 PAYLOAD = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
 SIZED_BY_PICTURE = re.compile(r"(?:content|list-style[\w-]*)\s*:[^;{}]*\Z")
@@ -53,6 +57,10 @@ def slim_html(html: str) -> str:
             )
         elif attributes.endswith("/>") and tag in ("svg", "iframe", "textarea"):
             continue
+        elif tag == "select":
+            if not (options := LATER_OPTIONS.match(html, at)):
+                continue
+            (start, at), slim = options.span(1), ""
         elif tag == "svg":
             if not (drawing := DRAWING.match(html, at)):
                 continue
@@ -62,6 +70,8 @@ def slim_html(html: str) -> str:
             if not end or (text := _slim_text(tag, attributes, html[at : end.start()])) is None:
                 break
             at, slim = end.start(), text
+            if tag == "iframe" and "srcdoc" in attributes:
+                start, slim = found.start(2), ATTRIBUTE.sub(_unless_document, attributes) + text
         if len(slim) < at - start:
             kept += html[copied:start], slim
             copied = at
@@ -80,6 +90,10 @@ def slim_css(css: str) -> str:
         return found[0] if SIZED_BY_PICTURE.search(before) or "text/css" in before[-30:] else ";base64,"
 
     return PAYLOAD.sub(payload, css)
+
+
+def _unless_document(attribute: re.Match[str]) -> str:
+    return "" if attribute[1] == "srcdoc" else attribute[0]
 
 
 def _slim_text(tag: str, attributes: str, text: str) -> str | None:

@@ -128,7 +128,6 @@ class StaticRenderer:
     ) -> Snapshot:
         """Raises PageError for this page's faults, and BrowserError if no browser starts. `ignore` is XPaths."""
         check_size(html)
-        html = html.encode(errors="replace").decode()  # JSON cannot hold half an emoji
         job = _LayoutJob(
             slim_html(as_html(html)) if self.slims and not ignore else as_html(html),  # an XPath may ask for anything
             url,

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from vbspider.blocks.layout import Rows
 from vbspider.blocks.snapshot import HIDDEN
+from vbspider.render.limits import MOST_OPTIONS
 from vbspider.render.markup.dom import (
     BRIEF,
     Attributes,
@@ -32,7 +33,7 @@ INPUT_TYPES = frozenset((
     "button", "checkbox", "color", "date", "datetime-local", "email", "file", "hidden", "image", "month", "number",
     "password", "radio", "range", "reset", "search", "submit", "tel", "time", "url", "week",
 ))  # fmt: skip
-MOST_STARS, MOST_OPTIONS = 200, 100
+MOST_STARS = 200
 
 
 def input_type(given: Attributes) -> str:
