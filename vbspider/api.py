@@ -41,7 +41,7 @@ class _Downloaded(NamedTuple):
 _Source = SavedPage | _Downloaded | str  # a string is a URL
 
 
-class _Session:
+class _EngineThread:
     """The engine on an event loop of its own, so that any thread and any other loop can call it."""
 
     def __init__(self, engine: Engine) -> None:
@@ -135,7 +135,7 @@ class Extractor:
         )
         self._closed = False
         # Both by process. What a fork has inherited is the parent's, and is neither used nor closed.
-        self._sessions: dict[int, tuple[_Session, Callable[[], object]]] = {}
+        self._sessions: dict[int, tuple[_EngineThread, Callable[[], object]]] = {}
         self._locks: dict[int, threading.Lock] = {}
         self._session()
 
@@ -216,13 +216,13 @@ class Extractor:
         session.engine.schema.checked(page_type)
         return asyncio.run_coroutine_threadsafe(session.extract(source, page_type, fetch_styles), session.loop)
 
-    def _session(self) -> _Session:
+    def _session(self) -> _EngineThread:
         if self._closed:
             raise VbspiderError("this Extractor is closed: make a new one")
         process = os.getpid()
         with self._locks.setdefault(process, threading.Lock()):
             if process not in self._sessions:
-                session = _Session(self._new_engine())
+                session = _EngineThread(self._new_engine())
                 # Unlike weakref's, it also runs as a pool's process ends, which would wait for our workers for ever.
                 self._sessions[process] = session, Finalize(self, session.close, exitpriority=EXIT_PRIORITY)
             return self._sessions[process][0]

@@ -71,6 +71,24 @@ def test_a_name_that_is_cut_short_is_taken_from_its_tooltip(read):
     assert [entry.name for entry in read(grid(tiles)).item.entries] == names
 
 
+@pytest.mark.parametrize(
+    ("cells", "day"),
+    [
+        ("<td>Ann, 3 March 2025<td>Bob, 9 March 2025", "2025-03-03"),
+        ("<td>Started by Ann, 3 March 2025<td>Bob", "2025-03-03"),
+        ("<td>Ann<td>Bob, 9 March 2025", None),
+        ("<td>Ann, 3 March<td>Bob, 2 days ago", None),
+    ],
+)
+def test_a_thread_is_dated_by_its_first_post_or_not_at_all(read, cells, day):
+    rows = "".join(
+        f'<tr><td><a href="/viewtopic.php?t={number}">Is the harbour of {town} safe in winter?</a><td>{number}{cells}'
+        for number, town in enumerate(TOWNS, 1)
+    )
+    entries = read(f"<table>{rows}</table>", "Cruising").item.entries
+    assert [one.publication_date for one in entries] == [day] * len(TOWNS)
+
+
 def test_a_news_index_without_boxes_has_dates_and_no_prices(read):
     stories = "".join(
         f"""<h2><a href="/news/{town.lower()}-opens-its-new-harbour-wall">{town} opens its new harbour wall</a></h2>

@@ -233,3 +233,10 @@ def test_an_offer_of_alerts_does_not_outweigh_a_buy_button(read):
 def test_a_signed_sentence_is_no_empty_listing(read):
     story = "<h1>Storm warning</h1><p><em>By Ines Carver, 9 April 2025</em></p><p>Gales are due by nightfall.</p>"
     assert read(story, "auto").page_type == "news"
+
+
+@pytest.mark.parametrize(("place", "offset"), [("Mumbai", "+05:30"), ("Dublin", "+01:00"), ("Alby", "")])
+def test_a_shared_zone_name_is_settled_by_the_places_that_the_page_names(read, place, offset):
+    byline = f"<p>By Ann Lee | {place} | Published: May 18, 2025 07:42 IST</p>"
+    item = read(f"<article><h1>Swing bridge to close</h1>{byline}{STORY}</article>", "news", lang="en", title="Bridge")
+    assert item.published_at == f"2025-05-18T07:42{offset}"

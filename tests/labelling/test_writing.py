@@ -121,6 +121,7 @@ def test_a_title_goes_without_footnote_marks(reading):
         "<p><a href=/other>Read more</a></p><p class=none>{}</p>",
         "<button data-bs-target=#m>Join</button><div id=m class='modal none'><p>{}</p></div>",
         "<details><summary>Form</summary><div><p>Fill it in.</p><p hidden>{}</p></div></details>",
+        "<details><summary>Form</summary><div><p>Fill it in.</p><p class='none form-success'>{}</p></div></details>",
     ],
 )
 def test_text_that_no_reader_can_reach(written, markup):

@@ -24,11 +24,14 @@ from vbspider.labelling.table import Features, Floats, Ints, Table
 from vbspider.labelling.task import Task, Unit
 from vbspider.schema.page_type import PageType
 from vbspider.schema.page_types import TYPES
+from vbspider.values.clock import zone_countries
+from vbspider.values.countries import country_votes
 from vbspider.values.dates import Moment, find_dates
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
 
 MOST_POINTED = 40
+MOST_SEARCHED = 100_000  # characters, for signs of the page's country
 ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
 PLAIN_LINK = re.compile(r"(https?://[\w.:-]+)?((?:/[^\s/.][^\s/]*)+/?)")
 
@@ -126,7 +129,16 @@ class Reading:
     @once_a_page
     def dates(self, text: str) -> list[Moment]:
         """The dates in a text of this page."""
-        return find_dates(text, self.now, self.locale)
+        found = find_dates(text, self.now, self.locale)
+        if found and self.locale and "-" not in self.locale and (possible := zone_countries(text, self.locale)):
+            (best, most), (_, second) = [*(one for one in self._countries if one[0] in possible), ("", 0), ("", 0)][:2]
+            if most > second:
+                return find_dates(text, self.now, f"{self.locale}-{best}")
+        return found
+
+    @cached_property
+    def _countries(self) -> list[tuple[str, int]]:
+        return country_votes("\n".join(one.text for one in self.passages)[:MOST_SEARCHED]).most_common()
 
     def is_named(self, cue: str, at: int) -> bool:
         """Whether a passage's own markup, or that just around it, carries the cue."""

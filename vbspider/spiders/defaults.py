@@ -40,6 +40,7 @@ DEFAULTS = {
 # In force unless LOG_LEVEL is DEBUG, which brings back Scrapy's whole log.
 QUIET_LOGGERS = {
     "scrapy": "WARNING",
+    "scrapy-playwright": "WARNING",
     "scrapy.extensions.logstats": "INFO",
     "scrapy.extensions.feedexport": "INFO",
     "scrapy.statscollectors": "INFO",

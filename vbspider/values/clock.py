@@ -10,6 +10,7 @@ from vbspider.values.calendars import Calendar
 from vbspider.values.wording import words
 
 _ZONE_NAME = re.compile(r" ?(?:([a-z]{2,4})(?![\w-])|\(([a-z]{2,4})\))")
+_NAME_AFTER_TIME = re.compile(r"[\d.mM] ?\(?([A-Z]{3})\b")
 _REACH = 36  # how far before its date a time may begin
 
 
@@ -84,6 +85,16 @@ def localised(clock: Clock, folded: str, day: str, calendar: Calendar) -> Clock:
         shift = ZoneInfo(meant[0]).utcoffset(datetime.fromisoformat(day + clock.time)) or timedelta()
         meant = shift // timedelta(minutes=1)
     return clock._replace(end=end, offset=meant, zone=name)
+
+
+def zone_countries(text: str, language: str) -> set[str]:
+    """The countries that could settle the zones which the text names, where its language does not.
+
+    >>> sorted(zone_countries("07:42 IST", "en")), zone_countries("07:42 IST", "hi")
+    (['IE', 'IL', 'IN', 'LK'], set())
+    """
+    zones = (words("dates")["local_zones"].get(name.lower(), {}) for name in _NAME_AFTER_TIME.findall(text))
+    return {key for meanings in zones if language not in meanings for key in meanings if key.isupper()}
 
 
 def clock_after(folded: str, position: int) -> Clock | None:

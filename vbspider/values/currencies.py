@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from functools import cache, lru_cache
 
+from vbspider.values.countries import country_votes
 from vbspider.values.locales import split_locale
-from vbspider.values.wording import Phrases, fold, words
+from vbspider.values.wording import fold, words
 
 # Where three capitals are a currency: after a sign or "in", before a sign, in brackets, or on a line of their own.
 CODE_IN_TEXT = re.compile(r"(?m)(?:[$£¥][\d., ]*|\bin |\()([A-Z]{3})\b|\b([A-Z]{3})(?: ?\(?[$£¥]|$(?<=^...))")
@@ -59,24 +60,13 @@ def currency_of(mark: str | None, locale: str | None, declared: str | None = Non
     return possible[0] if fold(mark or "").strip() in words("prices")["mostly_the_first"] else None
 
 
-@cache
-def _country_signs() -> tuple[Phrases[str], dict[str, list[str]]]:
-    signs = words("countries")["signs"]
-    phrases = {phrase for own in signs.values() for phrase in own}
-    return Phrases({phrase: [phrase] for phrase in phrases}), signs
-
-
 def currency_by_text(mark: str | None, text: str) -> str | None:
     """What a shared mark means on a page: by the one code that it names, or by the country that it speaks of most."""
     possible = currencies_of(mark) or []
     named: set[str] = {code for found in CODE_IN_TEXT.findall(text) for code in found}.intersection(possible)
     if len(named) == 1:
         return named.pop()
-    phrases, signs = _country_signs()
-    found = {hit.kind for hit in phrases.find(fold(text))}
-    votes = Counter(
-        {code: len(found.intersection(own)) for country, own in signs.items() for code in _currencies_in(country)}
-    )
+    votes = Counter({code: count for country, count in country_votes(text).items() for code in _currencies_in(country)})
     (best, most), (_, second) = [*(pair for pair in votes.most_common() if pair[0] in possible), ("", 0), ("", 0)][:2]
     enough = 1 if possible and best == possible[0] else 2  # the first is by far the commonest
     return best if most > second and most >= enough else None

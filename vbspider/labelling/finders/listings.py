@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from urllib.parse import urlsplit
+
 from vbspider.labelling.choice import Answers, ranked_by_record
+from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.amounts import currency_on_page, notation_of
-from vbspider.labelling.fields.candidates import Ranked
+from vbspider.labelling.fields.candidates import Candidate, Ranked, names_around
 from vbspider.labelling.fields.dates import dates_in, is_update
 from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES
 from vbspider.labelling.fields.entry_names import ENTRY_NAME, find_address, full_name, pictures_of
@@ -39,17 +42,29 @@ def _image(reading: Reading, record: EntryAnchor) -> str | None:
     return next((url for one in large if (url := reading.address(one.source))), None)
 
 
-def _day(reading: Reading, record: EntryAnchor, name: str) -> str | None:
+def _day(reading: Reading, record: EntryAnchor, entry: Entry) -> str | None:
     """The earliest day of the record's short lines, since a later one is an edit's or a reply's."""
     today = reading.now.date().isoformat()
-    days = [
-        one.value.day
+    dates = [
+        one
         for line in reading.passages[record.first : record.last]
         if len(line.text) < LONGEST_DATELINE or line.index == record.at
         for one in dates_in(reading, line)
-        if not (is_update(one) or one.value.yearless or (one.raw or "") in name or one.value.day > today)
+        if not (is_update(one) or (one.raw or "") in (entry.name or "") or one.value.day > today)
     ]
-    return min(days, default=None)
+    full = [one for one in dates if not one.value.yearless]
+    if named("thread", urlsplit(entry.url or "")._replace(scheme="", netloc="").geturl()):
+        # A forum always shows when a thread was last written in, and only sometimes when it began.
+        has_both = len(full) == len(dates) > 1
+        full = [one for one in full if has_both or _says_start(reading, one)]
+    return min((one.value.day for one in full), default=None)
+
+
+def _says_start(reading: Reading, date: Candidate) -> bool:
+    line = reading.passages[date.at]
+    names = names_around(line, line.spans)
+    is_said = pattern("text", "started").search(line.text) or named("started", names)
+    return bool(is_said) and not named("latest", names)
 
 
 def _entries(answers: Answers) -> Values:
@@ -64,7 +79,7 @@ def _entries(answers: Answers) -> Values:
         entry.name = full_name(reading, record, name)
         _set_price(reading, entry, prices.get(number, []), notation)
         if entry.price is None:  # the day on an offer is that of its delivery or its end
-            entry.publication_date = _day(reading, record, entry.name)
+            entry.publication_date = _day(reading, record, entry)
         entries.append(entry)
     next_url = find_next_listing_page(reading, records)
     incomplete = "load_more" if not next_url and has_more_button(reading, records) else None

@@ -145,7 +145,8 @@ def _script_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
 
 
 def _cut(text: str, spans: Sequence[Span], edits: Sequence[Edit], start: int, end: int) -> list[Piece]:
-    cuts = sorted({start, end, *[at for one in (*spans, *edits) for at in (one.start, one.end) if start < at < end]})
+    marks: list[Span | Edit] = [*spans, *edits]
+    cuts = sorted({start, end, *[at for one in marks for at in (one.start, one.end) if start < at < end]})
     pieces = [Piece(text[left:right]) for left, right in pairwise(cuts)]
 
     def covered(one: Span | Edit) -> range:

@@ -12,7 +12,7 @@
   const KEPT_ATTRIBUTES = set("kept_attributes"), TOGGLING = set("toggling"), TARGETING = words("targeting");
   const NAMING = words("naming"), LAZY = words("lazy"), RATING_HOLDERS = words("rating_holders");
   const PLACEHOLDER = pattern("placeholder"), IMAGE_FILE = pattern("image_file"), SCRIPT_DATE = pattern("script_date");
-  const ANIMATING = pattern("animating"), CODE_NAME = pattern("code_name"), STRUCTURED = SELECTORS.structured;
+  const ANIMATING = pattern("animating"), CODE_NAME = pattern("code_name"), NOTICE = pattern("notice"), STRUCTURED = SELECTORS.structured;
   const SPACE = /[\s\u200b]+/g, ODD_SPACE = /[^\S ]|\u200b|  /;
   const INK = /[^\s\u200b-\u200d]/, INNER_NEWLINE = /\S\s*\n\s*\S/, DIGIT = /\d/;
   const WORD_END = /[\p{L}\d.]/u, WORD_START = /^[\p{L}\d]/u, ANCHOR_MARK = /^\s*[¶#§🔗◆\ue000-\uf8ff]\s*$/u;
@@ -462,6 +462,8 @@
     let found = facts(el, tag, given, hides || clear || (rect !== null && rect.height < 2));
     if (clear && (style.transform !== "none" || given.some((name) => ANIMATING.test(name)))) (found ??= {}).animated = "";
     row[2] = names(el, given);
+    // Within a hidden box each style is worked out only when asked for, so only what may be a notice is asked.
+    if (hidden && !hides && NOTICE.test(row[2]) && getComputedStyle(el).display === "none") (found ??= {}).hidden ??= "";
     if (found) row.push(found);
     if (!rect) return;
     const count = passages.length - start[1], isProse = count > 0 && count <= 4 && ink - inkBefore > linkInk - linkInkBefore;

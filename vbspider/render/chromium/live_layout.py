@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import orjson
 
@@ -36,9 +36,10 @@ class IsolatedWorld:
         return await evaluate(self._session, expression, self._context)
 
 
-def layout_expression(ours: bool, ignore: Sequence[str], markup: bool) -> str:
-    """The expression that gives a page's layout, and its HTML if `markup`."""
-    data = (orjson.dumps(value).decode() for value in (LIMITS, {"ours": ours, "ignore": ignore, "markup": markup}))
+def layout_expression(tab: Literal["scripted", "navigated", "lent"], ignore: Sequence[str], markup: bool) -> str:
+    """The expression that gives a page's layout, and its HTML if `markup`. A tab that is lent stays as it is."""
+    options = {"ours": tab == "scripted", "unroutes": tab != "lent", "ignore": ignore, "markup": markup}
+    data = (orjson.dumps(value).decode() for value in (LIMITS, options))
     return f"({source('read.js')})(({layout_source()}), ({source('ignore.js')}), {', '.join(data)})"
 
 
@@ -51,7 +52,7 @@ def rendering(answer: list[str], url: str, fetched_at: datetime, activity: Activ
 
 async def read_page(page: Page, fetched_at: datetime, ignore: Sequence[str], markup: bool) -> Rendering:
     """The layout of a tab that is someone else's, as it is now."""
-    expression = layout_expression(False, ignore, markup)
+    expression = layout_expression("lent", ignore, markup)
     if (browser := page.context.browser) and browser.browser_type.name != "chromium":
         return rendering(await page.evaluate(expression), page.url, fetched_at)  # only Chromium lends us a world
     session = await page.context.new_cdp_session(page)

@@ -1,6 +1,6 @@
 // Reads the layout of a page whose scripts have run. A page of `ours` is first put in the state that static.js gives
 // its pages, so that the two paths differ only by what scripts did. A project's own page is left as it is.
-(layout, ignoring, limits, { ours, ignore, markup }) => {
+(layout, ignoring, limits, { ours, unroutes, ignore, markup }) => {
   const html = markup ? document.documentElement.outerHTML : "", aside = new Map();
   // A router in script may keep a place within the page in the query: <h1 id="top"><a href="?at=top">. Where the page's
   // own headline does so, links with that parameter lead to no other page, and are made the fragments that they are.
@@ -20,8 +20,8 @@
       if (name === parameter) link.setAttribute("href", "#" + id);
     }
   }
+  if (unroutes) unrouteAnchors();
   if (ours) {
-    unrouteAnchors();
     document.documentElement.toggleAttribute("vb-shown", true); // for watch.js's rule: a new sheet would restyle it all
     for (const el of document.querySelectorAll("img")) {
       aside.set(el, Object.fromEntries(["src", "srcset", "alt"].map((name) => [name, el.getAttribute(name)])));

@@ -119,7 +119,7 @@ class ScriptedRenderer:
                 )
                 try:
                     answer, activity = await self._load(
-                        tab, interceptor, waiting, run, layout_expression(True, ignore, markup)
+                        tab, interceptor, waiting, run, layout_expression("scripted", ignore, markup)
                     )
                 finally:
                     tab.interceptor = None

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
+from vbspider.render.markup.css import declarations
 from vbspider.render.markup.dom import Attributes, Node, ancestors, element_from, text_start
 from vbspider.render.markup.lines import DIGIT, NUMBERS, OpenPassage
-from vbspider.render.markup.styles import Style
+from vbspider.render.markup.styles import Style, own_css
 from vbspider.render.vocabulary import PATTERNS, SELECTORS, WORDS
 
 BLOCKS = frozenset(WORDS["blocks"])
@@ -83,6 +84,11 @@ def is_folded_text(node: Node, given: Attributes) -> bool:
     if any(one.tag in ("nav", "header", "footer", "aside") for one in (node, *ancestors(node))):
         return False
     return node.tag == "p" or node.css_first(SELECTORS["structured"]) is not None
+
+
+def is_hidden_notice(tag: str, given: Attributes, names: str) -> bool:
+    """For a box within a hidden one, whose style is otherwise not read."""
+    return bool(PATTERNS["notice"].search(names)) and declarations(own_css(tag, given)).get("display") == "none"
 
 
 def is_last_cell(node: Node) -> bool:

@@ -193,6 +193,8 @@ class Walk:
             )
             if style and clear and (style.moved or any(map(PATTERNS["animating"].search, given))):
                 found["animated"] = ""
+            if not (style or hides) and "style" in given and rules.is_hidden_notice(tag, given, row[2]):
+                found.setdefault("hidden", "")
             if found:
                 row.append(found)
         if not style or is_empty:

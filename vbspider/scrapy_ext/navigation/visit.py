@@ -70,7 +70,7 @@ class TabVisit:
             world, growth = await self._settle(options.waiting(request), end)
             override, requests = options.overrides.of(self.tab.url), self.traffic.data(self.gate.refused)
             layout = layout_expression(
-                False, override.ignore, bool(override.fields or request.meta.get("vb_keep_html"))
+                "navigated", override.ignore, bool(override.fields or request.meta.get("vb_keep_html"))
             )
             reach, answer = await world.run(f"[{reach_expression(())}, {layout}]")
             read = rendering(answer, self.tab.url, fetch_time(), Activity.of(reach, requests, growth))

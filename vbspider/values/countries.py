@@ -1,0 +1,23 @@
+"""The country that a page's words point to."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+
+from vbspider.values.wording import Phrases, fold, words
+
+
+@cache
+def _signs() -> Phrases[str]:
+    return Phrases({phrase: [phrase] for own in words("countries")["signs"].values() for phrase in own})
+
+
+def country_votes(text: str) -> Counter[str]:
+    """For each country, how many of its signs the text has.
+
+    >>> country_votes("From Mumbai to Dublin, across India").most_common(2)
+    [('IN', 2), ('IE', 1)]
+    """
+    found = {hit.kind for hit in _signs().find(fold(text))}
+    return Counter({country: len(found.intersection(own)) for country, own in words("countries")["signs"].items()})
