@@ -18,6 +18,13 @@ from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.render.chromium.tab import NO_BYPASS, NO_PROXY, Tab
 
 
+async def _start_driver() -> Playwright:
+    try:
+        return await asyncio.wait_for(async_playwright().start(), START_SECONDS)
+    except TimeoutError:
+        raise BrowserError("Playwright's driver did not start. Install it again: pip install -U playwright") from None
+
+
 class DrivenChromium(Chromium):
     """With the Playwright driver that serves it. If either dies, both are replaced."""
 
@@ -31,7 +38,7 @@ class DrivenChromium(Chromium):
     @classmethod
     async def launch(cls, arguments: Sequence[str], program: str | None, sandbox: bool) -> DrivenChromium:
         """Raises ConnectionError."""
-        chromium = cls(await async_playwright().start())
+        chromium = cls(await _start_driver())
         chromium.sandboxed = sandbox
         try:
             async with asyncio.timeout(START_SECONDS):
@@ -58,7 +65,7 @@ class DrivenChromium(Chromium):
 
     @classmethod
     async def connect(cls, remote: RemoteBrowser) -> DrivenChromium:
-        chromium = cls(await async_playwright().start())
+        chromium = cls(await _start_driver())
         kind = chromium._driver.chromium
         try:
             chromium.browser = await (kind.connect_over_cdp if remote.cdp else kind.connect)(

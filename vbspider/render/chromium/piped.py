@@ -17,6 +17,7 @@ from vbspider.render.chromium.tab import NO_BYPASS, NO_PROXY, Tab
 
 # Chromium reads descriptor 3 and writes to 4, and `subprocess` can only set the first three.
 WITH_PIPE = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh")
+POLL_SECONDS = 0.005
 # It is to work unattended, at full speed in every tab, and to call no service of its makers.
 UNATTENDED = """--headless --remote-debugging-pipe --no-startup-window --no-first-run --log-level=3 --hide-scrollbars
     --mute-audio --password-store=basic --use-mock-keychain --force-color-profile=srgb --disable-dev-shm-usage
@@ -85,8 +86,10 @@ class PipedChromium(Chromium):
 
     async def _quit(self) -> None:
         """A whole Chrome then removes its temporary profile."""
-        await self._session.send("Browser.close")
-        await asyncio.to_thread(self._child.wait)
+        with suppress(ConnectionError):  # it may not wait to answer
+            await self._session.send("Browser.close")
+        while self._child.poll() is None:
+            await asyncio.sleep(POLL_SECONDS)
 
     def _kill(self) -> None:
         self._pipe.transport.abort()
