@@ -49,7 +49,7 @@ def teach(pages, totals):
         model.save(Path(folder))
         for at in set(range(len(pages))) - set(taught):
             for name, right in verdicts(*pages[at], folder).items():
-                if before[at][name]:
+                if before[at].get(name):  # an entry's name has a verdict only if some entry was found
                     totals[name].update(right=1, broken=int(not right))
                 elif name in faults:
                     totals[name].update(wrong=1, fixed=int(right))

@@ -240,3 +240,17 @@ def test_a_shared_zone_name_is_settled_by_the_places_that_the_page_names(read, p
     byline = f"<p>By Ann Lee | {place} | Published: May 18, 2025 07:42 IST</p>"
     item = read(f"<article><h1>Swing bridge to close</h1>{byline}{STORY}</article>", "news", lang="en", title="Bridge")
     assert item.published_at == f"2025-05-18T07:42{offset}"
+
+
+def test_a_short_reply_that_is_nested_alone_is_a_post(read):
+    def post(number, text, replies=""):
+        head = f"<div class=by><a href=/u/{number}>rider{number}</a> · <time>{number} Nov 2025</time></div>"
+        foot = "<div class=acts><a href=#>reply</a> <a href=#>share</a></div>"
+        return f"<li>{head}<p>{text}</p>{foot}{replies and f'<ul class=tree>{replies}</ul>'}</li>"
+
+    long = "I have ridden with one for {} winters now, and have never once had to think about charging a lamp again."
+    texts = [long.format(2), "Any drag?", *map(long.format, (3, 4, 5, 6))]
+    tree = post(1, texts[0], post(2, texts[1], post(3, texts[2]) + post(4, texts[3])))
+    body = f"<h1>Is a hub dynamo worth it?</h1><ul class=tree>{tree}{post(5, texts[4])}{post(6, texts[5])}</ul>"
+    posts = read(body, "thread", title="Is a hub dynamo worth it?").posts
+    assert [(one.author, one.content) for one in posts] == [(f"rider{n}", text) for n, text in enumerate(texts, 1)]

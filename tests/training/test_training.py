@@ -51,6 +51,27 @@ def test_three_pages_point_to_a_code_that_has_no_label(run, render, tmp_path):
     assert codes == [None, "K581/35"]
 
 
+def test_a_page_without_the_corrected_row_does_not_give_its_neighbour(render, tmp_path):
+    def shop(number, has_code=True):
+        rows = {"Weight": f"{number + 4}60 g", "Height": f"1{number} cm", "Lot": f"K{number}81 ash", "Wood": "Oak"}
+        table = "".join(f"<tr><th>{name}<td>{value}" for name, value in rows.items() if has_code or name != "Lot")
+        return f"""<!doctype html><title>Shop</title><h1>Oak {TOPICS[number]} model</h1>
+        <p class=price>£{number + 20}.00</p><button>Add to basket</button><table>{table}</table>"""
+
+    lines = []
+    for number in range(2):
+        (tmp_path / f"{number}.html").write_text(shop(number), "utf-8")
+        line = {"url": f"https://shop.example/{number}", "page": f"{number}.html", "page_type": "product"}
+        lines.append(json.dumps(line | {"labels": {"sku": f"K{number}81 ash"}}) + "\n")
+    (tmp_path / "labels.jsonl").write_text("".join(lines))
+    pages = enumerate(read_labels(tmp_path / "labels.jsonl"))
+    taught = [one for number, page in pages for one in examples(page, render(shop(number), page.url), copies=False)]
+    train_corrections(load_model(), taught).save(tmp_path / "model")
+    options = Options("product", str(tmp_path / "model"))
+    codes = [analyse(render(shop(5, has), "https://shop.example/5"), options).item.sku for has in (True, False)]
+    assert codes == ["K581 ash", None]
+
+
 def test_a_title_taught_with_its_sites_name_still_has_its_headline(render, tmp_path):
     def page(number):
         html, labels = odd_page(number)

@@ -83,6 +83,23 @@ def _fit(
     }
 
 
+def _fit_ranking(marks: list[list[set[str]]], lessons: list[SitePage]) -> dict[str, float]:
+    """Each page teaches twice: as it is, and as one that lacks the value.
+
+    The second has only the wrong rows that the scorer would not choose, and no answer. Without it, the weights that
+    lift a table's right row lift its neighbours too, and one of them is taken wherever that row is missing.
+    """
+    both, offsets, targets, contests = [], [], [], []
+    for page, (own, (_, table, logits, right)) in enumerate(zip(marks, lessons, strict=True)):
+        unlikely = np.flatnonzero((right == 0) & (logits < 0)).tolist()
+        rows = [*range(len(own)), *unlikely]
+        both.append([own[row] for row in rows])
+        offsets.append(logits[rows])
+        targets.append(right[rows])
+        contests += [(page, table.rows[row].post, at < len(own)) for at, row in enumerate(rows)]
+    return _fit(both, np.concatenate(offsets), np.concatenate(targets), numbered(contests))
+
+
 def _fit_text(marks: list[list[set[str]]], lessons: list[SitePage]) -> dict[str, float]:
     """A passage counts by its length. The prior is the one under which some pages best foretell the others."""
     worth = [lesson.table.features["size"] / 100 for lesson in lessons]
@@ -155,8 +172,7 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
         if task.unit is Unit.PAGE:
             _teach_types(model, correction, marks, offsets, targets)
         elif task.ranks:
-            contests = numbered([(page, one.post) for page, lesson in enumerate(lessons) for one in lesson.table.rows])
-            correction.weights[task.name] = _fit(marks, offsets, targets, contests)
+            correction.weights[task.name] = _fit_ranking(marks, lessons)
         elif task.unit is Unit.PASSAGE:
             correction.weights[task.name] = _fit_text(marks, lessons)
         else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -31,6 +33,7 @@ from vbspider.labelling.text import squash
 AVERAGED = ("link_share", "button_share", "digit_share", "ends_sentence", "hidden", "font_ratio", "lighter",
             "in_blockquote", "bold_share", "paragraph")  # fmt: skip
 LEAST = 0.2
+LEAST_ALIKE = 3  # posts with one kind of head and foot, from which any text between such lines is a post
 SLOT_WEIGHT = 0.5  # how much of a stretch's score comes from those that are set alike
 
 
@@ -173,9 +176,46 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
         if not is_head and not taken[row.first : row.last].any() and _is_message(reading, row):
             taken[row.first : row.last] = scores[index]
             chosen.append((row, float(scores[index])))
+    chosen += _framed_alike(reading, rows, chosen)
     if len({row.slot for row, _ in chosen}) > 1:
         chosen = _without_copies(reading, chosen)
     return sorted(chosen, key=lambda pair: pair[0].first)
+
+
+def _framed_alike(
+    reading: Reading, rows: Sequence[Stretch], chosen: list[tuple[Stretch, float]]
+) -> Iterator[tuple[Stretch, float]]:
+    """The other stretches that are set as several posts are, between the same head and foot.
+
+    A reply that is nested alone has wrappers of its own, and so no slot to share its score with.
+    """
+
+    def frame(row: Stretch) -> Hashable:
+        lines = reading.passages[max(row.first - 1, 0) : row.first + 1] + reading.passages[row.last - 1 : row.last + 1]
+        return tuple(_setting(reading, one) for one in lines)
+
+    scores: dict[Hashable, list[float]] = defaultdict(list)
+    for row, score in chosen:
+        scores[frame(row)].append(score)
+    taken = {at for row, _ in chosen for at in range(row.first - 1, row.last + 1)}
+    for row in rows if len(chosen) >= LEAST_ALIKE else ():
+        if row.first in taken or len(alike := scores.get(frame(row), ())) < LEAST_ALIKE:
+            continue
+        if taken.isdisjoint(range(row.first, row.last)) and _is_message(reading, row):
+            taken.update(range(row.first - 1, row.last + 1))
+            yield row, min(alike)
+
+
+@once_a_page
+def _setting(reading: Reading, line: Passage) -> Hashable:
+    parent = line.element.parent
+    return (
+        line.font,
+        line.element.tag,
+        line.element.names,
+        parent and parent.tag,
+        bool(reading.features["links"][line.index]),
+    )
 
 
 def _is_message(reading: Reading, post: Stretch) -> bool:
