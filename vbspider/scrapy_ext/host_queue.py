@@ -39,7 +39,8 @@ class HostQueue(DownloaderAwarePriorityQueue):
     def _full_hosts(self) -> list[str]:
         key_of = self.crawler.engine.downloader.get_slot_key
         unanswered = Counter(key_of(one) for one in requests_in_progress(self.crawler) if one not in self._answered)
-        return [key for key, count in unanswered.items() if key in self.pqueues and count >= self._room(key)]
+        busy = (key for key, count in unanswered.items() if count >= AHEAD and key in self.pqueues)
+        return [key for key in busy if unanswered[key] >= self._room(key)]
 
     def _room(self, key: str) -> int:
         downloader = self.crawler.engine.downloader

@@ -120,7 +120,9 @@ class PauseMiddleware(_Middleware):
 
     def _delay(self, request: Request) -> float:
         """What a page loads comes at once, as in a browser."""
-        return 0 if request.meta.get("vb_resource") else self._delays.get(_authority(request), 0)
+        if not self._delays or request.meta.get("vb_resource"):
+            return 0
+        return self._delays.get(_authority(request), 0)
 
     def _parsed(self, robotparser: RobotParser, request: Request) -> None:
         settings = self._crawler.settings

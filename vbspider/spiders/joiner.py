@@ -85,10 +85,12 @@ class Joiner:
             return True
         # "?page=1" is the first page once more: it leads to the same second page.
         first = self._joined.get(page_key(visit.analysis.item.next_url or ""))
-        return self._is_cut(visit.page.url) or any(first in number.firsts for number in page_numbers(visit.page.url))
+        numbers = page_numbers(visit.page.url) if first else ()
+        return self._is_cut(visit.page.url) or any(first in number.firsts for number in numbers)
 
     def _is_cut(self, url: str) -> bool:
-        return any(number.value >= self._cut.get(number.pattern, number.value + 1) for number in page_numbers(url))
+        numbers = page_numbers(url) if self._cut else ()
+        return any(number.value >= self._cut.get(number.pattern, number.value + 1) for number in numbers)
 
     async def _begin(self, visit: Visit) -> bool:
         key = page_key(visit.url)

@@ -151,7 +151,7 @@ def _pixels(value: str | None) -> int:
 def _source(given: Attributes) -> str:
     candidates = given.get("data-srcset") or given.get("srcset")
     widest = CANDIDATE_BREAK.split(candidates.strip())[-1] if candidates else ""
-    addresses = (*map(given.get, LAZY), widest.partition(" ")[0])
+    addresses = (*filter(None, map(given.get, LAZY)), widest.partition(" ")[0])
     source = next((one for one in addresses if one and not one.startswith("data:")), "")
     if PLACEHOLDER.search(source[-200:]):
         # Each script that loads pictures late has its own attribute for the real address.

@@ -51,7 +51,7 @@ class Walk:
         self.elements += 1
         if self.elements > MOST_ELEMENTS:
             raise PageError(f"the page has more than {MOST_ELEMENTS} elements", "too_large")
-        is_marked = node.mem_id in self._marked
+        is_marked = self._marked and node.mem_id in self._marked
         if tag in SKIPPED and not is_marked and tag != "textarea":
             return
         lines, given = self.lines, node.attributes
@@ -132,7 +132,7 @@ class Walk:
                 self.element(child, style, box, pre, depth + 1, folded)
             elif pre:
                 lines.add_text(text, style, box, True)
-            elif lines.run is None and (text.isspace() or not INK.search(text)):
+            elif lines.run is None and (text.isspace() or not (text.isascii() or INK.search(text))):
                 continue
             elif style and style.text.keeps_lines and INNER_NEWLINE.search(text):
                 for number, line in enumerate(text.split("\n")):
