@@ -12,6 +12,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from math import ceil
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import psutil
@@ -164,7 +165,7 @@ class Workers:
     def _next_batch(self) -> list[_Order]:
         """A fair share of the waiting pages. A large one goes alone."""
         batch: list[_Order] = []
-        most, room = min(BATCH, 1 + len(self._queue) // self.size), BATCH_CHARACTERS
+        most, room = min(BATCH, ceil(len(self._queue) / self.size)), BATCH_CHARACTERS
         while self._queue and len(batch) < most:
             job = self._queue[0].job
             room -= len(job.snapshot.layout or job.html)
