@@ -43,7 +43,6 @@ OTHER, LETTER, CAPITAL, DIGIT, SPACE, IDEOGRAPH, STOP, COMMA, COLON, BAR, CLOSER
 IDEOGRAPH_WIDTH = 3  # one says about as much as three letters
 PART_WORDS = frozenset[str]().union(*PARTS.values())
 NUMBER = re.compile(r"[\d.]+")
-LONGEST_MENU_ENTRY = 40  # characters
 NO_FONT = Font(np.nan, 0, False, "", "")
 
 
@@ -272,24 +271,17 @@ def passage_features(tree: BlockTree, outline: Outline, peers: Ints, region: Reg
     return Features.from_columns(len(tree.passages), columns)
 
 
-def _text_bag(text: str) -> frozenset[str]:
-    found = words(text if len(text) < 90 else text[:60] + " " + text[-20:])
-    return frozenset(["^" + found[0], *found] if found else ())
-
-
-_menu_bag = lru_cache(maxsize=5000)(_text_bag)  # a site's pages have the same menus
-
-
 def passage_bags(tree: BlockTree, outline: Outline) -> dict[str, list[frozenset[str]]]:
     """The words of each passage's own markup, of the markup near and far around it, and of its text."""
     own, said = [], []
     for passage, group in zip(tree.passages, outline.own.tolist(), strict=True):
-        names, text, is_link = outline.names[group], passage.text, False
+        names, text = outline.names[group], passage.text
         for span in passage.spans:
             if 2 * (span.end - span.start) > len(text):
-                names, is_link = joined(names, name_words(span.tag, span.names)), is_link or span.tag == "a"
+                names = joined(names, name_words(span.tag, span.names))
         own.append(names)
-        said.append(_menu_bag(text) if is_link and len(text) < LONGEST_MENU_ENTRY else _text_bag(text))
+        found = words(text if len(text) < 90 else text[:60] + " " + text[-20:])
+        said.append(frozenset(["^" + found[0], *found] if found else ()))
     around = outline.around[0].tolist()
     near, far = [outline.names[group] for group in around], [outline.far_names[group] for group in around]
     return {"own": own, "near": near, "far": far, "text": said}

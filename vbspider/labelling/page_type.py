@@ -258,7 +258,7 @@ def _rows(reading: Reading) -> Table:
         **_headings(reading, mass),
         "mass": mass.sum(),
         "mass_share": mass.sum() / size.sum(),
-        "certainty": (score * mass).sum() / mass.sum(),
+        "certainty": np.average(score, weights=mass),
         "passages": len(score),
         "main_passages": score.sum(),
         "density": score[within].mean(),

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urldefrag
 
@@ -122,20 +121,12 @@ def _is_successor(reading: Reading, passage: Passage, span: Span, number: int) -
     return all(one.href.startswith(("#", "javascript:")) or reading.address(one.href) == reading.url for one in links)
 
 
-def _says_page(label: str) -> bool:
-    return pattern("text", "next_page").search(label) is not None
-
-
-@lru_cache(maxsize=5000)  # most short links are a site's menus
-def _says_onward(label: str) -> bool:
-    return bool(pattern("text", "next", r"\W*{}\W*$|[›»>→❯⟩▶►]$").match(label)) or _says_page(label)
-
-
 @once_a_page
 def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
     """The links from this passage on that say "next", and then those that are page numbers."""
     onward: list[tuple[str, int, bool]] = []  # with its passage, and whether it says "page"
     numbers: list[tuple[str, int, int, PagerEvidence]] = []
+    says_next, says_page = pattern("text", "next", r"\W*{}\W*$|[›»>→❯⟩▶►]$"), pattern("text", "next_page")
     for passage in reading.passages[start:]:
         for span in passage.spans:
             if not span.href or span.end - span.start >= LONGEST_LINK:
@@ -148,12 +139,13 @@ def pager_links(reading: Reading, start: int = 0) -> list[PagerLink]:
                 elif _in_pager(reading, passage, span):
                     evidence = PagerEvidence.PAGE
                 numbers.append((span.href, passage.index, int(label[1]), evidence))
-            elif _says_onward(text) or "next" in span.names:
-                onward.append((span.href, passage.index, _says_page(text)))
+            elif says_next.match(text) or says_page.search(text) or "next" in span.names:
+                onward.append((span.href, passage.index, bool(says_page.search(text))))
     for icon in reading.tree.icon_links:
-        if icon.position >= start and (NEXT_ICON.search(icon.names) or _says_onward(icon.label)):
+        is_next = NEXT_ICON.search(icon.names) or says_next.match(icon.label) or says_page.search(icon.label)
+        if is_next and icon.position >= start:
             at = min(icon.position, len(reading.passages)) - 1
-            onward.append((icon.href, max(at, 0), _says_page(icon.label)))
+            onward.append((icon.href, max(at, 0), bool(says_page.search(icon.label))))
     pagers = [at for _, at, _, evidence in numbers if evidence][:MOST_NUMBERS]
 
     def evidence_at(at: int) -> PagerEvidence:

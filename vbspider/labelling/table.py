@@ -17,16 +17,9 @@ Numbers = NDArray[Any]
 Bags = Mapping[str, Sequence[Set[str]]]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _index(names: tuple[str, ...]) -> Mapping[str, int]:
     return dict(zip(names, range(len(names)), strict=True))
-
-
-@lru_cache(maxsize=1024)
-def _places(given: tuple[str, ...], wanted: tuple[str, ...]) -> tuple[Ints, Ints]:
-    """Where each wanted column is, and which are absent."""
-    columns = np.fromiter(map(_index(given).get, wanted, repeat(-1)), np.intp)
-    return columns, np.flatnonzero(columns < 0)
 
 
 def sums_between(values: Numbers, first: Ints, last: Ints) -> Floats:
@@ -80,11 +73,11 @@ class Features:
 
     def arranged(self, names: Sequence[str]) -> Floats:
         """The matrix with just these columns, in this order; one that is absent is zero."""
+        columns = np.fromiter(map(self.index.get, names, repeat(-1)), np.intp)
         if not self.index:
             return np.zeros((len(self), len(names)), np.float32)
-        columns, absent = _places(self.names, tuple(names))
         matrix = self.matrix[:, columns]
-        matrix[:, absent] = 0
+        matrix[:, columns < 0] = 0
         return matrix
 
 
