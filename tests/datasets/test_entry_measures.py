@@ -1,5 +1,7 @@
 """How a listing's entries are scored."""
 
+from decimal import Decimal
+
 import pytest
 
 from vbspider.datasets.measures import score, tally_page
@@ -21,3 +23,7 @@ def test_entries_pair_by_address_or_name_and_pages_count_alike():
     assert {name: one.f1 for name, one in scores.items()} == pytest.approx(
         {"entries": 0.4, "entry_name": 0.5, "entry_price": 2 / 3, "entry_url": 1}
     )
+
+
+def test_a_free_product_has_a_price():
+    assert score([tally_page({"price": ["0"]}, None, {"price": Decimal("0.00")})])["price"].f1 == 1

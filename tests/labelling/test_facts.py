@@ -254,3 +254,15 @@ def test_a_short_reply_that_is_nested_alone_is_a_post(read):
     body = f"<h1>Is a hub dynamo worth it?</h1><ul class=tree>{tree}{post(5, texts[4])}{post(6, texts[5])}</ul>"
     posts = read(body, "thread", title="Is a hub dynamo worth it?").posts
     assert [(one.author, one.content) for one in posts] == [(f"rider{n}", text) for n, text in enumerate(texts, 1)]
+
+
+def test_the_initial_that_stands_for_a_members_picture_is_no_part_of_the_name(read):
+    names = ["海边的人", "修车老王", "夜骑者"]
+    posts = "".join(
+        f"""<article class=post><header><h3><a href=/u/{day}><span class=Avatar>{name[0]}</span><span>{name}</span></a>
+        </h3><time>2025年3月{day}日</time></header><div class=post-body><p>我用花鼓发电机骑了{day}个冬天，再也没有为车灯充过电。
+        </p></div></article>"""
+        for day, name in enumerate(names, 1)
+    )
+    thread = read(f"<h1>花鼓发电机值得买吗</h1>{posts}", "thread", lang="zh", title="花鼓发电机值得买吗")
+    assert [one.author for one in thread.posts] == names

@@ -192,13 +192,18 @@ ENTRY_IS_RIGHT: dict[str, Matcher] = {
 }
 
 
+def _with_text_amounts(item: Record) -> Record:
+    """As a feed has them, so that a price of zero is an answer."""
+    return {name: str(value) if isinstance(value, Decimal) else value for name, value in item.items()}
+
+
 def _entries(truth: Sequence[Record], entries: Sequence[Record]) -> list[tuple[str, Tally]]:
     """An entry's parts count only where the entry was found. A price of null says that it shows none."""
     pairs = [(one, entries[at]) for one, at in zip(truth, pair_entries(truth, entries), strict=True) if at is not None]
     tallies = [("entries", Tally(len(pairs), len(entries) - len(pairs), len(truth) - len(pairs)))]
     for (entry, twin), (key, same) in product(pairs, ENTRY_IS_RIGHT.items()):
         if entry.get(key) or (key == "price" and key in entry):
-            label, answer = entry[key], twin.get(key)
+            label, answer = entry[key], _with_text_amounts(twin).get(key)
             tallies.append(
                 (f"entry_{key}", Tally.of_value(label, answer, bool(label and answer) and same(label, answer)))
             )
@@ -222,7 +227,7 @@ def tally_page(
     tallies = [(one.name, _tally_own(one, labels[one.name], item.get(one.name))) for one in own if one.name in labels]
     taught = {one.name for one in own}
     labels, item = ({name: value for name, value in one.items() if name not in taught} for one in (labels, item))
-    item = {**item, "title": item.get("title") or item.get("name")}
+    item = {**_with_text_amounts(item), "title": item.get("title") or item.get("name")}
     content = item.get("content") or ""
     if page_type:
         tallies.append(("page_type", Tally.of_value(True, True, item.get("page_type") == page_type)))

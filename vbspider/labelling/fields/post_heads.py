@@ -23,6 +23,7 @@ from vbspider.labelling.text import name_words, squash, words
 BEFORE, AFTER = 30, 14  # passages that may be a post's head and foot
 LONGEST_LINE, LONGEST_NAME = 160, 40  # characters
 MOST_SPANS = 8  # of a line, which may hold the name
+MOST_INITIALS = 2  # in the picture that a forum draws for a member who has none
 SHORTEST_DATED = 6  # characters, for a line to hold a name and a date
 TRIM = " :：,·•|-—/"
 BY = re.compile("^(?:(?:posted )?by|par) ", re.IGNORECASE)
@@ -82,7 +83,12 @@ def _names(verbs: Set[str], reading: Reading, passage: Passage) -> Iterator[Cand
     dates = reading.dates(text) if len(text) >= SHORTEST_DATED else []
     if dates:  # "Ann 3 May 2024"
         pieces.append((0, dates[0].start))
-    for start, end in dict.fromkeys(pieces):
+    initials = {
+        span.start: span.end
+        for span in passage.spans[:MOST_SPANS]
+        if span.end - span.start <= MOST_INITIALS and "avatar" in span.names.lower()
+    }
+    for start, end in dict.fromkeys((min(initials.get(start, start), end), end) for start, end in pieces):
         if any(start < one.end and one.start < end for one in dates):
             continue
         value = BY.sub("", text[start : end_of_name(passage, start, end, verbs)].strip(TRIM)).strip(TRIM)
