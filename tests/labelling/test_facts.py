@@ -260,8 +260,8 @@ def test_the_initial_that_stands_for_a_members_picture_is_no_part_of_the_name(re
     names = ["海边的人", "修车老王", "夜骑者"]
     posts = "".join(
         f"""<article class=post><header><h3><a href=/u/{day}><span class=Avatar>{name[0]}</span><span>{name}</span></a>
-        </h3><time>2025年3月{day}日</time></header><div class=post-body><p>我用花鼓发电机骑了{day}个冬天，再也没有为车灯充过电。
-        </p></div></article>"""
+        </h3><time>2025年3月{day}日</time></header>
+        <div class=post-body><p>我用花鼓发电机骑了{day}个冬天，再也没有为车灯充过电。</p></div></article>"""
         for day, name in enumerate(names, 1)
     )
     thread = read(f"<h1>花鼓发电机值得买吗</h1>{posts}", "thread", lang="zh", title="花鼓发电机值得买吗")

@@ -8,7 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from math import ceil
 from typing import TYPE_CHECKING
+
+from loky import cpu_count
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
@@ -94,6 +97,8 @@ class Engine:
                 raise InputError(f"{name} is {value}: give a number above 0")
         self._chromium = StaticRenderer(tabs, browser_path=browser_path, deadline=timeout or DEADLINE)
         self.renderer: Renderer = renderer or self._chromium  # for pages whose scripts do not run
+        # A browser takes longer over a page than a worker does. More workers would only crowd it.
+        workers = workers or (cpu_count() if mode in MARKUP_FIRST else ceil(cpu_count() / 2))
         self.workers = Workers(workers, model_dir, locale, timeout or DEADLINE, schema_org=schema_org)
         self.scripted_tabs = self._chromium.tabs * SCRIPTED_TABS
         self.scripted = ScriptedRenderer(self.scripted_tabs, self._chromium.manager, timeout or DEADLINE)

@@ -16,7 +16,7 @@ from math import ceil
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import psutil
-from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import PageError
@@ -87,12 +87,12 @@ class _Order(NamedTuple):
 
 
 class Workers:
-    """At most `size` processes, one per core by default, started as pages call for them."""
+    """At most `size` processes, started as pages call for them."""
 
     def __init__(
-        self, size: int | None, model_dir: str | None, locale: str | None, deadline: float, *, schema_org: bool = False
+        self, size: int, model_dir: str | None, locale: str | None, deadline: float, *, schema_org: bool = False
     ) -> None:
-        self.size: int = size or cpu_count()
+        self.size = size
         self.counts: Counter[str] = Counter()
         self._options = {"model_dir": model_dir, "locale": locale, "schema_org": schema_org}
         self._deadline = deadline

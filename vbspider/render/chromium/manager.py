@@ -23,7 +23,7 @@ ARGUMENTS = [
     "--blink-settings=imagesEnabled=false",
     # Each collection walks all parsed stylesheets. Helper threads and compiling cost more than busy cores get back.
     "--js-flags=--min-semi-space-size=8 --max-semi-space-size=8 --heap-growing-percent=300 "
-    "--single-threaded-gc --no-maglev --no-turbofan --always-sparkplug",
+    "--single-threaded-gc --no-incremental-marking --no-maglev --no-turbofan --always-sparkplug",
     # A new process for each site costs more than the page, and a tab holds no frame of another origin to keep apart.
     "--disable-site-isolation-trials",
     # The first three make a frame or a process anew for each page. This list replaces Playwright's, hence the others.
