@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from aiohttp import web
 from engines.running import running
@@ -94,7 +94,7 @@ def engine_pages(name: str, limit: int, copies: int, latency_ms: float) -> Itera
         mirror, thread = Mirror(site.front.origin, latency_ms), LoopThread("mirror")
         runner = asyncio.run_coroutine_threadsafe(mirror.start(), thread.loop).result()
         try:
-            paths = list(site.expected())[:limit]
+            paths = list(map(quote, site.expected()))[:limit]
             for path in paths:
                 _get(mirror.origin + path)
             yield [f"{mirror.origin}{path}?copy={copy}" for copy in range(copies) for path in paths]
