@@ -88,7 +88,7 @@ def test_the_snapshot_is_the_same(render, parts):
         "<svg><style>",
         "<img ",
         "<script>",
-        "<select><option ",
+        "<select>",
         "<option>",
     ],
 )
