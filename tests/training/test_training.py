@@ -33,18 +33,22 @@ def test_three_pages_teach_a_site_and_leave_other_sites_alone(run, render, tmp_p
     assert fields(4, model, "other.example") == fields(4, None, "other.example")
 
 
+def label_codes(folder, page, codes):
+    lines = []
+    for number, code in enumerate(codes):
+        (folder / f"{number}.html").write_text(page(number), "utf-8")
+        line = {"url": f"https://shop.example/{number}", "page": f"{number}.html", "page_type": "product"}
+        lines.append(json.dumps(line | {"labels": {"sku": code}}) + "\n")
+    (folder / "labels.jsonl").write_text("".join(lines))
+
+
 def test_three_pages_point_to_a_code_that_has_no_label(run, render, tmp_path):
     def shop(number):
         return f"""<!doctype html><title>Shop</title><h1>Oak {TOPICS[number]} model</h1>
         <p class=price>£{number + 20}.00</p><button>Add to basket</button>
         <div class=q7>Natural - K{number}81/3{number}</div><p>Made by hand, to last.</p>"""
 
-    lines = []
-    for number in range(3):
-        (tmp_path / f"{number}.html").write_text(shop(number), "utf-8")
-        line = {"url": f"https://shop.example/{number}", "page": f"{number}.html", "page_type": "product"}
-        lines.append(json.dumps(line | {"labels": {"sku": f"K{number}81/3{number}"}}) + "\n")
-    (tmp_path / "labels.jsonl").write_text("".join(lines))
+    label_codes(tmp_path, shop, [f"K{number}81/3{number}" for number in range(3)])
     assert run("vbspider", "train", "labels.jsonl", "-o", "model", "--cache", "cache").code == 0
     snapshot = render(shop(5), "https://shop.example/5")
     codes = [analyse(snapshot, Options("product", model)).item.sku for model in (None, str(tmp_path / "model"))]
@@ -58,12 +62,7 @@ def test_a_page_without_the_corrected_row_does_not_give_its_neighbour(render, tm
         return f"""<!doctype html><title>Shop</title><h1>Oak {TOPICS[number]} model</h1>
         <p class=price>£{number + 20}.00</p><button>Add to basket</button><table>{table}</table>"""
 
-    lines = []
-    for number in range(2):
-        (tmp_path / f"{number}.html").write_text(shop(number), "utf-8")
-        line = {"url": f"https://shop.example/{number}", "page": f"{number}.html", "page_type": "product"}
-        lines.append(json.dumps(line | {"labels": {"sku": f"K{number}81 ash"}}) + "\n")
-    (tmp_path / "labels.jsonl").write_text("".join(lines))
+    label_codes(tmp_path, shop, ["K081 ash", "K181 ash"])
     pages = enumerate(read_labels(tmp_path / "labels.jsonl"))
     taught = [one for number, page in pages for one in examples(page, render(shop(number), page.url), copies=False)]
     train_corrections(load_model(), taught).save(tmp_path / "model")
