@@ -9,11 +9,11 @@ from functools import lru_cache
 
 CJK = "\u3040-\u30ff\u3400-\u9fff"
 VOWEL_SIGNS = "\u0300-\u036f\u0900-\u0963\u0966-\u0eff"  # \w leaves these out
-TOKEN = re.compile(f"[{CJK}]|(?:[a-z]++|[^\\W{CJK}]|[{VOWEL_SIGNS}])+")
+TOKEN = re.compile(f"[{CJK}]|(?:[^\\W{CJK}]++|[{VOWEL_SIGNS}])+")
 NOT_TOKEN = re.compile(f"[^\\w{CJK}{VOWEL_SIGNS}]+")
 HAS_CJK = re.compile(f"[{CJK}]")
 CJK_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
-WORD = re.compile(f"(?:[a-z]++|[^\\W\\d{CJK}])++|[:：©@|»›→/%$€£¥￥?…]")
+WORD = re.compile(f"[^\\W\\d{CJK}]+|[:：©@|»›→/%$€£¥￥?…]")
 # Most text is ASCII, where these give the same results in a fraction of the time.
 ASCII = list(map(chr, range(128)))
 TOKEN_BYTES = "".join(one.lower() if TOKEN.match(one) else " " for one in ASCII).encode().ljust(256)

@@ -1,7 +1,7 @@
 """Chromium's DevTools protocol over its pipe: JSON messages, each ended by a zero byte.
 
 Playwright speaks it too, but through a Node process that copies every page twice more, and that has each tab report all
-its traffic. That is a quarter of a scripted page's cost.
+its traffic. That is about a fifth of a scripted page's cost.
 """
 
 from __future__ import annotations

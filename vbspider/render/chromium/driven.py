@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -10,19 +11,27 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
+from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from vbspider.errors import BrowserError
 from vbspider.render.chromium.browser import CLOSE_SECONDS, START_SECONDS, Chromium
 from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.render.chromium.tab import NO_BYPASS, NO_PROXY, Tab
 
+# Every page passes through the driver as short-lived strings, of which Node would let 150 MB pile up.
+DRIVER_OPTIONS = "--max-semi-space-size=4"
+
 
 async def _start_driver() -> Playwright:
+    # Playwright's driver takes its options from our environment only.
+    options = os.environ.setdefault("NODE_OPTIONS", DRIVER_OPTIONS)
     try:
         return await asyncio.wait_for(async_playwright().start(), START_SECONDS)
     except TimeoutError:
         raise BrowserError("Playwright's driver did not start. Install it again: pip install -U playwright") from None
+    finally:
+        if options == DRIVER_OPTIONS:
+            os.environ.pop("NODE_OPTIONS", None)
 
 
 class DrivenChromium(Chromium):
@@ -90,17 +99,12 @@ class DrivenChromium(Chromium):
             self.tabs.discard(tab)
             await page.close()
 
-        async def close_pop_up(pop_up: Page) -> None:
-            tab.on_pop_up()
-            with suppress(Exception):  # it may be gone
-                await pop_up.close()
-
         tab = Tab(await page.context.new_cdp_session(page), close)
         self.tabs.add(tab)
         page.on("crash", tab.lose)
         page.on("close", tab.lose)
         page.on("dialog", lambda _: None)  # the tab's session answers it
-        page.context.on("page", close_pop_up)
+        page.context.on("page", lambda pop_up: tab.refuse_pop_up(pop_up.close()))
         return tab
 
     async def close(self) -> None:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from tempfile import TemporaryFile
 
 from vbspider.render.chromium.browser import START_SECONDS, Chromium
-from vbspider.render.chromium.devtools import DevToolsError, Message, Pipe, PipeSession
+from vbspider.render.chromium.devtools import Message, Pipe, PipeSession
 from vbspider.render.chromium.tab import NO_BYPASS, NO_PROXY, Tab
 
 # Chromium reads descriptor 3 and writes to 4, and `subprocess` can only set the first three.
@@ -32,7 +32,6 @@ class PipedChromium(Chromium):
         super().__init__()
         self._child, self._pipe, self._session = child, pipe, PipeSession(pipe)
         self._contexts: dict[str, Tab] = {}
-        self._closing: set[asyncio.Task[None]] = set()
         pipe.closed.add_done_callback(self._lose_tabs)
         self._session.on("Target.targetCreated", self._close_pop_up)
 
@@ -99,12 +98,6 @@ class PipedChromium(Chromium):
             self._child.wait()
 
     def _close_pop_up(self, event: Message) -> None:
-        async def close() -> None:
-            with suppress(DevToolsError, ConnectionError):
-                await self._session.send("Target.closeTarget", {"targetId": target["targetId"]})
-
         target = event["targetInfo"]
         if target["type"] == "page" and (opener := self._contexts.get(target.get("browserContextId"))):
-            opener.on_pop_up()
-            self._closing.add(closing := asyncio.create_task(close()))
-            closing.add_done_callback(self._closing.discard)
+            opener.refuse_pop_up(self._session.send("Target.closeTarget", {"targetId": target["targetId"]}))

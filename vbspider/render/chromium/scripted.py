@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from time import monotonic
@@ -49,7 +48,6 @@ class _ScriptedTab:
     address: str = "about:blank"
     moved: asyncio.Event = field(default_factory=asyncio.Event)
     agent: tuple[str, str] | None = None
-    _replies: set[asyncio.Task[None]] = field(default_factory=set)
 
     @property
     def session(self) -> Session:
@@ -76,17 +74,7 @@ class _ScriptedTab:
         if self.interceptor:
             self.interceptor.paused(event)
         else:
-            self.reply(fail(self.session, event))
-
-    def reply(self, answering: Awaitable[object]) -> None:
-        """For an event that nobody waits on."""
-
-        async def answer() -> None:
-            with suppress(Exception):  # the tab may be gone
-                await answering
-
-        self._replies.add(task := asyncio.create_task(answer()))
-        task.add_done_callback(self._replies.discard)
+            self.opened.reply(fail(self.session, event))
 
 
 class ScriptedRenderer:
@@ -132,7 +120,7 @@ class ScriptedRenderer:
     async def _open(self, opened: Tab) -> _ScriptedTab:
         def dismiss(dialog: Message) -> None:
             self.counts["blocked/dialog"] += 1
-            tab.reply(session.send("Page.handleJavaScriptDialog", {"accept": dialog["type"] == "beforeunload"}))
+            opened.reply(session.send("Page.handleJavaScriptDialog", {"accept": dialog["type"] == "beforeunload"}))
 
         session = opened.session
         tab = _ScriptedTab(opened, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -42,11 +42,10 @@ class Tab:
     def __init__(self, session: Session, close: Callable[[], Awaitable[object]]) -> None:
         self.session = session
         self.is_lost = False  # it has died or been closed
-        self.on_pop_up: Callable[[], object] = lambda: (
-            None
-        )  # called for each tab that its page opens, as that is closed
+        self.on_pop_up: Callable[[], object] = lambda: None
         self._close = close
         self._deadline: asyncio.Timeout | None = None
+        self._replies: set[asyncio.Task[None]] = set()
 
     async def call(self, function: str, *arguments: object) -> Any:
         """What a JavaScript function gives for these arguments, among the page's globals."""
@@ -70,6 +69,21 @@ class Tab:
             raise
         finally:
             self._deadline = None
+
+    def reply(self, answering: Awaitable[object]) -> None:
+        """For an event that nobody waits on."""
+
+        async def answer() -> None:
+            with suppress(Exception):  # the tab may be gone
+                await answering
+
+        self._replies.add(task := asyncio.create_task(answer()))
+        task.add_done_callback(self._replies.discard)
+
+    def refuse_pop_up(self, closing: Awaitable[object]) -> None:
+        """A tab that its page has opened would outlive that page."""
+        self.on_pop_up()
+        self.reply(closing)
 
     def lose(self, *_: object) -> None:
         self.is_lost = True

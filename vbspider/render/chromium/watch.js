@@ -110,5 +110,5 @@
   delete window.RTCPeerConnection;
   delete window.webkitRTCPeerConnection;
   window.open = () => null;
-  if (navigator.serviceWorker) navigator.serviceWorker.register = async () => {}; // it would outlive the page
+  if (confined && navigator.serviceWorker) navigator.serviceWorker.register = async () => {}; // it would outlive the page
 }
