@@ -199,11 +199,12 @@ def _with_text_amounts(item: Record) -> Record:
 
 def _entries(truth: Sequence[Record], entries: Sequence[Record]) -> list[tuple[str, Tally]]:
     """An entry's parts count only where the entry was found. A price of null says that it shows none."""
+    entries = list(map(_with_text_amounts, entries))
     pairs = [(one, entries[at]) for one, at in zip(truth, pair_entries(truth, entries), strict=True) if at is not None]
     tallies = [("entries", Tally(len(pairs), len(entries) - len(pairs), len(truth) - len(pairs)))]
     for (entry, twin), (key, same) in product(pairs, ENTRY_IS_RIGHT.items()):
         if entry.get(key) or (key == "price" and key in entry):
-            label, answer = entry[key], _with_text_amounts(twin).get(key)
+            label, answer = entry[key], twin.get(key)
             tallies.append(
                 (f"entry_{key}", Tally.of_value(label, answer, bool(label and answer) and same(label, answer)))
             )

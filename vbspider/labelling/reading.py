@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,7 @@ from vbspider.labelling.task import Task, Unit
 from vbspider.schema.page_type import PageType
 from vbspider.schema.page_types import TYPES
 from vbspider.values.clock import zone_countries
-from vbspider.values.countries import country_votes
+from vbspider.values.countries import country_votes, leader
 from vbspider.values.dates import Moment, find_dates
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
@@ -130,15 +130,14 @@ class Reading:
     def dates(self, text: str) -> list[Moment]:
         """The dates in a text of this page."""
         found = find_dates(text, self.now, self.locale)
-        if found and self.locale and "-" not in self.locale and (possible := zone_countries(text, self.locale)):
-            (best, most), (_, second) = [*(one for one in self._countries if one[0] in possible), ("", 0), ("", 0)][:2]
-            if most > second:
-                return find_dates(text, self.now, f"{self.locale}-{best}")
+        possible = zone_countries(text, self.locale) if found and self.locale and "-" not in self.locale else ()
+        if possible and (country := leader(self._countries, possible)):
+            return find_dates(text, self.now, f"{self.locale}-{country}")
         return found
 
     @cached_property
-    def _countries(self) -> list[tuple[str, int]]:
-        return country_votes("\n".join(one.text for one in self.passages)[:MOST_SEARCHED]).most_common()
+    def _countries(self) -> Counter[str]:
+        return country_votes("\n".join(one.text for one in self.passages)[:MOST_SEARCHED])
 
     def is_named(self, cue: str, at: int) -> bool:
         """Whether a passage's own markup, or that just around it, carries the cue."""

@@ -180,9 +180,12 @@ class Workers:
         try:
             return await self._run(batch)
         except Exception as error:
-            if len(batch) > 1 or (isinstance(error, BrokenProcessPool) and attempt < ATTEMPTS):
+            if len(batch) > 1:
                 self.counts["retries"] += 1
-                return [(await self._results([order], attempt + (len(batch) == 1)))[0] for order in batch]
+                return [result for order in batch for result in await self._results([order])]
+            if isinstance(error, BrokenProcessPool) and attempt < ATTEMPTS:
+                self.counts["retries"] += 1
+                return await self._results(batch, attempt + 1)
             if isinstance(error, BrokenProcessPool):
                 return [PageError(f"the worker process died on this page {ATTEMPTS} times", "crash")]
             if isinstance(error, TimeoutError):

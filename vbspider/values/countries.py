@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 from functools import cache
 
 from vbspider.values.wording import Phrases, fold, words
@@ -21,3 +22,9 @@ def country_votes(text: str) -> Counter[str]:
     """
     found = {hit.kind for hit in _signs().find(fold(text))}
     return Counter({country: len(found.intersection(own)) for country, own in words("countries")["signs"].items()})
+
+
+def leader(votes: Counter[str], possible: Container[str]) -> str | None:
+    """The possible one with the most votes, unless it has none or another has as many."""
+    (best, most), (_, second) = [*(pair for pair in votes.most_common() if pair[0] in possible), ("", 0), ("", 0)][:2]
+    return best if most > second else None

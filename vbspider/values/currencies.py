@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import cache, lru_cache
 
-from vbspider.values.countries import country_votes
+from vbspider.values.countries import country_votes, leader
 from vbspider.values.locales import split_locale
 from vbspider.values.wording import fold, words
 
@@ -67,6 +67,6 @@ def currency_by_text(mark: str | None, text: str) -> str | None:
     if len(named) == 1:
         return named.pop()
     votes = Counter({code: count for country, count in country_votes(text).items() for code in _currencies_in(country)})
-    (best, most), (_, second) = [*(pair for pair in votes.most_common() if pair[0] in possible), ("", 0), ("", 0)][:2]
+    best = leader(votes, possible)
     enough = 1 if possible and best == possible[0] else 2  # the first is by far the commonest
-    return best if most > second and most >= enough else None
+    return best if best and votes[best] >= enough else None

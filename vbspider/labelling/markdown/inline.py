@@ -13,7 +13,6 @@ from vbspider.labelling.markdown.notation import (
     GAP,
     HREF_OF,
     KIND_OF,
-    PLAIN,
     STRUCK_OF,
     TEXT_OF,
     Piece,
@@ -124,7 +123,7 @@ def as_markdown(
     text = "".join(map(TEXT_OF, pieces))
     # A lone "$5" can neither open nor close a formula.
     dollars = "$" in text and (text.count("$") > 1 or not re.search(r"\$\d", text))
-    if len(pieces) == 1 and pieces[0][1:] == PLAIN:
+    if len(pieces) == 1 and pieces[0].is_plain:
         return escape(text, dollars=dollars)
     pieces = [_resolved(one, address, emphasis) if one.href or not emphasis else one for one in pieces if one.text]
     if not any(map(EMPHASIS_OF, pieces)) and not any(map(STRUCK_OF, pieces)):

@@ -45,6 +45,10 @@ class Piece(NamedTuple):
     emphasis: str = ""  # its Markdown delimiter
     struck: bool = False
 
+    @property
+    def is_plain(self) -> bool:
+        return self[1:] == PLAIN
+
 
 TEXT_OF, KIND_OF, HREF_OF, EMPHASIS_OF, STRUCK_OF = map(attrgetter, Piece._fields)
 GAP = Piece(" ")
@@ -189,7 +193,7 @@ def _needs_space(left: Piece, right: Piece) -> bool:
 
 
 def _gap(left: Piece, right: Piece) -> Piece:
-    if left[1:] == PLAIN or right[1:] == PLAIN:
+    if left.is_plain or right.is_plain:
         return GAP
     href = left.href if left.href == right.href else ""
     is_code = left.kind is right.kind is PieceKind.CODE and left.href == right.href
