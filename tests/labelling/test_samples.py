@@ -44,7 +44,12 @@ def test_an_items_type_main_fields_and_next_page(analyses, page):
     assert analysis.item.next_url == (page.labels.get("next_url") or None)
     assert analysis.item.content and analysis.rejection is None
     filled = {name for name, value in asdict(analysis.item).items() if value not in (None, [], {})}
-    assert analysis.item.confidence.keys() == filled - {"url", "confidence", "raw", "fetched_at", "model_version"}
+    copied = {"language", "site_name", "canonical_url", "next_url", "gtin", "source"}
+    assert (
+        filled & {"page_type", "title", "name", "content", "price"}
+        <= analysis.item.confidence.keys()
+        <= filled - copied
+    )
 
 
 def test_the_other_fields_are_mostly_right(analyses):

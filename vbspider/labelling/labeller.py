@@ -99,7 +99,7 @@ def assemble(model: Model, reading: Reading) -> tuple[Item, Answers]:
             filled.append(name)
     item.incomplete = values.get("incomplete")
     item.confidence = {"page_type": round(type_probabilities(model, reading).get(reading.page_type, 0), 3)}
-    item.confidence |= {name: round(answers.confidence.get(name, model.declared_confidence), 3) for name in filled}
+    item.confidence |= {name: round(answers.confidence[name], 3) for name in filled if name in answers.confidence}
     item.raw = {name: text for name, text in answers.raw.items() if name in filled}
     item.fetched_at, item.model_version = reading.now.isoformat(timespec="seconds"), model.version
     return item, answers

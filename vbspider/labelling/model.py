@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from vbspider.labelling.own_fields.taught import TaughtType
     from vbspider.labelling.reading import Reading
 
-FORMAT = 2  # of a folder with a schema. One without has format 1, which 0.1.0 reads too
+FORMAT = 2  # of a folder with a schema. One without has format 1
 MANIFEST = "manifest.json"
 CORRECTIONS = "corrections.json.gz"
 TAUGHT = "own_fields.json.gz"
@@ -44,7 +44,6 @@ class Model:
         self.page_types: list[str] = manifest["page_types"]
         self.thresholds = {name: Thresholds(*values) for name, values in manifest["thresholds"].items()}
         self.calibrations: dict[str, list[float]] = manifest["calibrations"]
-        self.declared_confidence: float = manifest["declared_confidence"]
         self._format = FORMAT if SCHEMA_FILE in contents else 1
         digests = orjson.dumps(
             [_digests(contents), self.calibrations, manifest["thresholds"]], option=orjson.OPT_SORT_KEYS

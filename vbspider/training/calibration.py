@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
-from statistics import fmean
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from vbspider.blocks.focus import Thresholds, contenders, measure, passes
-from vbspider.datasets.declared_labels import declared_labels
-from vbspider.datasets.measures import IS_RIGHT, tally_page
+from vbspider.datasets.measures import tally_page
 from vbspider.labelling.choice import Choice, choose
 from vbspider.labelling.fields.posts import post_passages
 from vbspider.labelling.task import Task, Unit
-from vbspider.schema.fields import Kind
-from vbspider.schema.page_types import LABELS
 from vbspider.training.entry_targets import as_entries
 from vbspider.training.examples import Example
 from vbspider.training.targets import passage_targets, plain
@@ -111,15 +107,3 @@ def fit_type_calibration(examples: Sequence[Example]) -> list[float] | None:
             key=lambda power: np.log(right**power / (odds**power).sum(axis=1)).sum(),
         )
     ]
-
-
-def declared_confidence(examples: Sequence[Example]) -> float:
-    """How often a declared value agrees with its label: the confidence of fields that no scorer scores."""
-    agreed = [
-        IS_RIGHT[name](example.page.labels[name], values[0])
-        for example in examples
-        if not example.copy and not example.generated
-        for name, values in declared_labels(example.reading.declared, example.reading.now, None).items()
-        if example.page.labels.get(name) and LABELS[name].kind is not Kind.IMAGE
-    ]
-    return round(fmean(agreed), 3) if len(agreed) >= LEAST_PAGES else 0.5

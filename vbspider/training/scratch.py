@@ -16,7 +16,7 @@ from vbspider.labelling.model import Model, scorer_files
 from vbspider.labelling.plans import DETECTING, all_tasks, plan_of, typed_tasks
 from vbspider.labelling.task import Task, Unit
 from vbspider.schema.page_types import TYPES
-from vbspider.training.calibration import declared_confidence, fit_calibration, fit_thresholds, fit_type_calibration
+from vbspider.training.calibration import fit_calibration, fit_thresholds, fit_type_calibration
 from vbspider.training.crf import fit_crf
 from vbspider.training.examples import Example
 from vbspider.training.scorers import fit_scorer
@@ -64,7 +64,6 @@ def train_from_scratch(examples: Sequence[Example]) -> Model:
         "page_types": page_types,
         "thresholds": {name: list(values) for name, values in thresholds.items()},
         "calibrations": {name: curve for name, curve in curves.items() if curve},
-        "declared_confidence": declared_confidence(examples),
     }
     return Model(manifest, contents)
 

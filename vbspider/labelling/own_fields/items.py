@@ -61,9 +61,9 @@ class OwnReader:
                 own.confidence[name] = round(verdict.confidence, 3)
                 if reader.page_type.fields[name].kind in FINDERS:
                     own.raw[name] = chosen[name].text
-            elif name in own.confidence and name not in ALWAYS_THERE:
+            elif hasattr(item, name) and name not in ALWAYS_THERE:
                 setattr(own, name, [] if isinstance(getattr(own, name), list) else None)
-                del own.confidence[name]
+                own.confidence.pop(name, None)
         if "content" in chosen:
             own.content_markdown = plain_markdown(chosen["content"].value)
         return own
