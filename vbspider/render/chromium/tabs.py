@@ -121,14 +121,19 @@ class TabPool(Generic[T]):
     async def _open(self, owner: Hashable) -> _Pooled[T]:
         chromium = await self._manager.running()
         try:
-            opened = await asyncio.wait_for(chromium.new_tab(), OPEN_SECONDS)
+            opened = await asyncio.wait_for(self._new_tab(chromium, owner), OPEN_SECONDS)
             async with opened.within(OPEN_SECONDS):
                 handle = await self._prepare(opened)
+        except PageError:  # the browser is not at fault
+            raise
         except Exception as error:  # a dead driver raises a bare Exception
             await self._manager.retire(chromium)
             raise ConnectionError(f"no tab could be opened: {error}") from error
         self._manager.counts["tabs_opened"] += 1
         return _Pooled(opened, handle, chromium, owner)
+
+    async def _new_tab(self, chromium: Chromium, owner: Hashable) -> Tab:
+        return await chromium.new_tab()
 
     def _close_spare(self, tab: _Pooled[T], uses: int) -> None:
         if tab.uses == uses and tab in self._idle[:-1] and tab.chromium is self._manager.chromium:
