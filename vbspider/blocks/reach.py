@@ -12,7 +12,7 @@ from collections import Counter
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from importlib.resources import files
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from vbspider.blocks.model import BlockTree, Element, Passage, Span
 from vbspider.blocks.snapshot import ABSOLUTE, CLIPS, FIXED, HIDDEN, INVISIBLE, TOGGLE, TRANSPARENT, UNREACHABLE, UNSEEN
@@ -190,6 +190,22 @@ class _ReachEvidence:
         return all(one.text.endswith(("?", "？")) and not one.flags & INVISIBLE for one in (before, after))
 
 
+def _has_noscript(passage: Passage) -> bool:
+    return passage.element.tag == "noscript" or any(span.tag == "noscript" for span in passage.spans)
+
+
+def _hide_script_notices(passages: list[Passage]) -> None:
+    """No reader with scripts sees a <noscript>. A long one stays: it stands in for the text that they would show."""
+    for is_inside, group in groupby(passages, _has_noscript):
+        run = list(group)
+        if is_inside and sum(len(passage.text) for passage in run) < LEAST_WITHHELD:
+            for passage in run:
+                passage.flags |= UNREACHABLE if passage.element.tag == "noscript" else 0
+                passage.spans = [
+                    one._replace(flags=one.flags | UNSEEN) if one.tag == "noscript" else one for one in passage.spans
+                ]
+
+
 def mark_unreachable(tree: BlockTree) -> None:
     """Flag the passages. The elements must know their passages and their visible length."""
     evidence, reaches = _ReachEvidence(tree), list[Reach]()
@@ -203,6 +219,7 @@ def mark_unreachable(tree: BlockTree) -> None:
             elif not element.length:
                 reach = evidence.reach(element, parent, reach)
         reaches.append(reach)
+    _hide_script_notices(tree.passages)
     for passage in tree.passages:
         if reaches[passage.element.index] in (Reach.CLOSED, Reach.NEVER) or (
             passage.spans

@@ -65,6 +65,17 @@
     return index;
   };
 
+  // A reader sees where an animation ends, such as text that has faded in. One that never ends is taken off.
+  function finishAnimations(tree) {
+    for (const animation of tree.getAnimations()) {
+      try {
+        animation.finish();
+      } catch {
+        animation.cancel();
+      }
+    }
+  }
+
   function addText(text, node, el, style, box, hidden, pre) {
     if (text.includes("\xad")) text = text.replaceAll("\xad", ""); // a soft hyphen is no part of its word
     if (!pre) {
@@ -341,6 +352,7 @@
       return addGap();
     }
     const shadow = el.shadowRoot, first = (shadow || el).firstChild;
+    if (shadow && !hidden) finishAnimations(shadow);
     const href = tag === "a" && el.getAttribute("href");
     if (!first && !shadow && !keptEmpty(tag)) {
       if (href && href[0] !== "#") addIconLink(el, href);
@@ -545,6 +557,7 @@
   }
 
   const root = document.documentElement;
+  finishAnimations(document);
   element(root, -1, false, false, false, false, 0);
   const page = {
     width: innerWidth,

@@ -20,7 +20,9 @@ ARGUMENTS = [
     "--in-process-gpu",  # nothing is drawn, so a process for it would only take memory
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--blink-settings=imagesEnabled=false",
+    # No pictures, and a mouse: without one, stylesheets show what they keep for touch screens.
+    "--blink-settings=imagesEnabled=false,"
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     # Each collection walks all parsed stylesheets. Helper threads and compiling cost more than busy cores get back.
     "--js-flags=--min-semi-space-size=8 --max-semi-space-size=8 --heap-growing-percent=300 "
     "--single-threaded-gc --no-incremental-marking --no-maglev --no-turbofan --always-sparkplug",

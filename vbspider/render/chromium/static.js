@@ -1,19 +1,21 @@
 // Runs once in a warm tab, and returns the function that lays out one downloaded page in it. The tab never
 // navigates: a page is parsed apart, disarmed, adopted, read and removed within one task, so it is never painted.
 (layout, limits) => {
-  const IMPORT = /@import\s*(?:url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)|"([^"]*)"|'([^']*)')([^;{}]*);?/gi;
+  const IMPORT = /@layer\s[^;{}@]*;|@import\s*(?:url\(\s*(?:"([^"]*)"|'([^']*)'|([^)\s]*))\s*\)|"([^"]*)"|'([^']*)')([^;{}]*);?/gi;
   const COMMENT = /\/\*[^]*?(?:\*\/|$)/g;
   const FONT_FACE = /@font-face\s*\{[^{}]*\}/gi; // never used, yet each is set up again for every page
   // Spoilt in each sheet once, which costs less than overruling them on each element.
-  const EFFECT = /(@|@-webkit-)keyframes|([{;\s])(?:animation|transition|content-visibility)(?=[a-z-]{0,20}\s?:)/gi;
+  const EFFECT = /([{;\s])(?:transition|content-visibility)(?=[a-z-]{0,20}\s?:)/gi;
   const CONDITIONS = /^(layer(?:\(([^)]*)\))?)?\s*(?:supports\((.*)\))?\s*(.*)$/is;
   const SELF_CLOSED = /<(iframe|textarea|canvas|video|audio|object|select|noscript)(\s[^<>]{0,2000}|)\/>/gi;
   const KEPT_LINK = /^(canonical|next|image_src|alternate)$/i;
   // Fonts and effects cost time and move no block. Pages that wait for a script to show them are shown.
+  // A tab keeps the fallback font that it first chose for a character, so the page's language must have no say in it.
   const OURS = `@layer vbspider {
     html, body { display: block !important; visibility: visible !important; opacity: 1 !important }
     html { text-rendering: optimizeSpeed !important; font-kerning: none !important; font-variant-ligatures: none !important }
     *, ::before, ::after { font-family: sans-serif !important }
+    html, [lang] { -webkit-locale: "zh-CN" !important }
     [style*="content-visibility"] { content-visibility: visible !important }
   }`;
 
@@ -29,7 +31,8 @@
       // Only statements before the first rule count.
       const plain = text.replace(COMMENT, ""), brace = plain.indexOf("{");
       for (const found of plain.slice(0, brace < 0 ? undefined : brace).matchAll(IMPORT)) {
-        imports.push([found.slice(1, 6).find((link) => link !== undefined), found[6].trim()]);
+        const link = found.slice(1, 6).find((one) => one !== undefined);
+        imports.push(link === undefined ? { layers: found[0] } : { link, conditions: found[6].trim() });
       }
     }
     const entry = { size: text.length + 1000, imports, text, parsed: new Map() };
@@ -55,7 +58,11 @@
   // Constructed sheets are parsed once per tab, but ignore @import: imported sheets are listed before their importer.
   function collect(page, entry, base, wrappers, chain, sheets) {
     if (++page.count > limits.stylesheets) return;
-    for (const [link, conditions] of entry.imports) {
+    for (const { layers, link, conditions } of entry.imports) {
+      if (layers) { // a statement that orders them must stay before the imports that fill them
+        collect(page, recall(layers) ?? remember(layers, layers), base, wrappers, chain, sheets);
+        continue;
+      }
       const [, layer, name, supports, media] = CONDITIONS.exec(conditions);
       if ((supports && !CSS.supports(supports)) || !matches(media)) continue;
       linked(page, resolve(link, base), layer ? wrappers + `@layer ${name || ""}{` : wrappers, chain, sheets);
@@ -63,7 +70,7 @@
     const variant = document.compatMode + wrappers;
     if (!entry.parsed.has(variant)) {
       const sheet = new CSSStyleSheet();
-      sheet.replaceSync(wrappers + entry.text.replace(FONT_FACE, "").replace(EFFECT, "$1$2x"));
+      sheet.replaceSync(wrappers + entry.text.replace(FONT_FACE, "").replace(EFFECT, "$1x"));
       entry.parsed.set(variant, sheet);
     }
     sheets.push(entry.parsed.get(variant));

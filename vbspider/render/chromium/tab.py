@@ -22,6 +22,7 @@ SCREEN = {
     "deviceScaleFactor": 1,
     "mobile": False,
 }
+TIME_ZONE, LOCALE = "UTC", "en-US"  # in which scripts write dates and numbers, unless they name others
 # What no interceptor is asked for, such as a WebSocket, goes to a proxy that cannot exist. Loopback is no exception.
 NO_PROXY, NO_BYPASS = "http://vbspider.invalid", "<-loopback>"
 
@@ -52,10 +53,12 @@ class Tab:
         return await evaluate(self.session, f"({function})(...{orjson.dumps(arguments).decode()})")
 
     async def emulate_screen(self, **options: object) -> None:
-        """The same on every machine, whatever its own screen and colour scheme."""
+        """The same on every machine, whatever its own screen, colour scheme, time zone and language."""
         light = {"name": "prefers-color-scheme", "value": "light"}
         await self.session.send("Emulation.setDeviceMetricsOverride", SCREEN | options)
         await self.session.send("Emulation.setEmulatedMedia", {"features": [light]})
+        await self.session.send("Emulation.setTimezoneOverride", {"timezoneId": TIME_ZONE})
+        await self.session.send("Emulation.setLocaleOverride", {"locale": LOCALE})
 
     @asynccontextmanager
     async def within(self, seconds: float) -> AsyncIterator[None]:

@@ -15,6 +15,7 @@
   sheet.replaceSync(`@layer vbspider {
     html { text-rendering: optimizeSpeed !important; font-kerning: none !important; font-variant-ligatures: none !important;
       opacity: ${window === top ? 0 : 1} !important }
+    html, [lang] { -webkit-locale: "zh-CN" !important }
     [vb-shown], [vb-shown] > body { display: block !important; visibility: visible !important; opacity: 1 !important }
     *, ::before, ::after { font-family: sans-serif !important; animation-duration: 0s !important;
       animation-delay: 0s !important; transition: none !important; content-visibility: visible !important }

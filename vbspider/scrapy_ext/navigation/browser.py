@@ -13,7 +13,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from vbspider.errors import BrowserError, InputError
 from vbspider.render.chromium.driven import DrivenChromium
 from vbspider.render.chromium.programs import RemoteBrowser, candidates, first_to_start
-from vbspider.render.chromium.tab import VIEWPORT
+from vbspider.render.chromium.tab import TIME_ZONE, VIEWPORT
 from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.options import browser_of
 
@@ -90,6 +90,7 @@ def context_options(settings: BaseSettings, request: Request) -> dict[str, Any]:
     if own.get("user_data_dir"):
         raise InputError("the playwright mode opens a new context for each page: use storage_state, not user_data_dir")
     options: dict[str, Any] = {"viewport": VIEWPORT, "service_workers": "block", "accept_downloads": False}
+    options["timezone_id"] = TIME_ZONE
     if agent := request.headers.get("User-Agent"):
         options["user_agent"] = agent.decode("latin-1")
     if proxy := _proxy(request) or settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS").get("proxy"):
