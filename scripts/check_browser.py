@@ -4,11 +4,13 @@ import asyncio
 import sys
 
 from vbspider.errors import BrowserError
-from vbspider.render.chromium.manager import start_chromium
+from vbspider.render.chromium.manager import BrowserManager
 
 
 async def main() -> None:
-    await (await start_chromium(None)).close()
+    manager = BrowserManager()
+    await manager.running()
+    await manager.close()
 
 
 try:

@@ -104,7 +104,9 @@ def run(tmp_path):
     def command(module, *arguments, cwd=tmp_path, stdin=b"", env=None):
         line = [sys.executable, "-m", module, *map(str, arguments)]
         done = subprocess.run(line, cwd=cwd, input=stdin, env=env, capture_output=True, timeout=PATIENCE)
-        return Outcome(done.returncode, done.stdout.decode(), done.stderr.decode())
+        # Whether the sandbox starts depends on the machine.
+        log = [line for line in done.stderr.decode().splitlines(True) if "runs without its sandbox" not in line]
+        return Outcome(done.returncode, done.stdout.decode(), "".join(log))
 
     return command
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vbspider.render.chromium.devtools import DevToolsError, Pipe, PipeSession
-from vbspider.render.chromium.manager import start_chromium
+from vbspider.render.chromium.manager import BrowserManager
 from vbspider.render.chromium.programs import candidates
 from vbspider.render.chromium.tab import ScriptFailed
 
@@ -32,7 +32,8 @@ def test_a_tab_gives_text_back_as_it_was_and_names_its_faults():
     text = 'a "quote", a \\, 中文, 😀, \0, \u2028 and </script>' * 20_000
 
     async def main():
-        chromium = await start_chromium(None)
+        manager = BrowserManager()
+        chromium = await manager.running()
         try:
             tab = await chromium.new_tab()
             assert await tab.call("text => text", text) == text
@@ -42,7 +43,7 @@ def test_a_tab_gives_text_back_as_it_was_and_names_its_faults():
             with pytest.raises(DevToolsError, match="wasn't found"):
                 await tab.session.send("No.suchCommand")
         finally:
-            await chromium.close()
+            await manager.close()
         with pytest.raises(ConnectionError):
             await tab.call("() => 1")
 

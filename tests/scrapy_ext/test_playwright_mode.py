@@ -3,11 +3,14 @@
 import asyncio
 import gzip
 import json
+import signal
 import socket
 import time
 from collections import Counter
+from contextlib import suppress
 from io import BytesIO
 
+import psutil
 import pytest
 from conftest import Reply
 from network import Proxy
@@ -102,7 +105,7 @@ def test_a_login_in_the_browser_holds_for_later_requests_of_either_kind(serve, r
         "/members?post": (headline("Brack"), "playwright"),
         "/plain": (headline("Alby"), "static"),
     }
-    assert stat(outcome, "playwright/page_count") == 4 and not stat(outcome, "scheduler/unserializable")
+    assert stat(outcome, "vb/tabs_opened") == 5 and not stat(outcome, "scheduler/unserializable")
 
 
 def test_each_page_starts_from_the_saved_login_and_from_nothing_else(serve, run, tmp_path):
@@ -188,7 +191,7 @@ def test_limits_failures_and_the_cache(serve, run, tmp_path):
 
     site.requests.clear()
     again = run_spider(run, tmp_path, [f"{site.url}/a"], **settings)
-    assert (again.items, site.paths, stat(again, "playwright/browser_count")) == ([items["/a"]], [], 0)
+    assert (again.items, site.paths, stat(again, "vb/browsers_started")) == ([items["/a"]], [], 0)
 
 
 @pytest.mark.parametrize(
@@ -204,6 +207,45 @@ def test_a_fault_that_every_page_would_meet_ends_the_crawl_with_one_message(serv
     site = serve({"/a": story("Alby")})
     outcome = run_spider(run, tmp_path, [f"{site.url}/a"] * 2, **MODE, **settings)
     assert (outcome.code, outcome.err.count(message), "Traceback" in outcome.err) == (1, 1, False), outcome.err
+
+
+def started_since(others, having):
+    for process in set(psutil.Process().children(recursive=True)) - others:
+        with suppress(psutil.Error):
+            if having in (line := " ".join(process.cmdline())) and "--type=" not in line:
+                yield process
+
+
+@pytest.mark.parametrize(
+    ("part", "sign", "browsers"),
+    [
+        ("--remote-debugging-pipe", signal.SIGSTOP, 2),
+        ("--remote-debugging-pipe", signal.SIGKILL, 2),
+        ("run-driver", signal.SIGKILL, 2),
+        ("run-driver", signal.SIGINT, 1),
+    ],
+    ids=["frozen browser", "killed browser", "killed driver", "Ctrl-C"],
+)
+def test_a_page_outlives_what_befalls_its_browser(serve, run, tmp_path, part, sign, browsers):
+    def signal_once(_):
+        if len(site.paths) == 1:
+            for process in list(started_since(others, part)):
+                process.send_signal(sign)
+        return story("Alby")
+
+    site, others = serve({"/a": signal_once}), set(psutil.Process().children(recursive=True))
+    settings = {"PLAYWRIGHT_LAUNCH_OPTIONS": {"timeout": 60_000}, "DOWNLOAD_TIMEOUT": 8, "RETRY_TIMES": 0}
+    outcome = run_spider(run, tmp_path, [f"{site.url}/a"], **MODE, **settings)
+    assert [item["title"] for item in outcome.items] == [headline("Alby")], outcome.err
+    assert (outcome.code, stat(outcome, "vb/browsers_started"), "Traceback" in outcome.err) == (0, browsers, False)
+
+
+def test_a_context_that_cannot_be_opened_costs_its_own_page(serve, run, tmp_path):
+    site = serve({"/a": story("Alby"), "/b": story("Brack")})
+    bad = {"url": f"{site.url}/a", "meta": {"playwright_context_kwargs": {"storage_state": "lost.json"}}}
+    outcome = run_spider(run, tmp_path, [bad, f"{site.url}/b"], **MODE)
+    assert ([item["title"] for item in outcome.items], stat(outcome, "vb/browsers_started")) == ([headline("Brack")], 1)
+    assert "lost.json" in outcome.err
 
 
 @pytest.mark.quick

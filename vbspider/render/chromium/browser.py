@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import os
+import shutil
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -13,11 +16,14 @@ from vbspider.render.chromium.tab import Tab
 
 START_SECONDS = 60
 CLOSE_SECONDS = 5
+# Or a whole Chromium keeps crash reports and desktop settings in the user's home, and does not start without one.
+ENVIRONMENT = {"CHROME_CONFIG_HOME": os.devnull, "GSETTINGS_BACKEND": "memory"}
 
 
 class Chromium(ABC):
     def __init__(self) -> None:
         self.process: psutil.Process | None = None  # the main one; a remote browser has none
+        self.folders: list[Path] = []  # its temporary ones
         self.sandboxed = True
         self.tabs: set[Tab] = set()
 
@@ -50,6 +56,11 @@ class Chromium(ABC):
             with suppress(psutil.Error):
                 process.kill()
         self._lose_tabs()
+        self._remove_folders()
+
+    def _remove_folders(self) -> None:
+        while self.folders:
+            shutil.rmtree(self.folders.pop(), ignore_errors=True)
 
     def _lose_tabs(self, *_: object) -> None:
         for tab in self.tabs:
@@ -61,6 +72,12 @@ class Chromium(ABC):
         ids = {process["id"] for process in listed if process["type"] == "browser"}
         # A browser in a container of its own reports an id that means another process here.
         self.process = next((child for child in psutil.Process().children(recursive=True) if child.pid in ids), None)
+
+
+def temporary_folders(profile: Path) -> list[Path]:
+    """What a running browser would leave if it were killed. A whole Chromium has a second folder, for a socket."""
+    link = profile / "SingletonSocket"
+    return [profile, link.readlink().parent] if link.is_symlink() else [profile]
 
 
 def own_memory(process: psutil.Process) -> int:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import os
-import shutil
 import tempfile
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, Self
 from uuid import uuid4
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, Error, Page, Playwright, async_playwright
 
 from vbspider.errors import BrowserError
-from vbspider.render.chromium.browser import CLOSE_SECONDS, START_SECONDS, Chromium
+from vbspider.render.chromium.browser import CLOSE_SECONDS, ENVIRONMENT, START_SECONDS, Chromium, temporary_folders
 from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.render.chromium.tab import NO_BYPASS, NO_PROXY, Tab
 
@@ -26,7 +25,7 @@ async def _start_driver() -> Playwright:
     # Playwright's driver takes its options from our environment only.
     options = os.environ.setdefault("NODE_OPTIONS", DRIVER_OPTIONS)
     try:
-        return await asyncio.wait_for(async_playwright().start(), START_SECONDS)
+        return await asyncio.wait_for(async_playwright().start(), START_SECONDS / 2)  # within a launch's deadline
     except TimeoutError:
         raise BrowserError("Playwright's driver did not start. Install it again: pip install -U playwright") from None
     finally:
@@ -34,85 +33,87 @@ async def _start_driver() -> Playwright:
             os.environ.pop("NODE_OPTIONS", None)
 
 
+class DrivenTab(Tab):
+    page: Page
+
+
 class DrivenChromium(Chromium):
     """With the Playwright driver that serves it. If either dies, both are replaced."""
 
     browser: Browser
+    _driver: Playwright
 
-    def __init__(self, driver: Playwright) -> None:
-        super().__init__()
-        self._driver = driver
-        self._profiles: list[str] = []
-
-    @classmethod
-    async def launch(cls, arguments: Sequence[str], program: str | None, sandbox: bool) -> DrivenChromium:
-        """Raises ConnectionError."""
-        chromium = cls(await _start_driver())
-        chromium.sandboxed = sandbox
+    async def launch(self, **options: Any) -> Self:
+        """With the options of Playwright's `launch`. Raises ConnectionError."""
+        ours = {
+            "handle_sigint": False,  # after Ctrl-C the pages in flight are still finished
+            # Nothing is saved, so it is never made. The driver's own would outlive a killed driver.
+            "artifacts_dir": Path(tempfile.gettempdir(), f"vbspider-{uuid4().hex}"),
+            "env": os.environ | ENVIRONMENT,
+        }
         try:
-            async with asyncio.timeout(START_SECONDS):
-                chromium.browser = await chromium._driver.chromium.launch(
-                    executable_path=program,
-                    args=list(arguments),
-                    chromium_sandbox=sandbox,
-                    handle_sigint=False,  # after Ctrl-C the pages in flight are still finished
-                    # Nothing is saved, so it is never made. The driver's own would outlive a killed driver.
-                    artifacts_dir=Path(tempfile.gettempdir(), f"vbspider-{uuid4().hex}"),
-                )
-                session = await chromium.browser.new_browser_cdp_session()
-                await chromium._find_process(session)
+            async with asyncio.timeout(max(START_SECONDS, (options.get("timeout") or 0) / 1000)):
+                self.browser = await self._launch(ours | options)
+                session = await self.browser.new_browser_cdp_session()
+                await self._find_process(session)
                 await session.detach()
-            given = chromium.process.cmdline() if chromium.process else []
+            given = self.process.cmdline() if self.process else []
         except BaseException as error:
-            await chromium._stop_driver()
-            if isinstance(error, Exception):  # a dead driver raises a bare one
+            await self._stop_driver()
+            if isinstance(error, Exception) and not isinstance(error, BrowserError):  # a dead driver raises a bare one
                 raise ConnectionError(str(error).partition("\n")[0] or "it did not answer") from error
             raise
-        chromium._profiles = [one.partition("=")[2] for one in given if one.startswith("--user-data-dir=")]
-        chromium.browser.on("disconnected", chromium._lose_tabs)
-        return chromium
+        for name, _, folder in (argument.partition("=") for argument in given):
+            if name == "--user-data-dir" and Path(folder).name.startswith("playwright_"):  # not a wrapper script's
+                self.folders = temporary_folders(Path(folder))
+        self.browser.on("disconnected", self._lose_tabs)
+        return self
 
-    @classmethod
-    async def connect(cls, remote: RemoteBrowser) -> DrivenChromium:
-        chromium = cls(await _start_driver())
-        kind = chromium._driver.chromium
+    async def connect(self, remote: RemoteBrowser) -> Self:
+        self._driver = await _start_driver()
+        kind = self._driver.chromium
         try:
-            chromium.browser = await (kind.connect_over_cdp if remote.cdp else kind.connect)(
-                remote.url, **remote.options
-            )
+            self.browser = await (kind.connect_over_cdp if remote.cdp else kind.connect)(remote.url, **remote.options)
         except BaseException as error:
-            await chromium._stop_driver()
+            await self._stop_driver()
             if not isinstance(error, Error):
                 raise
             setting = "PLAYWRIGHT_CDP_URL" if remote.cdp else "PLAYWRIGHT_CONNECT_URL"
             cause = error.message.splitlines()[0].replace(remote.url, "that address")
             raise BrowserError(f"No browser answers at {setting} ({cause}). Start it, or unset the setting.") from None
-        chromium.browser.on("disconnected", chromium._lose_tabs)
-        return chromium
+        self.browser.on("disconnected", self._lose_tabs)
+        return self
 
     async def new_tab(self) -> Tab:
-        page = await self.browser.new_page(
-            no_viewport=True, proxy={"server": NO_PROXY, "bypass": NO_BYPASS}, accept_downloads=False
-        )
+        proxy = {"server": NO_PROXY, "bypass": NO_BYPASS}
+        tab = await self.open_tab(no_viewport=True, proxy=proxy, accept_downloads=False)
+        tab.page.on("dialog", lambda _: None)  # the tab's session answers it
+        tab.page.context.on("page", lambda pop_up: tab.refuse_pop_up(pop_up.close()))
+        return tab
+
+    async def open_tab(self, **options: Any) -> DrivenTab:
+        """In a context of its own, with the options of Playwright's `new_context`."""
+        context = await self.browser.new_context(**options)
+        page = await context.new_page()
 
         async def close() -> None:
             self.tabs.discard(tab)
-            await page.close()
+            await context.close()
 
-        tab = Tab(await page.context.new_cdp_session(page), close)
+        tab = DrivenTab(await context.new_cdp_session(page), close)
+        tab.page = page
         self.tabs.add(tab)
         page.on("crash", tab.lose)
         page.on("close", tab.lose)
-        page.on("dialog", lambda _: None)  # the tab's session answers it
-        page.context.on("page", lambda pop_up: tab.refuse_pop_up(pop_up.close()))
         return tab
 
     async def close(self) -> None:
         await super().close()
         await self._stop_driver()
-        for folder in self._profiles:  # a driver that was killed has left it behind
-            if Path(folder).name.startswith("playwright_"):  # and it is no profile that a wrapper script has named
-                shutil.rmtree(folder, ignore_errors=True)
+
+    async def _launch(self, options: dict[str, Any]) -> Browser:
+        self._driver = await _start_driver()
+        return await self._driver.chromium.launch(**options)
 
     async def _quit(self) -> None:
         await self.browser.close()

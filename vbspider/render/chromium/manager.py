@@ -1,19 +1,23 @@
-"""The one browser of both render paths: started on demand, and replaced when it dies or grows old."""
+"""A browser that many pages share: started on demand, and replaced when it dies or grows old."""
 
 from __future__ import annotations
 
 import asyncio
 import os
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING
 
 import psutil
 
 from vbspider.errors import BrowserError
 from vbspider.render.chromium.browser import Chromium
 from vbspider.render.chromium.piped import PipedChromium
-from vbspider.render.chromium.programs import RemoteBrowser, first_to_start
+from vbspider.render.chromium.programs import RemoteBrowser, candidates, first_to_start
+
+if TYPE_CHECKING:
+    from vbspider.render.chromium.driven import DrivenChromium
 
 ARGUMENTS = [
     "--disable-gpu",
@@ -40,23 +44,6 @@ WATCH_SECONDS = 2.0
 HAS_PIPES = os.name == "posix"
 
 
-async def start_chromium(path: str | RemoteBrowser | None) -> Chromium:
-    """Raises BrowserError. Playwright is slow to import, and most crawls do without it."""
-
-    async def launch(program: str | None, sandbox: bool) -> Chromium:
-        if program and HAS_PIPES:
-            return await PipedChromium.launch(ARGUMENTS, program, sandbox)
-        from vbspider.render.chromium.driven import DrivenChromium
-
-        return await DrivenChromium.launch(ARGUMENTS, program, sandbox)
-
-    if isinstance(path, RemoteBrowser):
-        from vbspider.render.chromium.driven import DrivenChromium
-
-        return await DrivenChromium.connect(path)
-    return await first_to_start(path, launch)
-
-
 class BrowserManager:
     """Each tab has a context, and so a process, of its own: a page's script cannot reach another tab."""
 
@@ -64,6 +51,7 @@ class BrowserManager:
         self.counts: Counter[str] = Counter()
         self.chromium: Chromium | None = None
         self._path = path
+        self._sandbox: bool | None = None  # None: wherever it starts
         self._queue = asyncio.Lock()  # so that a page that needs the browser to itself is not overtaken
         self._turns = 0
         self._empty = asyncio.Event()
@@ -102,12 +90,14 @@ class BrowserManager:
                 raise self._failure
             if not self.chromium:
                 try:
-                    self.chromium = await self._launch()
+                    self.chromium = await self._start_patiently()
                 except BrowserError as error:
                     self._failure = error  # every waiting page would try again, to the same end
                     raise
                 self.counts["browsers_started"] += 1
-                if not self.chromium.sandboxed:
+                if self.chromium.sandboxed:
+                    self._sandbox = True  # it works here, so no later browser goes without it
+                else:
                     self.counts["browsers_unsandboxed"] += 1
                 self._watching = self._watching or asyncio.create_task(self._watch_memory())
             return self.chromium
@@ -127,13 +117,31 @@ class BrowserManager:
                 chromium, self.chromium = self.chromium, None
                 await chromium.close()
 
-    async def _launch(self) -> Chromium:
+    async def _start_patiently(self) -> Chromium:
         """Whatever killed the last browser may kill the next as it starts, and a remote one may be restarting."""
         for pause in range(1, LAUNCHES if self.counts["browsers_started"] else 0):
             with suppress(BrowserError):
-                return await start_chromium(self._path)
+                return await self._start()
             await asyncio.sleep(pause)
-        return await start_chromium(self._path)
+        return await self._start()
+
+    async def _start(self) -> Chromium:
+        if isinstance(self._path, RemoteBrowser):
+            return await self._driven().connect(self._path)
+        return await first_to_start(self._programs(self._path), self._launch, self._sandbox)
+
+    def _programs(self, path: str | None) -> Iterable[str | None]:
+        return candidates(path)
+
+    async def _launch(self, program: str | None, sandbox: bool) -> Chromium:
+        if program and HAS_PIPES:
+            return await PipedChromium.launch(ARGUMENTS, program, sandbox)
+        return await self._driven().launch(args=ARGUMENTS, executable_path=program, chromium_sandbox=sandbox)
+
+    def _driven(self) -> DrivenChromium:
+        from vbspider.render.chromium.driven import DrivenChromium  # Playwright is slow to import, and seldom needed
+
+        return DrivenChromium()
 
     def _expire(self, chromium: Chromium, cause: str) -> None:
         """Have the browser replaced once its pages are done."""

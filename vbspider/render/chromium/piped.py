@@ -9,14 +9,16 @@ import socket
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import TemporaryFile, mkdtemp
 
-from vbspider.render.chromium.browser import START_SECONDS, Chromium
+from vbspider.render.chromium.browser import ENVIRONMENT, START_SECONDS, Chromium, temporary_folders
 from vbspider.render.chromium.devtools import Message, Pipe, PipeSession
 from vbspider.render.chromium.tab import NO_BYPASS, NO_PROXY, Tab
 
 # Chromium reads descriptor 3 and writes to 4, and `subprocess` can only set the first three.
-WITH_PIPE = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&0 </dev/null', "sh")
+# The shell removes the profile, $0, even if we have been killed.
+WITH_PIPE = ("/bin/sh", "-c", '"$@" --user-data-dir="$0" 3<&0 4>&0 </dev/null && rm -rf "$0"')
 POLL_SECONDS = 0.005
 # It is to work unattended, at full speed in every tab, and to call no service of its makers.
 UNATTENDED = """--headless --remote-debugging-pipe --no-startup-window --no-first-run --log-level=3 --hide-scrollbars
@@ -38,14 +40,22 @@ class PipedChromium(Chromium):
     @classmethod
     async def launch(cls, arguments: Sequence[str], program: str, sandbox: bool) -> PipedChromium:
         """Raises ConnectionError."""
-        command = [*WITH_PIPE, program, *UNATTENDED.split(), *arguments, *([] if sandbox else ["--no-sandbox"])]
+        command = [program, *UNATTENDED.split(), *arguments, *([] if sandbox else ["--no-sandbox"])]
         ours, theirs = socket.socketpair()
         _, pipe = await asyncio.get_running_loop().create_connection(Pipe, sock=ours)
+        profile = Path(mkdtemp(prefix="vbspider-"))
         with TemporaryFile() as log:
-            with theirs:  # in a session of its own, so that the pages in flight are still finished after Ctrl-C
-                child = subprocess.Popen(command, stdin=theirs.fileno(), stdout=log, stderr=log, start_new_session=True)
+            with theirs:
+                child = subprocess.Popen(
+                    [*WITH_PIPE, str(profile), *command],
+                    stdin=theirs.fileno(),
+                    stdout=log,
+                    stderr=log,
+                    env=os.environ | ENVIRONMENT,
+                    start_new_session=True,  # so that the pages in flight are still finished after Ctrl-C
+                )
             chromium = cls(child, pipe)
-            chromium.sandboxed = sandbox
+            chromium.folders = [profile]
             try:
                 async with asyncio.timeout(START_SECONDS):
                     await chromium._find_process(chromium._session)
@@ -57,6 +67,7 @@ class PipedChromium(Chromium):
                 log.seek(0)
                 said = log.read().decode(errors="replace").strip().partition("\n")[0]
                 raise ConnectionError(said or str(error) or "it did not answer") from error
+        chromium.folders = temporary_folders(profile)
         return chromium
 
     async def new_tab(self) -> Tab:
@@ -84,7 +95,6 @@ class PipedChromium(Chromium):
             self._kill()
 
     async def _quit(self) -> None:
-        """A whole Chrome then removes its temporary profile."""
         with suppress(ConnectionError):  # it may not wait to answer
             await self._session.send("Browser.close")
         while self._child.poll() is None:
@@ -96,6 +106,7 @@ class PipedChromium(Chromium):
             with suppress(OSError):
                 os.killpg(self._child.pid, signal.SIGKILL)
             self._child.wait()
+        self._remove_folders()
 
     def _close_pop_up(self, event: Message) -> None:
         target = event["targetInfo"]

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import shutil
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_cache_path
 
 from vbspider.errors import BrowserError
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from vbspider.render.chromium.browser import Chromium
+
+logger = logging.getLogger(__name__)
 
 # The headless shell comes first: it starts faster and takes less memory than a whole browser.
 INSTALLED = (
@@ -57,17 +61,30 @@ def candidates(path: str | None = None) -> list[str | None]:
     return [*filter(None, map(shutil.which, INSTALLED)), newest]
 
 
-async def first_to_start(path: str | None, launch: Callable[[str | None, bool], Awaitable[T]]) -> T:
-    """`launch` takes a program and whether to sandbox it. It raises ConnectionError with the cause of a failure."""
-    # Chromium's sandbox refuses root, and many containers forbid what it needs: only a launch can tell.
-    sandboxes = [False] if hasattr(os, "geteuid") and os.geteuid() == 0 else [True, False]
-    faults = {}
-    for program in candidates(path):
-        for sandbox in sandboxes:
+async def first_to_start(
+    programs: Iterable[str | None], launch: Callable[[str | None, bool], Awaitable[Chromium]], sandbox: bool | None
+) -> Chromium:
+    """`launch` takes a program and whether to sandbox it. It raises ConnectionError with the cause of a failure.
+
+    With `sandbox` None, it is on wherever it starts: Chromium refuses it to root, and many containers forbid what it
+    needs. Only a launch can tell, and one may fail for any reason, so it is tried twice.
+    """
+    if sandbox is None and hasattr(os, "geteuid") and os.geteuid() == 0:
+        sandbox = False
+    faults: dict[str, str] = {}
+    for program in programs:
+        name = program or "Playwright's Chromium"
+        for sandboxed in (True, True, False) if sandbox is None else (sandbox,):
             try:
-                return await launch(program, sandbox)
+                chromium = await launch(program, sandboxed)
             except ConnectionError as error:
-                if program or "Executable doesn't exist" not in str(error):
-                    faults[program or "Playwright's Chromium"] = str(error)
+                if not program and "Executable doesn't exist" in str(error):
+                    break
+                faults[name] = str(error)
+                continue
+            if sandbox is None and not sandboxed:
+                logger.warning("%s runs without its sandbox, because it did not start with it (%s)", name, faults[name])
+            chromium.sandboxed = sandboxed
+            return chromium
     problem = "; ".join(f"{program} did not start ({fault})" for program, fault in faults.items())
     raise BrowserError(f"{problem or 'No browser was found'}. {FIX}")

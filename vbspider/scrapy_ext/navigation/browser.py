@@ -1,86 +1,108 @@
-"""The browser that scrapy-playwright gets, and the options of each page's context."""
+"""The playwright mode's browser, its tabs, and the options of each page's context."""
 
 from __future__ import annotations
 
+import asyncio
 from base64 import b64decode
-from functools import partial
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
-from scrapy.utils.misc import load_object
-from scrapy_playwright.provider import PlaywrightBrowserProvider
+from playwright.async_api import Browser, Error
 
-from vbspider.errors import BrowserError, InputError
-from vbspider.render.chromium.driven import DrivenChromium
-from vbspider.render.chromium.programs import RemoteBrowser, candidates, first_to_start
-from vbspider.render.chromium.tab import TIME_ZONE, VIEWPORT
+from vbspider.errors import InputError, PageError
+from vbspider.render.chromium.browser import CLOSE_SECONDS, Chromium
+from vbspider.render.chromium.driven import DrivenChromium, DrivenTab
+from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.chromium.programs import RemoteBrowser, candidates
+from vbspider.render.chromium.tab import NO_PROXY, TIME_ZONE, VIEWPORT, Tab
+from vbspider.render.chromium.tabs import TabPool
 from vbspider.scrapy_ext.network import proxy_of
 from vbspider.scrapy_ext.options import browser_of
+from vbspider.scrapy_ext.playwright_compat import new_provider
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser
     from scrapy import Request
     from scrapy.settings import BaseSettings
-    from scrapy_playwright.handler import Config
 
-ARGUMENTS = ["--disable-gpu", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"]
+ARGUMENTS = [
+    "--disable-gpu",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # Each page's context names its own proxy. What a whole Chromium asks of its makers, outside any, goes nowhere.
+    f"--proxy-server={NO_PROXY}",
+    f"--host-resolver-rules=MAP {urlsplit(NO_PROXY).hostname} ~NOTFOUND",
+]
 
 
-class ChromiumProvider:
-    """A scrapy-playwright browser provider. It finds a browser as the other modes do, unless the project says how."""
+class _ProvidedChromium(DrivenChromium):
+    """One that the project's PLAYWRIGHT_BROWSER_PROVIDER starts."""
 
-    def __init__(self, settings: BaseSettings, config: Config) -> None:
-        self._path = browser_of(settings)
-        self.is_remote = isinstance(self._path, RemoteBrowser)
-        self._chromium: DrivenChromium | None = None
-        self._own: Any = None
-        self._started = False
-        self._config = config
-        kind = settings.get("PLAYWRIGHT_BROWSER_PROVIDER")
-        if config.browser_type_name == "chromium" and (kind or (config.launch_options and not self.is_remote)):
-            self._own = load_object(kind or PlaywrightBrowserProvider)(config)
+    def __init__(self, settings: BaseSettings) -> None:
+        super().__init__()
+        self._settings = settings
 
-    async def start(self) -> None:
-        """Nothing starts before a page needs it."""
-
-    async def launch_browser(self) -> Browser:
-        if self._own:
-            return await self._launch_own()
-        if self._chromium:  # it has died, but its driver may live
-            await self._chromium.close()
-        if isinstance(self._path, RemoteBrowser):
-            self._chromium = await DrivenChromium.connect(self._path)
-        else:
-            self._chromium = await first_to_start(self._path, partial(DrivenChromium.launch, ARGUMENTS))
-        return self._chromium.browser
-
-    async def close(self) -> None:
-        if self._chromium:
-            await self._chromium.close()
-        if self._started:
-            await self._own.close()
-
-    async def _launch_own(self) -> Browser:
-        from playwright.async_api import Error
-
-        options = self._config.launch_options
-        if not self._started:
-            self._started = True
-            options["args"] = [*ARGUMENTS, *options.get("args", ())]
-            is_named = (
-                options.keys() & {"executable_path", "channel"} or type(self._own) is not PlaywrightBrowserProvider
-            )
-            if not is_named and not isinstance(self._path, RemoteBrowser):
-                has_window = options.get("headless") is False
-                programs = (one for one in candidates(self._path) if not (has_window and one and "headless" in one))
-                options["executable_path"] = next(programs, None)
-            await self._own.start()
-        try:
-            browser: Browser = await self._own.launch_browser()
-        except Error as error:
-            cause = error.message.splitlines()[0]
-            raise BrowserError(f"The browser did not start ({cause}). Check PLAYWRIGHT_LAUNCH_OPTIONS.") from None
+    async def _launch(self, options: dict[str, Any]) -> Browser:
+        self._provider = new_provider(self._settings, options)
+        await self._provider.start()
+        browser: Browser = await self._provider.launch_browser()
         return browser
+
+    async def _stop_driver(self) -> None:
+        with suppress(Exception):
+            await asyncio.wait_for(self._provider.close(), CLOSE_SECONDS)
+
+
+class OnlineBrowser(BrowserManager):
+    """Its tabs have a network. The project's launch options overrule ours, one by one."""
+
+    def __init__(self, settings: BaseSettings) -> None:
+        path, self._settings = browser_of(settings), settings
+        self.is_remote = isinstance(path, RemoteBrowser)
+        is_ours = (settings.get("PLAYWRIGHT_BROWSER_TYPE") or "chromium") == "chromium"
+        self._options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS") if is_ours else {}
+        self._is_provided = is_ours and bool(settings.get("PLAYWRIGHT_BROWSER_PROVIDER"))
+        super().__init__(None if self._is_provided else path)
+        self._sandbox = (
+            False if "--no-sandbox" in self._options.get("args", ()) else self._options.get("chromium_sandbox")
+        )
+
+    def _programs(self, path: str | None) -> Iterable[str | None]:
+        if self._is_provided or self._options.keys() & {"executable_path", "channel"}:
+            return [self._options.get("executable_path")]
+        has_window = self._options.get("headless") is False
+        return (one for one in candidates(path) if not (has_window and one and "headless" in one))
+
+    async def _launch(self, program: str | None, sandbox: bool) -> Chromium:
+        ours = {"args": [*ARGUMENTS, *self._options.get("args", ())], "chromium_sandbox": sandbox}
+        chromium = _ProvidedChromium(self._settings) if self._is_provided else DrivenChromium()
+        return await chromium.launch(**self._options | ours | ({"executable_path": program} if program else {}))
+
+
+@dataclass(eq=False)
+class TabContext:
+    """As the owner of a pool's tab, it is equal to no other: each page gets a new context."""
+
+    options: dict[str, Any]
+
+
+class OnlineTabs(TabPool[DrivenTab]):
+    def __init__(self, size: int, browser: OnlineBrowser) -> None:
+        async def as_opened(tab: Tab) -> DrivenTab:
+            assert isinstance(tab, DrivenTab)
+            return tab
+
+        super().__init__(size, as_opened, browser, uses=1)
+
+    async def _new_tab(self, chromium: Chromium, owner: Hashable) -> Tab:
+        assert isinstance(chromium, DrivenChromium) and isinstance(owner, TabContext)
+        try:
+            return await chromium.open_tab(**owner.options)
+        except (Error, OSError, TypeError, ValueError) as error:
+            if not chromium.browser.is_connected():
+                raise
+            raise PageError(f"its browser context cannot be opened: {str(error).splitlines()[0]}", "download") from None
 
 
 def context_options(settings: BaseSettings, request: Request) -> dict[str, Any]:

@@ -21,8 +21,9 @@ from vbspider.render.chromium.interceptor import MAX_REQUESTS, fail
 from vbspider.render.scripts import is_tracker
 
 if TYPE_CHECKING:
-    from playwright.async_api import CDPSession
     from scrapy import Request
+
+    from vbspider.render.chromium.devtools import Session
 
 PACKING = ("content-encoding", "content-length", "transfer-encoding")  # the browser has undone them
 FIRST_ONLY = re.compile("content-type|if-.*|origin")  # the headers of the page's own request that nothing inherits
@@ -38,7 +39,7 @@ class RequestGate:
     """
 
     def __init__(
-        self, session: CDPSession, frame: str, request: Request, network: Network, on_answer: Callable[[], None]
+        self, session: Session, frame: str, request: Request, network: Network, on_answer: Callable[[], None]
     ) -> None:
         self.answer: Response | None = None  # to the page's own request
         self.is_page = False  # the tab was given that answer

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     from vbspider.fetch.network import Network
     from vbspider.render.activity import Growth
+    from vbspider.render.chromium.driven import DrivenTab
     from vbspider.render.renderer import Rendering
     from vbspider.scrapy_ext.options import RenderOptions
 
@@ -37,20 +38,20 @@ MOST_DOCUMENTS = 4  # that may replace one another during one wait
 
 
 class TabVisit:
-    """`deadline` is set to the request's download timeout, and once the site has answered, to `seconds`."""
+    deadline: asyncio.Timeout  # the request's download timeout, and once the site has answered, `seconds`
 
     def __init__(
-        self, request: Request, network: Network, options: RenderOptions, deadline: asyncio.Timeout, seconds: float
+        self, request: Request, network: Network, options: RenderOptions, tab: DrivenTab, seconds: float
     ) -> None:
         self.gate: RequestGate | None = None
-        self._request, self._network, self._options = request, network, options
-        self._deadline, self._seconds = deadline, seconds
+        self.tab, self._session = tab.page, tab.session
+        self._request, self._network, self._options, self._seconds = request, network, options, seconds
+        self.tab.set_default_navigation_timeout(0)
         self._counts = network.shared.counts
 
     async def prepare(self, tab: Page, sent: Request) -> None:
         """As `playwright_page_init_callback`. Its faults are only logged, so they must not leave an unguarded tab."""
         try:
-            self._allow(sent.meta["download_timeout"])
             await self._guard(tab, sent)
         except Exception:
             await tab.close()
@@ -62,7 +63,7 @@ class TabVisit:
         """Raises InputError for a bad selector."""
         assert self.gate
         options, request = self._options, self._request
-        end = monotonic() + ((self._deadline.when() or 0) - asyncio.get_running_loop().time()) * WAIT_SHARE
+        end = monotonic() + ((self.deadline.when() or 0) - asyncio.get_running_loop().time()) * WAIT_SHARE
         try:
             for selector in options.clicks(request):
                 await self._settle(Waiting(options.seconds, scrolls=0), end)
@@ -83,18 +84,14 @@ class TabVisit:
     async def keep_cookies(self) -> None:
         await return_cookies(self._network, self._given, await tab_cookies(self._session))
 
-    def _allow(self, seconds: float) -> None:
-        if not self._deadline.expired():
-            self._deadline.reschedule(asyncio.get_running_loop().time() + seconds)
-
     async def _guard(self, tab: Page, sent: Request) -> None:
         def answered() -> None:
-            self._allow(self._seconds)
+            if not self.deadline.expired():
+                self.deadline.reschedule(asyncio.get_running_loop().time() + self._seconds)
             if not gate.is_page:  # they are for the page that a redirect leads to
                 sent.meta.pop("playwright_page_methods", None)
 
-        self.tab, self.traffic = tab, TabTraffic(tab, sent.url)
-        self._session = await tab.context.new_cdp_session(tab)
+        self.traffic = TabTraffic(tab, sent.url)
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self.gate = gate = RequestGate(self._session, self._frame, sent, self._network, answered)
         self._session.on("Fetch.requestPaused", gate.paused)
