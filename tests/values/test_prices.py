@@ -120,3 +120,37 @@ def test_read_amount(value, amount):
 )
 def test_currency_of(mark, locale, code):
     assert currency_of(mark, locale) == code
+
+
+@pytest.mark.parametrize("text", ["RS0040", "RM0040", "RP2040", "TL494", "USD20X", "25 km", "TOP 10", "AMD 5600"])
+def test_codes_and_words_are_no_prices(text):
+    assert find_prices(text, "en") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "value", "code"),
+    [
+        ("Rp2040", None, "2040", "IDR"),
+        ("RM500", None, "500", "MYR"),
+        ("CHF120", None, "120", "CHF"),
+        ("RS 400", "en-IN", "400", "INR"),
+        ("RS400", "en-PK", "400", "PKR"),
+        ('149.90 ש"ח', "he", "149.90", "ILS"),
+        ("4 500 ֏", None, "4500", "AMD"),
+        ("4 500 AMD", "hy-AM", "4500", "AMD"),
+        ("25,50 KM", "bs-BA", "25.50", "BAM"),
+        ("1 200 сом", "ky-KG", "1200", "KGS"),
+        ("₮45,000", "en", "45000", "MNT"),
+    ],
+)
+def test_marks_of_many_countries(text, locale, value, code):
+    assert [(str(one.value), currency_of(one.mark, locale)) for one in find_prices(text, locale)] == [(value, code)]
+
+
+@pytest.mark.parametrize(
+    ("mark", "declared", "code"),
+    [("$", "DOP", "DOP"), ("$", "NIO", "NIO"), ("£", "GIP", "GIP"), ("Rs", "MUR", "MUR"), (None, "GEL", "GEL"),
+     ("€", "USD", "EUR"), (None, "ABC", None)],
+)  # fmt: skip
+def test_a_declared_currency_is_kept_unless_the_mark_is_anothers(mark, declared, code):
+    assert currency_of(mark, "en", declared) == code

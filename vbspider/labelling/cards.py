@@ -76,6 +76,11 @@ class PossibleCard(NamedTuple):
     lead: Lead
 
 
+@once_a_page
+def shows_price(reading: Reading, at: int) -> bool:
+    return bool(find_prices(reading.passages[at].text, reading.locale))
+
+
 class CardFinder:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.outline, self.passages = reading, reading.outline, reading.passages
@@ -91,7 +96,6 @@ class CardFinder:
         for number, picture in enumerate(reading.tree.pictures):
             for group in self._boxes(outline.group_of[picture.element.index]):
                 self.pictures[group].append(number)
-        self._prices: dict[int, bool] = {}
         self._canonical = reading.address(reading.declared.first("canonical"))
 
     def _boxes(self, group: int) -> Iterator[int]:
@@ -114,16 +118,9 @@ class CardFinder:
         return len(key) > 3 and any(key == title or (self.heading[at] == 1 and key in title) for title in self._titles)
 
     def _is_priced(self, first: int, last: int) -> bool:
-        digits = self.reading.features["digit_share"]
-        for at in range(first, last):
-            if at not in self._prices:
-                text = self.passages[at].text
-                self._prices[at] = bool(digits[at]) and len(text) < 200 and (
-                    self.reading.is_named("price", at) or bool(find_prices(text, self.reading.locale))
-                )  # fmt: skip
-            if self._prices[at]:
-                return True
-        return False
+        reading, digits = self.reading, self.reading.features["digit_share"]
+        short = (at for at in range(first, last) if digits[at] and len(self.passages[at].text) < 200)
+        return any(reading.is_named("price", at) or shows_price(reading, at) for at in short)
 
     def _leads(self) -> Iterator[Lead]:
         features, pictures = self.reading.features, self.reading.tree.pictures

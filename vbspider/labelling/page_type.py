@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN
-from vbspider.labelling.cards import find_cards
+from vbspider.labelling.cards import find_cards, shows_price
 from vbspider.labelling.cues import pattern
 from vbspider.labelling.fields.author_lists import LONGEST_BYLINE
 from vbspider.labelling.reading import Reading
@@ -28,7 +28,6 @@ MOST_HEADINGS = 60
 NEAR_OFFER = 25  # passages after the headline
 NEAR_CONTROLS = 15  # passages after the headline
 NO_LINK, TO_ITSELF, TO_ABOVE, TO_ELSEWHERE = range(4)  # above: a page whose address begins this page's
-MONEY = re.compile(r"[$€£¥￥₹₽₪₩]\s?\d|\d\s?(?:[$€£元円₽]|(?:EUR|USD|kr|zł|Kč|Ft|lei|руб)\b)")
 TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
 REPLY = re.compile(r"(?:\[?re|aw|ответ|回[复覆])\s?[:：]", re.IGNORECASE)
 LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")
@@ -59,7 +58,7 @@ def _records(reading: Reading, mass: Floats) -> dict[str, float]:
     short = np.flatnonzero((size < 90) & (features["digit_share"] > 0))[:MOST_PASSAGES].tolist()
     timed, priced = features["time_share"] > 0, np.zeros(len(size), bool)
     timed[[at for at in short if TIME.search(passages[at].text)]] = True
-    priced[[at for at in short if MONEY.search(passages[at].text)]] = True
+    priced[[at for at in short if shows_price(reading, at)]] = True
     carried = {
         "timed": timed,
         "priced": priced,
@@ -141,13 +140,13 @@ def _offer(reading: Reading, prices: float) -> dict[str, float]:
     cards = find_cards(reading)
     priced = [card for card in cards.cards if card.priced]
     below = [card for card in priced if card.first > headline]
-    own = [reading.passages[at].text for at in near if not cards.holds[at] and features["size"][at] < 90]
+    own = {at: reading.passages[at].text for at in near if not cards.holds[at] and features["size"][at] < 90}
     lead = slice(headline + 1, below[0].first if below else len(features))
     return row | {
         "priced_cards": len(priced),
-        "own_prices_near": sum(bool(MONEY.search(text)) for text in own),
-        "own_stock_near": sum(read_statement(text) is not None for text in own),
-        "own_buttons_near": sum(map(is_buy_button, own)),
+        "own_prices_near": sum(shows_price(reading, at) for at in own),
+        "own_stock_near": sum(read_statement(text) is not None for text in own.values()),
+        "own_buttons_near": sum(map(is_buy_button, own.values())),
         "passages_before_cards": lead.stop - lead.start,
         "prose_before_cards": features["prose"][lead].sum(),
         "cards_are_captioned": bool(below) and _is_strip_caption(reading, below[0].first - 1),

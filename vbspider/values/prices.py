@@ -7,7 +7,15 @@ from decimal import Decimal
 from functools import cache
 from typing import Literal
 
-from vbspider.values.currencies import currencies_of, currency_of, decimals_of, marks
+from vbspider.values.currencies import (
+    capital_marks,
+    currencies_in,
+    currencies_of,
+    currency_of,
+    decimals_of,
+    local_marks,
+    marks,
+)
 from vbspider.values.locales import split_locale
 from vbspider.values.minor_units import change_at
 from vbspider.values.notation import THREE_DIGITS, Notation
@@ -64,13 +72,22 @@ def _marks(backwards: bool) -> Phrases[str]:
 
 def _counts(mark: str, written: str, notation: Notation) -> bool:
     """Whether what looks like a mark is one here: not "try 2", "6 ft" or "Canon R5"."""
-    lists = words("prices")
-    if places := lists["local_marks"].get(mark):
-        at_home = any(part in places for part in split_locale(notation.locale)) or notation.currency in marks()[mark]
-        return (at_home or (notation.is_sum and written.isupper())) and (
-            mark not in ("le", "da") or written.isupper()
-        )  # which are words too
-    return written.isupper() or (mark in lists["marks"] and mark != "rm") or not mark.isalpha()
+    if mark in capital_marks() and not written.isupper():
+        return False
+    if not (places := local_marks().get(mark)):
+        return True
+    at_home = any(part in places for part in split_locale(notation.locale)) or notation.currency in marks()[mark]
+    return at_home or (notation.is_sum and written.isupper() and mark in words("prices")["local_marks"])
+
+
+def _is_product_code(written: str, number: re.Match[str], notation: Notation) -> bool:
+    """Whether letters and the digits that they touch make a code: "RM0040", "USD20X" or "RP2040", but not "Rp2040"."""
+    if not (written.isascii() and written.isalpha() and number[0].isdigit()):
+        return False
+    mark, following = written.lower(), number.string[number.end() : number.end() + 1]
+    is_shouted = written.isupper() and mark not in capital_marks() and len(mark) == 2
+    is_local = {notation.currency, *currencies_in(split_locale(notation.locale)[1])} & set(marks()[mark])
+    return number[0].startswith("0") or is_spaced_letter(following) or (is_shouted and not is_local)
 
 
 def _mark_before(text: str, folded: str, floor: int, start: int, notation: Notation) -> tuple[int, int] | None:
@@ -102,6 +119,8 @@ def _amount(text: str, folded: str, number: re.Match[str], floor: int, notation:
     multiplier = words("prices")["multipliers"].get(folded[end : end + 1])
     end += bool(multiplier)
     before, after = _mark_before(text, folded, floor, start, notation), _mark_after(text, folded, end, notation)
+    if before and before[1] == start and _is_product_code(text[slice(*before)], number, notation):
+        return None
     cents = None
     if after and _DIGIT.search(folded, after[1], after[1] + 2):
         whole_euros = folded[after[0]] == "€" and after[0] - end < 2 and not (number["fraction"] or number["cents"])

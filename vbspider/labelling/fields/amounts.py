@@ -90,7 +90,8 @@ def currency_on_page(reading: Reading, notation: Notation, mark: str | None) -> 
 
 @once_a_page
 def _currency_in_text(reading: Reading, mark: str) -> str | None:
-    return currency_by_text(mark, "\n".join(one.text[:300] for one in reading.passages)[-MOST_TEXT:])
+    text = "\n".join(one.text[:300] for one in reading.passages)[-MOST_TEXT:]
+    return currency_by_text(mark, text, reading.locale)
 
 
 def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:

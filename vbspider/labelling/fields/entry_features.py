@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from urllib.parse import unquote
 
 import numpy as np
 
-from vbspider.labelling.cards import find_cards
+from vbspider.labelling.cards import find_cards, shows_price
 from vbspider.labelling.cues import named
 from vbspider.labelling.features import numbered
 from vbspider.labelling.fields.entry_records import EntryAnchor, main_link
-from vbspider.labelling.page_type import MONEY, TIME
+from vbspider.labelling.page_type import TIME
 from vbspider.labelling.paging import pager_links
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats, Ints, Numbers, sums_between
@@ -60,17 +60,18 @@ def _address_features(reading: Reading, anchors: Sequence[EntryAnchor]) -> dict[
     return dict(zip(names, np.array(rows, np.float32).T, strict=True))
 
 
-def _shown(reading: Reading, pattern: re.Pattern[str]) -> Floats:
-    """1 for each short passage with digits that the pattern finds."""
+def _shown(reading: Reading, shows: Callable[[int], object]) -> Floats:
+    """1 for each short passage with digits that passes the test."""
     found = np.zeros(len(reading.passages))
     for at in np.flatnonzero((reading.features["digit_share"] > 0) & (reading.features["size"] < 120)).tolist():
-        found[at] = pattern.search(reading.passages[at].text) is not None
+        found[at] = bool(shows(at))
     return found
 
 
 def _record_features(reading: Reading, at: Ints, first: Ints, last: Ints, groups: Ints) -> dict[str, Numbers]:
     features, total = reading.features, partial(sums_between, first=first, last=last)
     size, width = features["size"], reading.tree.root.box[2] or 1
+    timed = _shown(reading, lambda at: TIME.search(reading.passages[at].text))
     sizes = total(size)
     boxes = np.array([reading.outline.outermost[group].box for group in groups.tolist()], np.float32)
     fonts = np.append(np.nan_to_num(features["font_size"]), 0)
@@ -82,8 +83,8 @@ def _record_features(reading: Reading, at: Ints, first: Ints, last: Ints, groups
         "record_link_count": np.log1p(total(features["links"])),
         "record_main": total(size * reading.per_passage("main")) / sizes,
         "record_headings": np.minimum(total(features["heading"] < 7), 3),
-        "record_prices": np.minimum(total(_shown(reading, MONEY)), 3),
-        "record_times": np.minimum(total(np.maximum(_shown(reading, TIME), features["time_share"] > 0)), 3),
+        "record_prices": np.minimum(total(_shown(reading, partial(shows_price, reading))), 3),
+        "record_times": np.minimum(total(np.maximum(timed, features["time_share"] > 0)), 3),
         "record_pictures": np.minimum(total(features["picture_before"] > 0), 3),
         "record_picture_width": np.maximum.reduceat(np.append(features["picture_before"], 0), edges)[::2],
         "record_repeats": total(features["repeats"] > 2) / (last - first),

@@ -17,12 +17,12 @@ from vbspider.labelling.fields.candidates import Candidate, covering, names_arou
 from vbspider.labelling.fields.entries import ENTRIES, find_entries
 from vbspider.labelling.fields.entry_features import PLAIN_LOOKS
 from vbspider.labelling.fields.entry_records import LETTER, LONGEST_NAME, EntryAnchor, main_link
-from vbspider.labelling.page_type import MONEY
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Table, no_rows
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import likeness, squash, tokens
 from vbspider.values.addresses import is_other_page
+from vbspider.values.prices import find_prices
 
 REACH = 3  # lines on each side of the anchor that may be the name
 MOST_SPANS = 5
@@ -144,7 +144,7 @@ def _rows(reading: Reading) -> Table:
                 "as_anchor": as_anchor[one.at],
                 "words": len(own),
                 "digits": sum(map(str.isdigit, one.value)) / len(one.value),
-                "has_price": MONEY.search(one.value) is not None,
+                "has_price": bool(find_prices(one.value, reading.locale)),
                 "like_address": likeness(own, slug) if len(slug) > 1 else np.nan,
                 "like_picture": max((likeness(own, alt) for alt in alts), default=np.nan),
                 "like_tooltip": max((likeness(own, hint) for hint in hints), default=np.nan),

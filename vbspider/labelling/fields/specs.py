@@ -17,6 +17,7 @@ from vbspider.labelling.task import Task
 from vbspider.labelling.text import likeness, words
 from vbspider.schema.types.product import Spec
 from vbspider.values.detail_words import phrase_pattern
+from vbspider.values.prices import find_prices
 from vbspider.values.wording import fold
 
 MOST = 40
@@ -24,7 +25,7 @@ GAP, WIDE_GAP = 2, 12  # passages between two pairs of a run: of any form, and s
 USUAL = 0.7  # the mean worth of pairs that often name a known property or give a measure
 FORMS = ("cells", "columns", "term", "box", "colon", "dash", "measure", "span", "lines")
 NAMED = re.compile(r"spec(?!ial)|attrib|propert|param|techn|charact|caract|datasheet|additional|guige|canshu|shuxing")
-MONEY = re.compile(r"[$€£¥￥₽]|\d ?元")
+
 TRAITS = ("known", "trade", "measure", "money", "digits", "sentence", "rated", "name_digits", "name_size", "value_size")
 
 Choice = tuple[int, ...]  # of pairs, by their place on the page
@@ -37,7 +38,7 @@ def _traits(pair: Pair) -> list[float]:
         bool(phrase_pattern("specs", "names").search(name)),
         bool(phrase_pattern("specs", "trade").search(name)),
         bool(MEASURE.search(value)),
-        bool(MONEY.search(name + value)),
+        bool(find_prices(f"{pair.name} {pair.value[:200]}")),
         any(map(str.isdigit, value)),
         len(value) > 50 and pair.value.endswith((".", "。", "!")),
         any(phrase_pattern("ratings", kind).search(name) for kind in ("stars", "reviews")),

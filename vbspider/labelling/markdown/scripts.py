@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from vbspider.labelling.text import CJK, HAS_CJK
+from vbspider.values.prices import find_prices
 
 SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 SUBSCRIPTS = str.maketrans("0123456789+-−–", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋")
@@ -18,8 +19,6 @@ SHORT_ORDINAL = ("e", "o", "a")  # exponents too, in a language that has no such
 ABBREVIATION = re.compile(r"(?:M(?:me|lle|gr|c|e|r|rs)s?|Dre?|Pr|Ste?|Cie|[Nn]\.?os?|Sra|[IVX]+(?:e|er|re|[èe]me))")
 BRACKETED = re.compile(r"[\[［【〔].*[\]］】〕]")
 NOTE_NUMBERS = re.compile(r"\d{1,3}(?:\s?[-–,，]\s?\d{1,3})*,?")
-CURRENCY = r"[$€£¥￥₹₽₩₺₪฿]|\b(?:USD|EUR|GBP|CHF|kr|zł|Kč|lei|Lei|лв|руб)\b|元"
-AMOUNT_BEFORE, CURRENCY_AFTER = re.compile(rf"(?:{CURRENCY})\s?\d[\d.,' ]*$"), re.compile(rf"\s?(?:{CURRENCY})")
 LAST_WORD = re.compile(rf"[^\W\d_{CJK}]*$")
 LONGEST = 30  # longer raised text is small print
 
@@ -35,7 +34,8 @@ def _cents(before: str, text: str, after: str, is_price: bool) -> str | None:
         return None
     if found[1] or not before[-1].isdigit():
         return text
-    if not (is_price or AMOUNT_BEFORE.search(before) or CURRENCY_AFTER.match(found[3] + after)):
+    amounts = find_prices(f"{before}^{text}{after}")
+    if not (is_price or any(one.start < len(before) < one.end for one in amounts)):
         return None
     return ("," if re.search(r"\d\.\d{3}$", before) else ".") + text
 
