@@ -168,3 +168,9 @@ def test_shown_tags_follow_the_declared_keywords(read, tags):
 def test_the_sites_tags_and_links_in_the_text_are_no_keywords(read):
     cloud = "<aside><h3>Tags</h3><div><a href=/tag/art rel=tag>art</a> <a href=/tag/law rel=tag>law</a></div></aside>"
     assert read(f"<article>{STORY}</article>{cloud}", "news").keywords == []
+
+
+def test_a_row_of_tags_in_microdata_is_no_keyword_itself(read):
+    row = "<ul itemprop=keywords><li><a rel=tag href=/t/1>roads</a> <li><a rel=tag href=/t/2>old rivers</a></ul>"
+    page = f"<article itemscope itemtype=https://schema.org/BlogPosting>{STORY}{row}</article>"
+    assert read(page, "news").keywords == ["roads", "old rivers"]

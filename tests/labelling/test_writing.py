@@ -352,3 +352,24 @@ def test_a_snapshot_of_format_1_still_gives_its_item():
     assert "2^31 stones" in item.content
     assert "| Stage | Weeks |" in item.content_markdown
     assert "![The quay](https://site.example/quay.jpg)" in item.content_markdown
+
+
+def test_lines_stay_apart_in_markdown(written):
+    text, markdown = written("<blockquote><p>Harbour Office<br>12 Quay Street<br>Tarnmouth</p></blockquote>")
+    assert text == "Harbour Office\n12 Quay Street\nTarnmouth"
+    assert PARSER.render(markdown).count("<br />") == 2
+
+
+@pytest.mark.parametrize(
+    ("control", "kept"),
+    [
+        ("<span>[<a href=/w?do=edit>edit</a>]</span>", ""),
+        (" [ <a href=/w?do=edit>编辑</a> | <a href=/w?do=source>编辑源代码</a> ]", ""),
+        (" <small><a href=/w?do=edit>Bearbeiten</a></small>", ""),
+        (" of <a href=/spindle>the spindle</a>", " of the spindle"),
+    ],
+)
+def test_a_heading_goes_without_the_links_that_edit_its_section(written, control, kept):
+    text, markdown = written("".join(f"<h2>{name}{control}</h2><p>Text.</p>" for name in ("Habit", "Range")))
+    assert text == f"Habit{kept}\nText.\nRange{kept}\nText."
+    assert "do=" not in markdown

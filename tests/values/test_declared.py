@@ -167,3 +167,32 @@ def test_another_pages_product_is_left_out():
     head = {"title": "Kettle | Shop", "jsonld": [json.dumps(variant("red", 10, url="/mug"))]}
     assert read_declared(head, "https://shop.example/kettle").first("price") is None
     assert read_declared(head, "https://shop.example/mug?from=home").first("price") == "10"
+
+
+@pytest.mark.parametrize(
+    ("more", "prices"),
+    [
+        ({"referenceQuantity": {"value": 100, "unitCode": "GRM"}}, ["39"]),
+        ({"referenceQuantity": {"value": 1, "unitText": "kg"}}, ["39"]),
+        ({"billingDuration": 12}, ["39"]),
+        ({"referenceQuantity": {"value": 1, "unitCode": "C62"}}, ["7.8", "39"]),
+        ({"referenceQuantity": {"value": 200, "unitCode": "MLT", "valueReference": {"value": 100}}}, ["7.8", "39"]),
+    ],
+)
+def test_the_price_of_a_measure_is_left_out(more, prices):
+    offer = {"priceSpecification": [{"price": 7.8, **more}, {"price": 39}]}
+    assert values(from_jsonld({"@type": "Product", "name": "Tea", "offers": offer}), "price") == prices
+
+
+@pytest.mark.parametrize("prefix", ["schema:", "http://schema.org/"])
+def test_names_may_be_compact_or_full_iris(prefix):
+    offer = {f"{prefix}price": 5, f"{prefix}availability": {"@id": f"{prefix}OutOfStock"}}
+    declared = from_jsonld({"@type": f"{prefix}Product", f"{prefix}offers": offer})
+    assert (declared.first("price"), declared.first("availability")) == ("5", "OutOfStock")
+
+
+@pytest.mark.parametrize(("query", "skus"), [("?variant=2", ["B"]), ("", ["A", "B"]), ("?variant=3", ["A", "B"])])
+def test_an_address_may_select_one_of_the_offers(query, skus):
+    offers = [{"sku": sku, "price": 5, "url": f"/mug?variant={number}"} for number, sku in enumerate("AB", 1)]
+    head = {"jsonld": [json.dumps({"@type": "Product", "name": "Mug", "offers": offers})]}
+    assert values(read_declared(head, f"https://shop.example/mug{query}"), "sku") == skus

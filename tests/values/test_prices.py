@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+from babel.numbers import format_currency
 
 from vbspider.values.prices import currency_of, find_prices, read_amount
 
@@ -154,3 +155,9 @@ def test_marks_of_many_countries(text, locale, value, code):
 )  # fmt: skip
 def test_a_declared_currency_is_kept_unless_the_mark_is_anothers(mark, declared, code):
     assert currency_of(mark, "en", declared) == code
+
+
+def test_rare_currencies_are_read_as_their_countries_write_them():
+    for locale, code in [("hy_AM", "AMD"), ("ar_LB", "LBP"), ("km_KH", "KHR"), ("mk_MK", "MKD"), ("es_PY", "PYG")]:
+        (amount,) = find_prices(format_currency(1500, code, locale=locale), locale)
+        assert (amount.value, currency_of(amount.mark, locale)) == (1500, code)

@@ -1,6 +1,8 @@
 """Whatever a page holds, the readers give well-formed values and never raise."""
 
+import cProfile
 import json
+import pstats
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -15,6 +17,7 @@ from vbspider.values.dates import find_dates, read_date, url_date
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale, split_locale
 from vbspider.values.names import byline_cue, embedded_byline, read_names, read_source
+from vbspider.values.notation import Notation
 from vbspider.values.prices import currency_of, find_prices, read_amount
 from vbspider.values.wording import fold
 
@@ -52,8 +55,27 @@ PIECES += [
     "张三",
 ]
 PIECES += ["已售", "k", " left", "USD", "http://"]
+PIECES += [
+    "RS",
+    "KM",
+    "֏",
+    "1.245",
+    "角",
+    "коп.",
+    "¢",
+    "1403",
+    "اردیبهشت",
+    "令和",
+    "十",
+    "12:30",
+    "IST",
+    "9" * 12,
+    "\ud83d",
+]
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=14).map("".join)
-locales = st.sampled_from([None, "", "en", "en-GB", "zh", "de", "th", "vi", "ar", "xx-YY", "../x"])
+locales = st.sampled_from(
+    [None, "", "en", "en-GB", "zh", "de", "th", "vi", "ar", "fa", "bs-BA", "en-IN", "xx-YY", "../x"]
+)
 
 
 @seeded
@@ -114,6 +136,26 @@ def test_amounts_are_finite_and_in_order(text, locale):
 )
 def test_a_price_is_read_as_its_locale_writes_it(value, locale, currency):
     assert [amount.value for amount in find_prices(format_currency(value, currency, locale=locale), locale)] == [value]
+
+
+def calls(read, text):
+    """How many functions are called to read the text, which unlike the time is the same on every run."""
+    with cProfile.Profile() as profile:
+        read(text)
+    return pstats.Stats(profile).total_calls
+
+
+@settings(seeded, max_examples=40)
+@given(texts, locales)
+@example("$1.245 - ", "en")
+@example("1 May 2024 12:30 ", "en")
+def test_the_work_grows_no_faster_than_the_text(text, locale):
+    def read(long):
+        find_dates(long, NOW, locale)
+        find_prices(long, Notation(locale, texts=[long]), bare=True)
+
+    read(text * 70)  # which fills the caches
+    assert calls(read, text * 280) < 5 * calls(read, text * 70)
 
 
 @seeded

@@ -1,6 +1,8 @@
 """Whether two addresses name the same page, or the same picture."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
@@ -40,6 +42,23 @@ def is_same_page(link: str, own: list[str]) -> bool:
         return not _FILE.search(_parts(url)[0]) and not is_other_page(url, *own)
     except ValueError:
         return False
+
+
+def most_exact(links: Sequence[str | None], url: str) -> int | None:
+    """Which of the links leads to this page with the most of its options, and with no others. None for a tie.
+
+    >>> [most_exact(["/p", "/p?size=s", "/p?size=l"], f"https://a.example/p?{rest}") for rest in ("size=l&ad=1", "")]
+    [2, 0]
+    """
+    fits = {}
+    for at, link in enumerate(links):
+        with suppress(ValueError):
+            (place, query), (own_place, own_query) = _parts(urljoin(url, (link or "").strip())), _parts(url)
+            if link and place == own_place and query.items() <= own_query.items():
+                fits[at] = len(query)
+    most = max(fits.values(), default=0)
+    best = [at for at, options in fits.items() if options == most]
+    return best[0] if len(best) == 1 else None
 
 
 def picture_key(url: str) -> str:

@@ -12,6 +12,7 @@ _LONGEST_BUTTON = 48
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(?<![\d.,])(?:([0-9]{1,3}(?:[ ,.][0-9]{3}){1,3})|([0-9]{1,10}(?:[.,][0-9]{1,2})?))(?!\d|[.,]\d)")
 _FIGURE = re.compile(r"\d(?:[\d,.]| (?=\d{3}\b))*(?: ?[kKmM]\b|[千万萬亿])?")
+_DIMENSION = re.compile(r"\d ?[*×x] ?$")  # the last number of "22*14*4"
 _MORE = re.compile(r" ?[+余多]?\)? ?")
 _LINK = re.compile(r"[ :(>+]*(?:(?:over|more than|only|超过|超|约) ?)?")
 _NO_COUNT = (" out", " by", " separately", " in ")  # after "sold"
@@ -62,6 +63,7 @@ def _count(text: str, kind: str) -> Count | None:
         if (
             is_spaced_letter(previous[-1:])
             or previous.endswith(("/", "#"))
+            or _DIMENSION.search(folded, max(0, start - 4), start)
             or previous.rstrip().endswith(tuple("$€£¥￥"))
         ):
             continue

@@ -79,11 +79,14 @@ def currency_of(mark: str | None, locale: str | None, declared: str | None = Non
 
 @lru_cache(maxsize=32)
 def _names(language: str | None) -> Phrases[str]:
-    """The currencies' names, such as "US dollar", in this language and in English."""
-    from babel import Locale, localedata
+    """The names of currencies that share a mark, such as "US dollars", in this language and in English."""
+    from babel import localedata
+    from babel.numbers import get_currency_name
 
-    tables = [Locale.parse(one).currencies for one in (language, "en") if one and localedata.exists(one)]
-    return Phrases({code: [fold(table[code]) for table in tables if code in table] for code in tables[-1]})
+    known = [one for one in (language, "en") if one and localedata.exists(one)]
+    codes = {code for own in marks().values() if len(own) > 1 for code in own}
+    forms = [(count, one) for one in known for count in (1, 9)]  # singular and plural
+    return Phrases({code: [fold(get_currency_name(code, *form)) for form in forms] for code in sorted(codes)})
 
 
 def currency_by_text(mark: str | None, text: str, locale: str | None = None) -> str | None:

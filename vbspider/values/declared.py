@@ -3,14 +3,15 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from vbspider.values.addresses import most_exact
 from vbspider.values.head import Head
 from vbspider.values.microdata import microdata_nodes, nested
-from vbspider.values.schema_nodes import Node, jsonld_nodes, many
-from vbspider.values.schema_org import SchemaReader, Variant
+from vbspider.values.schema_nodes import Node, jsonld_nodes, many, term
+from vbspider.values.schema_org import VARIANT_FIELDS, Price, SchemaReader, Variant
 from vbspider.values.schema_trails import Step, declared_trails
 from vbspider.values.wording import words
 
@@ -27,6 +28,7 @@ _KEYWORD_BREAK = re.compile(r"[,;，；、|]")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _MEAN = re.compile(r"[0-9]{1,3}(?:[.,][0-9]{1,20})?(?![0-9])")
 _COUNT = re.compile(r"[0-9]{1,3}(?:[,. ][0-9]{3}){1,2}(?![0-9])|[0-9]{1,9}")
+_MOST_PRICES = 500
 _EMPTY = {"", "null", "none", "undefined", "n/a", "-"}
 
 
@@ -53,7 +55,7 @@ def _values(field: str, value: str) -> list[str]:
     if field == "keywords":
         return [keyword.strip() for keyword in _KEYWORD_BREAK.split(value)]
     if field == "availability":
-        key = "".join(filter(str.isalpha, value.rstrip("/").rpartition("/")[2].lower()))
+        key = "".join(filter(str.isalpha, term(value)))
         return [state for state, keys in words("declared")["availability"].items() if key in keys]
     if field == "doi":
         return _DOI.findall(value)[:1]
@@ -74,13 +76,30 @@ def _clean(field: str, value: str | None) -> list[str]:
     return [one for one in _values(field, value or "") if one != "NaN" and one.lower() not in _EMPTY]
 
 
+def _first_clean(field: str, value: str | None) -> str | None:
+    return next(iter(_clean(field, value)), None)
+
+
 @dataclass(frozen=True, slots=True)
 class Declared:
     types: frozenset[str]  # schema.org types in lower case, and "og:<og:type>"
     variants: list[Variant]
     properties: list[tuple[str, str]]  # of a product: each one's name and value
     trails: list[list[Step]]  # of breadcrumbs
+    prices: list[Price]
     _stated: dict[str, list[Claim]]
+    selected: Variant | None = None  # the variant that the page shows
+
+    def selecting(self, variant: Variant) -> "Declared":
+        """With this variant's offer and codes first, and without those of the others."""
+        stated = dict(self._stated)
+        for field in ("sku", "gtin", "price", "currency", "availability"):
+            own, others = variant[field], {one[field] for one in self.variants}
+            kept = [one for one in self.claims(field) if one.value == own or one.value not in others]
+            if own and own not in (one.value for one in kept):
+                kept.append(Claim(own, "microdata"))  # of which only the first value was kept
+            stated[field] = sorted(kept, key=lambda one: one.value != own)
+        return replace(self, _stated=stated, selected=variant)
 
     def claims(self, field: str) -> list[Claim]:
         """Each source's distinct values for a field, the best source first."""
@@ -153,10 +172,14 @@ def read_declared(head: Head, url: str = "") -> Declared:
     for source, field, value in sorted(found, key=trust):
         stated.setdefault(field, []).append(Claim(value, source))
     og_types = {f"og:{value.strip().lower()}" for key, value in meta if key == "og:type" and value.strip()}
-    variants = [
-        {field: next(iter(_clean(field, value)), None) for field, value in variant.items()}
-        for variant in scripted.variants() or (one for one in marked_up.variants() if one["name"] or one["sku"])
-    ]
+    offered = scripted.variants() or [one for one in marked_up.variants() if one["name"] or one["sku"]]
+    variants = [{field: _first_clean(field, one[field]) for field in VARIANT_FIELDS} for one in offered]
+    tagged = {field: value for source, field, value in reversed(found) if source == "og"}
+    prices = [*scripted.prices(), *marked_up.prices(), Price(tagged.get("price", ""), tagged.get("currency"), None)]
+    prices = [one._replace(currency=_first_clean("currency", one.currency)) for one in prices[:_MOST_PRICES]]
     properties = [(_text(name), _text(value)) for name, value in scripted.properties() or marked_up.properties()]
     types = frozenset(scripted.types | marked_up.types | og_types)
-    return Declared(types, variants, [pair for pair in properties if all(pair)], _trails(nodes, marked), stated)
+    properties = [pair for pair in properties if all(pair)]
+    declared = Declared(types, variants, properties, _trails(nodes, marked), prices, stated)
+    at = most_exact([one["url"] for one in offered], url) if len(offered) > 1 else None
+    return declared if at is None else declared.selecting(variants[at])

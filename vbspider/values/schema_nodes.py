@@ -11,6 +11,7 @@ Node = dict[str, Any]  # its keys are in lower case
 
 _LONGEST_REPAIR = 30_000  # repair is slow, and on some input slower than linear
 _DEEPEST = 8
+_VOCABULARY = re.compile(r"^(?:schema:|https?://schema\.org/)")
 _OPENING = re.compile(r"\{|(?<!CDATA)\[ *\{")  # past any comment or CDATA marker
 
 
@@ -39,7 +40,17 @@ def many(value: Any) -> list[Any]:
 
 
 def lowered(node: Node) -> Node:
-    return {key.lower(): value for key, value in node.items()}
+    """With plain keys: "schema:priceCurrency" becomes "pricecurrency"."""
+    return {_VOCABULARY.sub("", key.lower()) if ":" in key else key.lower(): value for key, value in node.items()}
+
+
+def term(iri: str) -> str:
+    """The name of a type, property or enumerated value, however it is written.
+
+    >>> {term(one) for one in ("https://schema.org/InStock/", "schema:InStock", "InStock")}
+    {'instock'}
+    """
+    return iri.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2].lower()
 
 
 def _is_text(value: Any) -> TypeGuard[str]:
@@ -47,8 +58,7 @@ def _is_text(value: Any) -> TypeGuard[str]:
 
 
 def types_of(node: Node) -> set[str]:
-    names = (name for name in many(node.get("@type")) if isinstance(name, str))
-    return {name.rstrip("/").rpartition("/")[2].rpartition(":")[2].lower() for name in names} - {""}
+    return {term(name) for name in many(node.get("@type")) if isinstance(name, str)} - {""}
 
 
 def is_article(kind: str) -> bool:

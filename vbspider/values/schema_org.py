@@ -1,18 +1,35 @@
 """What schema.org nodes say of a page's main entity. Reviews, comments and related products are left out."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from vbspider.values.prices import label_cue
-from vbspider.values.schema_nodes import Graph, Node, types_of
+from vbspider.values.schema_nodes import Graph, Node, term, types_of
 from vbspider.values.schema_subjects import Subjects
 from vbspider.values.wording import words
 
 Variant = dict[str, str | None]
+Fields = list[tuple[str, str]]  # each field with a value, the best first
 
 VARIANT_FIELDS = ("name", "sku", "gtin", "price", "currency", "availability")
 _MOST_PAGES = 3
 _MOST_PROPERTIES = 300
+_PIECES = {"", "c62", "h87", "ea", "each", "piece", "item", "unit"}  # UN/CEFACT codes and their usual texts
+_TRAITS = ("color", "size", "material", "pattern")  # what variants differ by, where `variesBy` does not say
+
+
+class Price(NamedTuple):
+    """An amount as it is declared, with what the same offer says of it."""
+
+    amount: str
+    currency: str | None
+    regular: str | None
+
+
+def _first(fields: Fields, name: str) -> str | None:
+    return next((value for field, value in fields if field == name), None)
 
 
 class SchemaReader:
@@ -62,16 +79,44 @@ class SchemaReader:
         labels += [name for name in self._graph.texts(offer.get("name")) if " " in name or not name.isascii()]
         return bool(offer.get("validformembertier")) or any(label_cue(text) == "member" for text in labels)
 
-    def _offer_fields(self, offer: Node) -> Iterator[tuple[str, str]]:
-        yield from self._fields(offer, "offer")
+    def _is_rate(self, specification: Node) -> bool:
+        """Whether it is the price of a measure or of a month. With a `valueReference`, the measure is the pack's."""
+        texts = self._graph.texts
+        if specification.get("billingduration"):
+            return True
+        return any(
+            not one.get("valuereference")
+            and (
+                next(texts(one.get("value")), "1") not in ("1", "1.0")
+                or next(texts(one.get("unitcode") or one.get("unittext")), "").lower() not in _PIECES
+            )
+            for one in self._graph.children(specification.get("referencequantity"))
+        )
+
+    def _offer_parts(self, offer: Node) -> Iterator[Fields]:
+        """What the offer itself says, and then each of its price specifications."""
+        yield list(self._fields(offer, "offer"))
         for specification in self._graph.children(offer.get("pricespecification")):
-            kind = str(specification.get("pricetype", "")).lower()
-            regular = kind.endswith(("listprice", "strikethroughprice", "msrp", "srp"))
-            if (regular or not kind or kind.endswith(("saleprice", "regularprice"))) and not self._is_for_members(
-                specification
-            ):
-                for field, value in self._fields(specification, "offer"):
-                    yield "regular_price" if regular and field == "price" else field, value
+            kind = term(next(self._graph.texts(specification.get("pricetype"), ("@id", "name")), ""))
+            regular = kind in ("listprice", "strikethroughprice", "msrp", "srp")
+            is_public = not self._is_for_members(specification) and not self._is_rate(specification)
+            if is_public and (regular or kind in ("", "saleprice", "regularprice")):
+                fields = self._fields(specification, "offer")
+                yield [("regular_price" if regular and field == "price" else field, value) for field, value in fields]
+
+    def _offer_fields(self, offer: Node) -> Fields:
+        return [pair for part in self._offer_parts(offer) for pair in part]
+
+    def prices(self) -> Iterator[Price]:
+        """Those of the product and of its variants."""
+        holders = (one for product in self._products for one in (product, *self._graph.members(product)))
+        for offer in (offer for holder in holders for offer in self._offers(holder)):
+            parts = list(self._offer_parts(offer))
+            stated = [(_first(part, "currency") or _first(parts[0], "currency"), part) for part in parts]
+            regular = {currency: value for currency, part in stated if (value := _first(part, "regular_price"))}
+            for currency, part in stated:
+                if amount := _first(part, "price"):
+                    yield Price(amount, currency, regular.get(currency))
 
     def claims(self) -> Iterator[tuple[str, str]]:
         """(field, value), the best first."""
@@ -133,29 +178,37 @@ class SchemaReader:
             if container and "periodical" in types_of(container):
                 yield from (("journal", name) for name in self._graph.texts(container.get("name")))
 
+    def _links(self, node: Node) -> Fields:
+        return [("url", one) for one in self._graph.texts(node.get("url"))]
+
+    def _member_variants(self, group: Node) -> list[Fields]:
+        """Members that share a name are told apart by what they vary in."""
+        texts, members = self._graph.texts, self._graph.members(group)
+        names = [next(texts(one.get("name")), "") for one in members]
+        traits = [term(one) for one in texts(group.get("variesby"), ("@id", "name"))] or _TRAITS
+        found, uses = [], Counter(names)
+        for name, member in zip(names, members, strict=True):
+            values = [text for trait in traits if uses[name] > 1 for text in texts(member.get(trait))]
+            own = " / ".join(one for one in values if one not in name)
+            fields = [("name", f"{name} - {own}" if name else own)] if own else []
+            fields += [*self._fields(member, "product"), *self._links(member)]
+            found.append(fields + [pair for one in self._offers(member) for pair in self._offer_variant(one)])
+        return found
+
+    def _offer_variant(self, offer: Node) -> Fields:
+        items = self._graph.children(offer.get("itemoffered"))
+        described = [pair for item in items for pair in self._fields(item, "product")]
+        return [*self._offer_fields(offer), *self._links(offer), *described]
+
     def variants(self) -> list[Variant]:
+        """The product's members, or else its offers if it has several. Each also has its `url`."""
         for product in self._products:
-            found = []
-            for member in self._graph.members(product):
-                offered = [pair for offer in self._offers(member) for pair in self._offer_fields(offer)]
-                found.append([*self._fields(member, "product"), *offered])
-            if not found:
-                for offer in self._offers(product):
-                    if "aggregateoffer" not in types_of(offer):
-                        items = [
-                            pair
-                            for item in self._graph.children(offer.get("itemoffered"))
-                            for pair in self._fields(item, "product")
-                        ]
-                        found.append(
-                            [
-                                *(("name", name) for name in self._graph.texts(offer.get("name"))),
-                                *self._offer_fields(offer),
-                                *items,
-                            ]
-                        )
-                if len(found) < 2:
-                    continue
-            variants = [{field: dict(reversed(pairs)).get(field) for field in VARIANT_FIELDS} for pairs in found]
-            return [variant for variant in variants if any(variant.values())]
+            offers = [
+                [*(("name", name) for name in self._graph.texts(offer.get("name"))), *self._offer_variant(offer)]
+                for offer in self._offers(product)
+                if "aggregateoffer" not in types_of(offer)
+            ]
+            if found := self._member_variants(product) or (offers if len(offers) > 1 else []):
+                described = (fields for fields in found if any(field in VARIANT_FIELDS for field, _ in fields))
+                return [{name: _first(fields, name) for name in (*VARIANT_FIELDS, "url")} for fields in described]
         return []

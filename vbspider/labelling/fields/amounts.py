@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -22,9 +23,10 @@ from vbspider.labelling.fields.candidates import (
 from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.values.counts import is_buy_button, names_part
-from vbspider.values.currencies import currency_by_text, currency_of
+from vbspider.values.currencies import currencies_of, currency_by_text, currency_of
 from vbspider.values.notation import Notation
 from vbspider.values.prices import Amount, find_prices, read_amount
+from vbspider.values.schema_org import Price
 
 MOST = 60
 BELOW_NAME = 20  # passages in which "Free" may be the price
@@ -36,6 +38,7 @@ BARE = re.compile(
 )  # an icon font may draw the currency from a letter
 WITH_CENTS = re.compile(r"[.,]\d\d$")
 CENTS = re.compile(r"[.,]?\d\d\W{0,3}")
+CODE_IN_LINK = re.compile(r"(?:^|[=/])([A-Z]{3})(?:$|[&/])")
 
 
 def _as_read(reading: Reading, passage: Passage) -> tuple[str, int]:
@@ -81,17 +84,37 @@ def notation_of(reading: Reading) -> Notation:
     return Notation(reading.locale, declared.first("currency"), amounts[:MOST], texts)
 
 
-def currency_on_page(reading: Reading, notation: Notation, mark: str | None) -> str | None:
-    """Where neither the declared currency nor the locale settles a shared mark, the page's text may."""
-    if (currency := currency_of(mark, reading.locale, notation.currency)) or not mark:
-        return currency
-    return _currency_in_text(reading, mark)
+@once_a_page
+def declared_prices(reading: Reading) -> dict[Decimal | None, list[Price]]:
+    """By their amounts."""
+    prices, notation = defaultdict(list), notation_of(reading)
+    for one in reading.declared.prices:
+        prices[read_amount(one.amount, notation)].append(one)
+    return dict(prices)
+
+
+def currency_on_page(reading: Reading, amount: Amount) -> str | None:
+    """Of the declared currencies that its mark allows, first those that are declared with this very amount.
+
+    Where that and the locale do not settle a shared mark, the page's text may.
+    """
+    possible = currencies_of(amount.mark)
+    paired = [one.currency for one in declared_prices(reading).get(amount.value, ())]
+    declared = [claim.value for claim in reading.declared.claims("currency")]
+    for codes in (paired, declared):
+        if allowed := [code for code in codes if code and (possible is None or code in possible)]:
+            local = currency_of(amount.mark, reading.locale)
+            return currency_of(amount.mark, reading.locale, local if local in allowed else allowed[0])
+    return currency_of(amount.mark, reading.locale) or (amount.mark and _currency_in_text(reading, amount.mark))
 
 
 @once_a_page
 def _currency_in_text(reading: Reading, mark: str) -> str | None:
+    """A closed menu of currencies has no text, so the codes in its links are read too."""
     text = "\n".join(one.text[:300] for one in reading.passages)[-MOST_TEXT:]
-    return currency_by_text(mark, text, reading.locale)
+    linked = {found[1] for href, _ in reading.tree.links if (found := CODE_IN_LINK.search(href[-80:]))}
+    menu = [code for code in linked if currencies_of(code) == [code]]
+    return currency_by_text(mark, "\n".join([text, *(menu if len(menu) > 1 else ())]), reading.locale)
 
 
 def amounts_in(reading: Reading, notation: Notation, passage: Passage) -> Iterator[Candidate]:

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import Candidate, names_around, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.facts import after_cue, short_passages
+from vbspider.labelling.fields.prices import declared_offer
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
@@ -17,6 +18,7 @@ from vbspider.labelling.text import squash, words
 CODE = re.compile(
     r"(?:- )?((?=[\w./#-]*\d)(?!\d\.\d(?![\w.]))[A-Za-z0-9][A-Za-z0-9._/#-]{1,38}[A-Za-z0-9]|[A-Z][A-Z_-]{3,30}[A-Z]$)"
 )
+ANY_CODE = re.compile(r"(?=.{3,40}$)[A-Za-z0-9][\w./+#-]*(?: [\w./+#-]+){0,3}(?<!\.)$", re.ASCII)
 # A line that is a code and little else: "#790485", "(GB-2470)", "Šifra: 0638".
 LONE_CODE = re.compile(r"(?:([^\d:：#]{1,24})[:：#]+ ?|[#(])?((?=[\w./-]*\d)[A-Z0-9][A-Z0-9._/-]{2,30}[A-Z0-9])\)?")
 NO_CODE = re.compile(r"\d+\.\d\d?|\d\d?[./-]\d\d?[./-]\d+|\d{4}-\d\d-\d\d|\d{1,4}[A-Z]{1,3}")  # amount, date or measure
@@ -39,6 +41,22 @@ def _labelled(reading: Reading) -> Iterator[Candidate]:
                 yield one
 
 
+def _worded_codes(reading: Reading) -> Iterator[Candidate]:
+    """Where the label can mean nothing else, a code may have spaces or lack digits: "SKU: Stove 20"."""
+    for one in after_cue("sku_only", ANY_CODE, reading):
+        is_placeholder = pattern("text", "unknown").fullmatch(one.value) or pattern("text", "sku").fullmatch(one.value)
+        is_set_apart = one.features["colon"] or not one.features["offset"]
+        if is_set_apart and not is_placeholder and not CODE.match(one.value):
+            one.features |= {"labelled_sku": 1, "worded": 1}
+            yield one
+
+
+def _is_the_shops(reading: Reading, at: int) -> bool:
+    """Whether a number stands where a shop gives its telephone or its registration."""
+    is_framed = reading.in_margins[at] or (reading.features["in_header"][at] and at < reading.headline - 1)
+    return bool(is_framed) or any(span.href.startswith("tel:") for span in reading.passages[at].spans)
+
+
 def _lone_codes(reading: Reading) -> Iterator[Candidate]:
     """For labels in words that no list has."""
     for at in short_passages(reading, MOST_LINES):
@@ -46,6 +64,8 @@ def _lone_codes(reading: Reading) -> Iterator[Candidate]:
         found = LONE_CODE.fullmatch(passage.text) if len(passage.text) < LONGEST_LINE else None
         if found and not NO_CODE.fullmatch(found[2]) and not pattern("text", "offer_code").search(passage.text):
             is_named = named("sku", names_around(passage, passage.spans))
+            if not is_named and _is_the_shops(reading, at):
+                continue
             yield shown(reading, passage, *found.span(2), found[2], squash(found[2]), lone=1, named_sku=is_named)
 
 
@@ -73,10 +93,10 @@ def _has_check_digit(code: str) -> bool:
 
 
 def _rows(reading: Reading) -> Table:
-    found = {(one.at, one.key): one for source in (_lone_codes, _labelled) for one in source(reading)}
+    found = {(one.at, one.key): one for source in (_lone_codes, _worded_codes, _labelled) for one in source(reading)}
     on_page = sorted(found.values(), key=lambda one: ("lone" in one.features, abs(one.at - reading.headline)))
     candidates = [*on_page[:MOST_SHOWN], *pointed_pieces(reading, SKU.name), *_in_address(reading)]
-    for order, claim in enumerate(reading.declared.claims("sku")[:MOST_DECLARED]):
+    for order, claim in enumerate(declared_offer(reading).claims("sku")[:MOST_DECLARED]):
         value = re.sub(r"^(?:sku|id):", "", claim.value.strip(" -|"))
         if (key := squash(value)) and " | " not in value:  # which would be the page's title
             candidates.append(Candidate(value, key, -1, claim.source, {"order": order, "stated": 1}))
@@ -111,6 +131,6 @@ SKU = Task("sku", _rows, "sku", pointable=True)
 
 def find_gtin(reading: Reading) -> str | None:
     """A GTIN carries its own proof, the check digit, so it needs no scorer."""
-    declared = (claim.value.replace("-", "") for claim in reading.declared.claims("gtin"))
+    declared = (claim.value.replace("-", "") for claim in declared_offer(reading).claims("gtin"))
     on_page = {str(one.value) for one in after_cue("gtin", GTIN, reading)}
     return next(filter(_has_check_digit, (*declared, *(on_page if len(on_page) == 1 else ()))), None)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from vbspider.blocks.model import Picture
+from vbspider.blocks.model import Passage, Picture
 from vbspider.labelling.cards import NOWHERE
 from vbspider.labelling.cues import named
 from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
@@ -22,7 +22,7 @@ from vbspider.labelling.table import Bags, Features, Table, no_rows
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import likeness, squash, tokens
 from vbspider.values.addresses import is_other_page
-from vbspider.values.prices import find_prices
+from vbspider.values.prices import Amount, find_prices
 
 REACH = 3  # lines on each side of the anchor that may be the name
 MOST_SPANS = 5
@@ -68,6 +68,20 @@ def full_name(reading: Reading, entry: EntryAnchor, name: Candidate) -> str:
     return next((one for one in others if one.startswith(start) and len(one) > len(start)), text)
 
 
+def _own_prices(reading: Reading, passage: Passage) -> list[Amount]:
+    """The amounts in a line that are no part of a name: those outside its link, or with an element of their own."""
+    if not passage.spans or not reading.features["digit_share"][passage.index]:
+        return []
+    link, edges = main_link(passage), {(span.start, span.end) for span in passage.spans}
+    amounts = find_prices(passage.text[:LONGEST_NAME], reading.locale)
+    return [
+        one
+        for one in amounts
+        if one.end - one.start < len(passage.text)
+        and ((one.start, one.end) in edges or (link and not link.start <= one.start < link.end))
+    ]
+
+
 def _pieces(reading: Reading, entry: EntryAnchor) -> Iterator[Candidate]:
     """Each line near the anchor, and each inline element of it."""
     for passage in reading.passages[max(entry.first, entry.at - REACH) : min(entry.last, entry.at + REACH + 1)]:
@@ -76,7 +90,10 @@ def _pieces(reading: Reading, entry: EntryAnchor) -> Iterator[Candidate]:
         cuts = [(0, len(text)), *((span.start, span.end) for span in spans)]
         cuts += [(0, span.start) for span in spans if span.end == len(text)]
         cuts += [(span.end, len(text)) for span in spans if not span.start]
+        prices = _own_prices(reading, passage)
         for start, end in dict.fromkeys(cuts):
+            if any(start <= one.start < end for one in prices):
+                continue
             if LETTER.search(value := text[start:end].strip()) and len(value) < LONGEST_NAME:
                 one = shown(reading, passage, start, end, value, squash(value))
                 one.features |= {

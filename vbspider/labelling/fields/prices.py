@@ -27,6 +27,7 @@ from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task
 from vbspider.values.counts import is_buy_button
 from vbspider.values.currencies import currencies_of
+from vbspider.values.declared import Declared
 from vbspider.values.prices import Amount, read_amount
 
 NEAR = 25  # passages from the headline
@@ -219,6 +220,21 @@ def _review(reading: Reading, ranked: Ranked) -> Ranked:
         if one.key in seen and abs(one.at - reading.headline) < NEAR and is_update and score > LEAST_IN_VIEW:
             return [(one, score + support), *(pair for pair in ranked[1:] if pair[0] is not one)]
     return ranked
+
+
+def declared_offer(reading: Reading) -> Declared:
+    """What the page declares of the variant that it shows: the one in its address, or the only one at its price."""
+    declared, rows = reading.declared, reading.tables[PRICE.name].rows
+    if declared.selected or len(declared.variants) < 2 or not rows:
+        return declared
+    best = rows[int(reading.scores[PRICE.name].argmax())].key
+    seen = [one for one in rows if one.features.get("seen") and not one.features["struck"]]
+    if any(one.key == best and (one.value.upper or one.value.cue == "from") for one in seen):
+        return declared
+    notation, amounts = notation_of(reading), {one.key for one in seen}
+    priced = [(read_amount(one["price"] or "", notation), one) for one in declared.variants]
+    shown = [(amount, one) for amount, one in priced if amount in amounts]
+    return declared.selecting(shown[0][1]) if len(shown) == 1 and shown[0][0] == best else declared
 
 
 PRICE = Task("price", _price_rows, "price", least=0.3, review=_review, pointable=True)

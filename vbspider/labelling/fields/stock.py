@@ -10,8 +10,17 @@ from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.fields.amounts import offers_of_cards
 from vbspider.labelling.fields.candidates import Candidate, Ranked, pointed_pieces, shown, tabulate
-from vbspider.labelling.fields.prices import with_button_distance
-from vbspider.labelling.fields.stock_evidence import IN, KINDS, OUT, STATES, WEAK_KINDS, find_evidence, own_lines
+from vbspider.labelling.fields.prices import declared_offer, with_button_distance
+from vbspider.labelling.fields.stock_evidence import (
+    IN,
+    KINDS,
+    OUT,
+    STATES,
+    WEAK_KINDS,
+    find_evidence,
+    is_stock_line,
+    own_lines,
+)
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Table
 from vbspider.labelling.task import Task
@@ -27,9 +36,10 @@ def _availability_rows(reading: Reading) -> Table:
         evidence[state][kind].append(passage)
     marked = next((claim.value for claim in reading.declared.claims("price") if claim.source == "microdata"), None)
     doubtful = "microdata" if marked in offers_of_cards(reading) else None
-    claims = Counter(claim.value for claim in reading.declared.claims("availability") if claim.source != doubtful)
+    declared = declared_offer(reading)
+    claims = Counter(claim.value for claim in declared.claims("availability") if claim.source != doubtful)
     first = next(iter(claims), None)
-    offers = Counter(variant["availability"] for variant in reading.declared.variants)
+    offers = Counter(variant["availability"] for variant in declared.variants if not declared.selected)
 
     def weigh(state: str) -> dict[str, float]:
         row: dict[str, float] = {"declared": claims[state], "offers": offers[state] / (offers.total() or 1)}
@@ -39,6 +49,10 @@ def _availability_rows(reading: Reading) -> Table:
             row[kind + "_hidden"] = len(found) - len(seen)
             row[kind + "_close"] = sum(-5 < distance < CLOSE for distance in seen)
             row[kind + "_nearest"] = min((abs(distance) for distance in seen if distance > -5), default=999)
+        lines = (one for one in evidence[state].get("words", []) if not one.flags & INVISIBLE)
+        row["stock_lines"] = sum(
+            -5 < one.index - reading.headline < CLOSE / 2 and is_stock_line(reading, one) for one in lines
+        )
         # Each kind is rare, so a scorer learns more from them together.
         row["any_close"] = sum(row[kind + "_close"] > 0 for kind in KINDS if kind not in WEAK_KINDS)
         row["any_nearest"] = min(row[kind + "_nearest"] for kind in KINDS if kind not in WEAK_KINDS)
@@ -73,11 +87,12 @@ def _availability_rows(reading: Reading) -> Table:
     )
 
 
-def _review(_: Reading, ranked: Ranked) -> Ranked:
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
     """A page that says by the product's name that it is gone or awaited, and offers no way to buy it, has none.
 
-    That outweighs a declared state, which shops often leave as it was. And a working buy button outweighs an offer of
-    alerts or a class name.
+    That outweighs a declared state, which shops often leave as it was. Themes leave the quantity box in place, and
+    even the button: a declared state outweighs the box, and the product's own line of stock outweighs both. A working
+    buy button outweighs an offer of alerts or a class name.
     """
     gone = next((one for one, _ in ranked if one.key == OUT), None)
     if gone is None:
@@ -85,7 +100,10 @@ def _review(_: Reading, ranked: Ranked) -> Ranked:
     features, total = gone.features, min(sum(score for _, score in ranked), 1)
     said = {kind for kind in ("words", "awaited", "alert") if features[f"for_{kind}_nearest"] < CLOSE / 3}
     offered = min(features["against_words_nearest"], features["against_button_nearest"]) < 2 * CLOSE
-    if said and not offered and not (said == {"words"} and features["against_form_close"]):  # one size may be gone
+    may_be_one_size = said == {"words"} and features["against_form_close"]
+    is_declared = features["for_declared"] and not features["against_declared"]
+    is_line = features["for_stock_lines"] == 1 and not features["against_words_close"]
+    if is_line or (not offered and (is_declared or (said and not may_be_one_size))):
         return [(gone, max(total, 0.5))]
     is_stated = any(features["for_" + kind] for kind in ("declared", "words_close", "sentence_close", "awaited_close"))
     if features["against_button_nearest"] < CLOSE / 3 and not is_stated:
@@ -99,7 +117,7 @@ def _any_count(text: str) -> int | None:
 
 def _count_rows(task: str, read: Callable[[str], Count | None], reading: Reading) -> Table:
     candidates = list(pointed_pieces(reading, task, _any_count))
-    for passage in own_lines(reading):
+    for passage in (one for one in own_lines(reading) if one.index != reading.headline):
         text = passage.text
         label = reading.passages[passage.index - 1].text if passage.index else ""
         count = read(text)

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.blocks.snapshot import HIDDEN
+from vbspider.blocks.snapshot import HIDDEN, STRUCK
 from vbspider.labelling.cards import find_cards
-from vbspider.labelling.cues import any_named, named
+from vbspider.labelling.cues import any_named, named, pattern
 from vbspider.labelling.fields.prices import PRICE, buy_buttons
 from vbspider.labelling.reading import Reading
 from vbspider.values.availability import is_offer_label, read_statement
@@ -77,6 +77,14 @@ def _is_aside(reading: Reading, passage: Passage, alike: int, is_offered: bool) 
     return is_latent or (is_offered and (alike >= MANY_OPTIONS or named("one_option", names)))
 
 
+def is_stock_line(reading: Reading, passage: Passage) -> bool:
+    """Whether a line is the product's state of stock: its label says so, or on a styled page its class does."""
+    label, colon, _ = passage.text.replace("：", ":").partition(":")
+    if pattern("text", "stock", r"{}\s*:?").fullmatch(label if colon else reading.passages[passage.index - 1].text):
+        return True
+    return bool(reading.features["styled"][passage.index]) and not colon and named("stock", _names(passage))
+
+
 def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
     """A state, a kind of evidence for it, and where that stands."""
     found = list(_signs(reading))
@@ -90,6 +98,8 @@ def find_evidence(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
 def _signs(reading: Reading) -> Iterator[tuple[str, str, Passage]]:
     buttons = set(buy_buttons(reading))
     for passage in own_lines(reading):
+        if any(span.flags & STRUCK and span.end - span.start == len(passage.text) for span in passage.spans):
+            continue
         said, names = read_statement(passage.text), _names(passage)
         if said in ("in", "out"):
             yield IN if said == "in" else OUT, "words" if len(passage.text) < 60 else "sentence", passage

@@ -132,6 +132,9 @@ def _row(reading: Reading, at: int) -> Menu | None:
     if len(passage.text) > 2 * LONGEST_LABEL or at + 1 == len(reading.passages):
         return None
     lines = _like_lines(reading, at + 1)
+    radios = sum(one.kind == "radio" and at < one.position <= at + 1 + len(lines) for one in reading.tree.controls)
+    if 1 < radios == len(lines) - 1:  # the line without one names the others
+        label, lines = lines[0].text, lines[1:]
     if len(lines) == 1:
         return Menu(label, _chips(lines[0], 0))
     return Menu(label, [Option(one.text, _is_disabled(one)) for one in lines])

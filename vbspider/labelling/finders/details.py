@@ -1,7 +1,7 @@
 """A product's rating, specifications and variants, an article's tags, and any page's breadcrumbs."""
 
 from vbspider.labelling.choice import Answers
-from vbspider.labelling.fields.amounts import notation_of
+from vbspider.labelling.fields.amounts import currency_on_page, notation_of
 from vbspider.labelling.fields.breadcrumbs import BREADCRUMBS
 from vbspider.labelling.fields.prices import PRICE
 from vbspider.labelling.fields.ratings import RATING, REVIEW_COUNT
@@ -9,8 +9,8 @@ from vbspider.labelling.fields.specs import SPECS
 from vbspider.labelling.fields.tags import find_tags
 from vbspider.labelling.fields.variants import shown_variants
 from vbspider.labelling.finders.finder import Finder, Values, answer_of
+from vbspider.labelling.text import squash
 from vbspider.schema.types.product import Variant
-from vbspider.values.currencies import currency_of
 from vbspider.values.prices import in_cents, read_amount
 
 STARS = 5  # the scale of a row of stars, and schema.org's where none is declared
@@ -45,11 +45,14 @@ def _review_count(answers: Answers) -> Values:
 
 def _variants(answers: Answers) -> Values:
     reading, notation = answers.reading, notation_of(answers.reading)
+    price = answers.value(PRICE, *(() if reading.declared.variants else ("variants",)))
+    currency = price and currency_on_page(reading, price)
     if not (declared := reading.declared.variants):
-        for chosen in answers.rows(PRICE, "variants"):
-            currency = currency_of(chosen.value.mark, reading.locale, notation.currency)
-            return {"variants": shown_variants(reading, notation, in_cents(chosen.value.value), currency)}
-        return {"variants": shown_variants(reading, notation, None, None)}
+        return {"variants": shown_variants(reading, notation, price and in_cents(price.value), currency)}
+    # A product may have the same offers in each of several currencies.
+    if {currency} < {one["currency"] for one in declared if one["currency"]}:
+        own = [one for one in declared if one["currency"] in (None, currency)]
+        declared = own if len(own) > 1 else []
     variants: list[Values] = [{**one, "price": in_cents(read_amount(one["price"] or "", notation))} for one in declared]
     return {"variants": [Variant(**one) for one in variants]}
 
@@ -58,8 +61,10 @@ def _keywords(answers: Answers) -> Values:
     """The declared ones, and after them the tags that are not among those."""
     claims = answers.reading.declared.claims("keywords")
     keywords = [claim.value for claim in claims if claim.source == claims[0].source]
-    known = set(map(str.casefold, keywords))
     tags = {tag.casefold(): tag for tag in find_tags(answers.reading, answers.sources.get("content", []))}
+    # Microdata on a list of tags gives the text of all of them as one value.
+    keywords = [one for one in keywords if len(tags) < 2 or not squash(one).endswith(squash("".join(tags)))]
+    known = set(map(str.casefold, keywords))
     return {"keywords": keywords + [tag for key, tag in tags.items() if key not in known]}
 
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from vbspider.labelling.choice import Answers, ranked_by_record
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.amounts import currency_on_page, notation_of
+from vbspider.labelling.fields.amounts import currency_on_page
 from vbspider.labelling.fields.candidates import Candidate, Ranked, names_around
 from vbspider.labelling.fields.dates import dates_in, is_update
 from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES
@@ -17,19 +17,27 @@ from vbspider.labelling.fields.entry_records import EntryAnchor
 from vbspider.labelling.finders.finder import Finder, Values
 from vbspider.labelling.reading import Reading
 from vbspider.schema.types.listing import Entry
-from vbspider.values.notation import Notation
 from vbspider.values.prices import in_cents
 
 SMALLEST_PICTURE = 50  # pixels; a smaller one is an icon or an avatar
 LONGEST_DATELINE = 120
 
 
-def _set_price(reading: Reading, entry: Entry, ranked: Ranked, notation: Notation) -> None:
-    """A struck price is never the one to pay."""
+def _is_in_every_record(price: Candidate, entry: Entry) -> bool:
+    is_plain = price.value.mark and price.value.cue in (None, "now") and price.value.raw not in (entry.name or "")
+    return bool(is_plain) and price.features["entries"] > 2 and price.features["slot_coverage"] > 0.8
+
+
+def _set_price(reading: Reading, entry: Entry, ranked: Ranked) -> None:
+    """A struck price is never the one to pay, and neither is one before tax that follows the price with tax."""
     price, score = next((pair for pair in ranked if not pair[0].features["struck"]), (None, 0))
-    if price is None or score < ENTRY_PRICE.least:
+    if price and price.features["net"]:
+        earlier = (one for one, _ in ranked if one.features["turn"] < price.features["turn"] and one.key > price.key)
+        price = next((one for one in earlier if not (one.features["struck"] or one.features["net"])), price)
+    # An amount that stands in the same place in nearly every record needs little other support.
+    if price is None or score < ENTRY_PRICE.least / (5 if _is_in_every_record(price, entry) else 1):
         return
-    entry.price, entry.currency = in_cents(price.key), currency_on_page(reading, notation, price.value.mark)
+    entry.price, entry.currency = in_cents(price.key), currency_on_page(reading, price.value)
     if regular := find_regular_price([one for one, _ in ranked], price):
         entry.regular_price = in_cents(regular.key)
 
@@ -70,14 +78,13 @@ def _says_start(reading: Reading, date: Candidate) -> bool:
 def _entries(answers: Answers) -> Values:
     reading, entries = answers.reading, []
     names, prices = ranked_by_record(reading, ENTRY_NAME), ranked_by_record(reading, ENTRY_PRICE)
-    notation = notation_of(reading)
     for number, record in enumerate(records := answers.rows(ENTRIES)):
         if number not in names:
             continue
         name = names[number][0][0]
         entry = Entry(url=find_address(reading, record, name.at), image=_image(reading, record))
         entry.name = full_name(reading, record, name)
-        _set_price(reading, entry, prices.get(number, []), notation)
+        _set_price(reading, entry, prices.get(number, []))
         if entry.price is None:  # the day on an offer is that of its delivery or its end
             entry.publication_date = _day(reading, record, entry)
         entries.append(entry)

@@ -6,7 +6,7 @@ from functools import partial
 
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.choice import Answers, best_of_each_value
-from vbspider.labelling.fields.amounts import currency_on_page, notation_of
+from vbspider.labelling.fields.amounts import currency_on_page, declared_prices, notation_of
 from vbspider.labelling.fields.brands import BRAND
 from vbspider.labelling.fields.codes import SKU, find_gtin
 from vbspider.labelling.fields.description_lines import DESCRIPTION_LINES
@@ -36,12 +36,17 @@ def _price(answers: Answers) -> Values:
         upper = read_amount(reading.declared.first("price_max") or "", notation)
     values: Values = {
         "price": in_cents(price),
-        "currency": currency_on_page(reading, notation, shown.value.mark),
+        "currency": currency_on_page(reading, shown.value),
         "price_max": in_cents(upper) if upper and upper > price else None,
     }
     for regular in answers.rows(REGULAR_PRICE):
         if regular.value.value > price:
             values["regular_price"], answers.raw["regular_price"] = in_cents(regular.value.value), regular.value.raw
+    if "regular_price" not in values:  # the offer of this very price may declare one
+        offers = (one for one in declared_prices(reading).get(price, ()) if one.currency in (None, values["currency"]))
+        former = read_amount(next((one.regular or "" for one in offers), ""), notation)
+        if former and former > price:
+            values["regular_price"] = in_cents(former)
     return values
 
 
@@ -68,12 +73,11 @@ def _images(answers: Answers) -> Values:
 
 
 FINDERS = {
-    **{task.name: answer_of(task, after=(PRICE,)) for task in (NAME, AVAILABILITY)},
+    **{task.name: answer_of(task, after=(PRICE,)) for task in (NAME, AVAILABILITY, SKU)},
     "description": answer_of(DESCRIPTION, after=(PRICE, DESCRIPTION_LINES)),
     **{task.name: Finder(partial(_count, task), (task,)) for task in (STOCK_COUNT, SALES_COUNT)},
     "price": Finder(_price, (PRICE, REGULAR_PRICE)),
     "image": Finder(_images, (IMAGE,)),
     "brand": answer_of(BRAND),
-    "sku": answer_of(SKU),
-    "gtin": Finder(lambda answers: {"gtin": find_gtin(answers.reading)}),
+    "gtin": Finder(lambda answers: {"gtin": find_gtin(answers.reading)}, (PRICE,)),
 }

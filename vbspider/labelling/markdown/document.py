@@ -20,6 +20,7 @@ from vbspider.labelling.reading import Reading
 
 MOST_IN_CELL = 4  # in a table without headers, a cell with more passages lays out the page, and holds no datum
 SHORT_LINE = 100  # after a <br>, a longer line is a paragraph
+HARD_BREAK = "  \n"  # without the spaces, Markdown runs the lines together
 
 
 class Chunk(NamedTuple):
@@ -27,12 +28,12 @@ class Chunk(NamedTuple):
 
     text: str
     markdown: str
-    is_tight: bool = False  # it follows the block before without a blank line
+    gap: str = "\n\n"  # the Markdown between it and the block before
 
 
 def _joined(chunks: Iterable[Chunk]) -> Chunk:
     chunks = list(chunks)
-    marked = [part for one in chunks if one.markdown for part in ("\n" if one.is_tight else "\n\n", one.markdown)]
+    marked = [part for one in chunks if one.markdown for part in (one.gap, one.markdown)]
     return Chunk("\n".join(one.text for one in chunks if one.text), "".join(marked[1:]))
 
 
@@ -63,7 +64,9 @@ class _Writer:
                 # Only a list that starts at 1 may interrupt a paragraph.
                 is_nested = depth > 0 and run[0].path[depth - 1].role is Role.ITEM and last_list is None
                 is_tight = element.parent is last_list or (is_nested and number in (None, 1))
-                yield Chunk(text, markdown and _prefixed(markdown, bullet, " " * len(bullet)), is_tight)
+                yield Chunk(
+                    text, markdown and _prefixed(markdown, bullet, " " * len(bullet)), "\n" if is_tight else "\n\n"
+                )
             elif role is Role.QUOTE:
                 if self._structure.is_card(element):
                     self._unlinked.update(one.passage for one in run[:-1] if one.passage and whole_link(one.passage))
@@ -118,7 +121,7 @@ class _Writer:
                 pieces = self._pieces(passage)
                 text = as_text(pieces)
                 is_line = follows_text and bool(passage.flags & AFTER_BREAK) and len(text) < SHORT_LINE
-                yield Chunk(text, self._paragraph(pieces), is_line)
+                yield Chunk(text, self._paragraph(pieces), HARD_BREAK if is_line else "\n\n")
             follows_text = passage is not None and not _is_code(leaf) and not leaf.is_caption
 
     def _paragraph(self, pieces: list[Piece]) -> str:

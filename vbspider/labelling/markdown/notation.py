@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
@@ -11,10 +12,13 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from vbspider.blocks.model import Passage, Span
 from vbspider.blocks.reach import is_unreachable
 from vbspider.blocks.snapshot import LOWERED, NUDGED, PREFORMATTED, RAISED, STRUCK
 from vbspider.labelling.cues import named
+from vbspider.labelling.looks import NO_HEADING
 from vbspider.labelling.markdown import scripts
 from vbspider.labelling.markdown.formulas import formula, may_hold_source, source_formulas
 from vbspider.labelling.memo import once_a_page
@@ -26,6 +30,8 @@ CODE_TAGS = ("code", "kbd", "samp", "tt")
 SETTING_TAGS = frozenset([*EMPHASIS, *CODE_TAGS])
 NOTE_NAME = re.compile(r"foot-?note|\bfn|noteref|\bref(?:erence)?\b|\bcit(?:e|ation)|\bxref", re.IGNORECASE)
 CONTEXT = 24  # characters on each side of raised text that say what it is
+BRACKETED_WORDS = re.compile(r"[\[【]\D+[\]】]")
+LONGEST_CONTROLS = 60  # characters of the links at the end of a heading
 NEAR = 60  # passages on each side in which to look for the first footnote mark
 
 
@@ -103,6 +109,8 @@ def _script(reading: Reading, passage: Passage, span: Span, related: list[Span],
 
 def _edits(reading: Reading, passage: Passage) -> Sequence[Edit]:
     """What is written otherwise than its characters run. Of two that overlap, the earlier counts."""
+    if passage.spans and reading.features["heading"][passage.index] < NO_HEADING:
+        return _known_edits(reading, passage)
     for span in passage.spans:
         if span.tag == "math" or _may_be_script(span) or is_unreachable(span, passage):
             return _known_edits(reading, passage)
@@ -114,8 +122,36 @@ def _known_edits(reading: Reading, passage: Passage) -> list[Edit]:
     return list(_find_edits(reading, passage))
 
 
+@once_a_page
+def _section_controls(reading: Reading) -> dict[int, int]:
+    """Where links such as "[edit]" begin, by heading: they end it, and stand in brackets or end other headings too."""
+    starts = {}
+    for at in np.flatnonzero((reading.features["heading"] < NO_HEADING) & (reading.features["links"] > 0)).tolist():
+        text, start = reading.passages[at].text, None
+        for link in sorted((span for span in reading.passages[at].spans if span.href), reverse=True):
+            if not link.start or any(map(str.isalnum, text[link.end : start])) or link.href.startswith("#"):
+                break
+            start = len(text[: link.start].rstrip(" [【|"))
+        if start and len(text) - start < LONGEST_CONTROLS:
+            starts[at] = start
+    tails = {at: reading.passages[at].text[start:].strip() for at, start in starts.items()}
+    uses = Counter(tails.values())
+    return {
+        at: starts[at]
+        for at, tail in tails.items()
+        if (BRACKETED_WORDS.fullmatch(tail) or (uses[tail] > 1 and _has_own_box(reading.passages[at], starts[at])))
+    }
+
+
+def _has_own_box(heading: Passage, start: int) -> bool:
+    """Whether an element other than a link parts the heading's words from what follows, as no sentence has it."""
+    return any(not one.href and (one.end == start or start <= one.start <= start + 1) for one in heading.spans)
+
+
 def _find_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
     text, spans = passage.text, passage.spans
+    if (start := _section_controls(reading).get(passage.index)) is not None:
+        yield Edit(start, len(text), "")
     for span in spans:
         if span.end - span.start < len(text) and is_unreachable(span, passage):
             yield Edit(span.start, span.end, "")
