@@ -1,5 +1,6 @@
 """Values of fields of which only the kind is known, as pages and label files write them."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -70,3 +71,16 @@ def test_the_main_entity_is_the_pages_subject_as_it_is_declared():
         "name": "Tides",
         "author": ["A", "B"],
     }
+
+
+@pytest.mark.parametrize(
+    ("title", "firm", "subject"),
+    [
+        ("How to floss | Quay Dental", {"@type": "LocalBusiness"}, "Article"),
+        ("How to floss | Quay Dental", {"@type": "Dentist", "telephone": "1", "url": "/page"}, "Article"),
+        ("Quay Dental | Town guide", {"@type": "Dentist", "telephone": "1", "url": "/page"}, "Dentist"),
+    ],
+)
+def test_an_article_goes_before_the_firm_that_publishes_it(title, firm, subject):
+    graph = json.dumps([firm | {"name": "Quay Dental"}, {"@type": "Article", "headline": "How to floss"}])
+    assert main_entity({"title": title, "jsonld": [graph]}, "https://a.example/page")["@type"] == subject

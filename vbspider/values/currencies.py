@@ -36,7 +36,7 @@ def capital_marks() -> set[str]:
     """The marks that count only in capitals: not "try 2" or "5 km"."""
     listed = words("prices")
     known = {*words("currencies")["capitals"], *map(str.lower, listed["codes"])}
-    return known - listed["marks"].keys() | set(listed["capitals"])
+    return known.difference(listed["marks"]).union(listed["capitals"])
 
 
 @lru_cache(maxsize=256)

@@ -18,6 +18,8 @@ DEEPEST = 24  # deeper data is cut off, as JSON writers refuse it
 # What a site says of itself or of a page's furniture, on every page.
 FURNITURE = {"website", "breadcrumblist", "sitenavigationelement", "wpheader", "wpfooter", "wpsidebar", "searchaction"}
 SUPPORTING = {"organization", "newsmediaorganization", "corporation", "person", "imageobject", "videoobject", "blog"}
+# LocalBusiness has over a hundred subtypes, such as Dentist and Bakery. They are known by these properties.
+OF_FIRMS = {"address", "telephone", "openinghours", "openinghoursspecification", "pricerange", "geo"}
 
 
 def _entities(value: Any, is_main: bool = False, depth: int = 0) -> Iterator[tuple[Entity, bool]]:
@@ -42,14 +44,18 @@ def _rank(entity: Entity, is_main: bool, title: str, url: str) -> tuple[int, boo
     links = [one for key in ("url", "@id", "mainentityofpage") for one in many(node.get(key)) if isinstance(one, str)]
     is_here = any(is_same_page(link, [url]) for link in links[:6] if link[:1] not in "#_")
     is_named = bool(name) and name.casefold()[:35] in title.casefold()
+    opens_title = is_named and title.casefold().startswith(name.casefold())
     if all(kind.endswith("page") for kind in kinds):
         level = 1
     elif kinds <= SUPPORTING and not is_main:
-        level = 2 if is_named and title.casefold().startswith(name.casefold()) and "imageobject" not in kinds else 0
+        level = 2 if opens_title and "imageobject" not in kinds else 0
     elif any(map(is_article, kinds)) or "itemlist" in kinds:
         level = 3
-    else:  # a shop or a firm that the site declares on all its pages is named by none of them
-        level = 4 if is_main or is_here or is_named or not links else 0
+    elif not (is_main or is_here or is_named or not links):
+        level = 0
+    else:  # a site declares its own firm on every page, and has its name in every title
+        is_firm = "localbusiness" in kinds or not OF_FIRMS.isdisjoint(node)
+        level = 2 if is_firm and not (is_main or (is_here and opens_title)) else 4
     return level, is_main or is_here, is_named, len(entity)
 
 

@@ -23,8 +23,10 @@ SMALLEST_PICTURE = 50  # pixels; a smaller one is an icon or an avatar
 LONGEST_DATELINE = 120
 
 
-def _is_in_every_record(price: Candidate, entry: Entry) -> bool:
-    is_plain = price.value.mark and price.value.cue in (None, "now") and price.value.raw not in (entry.name or "")
+def _is_in_every_record(reading: Reading, price: Candidate, entry: Entry) -> bool:
+    """Whether nearly every record has an amount in this place, with no words beside it but the name."""
+    rest = reading.passages[price.at].text.replace(entry.name or "", "", 1)
+    is_plain = price.value.mark and price.value.cue in (None, "now") and 2 * len(price.value.raw) > len(rest) > 0
     return bool(is_plain) and price.features["entries"] > 2 and price.features["slot_coverage"] > 0.8
 
 
@@ -34,8 +36,7 @@ def _set_price(reading: Reading, entry: Entry, ranked: Ranked) -> None:
     if price and price.features["net"]:
         earlier = (one for one, _ in ranked if one.features["turn"] < price.features["turn"] and one.key > price.key)
         price = next((one for one in earlier if not (one.features["struck"] or one.features["net"])), price)
-    # An amount that stands in the same place in nearly every record needs little other support.
-    if price is None or score < ENTRY_PRICE.least / (5 if _is_in_every_record(price, entry) else 1):
+    if price is None or score < ENTRY_PRICE.least / (5 if _is_in_every_record(reading, price, entry) else 1):
         return
     entry.price, entry.currency = in_cents(price.key), currency_on_page(reading, price.value)
     if regular := find_regular_price([one for one, _ in ranked], price):
