@@ -34,8 +34,13 @@ def sitemap(kind, entries):
 @pytest.mark.parametrize("template", [RSS, ATOM, NEWS], ids=["rss", "atom", "news"])
 @pytest.mark.parametrize(
     "save",
-    [str.encode, lambda text: gzip.compress(text.encode()), lambda text: f"\ufeff\r\n{text}".encode()],
-    ids=["plain", "gzip", "bom"],
+    [
+        str.encode,
+        lambda text: gzip.compress(text.encode()),
+        lambda text: f"\ufeff\r\n{text}".encode(),
+        lambda text: gzip.compress(text[:50].encode()) + gzip.compress(text[50:].encode()) + b"\n<!-- cached -->",
+    ],
+    ids=["plain", "gzip", "bom", "gzip members and a comment"],
 )
 def test_indexes_as_sites_serve_them(template, save):
     text = template.format(site=SITE, path="/a?b=1&c=2", encoding="utf-8")

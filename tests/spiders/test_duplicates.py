@@ -4,8 +4,6 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from vbspider.fetch.addresses import untracked
 from vbspider.schema.items import Post
@@ -14,7 +12,6 @@ from vbspider.schema.types.news import NewsItem
 from vbspider.schema.types.product import ProductItem
 from vbspider.schema.types.thread import ThreadItem
 from vbspider.spiders.discovery.duplicates import FingerprintIndex, Ties, describe
-from vbspider.spiders.discovery.link_trials import Family, Held, LinkTrials, Outcome
 from vbspider.spiders.discovery.lookalikes import is_forum_index
 from vbspider.spiders.discovery.session_ids import SessionIds
 from vbspider.spiders.sites import same_site
@@ -59,6 +56,8 @@ SAME = {
     "print view": (news("/quay"), news("/quay?print=1", "The Courier", f"{TEXT}\nPrinted today")),
     "attachment": (news("/quay/"), news("/quay/photo/", "photo", "The quay in May.", certainty=0.6)),
     "two sections": (news("/a/1"), news("/b/2")),
+    "plain view": (forum("/t/1", range(3)), forum("/plain/?t1", range(3), "Boat Forum")),
+    "reviews at another price": (shop("/mug"), shop("/mug/reviews", price="4", certainty=0.6, content="Good")),
     "later posts": (forum("/t/1", range(9)), forum("/post/5", [5, 6])),
 }
 DIFFERENT = {
@@ -66,6 +65,7 @@ DIFFERENT = {
     "two sizes": (shop("/p/1", content=f"{TEXT}\nSmall"), shop("/p/2", content=f"{TEXT}\nLarge")),
     "two pictures": (shop("/p/1", image="/red.jpg"), shop("/p/2", image="/blue.jpg")),
     "cheaper colour": (shop("/mug"), shop("/mug?colour=red", price="4", canonical="/mug")),
+    "pack size": (shop("/mug"), shop("/mug/6-pack", price="48")),
     "home as canonical": (shop("/mug", canonical="/"), shop("/lid", "Mug lid", canonical="/")),
     "below a category": (shop("/mugs", "Kitchen", certainty=0.6), shop("/mugs/tall", "Tall mug")),
     "one filler text": (news("/a/1"), news("/a/2", "Ferry fares rise")),
@@ -103,12 +103,13 @@ def test_well_known_sessions_are_taken_off(path):
         ([f"/talk?session_id={n}{HEX}" for n in range(2)], "/", False),
         ([f"/{name}?sid={HEX}" for name in ("print", "mail", "share")], f"/show?sid={HEX}", False),
         ([f"/show?id={n}&section={HEX}" for n in range(9)], "/", False),
+        ([f"/{page}k={HEX}" for page in ("?", "read.php?id=1&", "read.php?id=2&")], "/", True),
         (["/debate?session=2025-spring-budget-1"], "/", False),
     ],
 )
 def test_a_session_id_is_told_by_how_links_use_it(links, source, is_session):
     ids = SessionIds()
-    ids.learn([SITE + link for link in links], SITE + source)
+    ids.learn([Link(SITE + link, 0.8) for link in links], SITE + source)
     assert (ids.without(SITE + links[0]) != SITE + links[0]) == is_session
     assert ids.without(f"{SITE}/find?sid=7") == f"{SITE}/find?sid=7"
 
@@ -117,10 +118,11 @@ def test_a_doubtful_page_that_gathers_posts_of_several_threads_is_a_copy():
     fingerprints = FingerprintIndex()
     fingerprints.add(forum("/t/1", range(3)))
     fingerprints.add(forum("/t/2", range(3, 6), "Sails"))
-    search = forum("/search", [1, 4, 5], "Results")
+    search = forum("/search", [1, 4, 9], "Results")
     assert not fingerprints.original_of(search, Ties())
     search.certainty = 0.6
     assert fingerprints.original_of(search, Ties())
+    assert fingerprints.original_of(forum("/user/tern", [1, 4, 5], "tern"), Ties())
 
 
 @pytest.mark.parametrize(
@@ -142,21 +144,14 @@ def test_what_passes_for_a_thread(title, authors, links, expected):
 
 
 def test_names_that_end_like_files():
-    pages = ["/why-we-left-node.js", "/tag/node.js", "/suing-character.ai", "/zip"]
-    files = ["/annual-report.pdf", "/a/b.min.js", "/my-photo.JPG"]
+    pages = [
+        "/why-we-left-node.js",
+        "/tag/node.js",
+        "/suing-character.ai",
+        "/zip",
+        "/d3.js",
+        "/asp.net",
+        "/a-guide-to-robots.txt",
+    ]
+    files = ["/annual-report.pdf", "/a/b.min.js", "/my-photo.JPG", "/post-sitemap.xml"]
     assert [path for path in pages + files if same_site(SITE, SITE + path)] == pages
-
-
-@given(st.lists(st.sampled_from(Outcome), max_size=40))
-def test_each_held_link_comes_once_and_a_family_with_an_item_is_never_given_up(outcomes):
-    trials, family = LinkTrials(), Family("site", "query", "sort")
-    links = [Held(str(n), {}) for n in range(50)]
-    assert all(trials.holds(family, link) for link in links)
-    released = []
-    for outcome in outcomes:
-        released += trials.next_round()
-        trials.note(family, outcome)
-    while trials.has_more:
-        released += trials.next_round()
-    assert released == links
-    assert not (Outcome.ITEM in outcomes and trials.is_given_up(family))

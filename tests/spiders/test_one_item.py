@@ -159,7 +159,7 @@ def test_cookies(serve, crawl):
     )
     assert sorted(items_of(outcome, gated)) == ["/p/a", "/p/b"]
     assert sorted(items_of(outcome, strict)) == ["/p/a"]
-    assert [headers["Cookie"] for path, headers in strict.requests if path == "/logout"] == [None]
+    assert not asked(strict, "/logout")
 
 
 def test_news_on_two_nights(serve, crawl, tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from vbspider.errors import InputError
+from vbspider.fetch.addresses import without_password
 from vbspider.fetch.decoding import decode
 from vbspider.schema.items import Item
 from vbspider.version import __version__
@@ -28,7 +29,8 @@ def web_url(text: str) -> str:
             return url
     except ValueError:
         pass
-    raise InputError(f"{text[:200]!r} is not a web address: write it like https://example.org/page")
+    shown = re.sub(r"^(\w+://)?[^/]*:.*@", r"\1", text)[:200]  # a password may be why it is none
+    raise InputError(f"{shown!r} is not a web address: write it like https://example.org/page")
 
 
 def split_urls(text: str) -> list[str]:
@@ -43,7 +45,7 @@ def read_url_list(path: str | Path, skip: Callable[[str], None]) -> list[str]:
         text = decode(Path(path).expanduser().read_bytes())
     except OSError as error:
         hint = ". To begin at an address, use start instead of urls" if SCHEME.match(str(path)) else ""
-        raise InputError(f"cannot read the URL list {path}: {error.strerror}{hint}") from error
+        raise InputError(f"cannot read the URL list {without_password(str(path))}: {error.strerror}{hint}") from error
     urls: dict[str, None] = {}
     for number, row in enumerate(_rows(text, Path(path).suffix.lower() == ".csv"), 1):
         cells = [cell for raw in row if (cell := raw.strip(' \xa0\u3000\u200b\ufeff\x1a"'))]
@@ -71,5 +73,6 @@ def _rows(text: str, is_csv: bool) -> list[list[str]]:
 
 def keep_url(item: Item, given: str) -> None:
     """Let the item carry the address that the user gave, so that they can join the two after a redirect."""
+    item.url, given = without_password(item.url), without_password(given)
     if item.url != given:
         item.extra["final_url"], item.url = item.url, given

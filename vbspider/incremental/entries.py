@@ -6,6 +6,7 @@ An entry is known by its address throughout its site, so one that moves to anoth
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -52,18 +53,49 @@ class EntryHistory:
         return cls(**(record.entry or {}))
 
 
-def entry_key(entry: Entry) -> str:
+def entry_key(entry: Entry, kept: str = "") -> str:
     """
     >>> entry_key(Entry(url="https://www.shop.example/kettle?variant=2&_pos=7#reviews"))
     'shop.example/kettle?variant=2'
     """
     if not entry.url:
         return " ".join((entry.name or "").casefold().split())
-    return address_key(untracked(entry.url, set(filter(POSITION.fullmatch, parameters(entry.url)))))
+    return address_key(untracked(entry.url, set(filter(POSITION.fullmatch, parameters(entry.url))) - {kept}))
 
 
-def record_key(site: str, entry: Entry) -> str:
-    return f"entry {site} {entry_key(entry)}"
+def record_key(state: CrawlState, site: str, entry: Entry) -> str:
+    """Where one address has shown many entries, the key keeps the parameter that tells them apart."""
+    key = entry_key(entry)
+    if entry.url and key != address_key(entry.url) and (note := state.get_by_key(f"parameter {key}")):
+        key = entry_key(entry, (note.entry or {})["name"])
+    return f"entry {site} {key}"
+
+
+def _identifying_parameters(entries: list[Entry]) -> dict[str, str]:
+    """For a key that different entries share, as those at /show.php?ref=N do, the parameter that names them."""
+    groups, found = defaultdict(list), {}
+    for entry in entries:
+        if entry.url:
+            groups[entry_key(entry)].append(entry)
+    for key, group in groups.items():
+        # A promoted entry may stand on a page twice, under another name.
+        if len({(one.name, one.price) for one in group}) >= max(2, min(3, len(entries))):
+            names = sorted({name for one in group for name in parameters(one.url or "") if POSITION.fullmatch(name)})
+            keys = {name: {entry_key(one, name) for one in group} for name in names}
+            # Of two that tell as many apart, the one with the shorter values is a place in the list.
+            ranks = {name: (len(own), sum(len(one) - len(name) for one in own)) for name, own in keys.items()}
+            if names and len(keys[best := max(names, key=ranks.__getitem__)]) > 1:
+                found[key] = best
+    return found
+
+
+def _learn_parameters(state: CrawlState, site: str, item: ListingItem) -> None:
+    for key, name in _identifying_parameters(item.entries).items():
+        if not state.get_by_key(f"parameter {key}"):
+            state.put(PageRecord(item.url, site, "alias", entry={"name": name}), key=f"parameter {key}")
+            if known := state.get_by_key(f"entry {site} {key}"):  # it was the only one so far
+                state.put(known, key=record_key(state, site, Entry(url=EntryHistory.of(known).url)))
+                state.forget_key(f"entry {site} {key}", shelf_of(site))
 
 
 def shelf_of(site: str) -> str:
@@ -86,7 +118,9 @@ class EntryComparison:
     def __init__(self, state: CrawlState, item: ListingItem) -> None:
         self._state, self._item, self._site = state, item, state.site(item.url)
         self._listing = PAGE_NUMBER.sub("", address_key(item.url))  # the same for its later pages, as a rule
-        self._records = {key: state.get_by_key(key) for key in (record_key(self._site, one) for one in item.entries)}
+        _learn_parameters(state, self._site, item)
+        self._keys = [record_key(state, self._site, one) for one in item.entries]
+        self._records = {key: state.get_by_key(key) for key in self._keys}
         self._watched = state.watched if state.watched and "entries" not in state.watched else WATCHED
         self._reported: list[str] = []
 
@@ -106,8 +140,7 @@ class EntryComparison:
 
         `adopt`: an earlier release exported the page without its entries, so that they are no news.
         """
-        for entry in self._item.entries:
-            key = record_key(self._site, entry)
+        for entry, key in zip(self._item.entries, self._keys, strict=True):
             record = self._records[key] = self._compared(entry, self._records[key], adopt)
             self._state.put(record, key=key)
             if entry.change != "unchanged":

@@ -120,7 +120,7 @@ def find_gone_entries(
     gone = defaultdict(list)
     for first, record in lost:
         history = EntryHistory.of(record)
-        key = record_key(site, entry := _gone_entry(history))
+        key = record_key(state, site, entry := _gone_entry(history))
         if is_sure or (history.missed_at or inf) < state.started:
             state.put(replace(record, pending=[GONE], checked=time()), key=key)  # no other worker takes it now
             gone[first if first in listings.pages else address_key(record.url), record.url].append(entry)
@@ -141,7 +141,7 @@ def forget_entries(state: CrawlState, item: ListingItem) -> None:
     """Once their removal is stored. One that comes back is new."""
     site = state.site(item.url)
     for entry in item.entries:
-        state.forget_key(record_key(site, entry), shelf_of(site))
+        state.forget_key(record_key(state, site, entry), shelf_of(site))
 
 
 def _gone_entry(history: EntryHistory) -> Entry:

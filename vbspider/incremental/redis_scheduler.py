@@ -124,7 +124,11 @@ class LeasingScheduler(Scheduler):  # type: ignore[misc]
         with self._errors():
             keys = [self.queue_key, self._leases, self._alive, self._workers]
             if data := self._lease(keys, [self._milliseconds, self._id]):
-                request = request_from_dict(picklecompat.loads(data), spider=self._crawler.spider)
+                try:
+                    request = request_from_dict(picklecompat.loads(data), spider=self._crawler.spider)
+                except (AttributeError, ImportError):  # an earlier release queued it, and the state has its page as due
+                    self._acknowledge([data])
+                    return None
                 request.meta["vb_lease"] = token = uuid4().hex
                 self._held[token] = data
                 self._crawler.stats.inc_value("scheduler/dequeued/redis")

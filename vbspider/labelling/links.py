@@ -18,6 +18,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.schema.links import Link, Listed, Role
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
+ASIDE = 0.4  # a link that is no more of its passage, as "[edit]" is of a heading, is not that heading
 SHORTEST_TITLE = 3
 HEADING_REACH = 10  # passages
 NUMBERED_PLACE = re.compile(r"#[a-z_-]*\d+$", re.IGNORECASE)
@@ -89,10 +90,11 @@ def score_links(reading: Reading) -> dict[str, float]:
     """Item links are headlines: long, often headings, set like their neighbours, and away from the menus."""
     features = reading.features
     chrome = features["in_nav"] + features["in_footer"] + features["hidden"] + features["fixed"] > 0
+    is_headed = (features["heading"] < 7) | (features["picture_before"] > 0)
     scores = (
         0.15
         + 0.4 * np.clip((features["size"] * features["link_share"] / np.maximum(features["links"], 1) - 12) / 28, 0, 1)
-        + 0.15 * ((features["heading"] < 7) | (features["picture_before"] > 0))
+        + 0.15 * (is_headed & (features["link_share"] > ASIDE))
         + 0.15 * (features["peers"] > 2)
         + 0.15 * features["in_region"]
     ) * np.where(chrome, 0.3, 1)

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from vbspider.fetch.addresses import address_key
 from vbspider.scrapy_ext.outcomes import Skipped, skip
-from vbspider.spiders.link_outcomes import note_redirect_to_known
 
 if TYPE_CHECKING:
     from scrapy import Request
     from scrapy.crawler import Crawler
 
-    from vbspider.spiders.base import VbSpider
+    from vbspider.spiders.frontier import Frontier
+    from vbspider.spiders.joiner import Joiner
+    from vbspider.spiders.link_outcomes import LinkOutcomes
+    from vbspider.spiders.starts import Logins, StartCookies
+
+
+class _Spider(Protocol):
+    vb_frontier: Frontier
+    vb_joiner: Joiner
+    vb_outcomes: LinkOutcomes
+    vb_logins: Logins
+    vb_start_cookies: StartCookies
 
 
 class AdmissionMiddleware:
@@ -23,8 +33,8 @@ class AdmissionMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_request(self, request: Request) -> None:
-        spider, meta = cast("VbSpider", self._crawler.spider), request.meta
+    async def process_request(self, request: Request) -> None:
+        spider, meta = cast("_Spider", self._crawler.spider), request.meta
         frontier, hops = spider.vb_frontier, meta.get("redirect_urls")
         if (meta.get("vb_render") or meta.get("vb_index")) and frontier.limits.denies(request.url):
             if hops:
@@ -32,15 +42,16 @@ class AdmissionMiddleware:
             skip(self._crawler, request.url, "denied")
             raise Skipped("deny matches it")
         is_new = meta.pop("vb_gate", False)  # once: retries and redirects are the same page
-        if "vb_score" in meta and (
-            spider.vb_joiner.covers(request.url) or (hops and frontier.variants.is_login(request.url))
-        ):
+        if "vb_score" in meta and spider.vb_joiner.covers(request.url):
             if hops and address_key(hops[0]) != address_key(request.url):
-                note_redirect_to_known(frontier, request)
+                spider.vb_outcomes.note_redirect_to_known(request)
                 raise Skipped("it leads to a page that was read")
             if is_new:
-                frontier.variants.note_known(meta, address_key(request.url))
+                if "vb_base" in meta:
+                    spider.vb_outcomes.note_known(request.url, meta)
                 skip(self._crawler, request.url, "already_read")
                 raise Skipped("it was read for another page")
         if is_new:
             frontier.admit(request)
+            await spider.vb_start_cookies.fetch_for(request)
+        spider.vb_logins.add_to(request)

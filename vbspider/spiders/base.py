@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import AsyncIterator, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider, signals
@@ -23,15 +24,16 @@ from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.spiders.admission import AdmissionMiddleware
 from vbspider.spiders.cookies import CookieIsolationMiddleware
 from vbspider.spiders.defaults import DEFAULTS, QUIET_LOGGERS, add_web_components, complete_feeds
-from vbspider.spiders.discovery.link_trials import Outcome
-from vbspider.spiders.failures import cause_of, first_url, report
+from vbspider.spiders.discovery.link_trials import SOME_WASTE
+from vbspider.spiders.failures import cause_of, first_url, report, status_of
 from vbspider.spiders.frontier import Frontier
 from vbspider.spiders.indexes import INDEX_SIZES, Indexes
 from vbspider.spiders.joiner import Joiner
 from vbspider.spiders.limits import Limits, Patterns, date_of, is_before, read_max_pages, read_patterns, read_since
-from vbspider.spiders.link_outcomes import is_repeat, note_failure, note_redirect_to_known
+from vbspider.spiders.link_outcomes import LinkOutcomes
 from vbspider.spiders.originals import Originals
 from vbspider.spiders.samples import FolderServer, serve_samples
+from vbspider.spiders.starts import Logins, StartCookies
 from vbspider.spiders.visitor import Visitor
 from vbspider.spiders.visits import Visit
 
@@ -62,6 +64,9 @@ class VbSpider(Spider):
     deny: Patterns = None  # those never to fetch
     vb_frontier: Frontier
     vb_joiner: Joiner
+    vb_outcomes: LinkOutcomes
+    vb_start_cookies: StartCookies
+    _indexes: Indexes
     _visitor: Visitor
     _originals: Originals
 
@@ -72,7 +77,7 @@ class VbSpider(Spider):
         self.follows = urls is None
         self._refusal: InputError | None = None
         self._servers: list[FolderServer] = []
-        self._indexes = Indexes(self)
+        self.vb_logins = Logins()
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -95,20 +100,26 @@ class VbSpider(Spider):
             complete_feeds(crawler.settings)
             patterns = read_patterns("allow", spider.allow), read_patterns("deny", spider.deny)
             limits = Limits(read_since(spider.since), read_max_pages(spider.max_pages), *patterns)
-            spider.urls = spider._read_arguments()
+            spider.urls = list(dict.fromkeys(map(spider.vb_logins.take, spider._read_arguments())))
         except InputError as error:
             spider._refusal = error
             crawler.settings.set("FEEDS", {}, "cmdline")  # a crawl that never began must not empty a feed
             crawler.settings.set("STATS_DUMP", False, "cmdline")
-        spider.vb_frontier = frontier = Frontier(crawler, spider._request, limits)
+        spider.vb_frontier = frontier = Frontier(crawler, spider._request, limits, follows=spider.follows)
+        spider.vb_outcomes = LinkOutcomes(frontier)
+        spider._indexes = Indexes(
+            crawler, frontier, partial(Request, callback=spider.parse_index, errback=spider.index_failed)
+        )
         if spider.follows or spider.page_type == "listing":  # whose next pages may be listed too
             frontier.requested.update(map(address_key, spider.urls))
         if spider.follows:
             for url in spider.urls:
                 frontier.sites.add(url)
             spider.allowed_domains = frontier.sites.domains
+        is_worker = spider.follows and crawler.settings.get("VB_REDIS_URL")
+        spider.vb_start_cookies = StartCookies(crawler, frontier.sites, spider.urls if is_worker else [])
         limit = crawler.settings.getint("VB_MAX_JOINED_PAGES")
-        spider._visitor = Visitor(crawler, frontier, spider.page_type, follows=spider.follows)
+        spider._visitor = Visitor(crawler, frontier, spider.vb_outcomes, spider.page_type, follows=spider.follows)
         spider.vb_joiner = Joiner(spider._visitor.fetch, limit, [] if spider.follows else spider.urls)
         spider._originals = Originals(frontier, spider._fetch_original, joins=limit > 1)
         crawler.signals.connect(spider._resume, signals.spider_state_loaded)
@@ -128,13 +139,15 @@ class VbSpider(Spider):
         engine.warm_up(1 if self.follows else len(self.urls))
         # What a start address sets is for the whole crawl.
         meta: dict[str, Any] = {"vb_always": True, "vb_trust": None} if self.follows else {}
+        meta["is_start_request"] = True  # Scrapy does not mark one that has waited for its turn
         if self.follows and (self.settings.getpriority("DOWNLOAD_MAXSIZE") or 0) <= SETTINGS_PRIORITIES["addon"]:
             meta |= INDEX_SIZES  # a start address may be a sitemap
         for number, url in enumerate(self.urls, 1):
             if not (self.follows or self.vb_frontier.limits.allows(url)):
                 skip(self.crawler, url, "denied")
             elif request := self._request(url, meta, dont_filter=True, cb_kwargs={"given": url}):
-                yield request
+                for ready in [request] if self.follows else self.vb_frontier.in_turn(request):
+                    yield ready
             if number % START_BATCH == 0:
                 await wait_for_room(self.crawler, START_BATCH)
 
@@ -154,7 +167,7 @@ class VbSpider(Spider):
                     yield request
         elif self.follows and not (isinstance(response, HtmlResponse) and frontier.sites.has_page(response.url)):
             frontier.failed(first_url(request), for_good=True)
-            frontier.variants.note(request.meta, Outcome.DEAD_END)
+            self.vb_outcomes.note(response.url, request.meta, "dead_end", SOME_WASTE)
             skip(self.crawler, response.url, "not_a_page")
             return
         page = Page(response, self.page_type)
@@ -199,8 +212,11 @@ class VbSpider(Spider):
         if not (isinstance(failure.value, Skipped) or request.meta.get("vb_gone")):
             given = request.cb_kwargs.get("given")
             expected = request.meta.get("vb_expected", not self.follows)
-            report(self, given or first_url(request), failure.value, given=bool(given), expected=expected)
-            note_failure(self.vb_frontier, request, failure.value)
+            report(
+                self, self.vb_frontier, given or first_url(request), failure.value, given=bool(given), expected=expected
+            )
+            if self.follows:
+                self.vb_outcomes.note_failure(request, status_of(failure.value))
 
     def vb_site_of(self, url: str) -> str:
         return self.vb_frontier.sites.name_of(url)
@@ -237,7 +253,7 @@ class VbSpider(Spider):
         try:
             return Request(url, self.parse, errback=self.failed, meta=meta, **kwargs)
         except ValueError as error:
-            report(self, url, error, given="cb_kwargs" in kwargs, expected=False)
+            report(self, self.vb_frontier, url, error, given="cb_kwargs" in kwargs, expected=False)
             return None
 
     async def _fetch_original(self, url: str, source: str) -> Visit | None:
@@ -252,7 +268,7 @@ class VbSpider(Spider):
         async for first in self.vb_joiner.first_pages(visit):
             began |= first is visit
             own_meta = meta if first is visit else {}
-            is_copy = self.follows and is_repeat(self.vb_frontier, self._originals, first, own_meta)
+            is_copy = self.follows and self.vb_outcomes.is_repeat(first, own_meta, self._originals)
             # The links go first: once the item is delivered, no later run may come back for them.
             if self.follows and not visit.is_leaf and (is_given or not self._too_old(first)):
                 for request in self._links(first, is_copy):
@@ -263,7 +279,8 @@ class VbSpider(Spider):
                 yield first.page
         if not began:
             self.vb_frontier.failed(visit.page.url, for_good=False)
-            self.vb_frontier.variants.note_known(meta, address_key(visit.url))
+            if self.follows:
+                self.vb_outcomes.note_known(visit.url, meta)
             skip(self.crawler, visit.page.url, "already_read")
 
     def _too_old(self, visit: Visit) -> bool:
@@ -301,25 +318,23 @@ class VbSpider(Spider):
         return True
 
     def _links(self, visit: Visit, is_copy: bool) -> Iterator[Request]:
-        frontier = self.vb_frontier
-        if not (visit.is_index or is_copy or visit.analysis.rejection):
-            frontier.traps.saw_item(visit.url)
         for read in (visit, *visit.following):
             links = (link for link in read.analysis.links if not self.vb_joiner.has_read(link.url))
-            yield from frontier.links(links, read.url, is_index=visit.is_index, is_view=is_copy)
+            yield from self.vb_frontier.links(links, read.url, is_index=visit.is_index, is_copy=is_copy)
 
     def _filtered(self, request: Request) -> None:
         if self.follows and "redirect_urls" in request.meta:  # to a page that was requested already
-            note_redirect_to_known(self.vb_frontier, request)
+            self.vb_outcomes.note_redirect_to_known(request)
 
     def _resume(self, state: dict[str, Any]) -> None:
         self.vb_joiner.keep_in(state)
-        variants = self.vb_frontier.variants
-        variants.trials = state.setdefault("vb_held/1", variants.trials)
-        self.vb_frontier.spent = state.setdefault("vb_spent/1", self.vb_frontier.spent)
+        frontier = self.vb_frontier
+        frontier.patterns.sites = state.setdefault("vb_patterns/1", frontier.patterns.sites)
+        frontier.trials.waiting = state.setdefault("vb_held/2", frontier.trials.waiting)
+        frontier.spent = state.setdefault("vb_spent/1", frontier.spent)
 
     def _idle(self) -> None:
-        while self.follows and self.vb_frontier.has_more:
+        while self.vb_frontier.has_more:
             if requests := self.vb_frontier.again():
                 for request in requests:
                     self.crawler.engine.crawl(request)

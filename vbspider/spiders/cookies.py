@@ -21,6 +21,7 @@ from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from scrapy.utils.httpobj import urlparse_cached
+from w3lib.url import add_or_replace_parameters
 
 from vbspider.fetch.addresses import address_key
 from vbspider.scrapy_ext.outcomes import site_of
@@ -107,13 +108,17 @@ class CookieIsolationMiddleware:
         return response
 
     def retry(self, request: Request) -> Request | None:
-        """A refused request once more, with the cookies that were kept from it. None if that cannot help."""
+        """A refused request once more, with the session id or cookies that it lacked. None if that cannot help."""
         meta, site = request.meta, self._site(request)
         trust = meta.get("vb_trust") or "action"
         if trust == "action" or meta.get("vb_all_cookies") or not isinstance(meta.get("cookiejar"), PageJar):
             return None
         meta = {name: value for name, value in meta.items() if name not in ("cookiejar", *REDIRECT_KEYS)}
         url = request.meta.get("redirect_urls", [request.url])[0]
+        if trust == "page" and (session := meta.pop("vb_session", None)):
+            return request.replace(
+                url=add_or_replace_parameters(url, session), meta=meta | {"skip_dupefilter_once": True}
+            )
         again = request.replace(url=url, meta=meta | {"vb_all_cookies": True, "skip_dupefilter_once": True})
         more = self._cookies_for(again).keys() - _by_name(request.meta["cookiejar"].jar).keys()
         if not more or site.refused_retries[trust] >= MOST_RETRIES:

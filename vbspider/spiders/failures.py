@@ -9,27 +9,28 @@ from typing import TYPE_CHECKING
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from vbspider.fetch.addresses import without_password
 from vbspider.scrapy_ext.outcomes import drop
 from vbspider.scrapy_ext.politeness import Postponed
 
 if TYPE_CHECKING:
-    from scrapy import Request
+    from scrapy import Request, Spider
 
-    from vbspider.spiders.base import VbSpider
+    from vbspider.spiders.frontier import Frontier
 
 
-def report(spider: VbSpider, url: str, error: BaseException | None, *, given: bool, expected: bool) -> None:
+def report(
+    spider: Spider, frontier: Frontier, url: str, error: BaseException | None, *, given: bool, expected: bool
+) -> None:
     """`given`: the user named this address. `expected`: it should have given an item."""
     reason = _reason(error)
     refused = reason == "not_allowed"
     for_good = refused or status_of(error) in (404, 410)
     postponed = isinstance(error, Postponed)  # which is the site's doing, and is logged once for it
     if not postponed:
-        spider.vb_frontier.failed(url, for_good=for_good)
+        frontier.failed(url, for_good=for_good)
     drop(spider.crawler, url, reason, missed=expected and not for_good)
     level = logging.DEBUG if postponed or (refused and not given) else logging.WARNING if given else logging.INFO
-    spider.logger.log(level, "Dropped %s: %s (%s)", without_password(url), cause_of(error), reason)
+    spider.logger.log(level, "Dropped %s: %s (%s)", url, cause_of(error), reason)
 
 
 def first_url(request: Request) -> str:

@@ -3,59 +3,75 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
 
 from scrapy import Request
 from scrapy.utils.url import strip_url
 
-from vbspider.fetch.addresses import address_key, month_of, untracked
+from vbspider.fetch.addresses import (
+    added_parameters,
+    added_path,
+    address_key,
+    month_of,
+    return_addresses,
+    split_key,
+    untracked,
+)
 from vbspider.incremental.crawl_state import state_of
 from vbspider.incremental.removals import removals_of
 from vbspider.incremental.revisits import Revisits
 from vbspider.schema.links import LIKELY, MENU_SCORE, Link
+from vbspider.schema.page_types import INDEX_TYPES
 from vbspider.scrapy_ext.outcomes import Skipped, skip
 from vbspider.spiders.cookies import Trust, names_an_action
+from vbspider.spiders.discovery.actions import Actions
 from vbspider.spiders.discovery.duplicates import FingerprintIndex
-from vbspider.spiders.discovery.link_trials import Family, Held
+from vbspider.spiders.discovery.link_trials import Held, LinkTrials, Meta
+from vbspider.spiders.discovery.patterns import AddressPattern, AddressPatterns, is_view, outline_at, pattern_of
 from vbspider.spiders.discovery.session_ids import SessionIds
-from vbspider.spiders.discovery.traps import Traps
 from vbspider.spiders.limits import Limits, is_before
-from vbspider.spiders.link_order import LOOKS_RANK, NEXT_RANK, LinkOrder
-from vbspider.spiders.sites import Sites
-from vbspider.spiders.variants import Variants, choices_among
+from vbspider.spiders.page_numbers import is_page_of, page_numbers
+from vbspider.spiders.sites import Sites, same_site
 
 if TYPE_CHECKING:
     from datetime import datetime
 
     from scrapy.crawler import Crawler
 
+    from vbspider.analysis import Analysis
     from vbspider.incremental.crawl_state import CrawlState
     from vbspider.incremental.records import PageRecord
     from vbspider.spiders.discovery.indexes import IndexEntry
 
 PRIORITIES = 10  # the scheduler keeps a queue for each
 FEED_SCORE, SITEMAP_SCORE, AGAIN_SCORE = 1.0, 0.9, 0.4
+ENTRY_RANK, NEXT_RANK, SECTION_RANK = 0.9, 0.8, 0.7  # of a listing's links
+LOOKS_RANK = 0.6  # of any other link that looks just like a headline
+PROOFS = 3  # duplicates that it takes to learn that a parameter changes nothing
 AGAIN_BATCH = 100  # pages a site
 MakeRequest = Callable[..., Request | None]
 
 
 class Frontier:
-    def __init__(self, crawler: Crawler, request: MakeRequest, limits: Limits) -> None:
-        self._crawler, self._request = crawler, request
+    def __init__(self, crawler: Crawler, request: MakeRequest, limits: Limits, *, follows: bool) -> None:
+        self._crawler, self._request, self._follows = crawler, request, follows
         self.limits, self.since = limits, limits.since
         self.sites = Sites()
-        self.traps = Traps()
+        self.patterns = AddressPatterns(self.sites.name_of)
         self.fingerprints = FingerprintIndex()
         self.session_ids = SessionIds()
         self.spent: Counter[str] = Counter()
         self.requested: set[str] = set()
-        self.variants = Variants(self.fingerprints, self.traps, self.requested)
+        self.trials = LinkTrials(self.patterns, self.fingerprints, self.requested)
         self.unwanted: set[str] = set()  # the keys of the entries' own pages, in a crawl for listings
         self._linked: set[str] = set()
-        self._order = LinkOrder()
+        self._actions = Actions()
+        self._turns: list[tuple[float, Request]] = []  # known pages, with the time of their last reading
         # A link that is too deep here may be allowed elsewhere.
         self._remembers = not crawler.settings.getint("DEPTH_LIMIT")
 
@@ -69,22 +85,30 @@ class Frontier:
             return None
         return Revisits(self.state, removals_of(self._crawler), lambda date: is_before(date, self.since))
 
+    def address_patterns(self, site: str) -> list[AddressPattern]:
+        """What this run has fetched of one of `sites.names`, by pattern."""
+        return self.patterns.listed(site)
+
+    def remove_actions(self, analysis: Analysis, url: str) -> None:
+        """Take them out of the page's links, before anything can take one for a next page or an original."""
+        links = [link for link in analysis.links if link.url not in self._linked or link.score >= LIKELY]
+        actions = self._actions.among(links, url, from_item=analysis.detected not in INDEX_TYPES)
+        analysis.links = [link for link in analysis.links if link.url not in actions]
+        if analysis.item.next_url in actions and split_key(analysis.item.next_url or "")[0] != split_key(url)[0]:
+            analysis.item.next_url = None
+        for action in filter(self.sites.has_page, actions):
+            skip(self._crawler, action, "action")
+
     def unknown(self, links: Iterable[Link]) -> list[Link]:
         # Most links are on every page, and this set is far cheaper than a request for Scrapy to filter.
         return [link for link in links if link.url not in self._linked and self.sites.has_page(link.url)]
 
     def links(
-        self,
-        links: Iterable[Link],
-        source: str,
-        *,
-        is_index: bool,
-        is_view: bool = False,
-        families: Mapping[str, Family] | None = None,
+        self, links: Iterable[Link], source: str, *, is_index: bool, is_copy: bool = False, doubted: Container[str] = ()
     ) -> Iterator[Request]:
-        """`is_view`: the page repeats another, so its links to further variants are of no use.
+        """`is_copy`: the page repeats another, so its links to further views are of no use.
 
-        `families`: the links that are to wait for a trial, unless they wait as variants anyway.
+        `doubted`: the links that are to wait for a trial, whatever they look like.
         """
         links = list(links)
         is_listing = is_index and any(link.listed for link in links)
@@ -92,32 +116,53 @@ class Frontier:
         if self._remembers:
             self._linked.update(link.url for link in new)
             self.requested.add(source_key)
-        if is_index:
-            self.traps.saw_index(source, new)
-        choices = choices_among(new)
+        keys = {link: address_key(link.url) for link in new}
+        siblings = Counter(() if is_index else map(pattern_of, keys.values()))
+        # The addresses that several links share but for the value of one parameter.
+        choices = Counter(rest for key in keys.values() for _, rest in _rests(key))
         for link in sorted(new, key=lambda link: (link.listed != "entry", -link.score)):
-            if self.since and is_before(month_of(link.url), self.since):
-                skip(self._crawler, link.url, "too_old")
-            elif self.traps.holds(link.url, link.score):
-                skip(self._crawler, link.url, "trap")
-            elif self.variants.is_known(link, source):
-                skip(self._crawler, link.url, "variant")
-            else:
-                meta = self.variants.meta_of(link, source_key, choices, from_item=not is_index)
-                is_variant = "vb_family" in meta and meta["vb_family"].kind == "query"
-                if families and link.url in families and not is_variant:
-                    meta |= {"vb_family": families[link.url], "vb_base": source_key}
-                if is_view and (is_variant or (is_index and link.in_pager and "?" in link.url)):
-                    self._linked.discard(link.url)  # it may yet be worth a try from a page that is no view
-                    continue
-                meta |= {"vb_expected": link.score >= LIKELY, "vb_trust": self._trust(link, source, meta)}
-                rank = self._order.rank(link, source_key, meta, on_listing=is_listing)
-                if request := self._found(link.url, link.score, meta | {"vb_from": source, "vb_rank": rank}):
-                    yield request
+            key = keys[link]
+            meta = self.trials.meta_of(link, source_key, siblings[pattern_of(key)])
+            meta["vb_score"] = link.score
+            if link.url in doubted and not is_view(meta["vb_pattern"]):
+                meta |= {"vb_pattern": outline_at(link.url), "vb_base": source_key}
+            if reason := self._reason_to_skip(link, meta):
+                skip(self._crawler, link.url, reason)
+                continue
+            if is_copy and (is_view(meta["vb_pattern"]) or (is_index and link.in_pager and "?" in link.url)):
+                self._linked.discard(link.url)  # it may yet be worth a try from a page that is no view
+                continue
+            if is_index and link.in_pager and is_page_of(link.url, source_key):
+                meta["vb_in_listing"] = True
+            chosen = {name for name, rest in _rests(key) if choices[rest] > 1}
+            chosen |= set() if is_index else added_parameters(key, source_key)
+            if chosen and link.role != "nofollow" and not names_an_action(link.url, source):
+                meta["vb_choices"] = sorted(chosen)
+            meta |= {"vb_expected": link.score >= LIKELY, "vb_trust": self._trust(link, source, meta)}
+            rank = self._rank_on_listing(link, source_key, meta) if is_listing else None
+            meta |= {"vb_from": source, "vb_rank": rank or link.score * LOOKS_RANK}
+            if request := self._found(link.url, link.score, meta):
+                yield request
 
-    def next_page(self, url: str, previous: str) -> Request | None:
+    def next_pages(self, url: str, previous: str) -> Iterator[Request]:
         """A later page of a listing, which is never a trap or a variant. `previous` stands for the linking page."""
-        return self._found(url, NEXT_RANK, {"vb_listed": True, "vb_expected": False, "vb_previous": previous})
+        return self.in_turn(self._next_page(url, previous))
+
+    def in_turn(self, request: Request | None) -> Iterator[Request]:
+        """With `max_pages`, a page that an earlier run exported waits for those that none did, or they never come.
+
+        So a listing goes on at its first unread page, and the known ones follow, the longest unread first.
+        """
+        while request:
+            record = self.state.get(request.url) if self.state and self.limits.max_pages else None
+            if not record or record.status != "item":
+                yield request
+                return
+            self._turns.append((record.checked, request))
+            following = record.next_url if record.page_type == "listing" else None
+            request = self._next_page(following, "") if following and same_site(record.url, following) else None
+            if request:
+                request.headers.update(_referer(record.url))
 
     def entries(self, entries: Iterable[IndexEntry], *, is_feed: bool, follow: bool) -> Iterator[Request]:
         for url, date in entries:
@@ -132,9 +177,12 @@ class Frontier:
                 yield request
 
     def again(self) -> list[Request]:
-        """For an idle crawl: the next of the links that were held, or else of the pages that earlier runs left."""
-        if self.variants.trials.has_more:
-            return list(filter(None, map(self._release, list(self.variants.trials.next_round()))))
+        """For an idle crawl: the next of the requests that were held, or else of the pages that earlier runs left."""
+        if self._turns:
+            turns, self._turns = sorted(self._turns, key=lambda turn: turn[0]), []
+            return [request for _, request in turns]
+        if self.trials.waiting:
+            return list(filter(None, map(self._release, list(self.trials.next_round()))))
         requests: list[Request] = []
         for _ in range(len(self._due)):
             site, records = self._due.popleft()
@@ -145,7 +193,7 @@ class Frontier:
 
     @property
     def has_more(self) -> bool:
-        return self.variants.trials.has_more or bool(self._due)
+        return bool(self._turns or self.trials.waiting or self._due)
 
     def admit(self, request: Request) -> None:
         """Decided at download time, so that the budget goes to the best links, and a trap's queued pages are spared."""
@@ -178,8 +226,11 @@ class Frontier:
         if self.revisits:
             self.revisits.redirected(request, to_item=to_item)
 
+    def _next_page(self, url: str, previous: str) -> Request | None:
+        return self._found(url, NEXT_RANK, {"vb_listed": True, "vb_expected": False, "vb_previous": previous})
+
     def _found(self, url: str, score: float, meta: dict[str, Any], date: datetime | None = None) -> Request | None:
-        url = untracked(url, self.variants.idle_parameters(url, meta))
+        url = untracked(url, self._idle_parameters(url, meta))
         if (key := address_key(url)) in self.requested:
             return None
         if self.limits.denies(url):
@@ -192,76 +243,116 @@ class Frontier:
                 return None
             meta |= plan.meta
             if plan.known_url:
-                url, score, meta["vb_rank"] = (
-                    plan.known_url,
-                    AGAIN_SCORE,
-                    AGAIN_SCORE * LOOKS_RANK,
-                )  # new pages go first
+                url, score = plan.known_url, AGAIN_SCORE
+                meta["vb_rank"] = AGAIN_SCORE * LOOKS_RANK  # new pages go first
         if self._remembers:
             self.requested.add(key)
         if self._exhausted(self.sites.name_of(url)):
             skip(self._crawler, url, "over_budget")
             return None
         meta["vb_score"] = score
-        may_wait = self._remembers and "vb_family" in meta and not (meta.get("vb_listed") or "vb_first_try" in meta)
-        if may_wait and self.variants.trials.holds(meta["vb_family"], Held(url, meta)):
+        if session := self.session_ids.of_site(url):
+            meta["vb_session"] = session
+        may_wait = self._remembers and "vb_base" in meta and not (meta.get("vb_listed") or "vb_first_try" in meta)
+        if may_wait and self.trials.holds(Held(url, meta)):
             return None
         return self._request(url, meta, priority=_priority(meta.get("vb_rank", score)))
 
     def _release(self, link: Held) -> Request | None:
         url, meta = link
-        if address_key(url) in self.unwanted:
-            self._leave_out(url, "entry")
+        if address_key(url) in self.unwanted or self.trials.is_given_up(meta):
+            self._leave_out(url, "entry" if address_key(url) in self.unwanted else "variant")
             return None
-        if self.variants.is_given_up(url, meta) or self.variants.is_login(url):
-            self._leave_out(url, "variant")
-            return None
-        if meta["vb_trust"] == "doubtful" and self.variants.trials.has_items(meta["vb_family"]):
+        if meta["vb_trust"] == "doubtful" and self.trials.has_things(meta["vb_pattern"]):
             meta["vb_trust"] = "page"
-        return self._request(
-            url, meta, priority=_priority(meta.get("vb_rank", meta["vb_score"])), headers=_referer(meta["vb_from"])
-        )
+        return self._request(url, meta, priority=_priority(meta["vb_rank"]), headers=_referer(meta["vb_from"]))
 
-    def _needless(self, url: str, meta: dict[str, Any]) -> str | None:
-        if self.traps.holds(url, meta["vb_score"]):
+    def _reason_to_skip(self, link: Link, meta: Meta) -> str | None:
+        if self.since and is_before(month_of(link.url), self.since):
+            return "too_old"
+        if self.trials.is_trap(link.url, meta):
             return "trap"
-        if self.variants.is_given_up(url, meta) or self.variants.is_login(url):
+        if link.role == "first_page":  # of an item that the crawl has without the page number
+            key = address_key(link.url)
+            firsts = (address_key(first) for number in page_numbers(link.url)[:1] for first in number.firsts)
+            if any(
+                self.fingerprints.at(one) and (added_parameters(key, one) or added_path(key, one)) for one in firsts
+            ):
+                return "variant"
+        return None
+
+    def _needless(self, url: str, meta: Meta) -> str | None:
+        if self.trials.is_trap(url, meta):
+            return "trap"
+        if self.trials.is_given_up(meta):
             return "variant"
-        if idle := self.variants.idle_parameters(url, meta):
+        if idle := self._idle_parameters(url, meta):
             key = address_key(untracked(url, idle))
             if key in self.requested:
                 return "variant"
             self.requested.add(key)  # this request stands for the others
         return None
 
+    def _idle_parameters(self, url: str, meta: Meta) -> set[str]:
+        """Those that change nothing, and those that name a known page to come back to, as in /login?next=/story."""
+        if "?" not in url:
+            return set()
+        outline = self.patterns.get(outline_at(url))
+        idle = {name for name, count in outline.idle.items() if count >= PROOFS}
+        idle.difference_update(meta.get("vb_choices", ()) if outline.has_offers else ())
+        for name, target in return_addresses(url).items() if "vb_from" in meta else ():
+            with suppress(ValueError):
+                key = address_key(urljoin(url, target))
+                if key in self.requested or split_key(key)[0] == split_key(address_key(meta["vb_from"]))[0]:
+                    idle.add(name)
+        return idle
+
+    def _rank_on_listing(self, link: Link, source: str, meta: dict[str, Any]) -> float | None:
+        """Entries go first, then the next page, then sub-categories. Notes in `meta` that these need no trial."""
+        if link.listed:
+            return ENTRY_RANK if link.listed == "entry" else NEXT_RANK
+        is_below = added_path(address_key(link.url), source).count("/") == 1 and "?" not in link.url
+        if not is_below or link.role or meta["vb_trust"] == "action":
+            return None
+        if "vb_base" in meta:  # a name that other listings have below them too, as "feed" is, is no sub-category
+            if "/**/" not in meta["vb_pattern"] or meta["vb_pattern"] in self.patterns:
+                return None
+            self.patterns.enter(meta["vb_pattern"])
+        meta["vb_first_try"] = True
+        return SECTION_RANK
+
     def _leave_out(self, url: str, reason: str) -> None:
         self.failed(url, for_good=True)
         skip(self._crawler, url, reason)
 
-    def _trust(self, link: Link, source: str, meta: dict[str, Any]) -> Trust:
-        family = meta.get("vb_family")
-        if link.in_pager or (link.score >= LIKELY and link.role != "nofollow" and not family):
-            return "page"
-        if self.variants.trials.has_items(family) if family else self.traps.has_items(link.url):
+    def _trust(self, link: Link, source: str, meta: Meta) -> Trust:
+        on_trial = "vb_base" in meta
+        is_headline = link.score >= LIKELY and link.role != "nofollow" and not on_trial
+        if link.in_pager or is_headline or self.trials.has_things(meta["vb_pattern"]):
             return "page"
         if names_an_action(link.url, source):
             return "action"
-        is_doubtful = link.score <= MENU_SCORE or link.role == "nofollow" or (family and "?" in link.url)
+        is_doubtful = link.score <= MENU_SCORE or link.role == "nofollow" or (on_trial and "?" in link.url)
         return "doubtful" if is_doubtful else "page"
 
     def _again(self, record: PageRecord) -> Request | None:
         if (key := address_key(record.url)) in self.requested:
             return None
         self.requested.add(key)
+        link, home = Link(record.url, 0), self.sites.names[record.site]
+        if record.status == "index" and self._actions.among([link], home, from_item=True):
+            self._leave_out(record.url, "action")  # an earlier release followed it
+            return None
         assert self.revisits
         meta = self.revisits.meta_of(record) | {"vb_score": AGAIN_SCORE, "vb_leaf": not record.follow}
         if record.status != "item":  # nothing is known any longer of the link that led here
             meta["vb_trust"] = "action" if names_an_action(record.url, "") else "doubtful"
-        return self._request(record.url, meta, headers=_referer(self.sites.names[record.site]))
+        return self._request(record.url, meta, headers=_referer(home))
 
     @cached_property
     def _due(self) -> deque[tuple[str, Iterator[PageRecord]]]:
-        return deque((site, self.state.due(site)) for site in self.sites.names) if self.state else deque()
+        state = self.state if self._follows else None
+        return deque((site, state.due(site)) for site in self.sites.names) if state else deque()
 
     def _exhausted(self, site: str) -> bool:
         return 0 < self.limits.max_pages <= self.spent[site]
@@ -269,6 +360,13 @@ class Frontier:
 
 def _priority(score: float) -> int:
     return round(score * PRIORITIES) - PRIORITIES
+
+
+def _rests(key: str) -> list[tuple[str, str]]:
+    """Each parameter's name, and the key without its value."""
+    path, pairs = split_key(key)
+    names = {pair: pair.partition("=")[0] for pair in pairs}
+    return [(name, " ".join((path, name, *sorted(pairs - {pair})))) for pair, name in names.items()]
 
 
 def _referer(source: str) -> dict[str, str]:

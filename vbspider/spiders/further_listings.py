@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
-from vbspider.fetch.addresses import address_key, parameters, shorter_addresses, site_name
+from vbspider.fetch.addresses import address_key, shorter_addresses
 from vbspider.schema.links import LIKELY, MENU_SCORE, Link
-from vbspider.spiders.discovery.link_trials import Family
-from vbspider.spiders.variants import is_page_of
+from vbspider.spiders.discovery.patterns import outline_at
+from vbspider.spiders.page_numbers import is_page_of
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -25,7 +24,7 @@ class FurtherListings:
     """Entries may be categories or boards, unless they have prices or next pages. The others wait for a trial."""
 
     def __init__(self) -> None:
-        self._item_kinds: set[str] = set()  # the kinds of address that products and articles have
+        self._item_outlines: set[str] = set()  # of the addresses that products and articles have
 
     def requests(self, frontier: Frontier, visit: Visit, item: ListingItem, *, is_later: bool) -> Iterator[Request]:
         """`is_later`: the page was reached as another's next page."""
@@ -33,8 +32,8 @@ class FurtherListings:
         are_items = is_paged or (visit.wanted and any(entry.price for entry in item.entries))
         own_pages = [entry.url for entry in item.entries if entry.url and (are_items or entry.price)]
         frontier.unwanted.update(map(address_key, own_pages))
-        self._item_kinds.update(map(_kind, own_pages))
-        key, links, families = address_key(visit.url), [], {}
+        self._item_outlines.update(map(outline_at, own_pages))
+        key, links, doubted = address_key(visit.url), [], set()
         for link in frontier.unknown(visit.analysis.links):
             # A filter by stars is a number near the pager too.
             is_page = link.in_pager and visit.wanted and is_page_of(link.url, key)
@@ -42,19 +41,12 @@ class FurtherListings:
             if is_unwanted or (is_paged and (is_page or link.role == "first_page")):
                 continue
             if not link.in_pager and self._may_be_item(link):
-                families[link.url] = Family(site_name(link.url), "entry", _kind(link.url))
+                doubted.add(link.url)
             links.append(
                 Link(link.url, min(link.score, PLAIN_SCORE), link.role if is_page or not link.in_pager else "")
             )
-        return frontier.links(links, visit.url, is_index=True, families=families)
+        return frontier.links(links, visit.url, is_index=True, doubted=doubted)
 
     def _may_be_item(self, link: Link) -> bool:
-        is_like_item = link.score > MENU_SCORE and _kind(link.url) in self._item_kinds
+        is_like_item = link.score > MENU_SCORE and outline_at(link.url) in self._item_outlines
         return link.listed == "entry" or link.score >= LIKELY or is_like_item
-
-
-def _kind(url: str) -> str:
-    """The same for addresses of one script, or of one folder and depth, with the same parameters."""
-    folders, names = urlsplit(url).path.strip("/").split("/"), sorted(parameters(url))
-    is_named = (len(folders) > 1 and not folders[0].isdecimal()) or (names and "." in folders[0])
-    return f"{site_name(url)} {folders[0] if is_named else '*'} {len(folders)} {names}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
@@ -17,7 +17,9 @@ from vbspider.spiders.discovery.indexes import MAX_BYTES, Index, absolute, read_
 from vbspider.spiders.limits import is_before
 
 if TYPE_CHECKING:
-    from vbspider.spiders.base import VbSpider
+    from scrapy.crawler import Crawler
+
+    from vbspider.spiders.frontier import Frontier
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +30,9 @@ MAX_NESTING = 3  # of sitemap indexes; the protocol allows one
 
 
 class Indexes:
-    def __init__(self, spider: VbSpider) -> None:
-        self._spider = spider
+    def __init__(self, crawler: Crawler, frontier: Frontier, request: Callable[..., Request]) -> None:
+        """`request` makes one that has the spider's callbacks for these files."""
+        self._crawler, self._frontier, self._request = crawler, frontier, request
 
     def of_start_page(self, response: HtmlResponse, given: str) -> Iterator[Request]:
         """Sitemaps list the whole site, so only a home page calls for them."""
@@ -49,11 +52,11 @@ class Indexes:
             )
         except PageError as error:
             logger.warning("Dropped %s: %s (%s)", response.url, error, error.reason)
-            drop(self._spider.crawler, response.url, error.reason, missed=False)
+            drop(self._crawler, response.url, error.reason, missed=False)
             return None
 
     def of_index(self, index: Index, url: str, *, follow: bool, nesting: int = 0) -> Iterator[Request]:
-        frontier, crawler = self._spider.vb_frontier, self._spider.crawler
+        frontier, crawler = self._frontier, self._crawler
         crawler.stats.inc_value("vb/indexes/" + ("feeds" if index.is_feed else "sitemaps"))
         recent = [
             entry.url
@@ -67,12 +70,9 @@ class Indexes:
         yield from frontier.entries(index.pages, is_feed=index.is_feed, follow=follow)
 
     def _requests(self, urls: Iterable[str], **arguments: Any) -> Iterator[Request]:
-        spider = self._spider
         for url in urls:
             meta = {"vb_index": True, "allow_offsite": True} | INDEX_SIZES  # they are often on another host
             try:
-                yield Request(
-                    url, spider.parse_index, errback=spider.index_failed, meta=meta, cb_kwargs=arguments, priority=1
-                )
+                yield self._request(url, meta=meta, cb_kwargs=arguments, priority=1)
             except ValueError as error:
                 logger.info("Dropped %s: %s", url, error)

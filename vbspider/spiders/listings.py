@@ -11,10 +11,11 @@ from vbspider.incremental.digest import short_hash
 from vbspider.incremental.entries import entry_key, record_key
 from vbspider.incremental.removals import removals_of
 from vbspider.schema.page_types import type_named
-from vbspider.schema.types.listing import ListingItem
+from vbspider.schema.types.listing import Entry, ListingItem
 from vbspider.scrapy_ext.outcomes import skip
 from vbspider.spiders.base import VbSpider
-from vbspider.spiders.discovery.link_trials import Family, Outcome
+from vbspider.spiders.discovery.link_trials import PLAIN_WASTE, SLIGHT_WASTE, SOME_WASTE
+from vbspider.spiders.discovery.patterns import is_view
 from vbspider.spiders.failures import first_url, status_of
 from vbspider.spiders.further_listings import FurtherListings
 from vbspider.spiders.page_numbers import page_key, page_numbers
@@ -50,7 +51,7 @@ class ListingSpider(VbSpider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.vb_frontier.variants.trials.queries_last = True  # by then, the categories have shown their entries
+        spider.vb_frontier.trials.views_last = True  # by then, the categories have shown their entries
         return spider
 
     def failed(self, failure: Failure) -> None:
@@ -63,7 +64,7 @@ class ListingSpider(VbSpider):
     async def _outputs(self, visit: Visit, meta: dict[str, Any], is_given: bool) -> AsyncIterator[Page | Request]:
         frontier, item = self.vb_frontier, visit.analysis.item
         if visit.analysis.rejection or not isinstance(item, ListingItem):
-            frontier.variants.note(meta, Outcome.MISS)
+            self.vb_outcomes.note(visit.url, meta, "dead_end", SLIGHT_WASTE)
         else:
             if is_home(visit.url):
                 self._home_titles.add((site_name(visit.url), _title(item)))
@@ -76,7 +77,7 @@ class ListingSpider(VbSpider):
                 for request in self._next_pages(visit, item):
                     yield request
             else:
-                frontier.variants.note(meta, _outcome_of_other(visit, meta))
+                self._note_other(visit, meta)
             if self.follows and not visit.is_leaf and (is_given or visit.wanted or visit.is_index):
                 for request in self._further.requests(frontier, visit, item, is_later="vb_previous" in meta):
                     yield request
@@ -99,37 +100,46 @@ class ListingSpider(VbSpider):
             if frontier.state and (record := frontier.state.get(visit.url)):
                 frontier.state.forget(record)
             return "duplicate"
-        family: Family | None = meta.get("vb_family")
         if is_known or "vb_previous" in meta or "vb_in_listing" in meta or self._has_new_entries(item):
             return None
         title = site_name(visit.url), _title(item)
         # Some themes give every listing the site's name for a title.
         has_same_title = title in self._titles and ("?" in visit.url or title not in self._home_titles)
-        if family and family.kind == "query":
-            frontier.variants.note(meta, Outcome.REPEAT if has_same_title else Outcome.DEAD_END)
+        if is_view(meta.get("vb_pattern", "")):
+            waste = PLAIN_WASTE if has_same_title else SOME_WASTE
         elif has_same_title:
-            frontier.variants.note(meta, Outcome.MISS)
+            waste = SLIGHT_WASTE
         else:
             return None
+        self.vb_outcomes.note(visit.url, meta, "repeat", waste)
         frontier.failed(visit.url, for_good=True)
         return "variant"
 
     def _has_new_entries(self, item: ListingItem) -> bool:
         """The state knows what other workers have seen."""
         state = self.vb_frontier.state
-        for entry in (one for one in item.entries if entry_key(one) not in self._entries):
-            record = state and state.get_by_key(record_key(state.site(item.url), entry))
+        for entry in (one for one in item.entries if _entry_name(one) not in self._entries):
+            record = state and state.get_by_key(record_key(state, state.site(item.url), entry))
             if not (state and record and record.checked >= state.started):
                 return True
         return False
 
     def _note_listing(self, visit: Visit, item: ListingItem, meta: dict[str, Any]) -> None:
-        self.vb_frontier.variants.note(meta, Outcome.PAGE)
-        if not self._entries.issuperset(keys := set(map(entry_key, item.entries))):
-            self.vb_frontier.traps.saw_item(visit.url)
-        self._entries |= keys
+        self.vb_outcomes.note(visit.url, meta, "index")
+        self._entries.update(map(_entry_name, item.entries))
         self._titles.add((site_name(visit.url), _title(item)))
         self._pages.setdefault(_signature(item), visit.url)
+
+    def _note_other(self, visit: Visit, meta: dict[str, Any]) -> None:
+        """What a page that is not exported says of the links like its own. The next category may not be empty."""
+        if not visit.is_index:
+            self.vb_outcomes.note(visit.url, meta, "other", PLAIN_WASTE)
+            return
+        is_category = visit.analysis.detected == "listing" and not is_view(meta.get("vb_pattern", ""))
+        is_barren = not self.vb_outcomes.leads_on(visit, meta)
+        self.vb_outcomes.note(
+            visit.url, meta, "other", SLIGHT_WASTE if is_category else SOME_WASTE, is_barren=is_barren
+        )
 
     def _next_pages(self, visit: Visit, item: ListingItem) -> Iterator[Request]:
         """The next page, and those that the pager numbers like it. Failing these, the next page of an earlier run."""
@@ -143,8 +153,8 @@ class ListingSpider(VbSpider):
         if item.next_url and not item.entries:
             self._end_at(item.next_url)
         for url in urls:
-            if same_site(visit.page.url, url) and (request := frontier.next_page(url, _entry_set(item))):
-                yield request
+            if same_site(visit.page.url, url):
+                yield from frontier.next_pages(url, _entry_set(item))
 
     def _is_known(self, url: str) -> bool:
         record = self.vb_frontier.state.get(url) if self.vb_frontier.state else None
@@ -155,12 +165,10 @@ class ListingSpider(VbSpider):
             removals_of(self.crawler).listings.past_last.add(address_key(url))
 
 
-def _outcome_of_other(visit: Visit, meta: dict[str, Any]) -> Outcome:
-    """What a page that is not exported says of the links like its own. The next category may not be empty."""
-    family: Family | None = meta.get("vb_family")
-    if visit.analysis.detected == "listing" and not (family and family.kind == "query"):
-        return Outcome.MISS
-    return Outcome.DEAD_END if visit.is_index else Outcome.REPEAT
+def _entry_name(entry: Entry) -> str:
+    """With its name, for an address may differ from the others only in what looks like its place in the list."""
+    key = entry_key(entry)
+    return key if entry.url and key == address_key(entry.url) else f"{key} {entry.name}"
 
 
 def _title(item: ListingItem) -> str:
@@ -170,7 +178,7 @@ def _title(item: ListingItem) -> str:
 
 def _entry_set(item: ListingItem) -> str:
     """The same in every process."""
-    return short_hash(sorted(map(entry_key, item.entries)), 8)
+    return short_hash(sorted(map(_entry_name, item.entries)), 8)
 
 
 def _signature(item: ListingItem) -> int:

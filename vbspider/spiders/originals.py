@@ -104,7 +104,7 @@ class Originals:
         named += _titled(visit)
         if _is_stray(visit):
             named += [link.url for link in visit.analysis.links if link.in_pager][:1]
-        guessed = [*shorter_addresses(visit.url), frontier.variants.namesake(visit.url)]
+        guessed = [*shorter_addresses(visit.url), frontier.trials.namesake(visit.url)]
         if visit.is_leaf:  # nothing is read that the sitemap or feed does not list
             named, guessed = [], named + guessed
         linked = (url for url in guessed if url and address_key(url) in frontier.requested)
@@ -154,7 +154,8 @@ class Originals:
         near = [link.url for link in visit.analysis.links if link.role in ("title", "page")]
         near += [visit.source] if visit.source else []
         owners = frozenset(address_key(link.url) for link in self._owners(visit))
-        return Ties(owners, frozenset(map(address_key, near)), visit.is_expected and bool(visit.source))
+        source = address_key(visit.source) if visit.source else ""
+        return Ties(owners, frozenset(map(address_key, near)), visit.is_expected and bool(source), source)
 
 
 def _is_canonical(visit: Visit) -> bool:

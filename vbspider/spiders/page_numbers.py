@@ -9,6 +9,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from vbspider.fetch.addresses import address_key
+
 NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
 # What may go with the number when a first page leaves it out: its separator, or a word for "page" as well.
 LEAD_INS = (re.compile(r"[-_/.,]$"), re.compile(r"[-_/.,][a-z]{1,6}[-_/=]?$", re.IGNORECASE))
@@ -41,6 +43,13 @@ def likely_first(url: str, limit: int) -> str | None:
             is_usual = before.endswith("/") or (before.endswith("_") and after.startswith("."))
             return bare[-1] if named else bare[0] if is_usual else None
     return None
+
+
+def is_page_of(url: str, listing: str) -> bool:
+    """Whether the address differs from that key only in a number that it calls a page."""
+    numbers = (one for one in page_numbers(url) if PAGE_WORD.search(one.pattern.partition("#")[0]))
+    ours = {address_key(first) for one in page_numbers(f"http://{listing}") for first in one.firsts[:-2]} | {listing}
+    return any(address_key(first) in ours for number in numbers for first in number.firsts[:-2] or number.firsts[:1])
 
 
 def page_numbers(url: str) -> list[PageNumber]:

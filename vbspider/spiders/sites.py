@@ -10,11 +10,9 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 from vbspider.fetch.addresses import site_name
 
 NOT_PAGES = frozenset([*IGNORED_EXTENSIONS, "gz", "json", "xml", "txt", "csv", "ris", "bib", "epub", "avif", "atom"])
-# These also end the names of firms and programs, and so of stories about them.
-NAME_ENDINGS = frozenset(
-    ["js", "ai", "css", "sh", "ps", "py", "rb", "rm", "ra", "au", "cpl", "drw", "bin", "hta", "jar"]
-)
-WORDS = re.compile(r"[^\W\d_]+[-_+][^\W\d_]|^[^\W\d_]+\.(js|ai)$")
+# These also end the names of firms and programs, and so of stories about them. The response tells which it is.
+NAME = re.compile(r"(?<!\.min)\.(js|ai|css|sh|ps|py|rb|rm|ra|au|qt|cpl|drw|bin|hta|jar|bat)$")
+SLUG = re.compile(r"(?:[^\W\d_]+[-_+]){2}[^.]*\.(txt|json|xml|csv|rss|atom|svg)$")  # "a-guide-to-robots.txt"
 
 
 class Sites:
@@ -50,7 +48,7 @@ class Sites:
 def _is_file(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
     _, dot, ending = name.rpartition(".")
-    return bool(dot) and ending in NOT_PAGES and not (ending in NAME_ENDINGS and WORDS.search(name))
+    return bool(dot) and ending in NOT_PAGES and not (NAME.search(name) or SLUG.match(name))
 
 
 def same_site(url: str, other: str) -> bool:

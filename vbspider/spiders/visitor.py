@@ -27,12 +27,16 @@ if TYPE_CHECKING:
 
     from vbspider.analysis import Analysis
     from vbspider.spiders.frontier import Frontier
+    from vbspider.spiders.link_outcomes import LinkOutcomes
 
 logger = logging.getLogger(__name__)
 
 
 class Visitor:
-    def __init__(self, crawler: Crawler, frontier: Frontier, page_type: str, *, follows: bool) -> None:
+    def __init__(
+        self, crawler: Crawler, frontier: Frontier, outcomes: LinkOutcomes, page_type: str, *, follows: bool
+    ) -> None:
+        self._outcomes = outcomes
         self._crawler, self._frontier, self._page_type, self._follows = crawler, frontier, page_type, follows
 
     @cached_property
@@ -61,6 +65,7 @@ class Visitor:
         if request.meta.get("vb_all_cookies") and not (analysis.rejection or "redirect_urls" in request.meta):
             self.cookies.require(request)
         clean_links(analysis, first_url(request), encoding, frontier.session_ids)
+        frontier.remove_actions(analysis, page.url)
         if not self._follows:
             return Visit(given or page.url, page, analysis, wanted=True)
         return self._followed(page, analysis, request.meta)
@@ -89,13 +94,11 @@ class Visitor:
         url, _, fragment = frontier.session_ids.without(page.url).partition("#")
         url += f"#{fragment}" if fragment.startswith(ROUTES) else ""
         is_login = _holds_return(url, meta.get("redirect_urls", ()))
-        if is_login or analysis.rejection == "login_wall":
-            frontier.variants.note_login(url)
         is_typed = analysis.detected not in INDEX_TYPES
         is_mistyped = is_typed and (
             is_login
             or is_home(url, item.language)
-            or frontier.variants.continues_listing(url, item, meta)
+            or self._outcomes.continues_listing(url, item, meta)
             or (self._page_type == "news" and is_menu_page(url, analysis))
             or is_forum_index(url, analysis)
         )
@@ -106,7 +109,7 @@ class Visitor:
             wanted=self._page_type in ("auto", analysis.detected) and not is_mistyped,
             is_index=is_mistyped or not is_typed,
             is_leaf=bool(meta.get("vb_leaf")),
-            is_expected=bool(meta.get("vb_listed") or (meta.get("vb_expected") and "vb_family" not in meta)),
+            is_expected=bool(meta.get("vb_listed") or (meta.get("vb_expected") and "vb_base" not in meta)),
             source=meta.get("vb_from"),
         )
 

@@ -49,7 +49,7 @@ class Visit:
 
 def clean_links(analysis: Analysis, requested: str, encoding: str, session_ids: SessionIds) -> None:
     """Spell the page's links as a browser sends them, with queries in the page's charset, and without sessions."""
-    session_ids.learn((link.url for link in analysis.links), requested)
+    session_ids.learn(analysis.links, requested)
     charset = "utf-8" if encoding.lower().startswith(("utf-16", "utf-32")) else encoding
 
     def clean(url: str) -> str:

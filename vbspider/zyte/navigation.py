@@ -11,8 +11,8 @@ from vbspider.fetch.addresses import added_parameters, added_path, address_key, 
 from vbspider.schema.links import LIKELY, MENU_SCORE, Link
 from vbspider.schema.types.listing import Entry, ListingItem
 from vbspider.spiders.cookies import names_an_action
+from vbspider.spiders.discovery.patterns import outline_at
 from vbspider.spiders.sites import same_site
-from vbspider.spiders.variants import kind_of
 from vbspider.zyte.items import metadata
 
 EITHER = 0.5  # the probability of a link that may lead to an item or to a category
@@ -60,7 +60,7 @@ def _navigation(item: ListingItem, links: Sequence[Link], *, are_items: bool, ar
 
 def _categories(item: ListingItem, links: Sequence[Link]) -> Iterator[tuple[str, float]]:
     """A home page's other links. Elsewhere, those below the page's address, or like it and outside the menus."""
-    own, kind, at_home = address_key(item.url), kind_of(item.url), is_home(item.url, item.language)
+    own, kind, at_home = address_key(item.url), outline_at(item.url), is_home(item.url, item.language)
     seen = {own, *(address_key(entry.url) for entry in item.entries if entry.url)}
     for link in links:
         if not same_site(item.url, link.url) or (key := address_key(link.url)) in seen:
@@ -73,7 +73,7 @@ def _categories(item: ListingItem, links: Sequence[Link]) -> Iterator[tuple[str,
             yield link.url, MENU_LINK
         elif added_parameters(key, own):  # a sort order or a filter
             continue
-        elif added_path(key, own) or (link.score > MENU_SCORE and kind_of(link.url) == kind):
+        elif added_path(key, own) or (link.score > MENU_SCORE and outline_at(link.url) == kind):
             yield link.url, EITHER
 
 

@@ -23,6 +23,7 @@ from vbspider.fetch.addresses import (
     shorter_addresses,
     site_name,
     slug_of,
+    split_key,
     untracked,
 )
 from vbspider.schema.fields import fields_of
@@ -40,6 +41,7 @@ SENTENCE_END = re.compile(r"[\n。！？]|(?<=[.!?])\s")
 NOT_WORD = re.compile(r"[^\w+#]+")
 MOST, NEARLY_ALL = 0.6, 0.9  # shares of a text's sentences
 LITTLE_TEXT = 200  # letters
+SHORT_POST = 20  # letters, as in "Thanks, that works"
 LONG_TITLE = 12  # letters: longer than the name of a section
 UNSURE = 0.8  # below this probability of its type, a page's place on the site may overrule the model
 NAMESAKES = 20  # the latest items of one title that a page is compared with
@@ -59,6 +61,7 @@ class Fingerprint:
     size: int
     sentences: array[int]  # their hashes
     posts: array[int]
+    post_texts: array[int]  # of those that are too long to be written twice
     price: Decimal | None
     currency: str | None
     code: str | None  # a product's or a paper's own number
@@ -84,6 +87,7 @@ class Ties:
     owners: frozenset[str] = frozenset()  # where its headline leads, and its pager's first page
     neighbours: frozenset[str] = frozenset()  # the page that led to it, its other pages, and links with its title
     is_entry: bool = False  # a headline led to it
+    source: str = ""  # the page that led to it
 
 
 def describe(url: str, analysis: Analysis) -> Fingerprint:
@@ -102,6 +106,7 @@ def describe(url: str, analysis: Analysis) -> Fingerprint:
         size=len(text),
         sentences=_hashes(filter(None, map(_words, SENTENCE_END.split(text)))),
         posts=_hashes(f"{post.author} {post.publication_date} {post.content}" for post in posts),
+        post_texts=_hashes(post.content for post in posts if post.content and len(post.content) >= SHORT_POST),
         price=usual_value(item, "price"),
         currency=usual_value(item, "currency"),
         code=_code(item),
@@ -117,7 +122,7 @@ class FingerprintIndex:
     def __init__(self) -> None:
         self._by_key: dict[str, Fingerprint] = {}  # under each address that showed it
         self._by_canonical: dict[str, Fingerprint] = {}
-        self._by_post: dict[int, Fingerprint] = {}
+        self._by_post: dict[tuple[str, int], Fingerprint] = {}  # by site and hash
         self._by_code: dict[str, Fingerprint] = {}
         self._by_title: dict[str, deque[Fingerprint]] = {}
 
@@ -128,7 +133,7 @@ class FingerprintIndex:
         self._by_key |= dict.fromkeys((fingerprint.key, *map(address_key, later_pages)), fingerprint)
         if fingerprint.canonical:
             self._by_canonical.setdefault(fingerprint.canonical, fingerprint)
-        self._by_post |= dict.fromkeys(fingerprint.posts, fingerprint)
+        self._by_post |= dict.fromkeys(_post_keys(fingerprint), fingerprint)
         if fingerprint.code:
             self._by_code.setdefault(_code_key(fingerprint), fingerprint)
         if fingerprint.title:
@@ -142,12 +147,22 @@ class FingerprintIndex:
         for other in dict.fromkeys((*self._related(page), *owners, *neighbours)):
             if other and other.page_type == page.page_type and _is_copy(page, other, owners, neighbours, ties):
                 return other
-        return self._quoted_by(page)
+        source = self._by_key.get(ties.source)
+        return source if source and not ties.is_entry and _is_tool_of(page, source) else self._quoted_by(page)
 
     def _quoted_by(self, page: Fingerprint) -> Fingerprint | None:
-        """One of the threads whose posts a doubtful page gathers, as a search or a list of recent posts does."""
-        threads = [self._by_post[post] for post in page.posts if post in self._by_post]
-        gathers = page.certainty < UNSURE and len(set(threads)) > 1 and 2 * len(threads) >= len(page.posts)
+        """The thread of which a page is a plain view, or one of those whose posts it gathers.
+
+        A search, a list of recent posts and a member's page gather posts, perhaps without the writers' names.
+        """
+        threads = [self._by_post[post] for post in _post_keys(page) if post in self._by_post]
+        if len(set(threads)) == 1:
+            return (
+                threads[0]
+                if len(threads) == len(page.post_texts) > 1 and not _both_canonical(page, threads[0])
+                else None
+            )
+        gathers = threads and len(threads) >= len(page.post_texts) * (0.5 if page.certainty < UNSURE else 1)
         return threads[0] if gathers else None
 
     def _related(self, page: Fingerprint) -> Iterator[Fingerprint | None]:
@@ -201,11 +216,13 @@ def _is_same_product(page: Fingerprint, other: Fingerprint, is_owner: bool) -> b
     named, agree = _same_title(page, other), _titles_agree(page, other)
     is_below = bool(added_path(page.key, other.key))
     codes_differ = bool(page.code and other.code and page.code != other.code)
-    if named and "?" not in page.key and not codes_differ and (is_owner or (is_below and not page.canonical)):
-        return True  # a category of one, or a page of reviews, whatever price was read there
     converted = bool(page.currency and other.currency and page.currency != other.currency)
-    if not (page.price is None or page.price == other.price or converted):
-        return False
+    prices_differ = not (page.price is None or page.price == other.price or converted)
+    is_part = named and "?" not in page.key and not codes_differ and (is_owner or (is_below and not page.canonical))
+    # A page of reviews, or a category of one, may give a wrong price. A pack size below its product is an offer.
+    is_offer = is_below and (page.certainty >= UNSURE or _share(page, other) >= MOST)
+    if is_part or prices_differ:
+        return is_part and not (prices_differ and is_offer)
     same_code = bool(page.code) and page.code == other.code
     if _names_as_canonical(page, other) or added_parameters(page.key, other.key):
         return agree or same_code
@@ -254,6 +271,14 @@ def _is_same_text(page: Fingerprint, other: Fingerprint, *, is_linked: bool, is_
     return not page.posts and within == 1 and around >= MOST
 
 
+def _is_tool_of(page: Fingerprint, item: Fingerprint) -> bool:
+    """Whether it is a form or a history of the item: a script gets the item's name, and adds words to its title."""
+    values, own = ({pair.partition("=")[2] for pair in split_key(one.key)[1]} for one in (page, item))
+    names_it = slug_of(item.key) in values - {""} or (bool(own) and own < values)
+    is_about_it = len(page.title) > len(item.title) and _titles_agree(page, item)
+    return names_it and is_about_it and not (page.price or page.code or page.is_canonical or page.posts)
+
+
 def _same_title(page: Fingerprint, other: Fingerprint) -> bool:
     return bool(page.title) and page.title == other.title
 
@@ -286,6 +311,10 @@ def _share(page: Fingerprint, other: Fingerprint) -> float:
 
 def _title_key(fingerprint: Fingerprint) -> str:
     return f"{site_name(fingerprint.url)} {fingerprint.title}"
+
+
+def _post_keys(fingerprint: Fingerprint) -> list[tuple[str, int]]:
+    return [(site_name(fingerprint.url), post) for post in fingerprint.post_texts]
 
 
 def _code_key(fingerprint: Fingerprint) -> str:

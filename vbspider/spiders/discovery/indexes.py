@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 import re
 import zlib
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from gzip import GzipFile
 from io import BytesIO
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
@@ -76,13 +76,22 @@ def absolute(base: str, link: str) -> str | None:
 
 def _unpacked(body: bytes) -> bytes:
     if body.startswith(b"\x1f\x8b"):
-        try:
-            body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise PageError("its gzip data is damaged", "bad_index") from error
+        body = _gunzipped(body)
     if len(body) > MAX_BYTES:
         raise PageError(f"it unpacks to more than {MAX_BYTES >> 20} MB", "too_large")
     return body
+
+
+def _gunzipped(data: bytes) -> bytes:
+    """Every member, up to just over the limit. What follows them, such as a cache's comment, is ignored."""
+    stream, body = GzipFile(fileobj=BytesIO(data)), bytearray()
+    try:
+        while len(body) <= MAX_BYTES and (chunk := stream.read1(2**20)):
+            body += chunk
+    except (OSError, EOFError, zlib.error) as error:
+        if not (body and str(error).startswith("Not a gzipped file")):
+            raise PageError("its gzip data is damaged", "bad_index") from error
+    return bytes(body)
 
 
 def _escaped(text: str, ampersand: str) -> bytes:

@@ -1,15 +1,17 @@
-"""Links that may be mere variants of a page: sort orders, filters, permalinks, print views, actions.
+"""Links that may lead to nothing new: sort orders, filters, permalinks, print views, calendars.
 
-They wait in families until the rest of the crawl is done. Then a few of each family are tried, and what those give
-decides about the others. A family that has given an item is never held again.
+They wait by address pattern until the rest of the crawl is done. Then a few of each pattern are tried, and what those
+give decides about the others. A pattern that has given an item is never held again.
+
+The meta of a link has its pattern in `vb_pattern`. That of a link on trial also has `vb_base`, the key of the page
+that it may repeat.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Container, Iterator
+from collections import Counter, deque
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import Enum
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -20,35 +22,24 @@ from vbspider.fetch.addresses import (
     is_home,
     shorter_addresses,
     site_name,
+    slug_of,
+    split_key,
 )
 from vbspider.schema.links import LIKELY, Link
 from vbspider.spiders.discovery.duplicates import FingerprintIndex
-from vbspider.spiders.discovery.traps import NUMBER, fine_shape
+from vbspider.spiders.discovery.patterns import NUMBER, AddressPatterns, is_view, outline_of, pattern_of
 
 FIRST_TRIES = 2  # and up to twice as many in each later round
-PATIENCE = 32  # the waste in a row at which a family is given up
-
-
-class Outcome(Enum):
-    """What a link of a family gave."""
-
-    ITEM = "item"
-    PAGE = "page"  # a page of its own, such as an index or a profile
-    REPEAT = "repeat"  # a page that is known already, a login or an action
-    DEAD_END = "dead_end"  # nothing new, though it is not plainly a repeat
-    MISS = "miss"  # what says little about the others: an error, or a colour at the usual price
-
-
-WASTE = {Outcome.REPEAT: 16, Outcome.DEAD_END: 6, Outcome.MISS: 1}
-
-
-class Family(NamedTuple):
-    site: str
-    # "query", "path": it adds that to a known address. "slug": it ends as another does.
-    # "own", "shape": it has a number, and is on an item's page, or on an index.
-    # "entry": in a crawl for listings, it may lead to a product or an article.
-    kind: str
-    name: str
+PATIENCE = 32  # the waste in a row at which a pattern is given up
+# The waste of a plain repeat, a login or an action; of another page with nothing new; and of one that says little
+# about its pattern, as an error or a colour at the usual price does.
+PLAIN_WASTE, SOME_WASTE, SLIGHT_WASTE = 16, 6, 1
+BARREN = 20  # indexes in a row that make a pattern a trap
+BENEFIT = 5  # times as many for headlines, as a run of articles may have been taken for indexes, and for an outline
+MANY_LINKS = 3  # of one pattern on an item's page: these may be permalinks, though they look like headlines
+MAX_REPEATS = 3  # of one folder name in a path
+MAX_DEPTH = 15
+Meta = Mapping[str, Any]
 
 
 class Held(NamedTuple):
@@ -57,97 +48,126 @@ class Held(NamedTuple):
 
 
 @dataclass
-class _Trial:
-    waiting: deque[Held] = field(default_factory=deque)
+class _Waiting:
+    links: deque[Held] = field(default_factory=deque)
     tries: int = FIRST_TRIES
-    waste: int = 0
-    latest: int = 0  # the waste of the latest link
-    is_open: bool = False
-    has_items: bool = False
-
-    def next_tries(self) -> int:
-        """No more than it takes to give the family up, if they all turn out as the latest did."""
-        tries, self.tries = self.tries, self.tries * 2
-        return min(tries, ceil((PATIENCE - self.waste) / self.latest)) if self.latest else tries
 
 
 class LinkTrials:
-    queries_last = False  # sort orders and filters wait for all other families
+    views_last = False  # sort orders and filters wait for all other patterns
 
-    def __init__(self) -> None:
-        self._trials: dict[Family, _Trial] = {}
+    def __init__(self, patterns: AddressPatterns, fingerprints: FingerprintIndex, requested: Container[str]) -> None:
+        self._patterns, self._fingerprints, self._requested = patterns, fingerprints, requested
+        self.waiting: dict[str, _Waiting] = {}
+        self._slugs: dict[str, str] = {}  # the shortest address that ends in each
 
-    def holds(self, family: Family, link: Held) -> bool:
-        trial = self._trials.setdefault(family, _Trial())
-        if not trial.is_open:
-            trial.waiting.append(link)
-        return not trial.is_open
+    def meta_of(self, link: Link, source: str, siblings: int = 0) -> dict[str, Any]:
+        """`source` is the key of the link's page. If that is an item's, it has `siblings` links of this pattern."""
+        key, site = address_key(link.url), site_name(link.url)
+        own, base = pattern_of(key), self.base_of(link.url, source)
+        added = sorted(added_parameters(key, base)) if base else []
+        if link.listed == "next" or (link.in_pager and len(added) <= 1):
+            if base and link.role == "first_page":  # its base once more, as a rule
+                return {"vb_pattern": f"{site}/**?{min(split_key(key)[1] - split_key(base)[1])}", "vb_base": base}
+            return {"vb_pattern": own}
+        is_headline = link.score >= LIKELY and link.role in ("", "headline")
+        if base and (self._fingerprints.at(base) or not is_headline):
+            return {"vb_pattern": f"{site}/**?" + "&".join(f"{name}=**" for name in added), "vb_base": base}
+        if link.score >= LIKELY and (namesake := self._note_slug(link.url, key)):
+            return {"vb_pattern": site + "/*" * key.count("/"), "vb_base": namesake, "vb_namesake": True}
+        is_entry = link.listed == "entry" and link.role != "nofollow"
+        if is_entry or (is_headline and siblings < MANY_LINKS):
+            return {"vb_pattern": own}
+        if not is_headline and (parent := self._parent_of(link.url, source, from_item=bool(siblings))):
+            return {"vb_pattern": f"{site}/**{NUMBER.sub('#', added_path(key, parent))}", "vb_base": parent}
+        is_series = "#" in own or "*" in own.partition("?")[2]
+        return {"vb_pattern": own} | ({"vb_base": source} if is_series and not self.has_things(own) else {})
 
-    def has_items(self, family: Family) -> bool:
-        return family in self._trials and self._trials[family].has_items
+    def base_of(self, url: str, source: str) -> str | None:
+        """The key of a known page to whose query `url` only adds."""
+        if "?" not in url:
+            return None
+        key = address_key(url)
+        bases = (one for one in (source, *map(address_key, shorter_addresses(url))) if one in self._requested)
+        # The home page with a query may be any page at all.
+        return next((base for base in bases if added_parameters(key, base) and not is_home(f"//{base}")), None)
 
-    def is_given_up(self, family: Family) -> bool:
-        """A filter that is given up takes its combinations with it."""
-        names = family.name.split("&") if family.kind == "query" else ()
-        trials = map(self._trials.get, (family, *(family._replace(name=name) for name in names)))
-        return not self.has_items(family) and any(trial and trial.waste >= PATIENCE for trial in trials)
+    def namesake(self, url: str) -> str | None:
+        """The shortest linked address that ends as this one does."""
+        return self._slugs.get(f"{site_name(url)} {slug_of(address_key(url))}")
 
-    def note(self, family: Family, outcome: Outcome) -> None:
-        trial = self._trials.setdefault(family, _Trial())
-        trial.has_items |= outcome == Outcome.ITEM
-        trial.is_open = trial.has_items or outcome == Outcome.PAGE
-        trial.latest = 0 if trial.is_open else WASTE[outcome]
-        trial.waste = 0 if trial.is_open else trial.waste + trial.latest
+    def has_things(self, pattern: str) -> bool:
+        return self._patterns.get(pattern).has_things
+
+    def holds(self, link: Held) -> bool:
+        if is_held := not self._is_open(pattern := link.meta["vb_pattern"]):
+            self.waiting.setdefault(pattern, _Waiting()).links.append(link)
+        return is_held
 
     def next_round(self) -> Iterator[Held]:
-        """Those of a family that is given up come too, for the crawl to count them as it leaves them out."""
-        waiting = {family: trial for family, trial in self._trials.items() if trial.waiting}
-        if self.queries_last:
-            waiting = {family: trial for family, trial in waiting.items() if family.kind != "query"} or waiting
-        fewest = min((family.name.count("&") for family in waiting), default=0)
-        for family, trial in waiting.items():
-            is_decided = trial.is_open or self.is_given_up(family)
-            if is_decided or family.name.count("&") == fewest:  # single filters go before their combinations
-                count = len(trial.waiting) if is_decided else min(trial.next_tries(), len(trial.waiting))
-                yield from (trial.waiting.popleft() for _ in range(count))
+        """Those of a pattern that is given up come too, for the crawl to count them as it leaves them out."""
 
-    @property
-    def has_more(self) -> bool:
-        return any(trial.waiting for trial in self._trials.values())
+        def turn(pattern: str) -> int:  # single filters go before their combinations
+            return pattern.count("&") + self.views_last if is_view(pattern) else 0
 
+        first = min(map(turn, self.waiting), default=0)
+        for pattern, waiting in list(self.waiting.items()):
+            count, yields = len(waiting.links), self._patterns.get(pattern)
+            if turn(pattern) > first:
+                continue
+            if not (self._is_open(pattern) or self._is_wasteful(pattern)):
+                # No more than it takes to give the pattern up, if they all turn out as the latest did.
+                enough = ceil((PATIENCE - yields.waste) / (yields.latest_waste or 1))
+                count, waiting.tries = min(count, waiting.tries, enough), waiting.tries * 2
+            yield from (waiting.links.popleft() for _ in range(count))
+            if not waiting.links:
+                del self.waiting[pattern]
 
-def base_of(url: str, source: str, known: Container[str]) -> str | None:
-    """The key of a known page to whose query `url` only adds. `source` is the key of the page that links to it."""
-    if "?" not in url:
+    def is_given_up(self, meta: Meta) -> bool:
+        """A namesake, or an address below another, is spared only if the crawl has the item that it would repeat."""
+        if "vb_base" not in meta or not self._is_wasteful(pattern := meta["vb_pattern"]):
+            return False
+        needs_item = "vb_namesake" in meta or "/**/" in pattern
+        return not needs_item or self._fingerprints.at(meta["vb_base"]) is not None
+
+    def is_trap(self, url: str, meta: Meta) -> bool:
+        """Only numbers, queries and relative links that nest can go on for ever."""
+        folders = [name for name in url.partition("?")[0].split("/")[3:] if name and not name.isdecimal()]
+        if len(folders) > MAX_DEPTH or max(Counter(folders).values(), default=0) > MAX_REPEATS:
+            return True
+        pattern = meta.get("vb_pattern", "")
+        if not ("#" in pattern or "?" in pattern) or self.has_things(pattern):
+            return False
+        limit = BARREN * (BENEFIT if meta["vb_score"] >= LIKELY else 1)
+        return self._patterns.get(pattern).barren >= limit or (
+            "?" in pattern and self._patterns.get(outline_of(pattern)).barren >= BARREN * BENEFIT
+        )
+
+    def _is_open(self, pattern: str) -> bool:
+        yields = self._patterns.get(pattern)
+        return yields.has_things or yields.latest_waste == 0
+
+    def _is_wasteful(self, pattern: str) -> bool:
+        """A filter that is given up takes its combinations with it."""
+        start, _, query = pattern.partition("?")
+        singles = [f"{start}?{pair}" for pair in query.split("&")] if is_view(pattern) else []
+        wastes = (self._patterns.get(one).waste for one in (pattern, *singles) if not self.has_things(one))
+        return not self.has_things(pattern) and max(wastes, default=0) >= PATIENCE
+
+    def _parent_of(self, url: str, source: str, *, from_item: bool) -> str | None:
+        """The key of a known page below whose address `url` lies."""
+        key, above = address_key(url), map(address_key, shorter_addresses(url))
+        for parent in [source] * from_item + [one for one in above if one in self._requested and one != source]:
+            is_item = parent == source or self._fingerprints.at(parent)
+            # /news/123 lies below its section, which is no item.
+            if (below := added_path(key, parent)) and (is_item or not below[1].isdecimal()):
+                return parent
         return None
-    key = address_key(url)
-    bases = (source, *map(address_key, shorter_addresses(url)))
-    # The home page with a query may be any page at all.
-    found = (base for base in bases if base in known and added_parameters(key, base) and not is_home(f"//{base}"))
-    return next(found, None)
 
-
-def family_of(
-    link: Link, source: str, known: Container[str], fingerprints: FingerprintIndex, *, from_item: bool
-) -> tuple[Family, str] | None:
-    """With the key of the page that the link may repeat. None for a link that is to be followed at once."""
-    site, key, base = site_name(link.url), address_key(link.url), base_of(link.url, source, known)
-    added = added_parameters(key, base) if base else set()
-    if link.in_pager and len(added) <= 1:
-        # "?page=1" is its base once more, as a rule.
-        return (Family(site, "query", "page=1"), base) if base and link.role == "first_page" else None
-    is_headline = link.score >= LIKELY and link.role in ("", "headline")
-    if base and (fingerprints.at(base) or not is_headline):
-        return Family(site, "query", "&".join(sorted(added))), base
-    if is_headline:
-        return None
-    parents = [source] if from_item else []
-    parents += [one for one in map(address_key, shorter_addresses(link.url)) if one in known and one != source]
-    for parent in parents:
-        # /news/123 lies below its section, which is no item.
-        if (below := added_path(key, parent)) and (
-            parent == source or fingerprints.at(parent) or not below[1].isdecimal()
-        ):
-            return Family(site, "path", NUMBER.sub("#", below)), parent
-    shape = fine_shape(link.url)
-    return (Family(site, "own" if from_item else "shape", shape), source) if "#" in shape else None
+    def _note_slug(self, url: str, key: str) -> str | None:
+        """Gives the key of an earlier address that ends in the same slug."""
+        if not (slug := slug_of(key)):
+            return None
+        earlier = self._slugs.setdefault(name := f"{site_name(url)} {slug}", url)
+        self._slugs[name] = min(earlier, url, key=lambda one: (len(one), one))
+        return address_key(earlier) if address_key(earlier) != key else None

@@ -9,47 +9,61 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from vbspider.fetch.addresses import site_name, untracked
+from vbspider.fetch.addresses import is_home, site_name, untracked
+from vbspider.schema.links import LIKELY, Link
 
-OPAQUE_PAIR = re.compile(r"(?<=[?&])([^&=]+)=((?=[^&]*\d)(?=[^&]*[a-zA-Z])[\w.,-]{16,})(?:&|$)")
-HAS_WORDS = re.compile(r"(?:^|[-_])(?![a-f]+[-_])[a-z]{3,}[-_]")
-SESSION_NAME = re.compile(r"sess", re.IGNORECASE)
+PAIR = re.compile(r"(?<=[?&])([^&=]+)=([^&]{16,})(?:&|$)")
+OPAQUE = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w.,+-]{16,}", re.ASCII)
+HAS_WORDS = re.compile(r"(?:^|[-_+])(?![a-f]+[-_+])[a-z]{3,}[-_+]|[-_+][A-Z]?[a-z]{4,}$")
+SESSION_NAME = re.compile(r"sess(?!key)", re.IGNORECASE)
 POSSIBLE_NAME = re.compile(r"s|\w*sid|\w*token", re.IGNORECASE)
 MANY = 3  # pages
 
 
+def is_opaque(value: str) -> bool:
+    """Whether it is a long run of letters and digits, and no slug."""
+    return bool(OPAQUE.fullmatch(value)) and not HAS_WORDS.search(value)
+
+
 class SessionIds:
     def __init__(self) -> None:
-        self._sessions: defaultdict[str, set[str]] = defaultdict(set)  # parameter names, by site
+        self._sessions: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by site: names, with the latest values
         self._ids: defaultdict[str, set[str]] = defaultdict(set)
 
-    def learn(self, links: Iterable[str], source: str) -> None:
+    def learn(self, links: Iterable[Link], source: str) -> None:
         """From the links of the page that was requested as `source`."""
         site = site_name(source)
-        values: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for url in links:
-            for found in OPAQUE_PAIR.finditer(url) if "?" in url else ():
-                if not HAS_WORDS.search(found[2]) and site_name(url) == site:
-                    values[found[1]][found[2]].add(url[: found.start()] + url[found.end() :])
+        ours = [link for link in links if site_name(link.url) == site]
+        values: defaultdict[str, defaultdict[str, dict[str, Link]]] = defaultdict(lambda: defaultdict(dict))
+        for link in ours:
+            for found in PAIR.finditer(link.url) if "?" in link.url else ():
+                if is_opaque(found[2]):
+                    values[found[1]][found[2]][link.url[: found.start()] + link.url[found.end() :]] = link
         for name, pages in values.items():
             if len(set().union(*pages.values())) < sum(map(len, pages.values())):
                 self._ids[site].add(name)
-            elif any(_is_session(name, rests) for value, rests in pages.items() if value not in source):
-                self._sessions[site].add(name)
+                continue
+            for value, rests in pages.items():
+                if value not in source and _is_session(name, rests, len(ours)):
+                    self._sessions[site][name] = value
 
     def without(self, url: str) -> str:
         """`url` without session ids and tracking."""
-        site = site_name(url) if self._sessions and "?" in url else ""
-        if site not in self._sessions:
-            return untracked(url)
-        opaque = {found[1] for found in OPAQUE_PAIR.finditer(url)}  # `s` may be a search as well
-        return untracked(url, opaque & (self._sessions[site] - self._ids[site]))
+        opaque = {found[1] for found in PAIR.finditer(url) if is_opaque(found[2])}  # `s` may be a search as well
+        return untracked(url, opaque & self.of_site(url).keys() if opaque else ())
+
+    def of_site(self, url: str) -> dict[str, str]:
+        """The parameters that are taken off its links, for a site that turns out to need them."""
+        site = site_name(url)
+        return {name: value for name, value in self._sessions.get(site, {}).items() if name not in self._ids[site]}
 
 
-def _is_session(name: str, rests: set[str]) -> bool:
-    """`rests`: the links that carry one value of this parameter, without it."""
+def _is_session(name: str, rests: dict[str, Link], total: int) -> bool:
+    """`rests`: the links that carry one value of this parameter, without it. A key is on a few small links only."""
+    if 2 * len(rests) <= total and not any(link.score >= LIKELY for link in rests.values()):
+        return False
     if SESSION_NAME.search(name):
         return True
-    if POSSIBLE_NAME.fullmatch(name):
+    if POSSIBLE_NAME.fullmatch(name) or any(map(is_home, rests)):
         return len(rests) >= MANY
     return len({rest.partition("?")[0] for rest in rests}) >= 2 * MANY

@@ -1,0 +1,179 @@
+"""A site's address patterns, and what the pages of each have yielded.
+
+A pattern is an address key in which `#` stands for a number, `*` for a name or value, and `**` for any path:
+`shop.example/item/*`, `shop.example/index.php?do=shelf&id=#`, `shop.example/**?sort=*`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from vbspider.fetch.addresses import PAGE_ENDING, address_key
+
+# "thing": a new item. "index": a page that is read for its links. "other": an item that the crawl does not want.
+# "repeat": what the crawl has at another address. "dead_end": an error, a wall, or a redirect away.
+Outcome = Literal["thing", "index", "other", "repeat", "dead_end"]
+
+MOST_PATTERNS = 200  # of a site
+MOST_EXAMPLES = 3
+MOST_KEYWORDS = 2  # values in a query that may choose the kind of page, as in ?option=shop&view=item
+NUMBER = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}|\d+")  # or a token
+KEYWORD = re.compile(r"(?:[a-z#][a-zA-Z_#.,;=]*|[#.,_-]*)")
+FOLDER = re.compile(r"[\W_]*(?:[a-zA-Z]+[\W_]*){0,2}", re.ASCII)  # of two words at most: a longer one is a slug
+WILDCARDS = {"/**": "(/[^?]*)?", "**": "[^&]*", "*": "[^/?&]*", "#": r"(\d+|[a-zA-Z\d]{16,})"}
+
+
+def pattern_of(key: str) -> str:
+    """
+    >>> pattern_of("forum.example/t/which-bilge-pump/12"), pattern_of("wiki.example/w.php?action=edit&title=Quay")
+    ('forum.example/t/*/#', 'wiki.example/w.php?action=edit&title=*')
+    """
+    path, _, query = key.partition("#")[0].partition("?")
+    host, _, path = path.partition("/")
+    *folders, last = NUMBER.sub("#", path).split("/")
+    parts = [host, *(one if FOLDER.fullmatch(one) else "*" for one in folders)]
+    if last:
+        parts.append(last if "#" in last or (query and FOLDER.fullmatch(last)) else "*")
+    pairs, keywords = [], 0
+    for name, equals, value in (pair.partition("=") for pair in query.split("&") if pair):
+        value = _value_pattern(value)
+        keywords += value[:1].isalpha()
+        is_kept = keywords <= MOST_KEYWORDS or not value[:1].isalpha()
+        pairs.append(NUMBER.sub("#", name) + equals + (value if is_kept else "**") if equals else _value_pattern(name))
+    return "/".join(parts) + ("?" + "&".join(pairs) if pairs else "")
+
+
+def _value_pattern(value: str) -> str:
+    """A value may be a route, such as product/view. What follows the first word of a long one is its arguments."""
+    words = [word if KEYWORD.fullmatch(word) else "*" for word in NUMBER.sub("#", value).split("/")]
+    if len(words) > 1 and not words[0]:  # an address, or a route that begins with a slash
+        return "/**" if len(words) > 3 else "/".join(words)
+    return "/".join(words) if len(words) <= 2 else "**" if words[0] == "*" else f"{words[0]}/**"
+
+
+def outline_of(pattern: str) -> str:
+    """The broader pattern that keeps only the script or first folder, the depth, and the names of the parameters.
+
+    >>> outline_of("shop.example/c/pans/page-#?sort=price")
+    'shop.example/c/*/*?sort=**'
+    """
+    if is_view(pattern):
+        return pattern
+    path, _, query = pattern.partition("?")
+    host, *parts = path.split("/")
+    is_named = parts and "#" not in parts[0] and (len(parts) > 1 or PAGE_ENDING.search(parts[0]))
+    parts = [part if is_named and not at else "*" for at, part in enumerate(parts)]
+    names = (pair.partition("=") for pair in query.split("&") if pair)
+    return "/".join([host, *parts]) + "?" * bool(query) + "&".join(f"{n}=**" if eq else "**" for n, eq, _ in names)
+
+
+def outline_at(url: str) -> str:
+    return outline_of(pattern_of(address_key(url)))
+
+
+def is_view(pattern: str) -> bool:
+    """Whether its addresses add parameters to that of another page, as sort orders and filters do."""
+    return pattern.partition("/")[2].startswith("**?")
+
+
+def regex_of(pattern: str) -> str:
+    """It matches the addresses of the pattern, with their parameters in any order."""
+
+    def spelt(text: str, wildcards: dict[str, str] = WILDCARDS) -> str:
+        pieces = re.split(r"(/\*\*|\*\*|\*|#)", text)
+        return "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces)
+
+    path, _, query = pattern.partition("?")
+    start = r"^https?://(www\.)?" + spelt(path) + r"(/|/index\.html?)?"
+    pairs = [spelt(pair, WILDCARDS | {"/**": "(/|%2F)[^&]*"}) for pair in query.split("&") if pair]
+    if not pairs:
+        return start + "$"
+    count = "" if is_view(pattern) else "&".join("[^&]*" for _ in pairs) + "$"
+    return start + r"\?" + "".join(f"(?=(.*&)?{pair}(&|$))" for pair in pairs) + count
+
+
+@dataclass(slots=True)
+class Yields:
+    """What the pages of one pattern have given."""
+
+    counts: Counter[Outcome] = field(default_factory=Counter)
+    examples: list[str] = field(default_factory=list)
+    has_things: bool = False  # a link of this pattern has led to one, at whatever address
+    barren: int = 0  # indexes in a row that led to nothing new
+    waste: int = 0  # of the links on trial, since the last useful one
+    latest_waste: int | None = None  # of the latest of them
+    idle: dict[str, int] = field(default_factory=dict)  # for each parameter, the pages on which it changed nothing
+    has_offers: bool = False  # those pages were products
+
+    def count(self, counts: Counter[Outcome], examples: list[str]) -> None:
+        self.counts.update(counts)
+        self.examples = list(dict.fromkeys(self.examples + examples))[:MOST_EXAMPLES]
+
+
+class AddressPattern(NamedTuple):
+    """A pattern as it is shown to the user."""
+
+    form: str
+    regex: str  # for `allow` or `deny`
+    counts: dict[Outcome, int]
+    examples: list[str]
+
+
+class AddressPatterns:
+    """When a site has too many, the rarest are merged into their outlines, or failing that into one for the rest."""
+
+    def __init__(self, site_of: Callable[[str], str]) -> None:
+        self._site_of = site_of
+        self.sites: dict[str, dict[str, Yields]] = {}
+
+    def __contains__(self, pattern: str) -> bool:
+        return pattern in self.sites.get(self._site(pattern), ())
+
+    def get(self, pattern: str) -> Yields:
+        """For reading."""
+        return self.sites.get(self._site(pattern), {}).get(pattern) or Yields()
+
+    def enter(self, pattern: str) -> Yields:
+        """For writing."""
+        site, rare = self._site(pattern), 1
+        table = self.sites.setdefault(site, {})
+        if pattern not in table and len(table) >= MOST_PATTERNS:
+            table = _merged(table, rare, outline_of)
+            while len(table) > MOST_PATTERNS * 3 // 4:
+                table, rare = _merged(table, rare, lambda _: f"{site}/**"), rare * 2
+            self.sites[site] = table
+        return table.setdefault(pattern, Yields())
+
+    def listed(self, site: str) -> list[AddressPattern]:
+        """The patterns of the pages that were fetched, the commonest first.
+
+        The expression of one without things leaves out those with things, so that denying it loses none.
+        """
+        table = _merged(self.sites.get(site, {}), 1, outline_of)
+        things = {regex_of(form): one.examples for form, one in table.items() if one.counts["thing"]}
+        found = []
+        for form, one in table.items():
+            regex = regex_of(form)
+            if not one.counts["thing"]:
+                overlaps = [other for other, urls in things.items() if any(re.search(regex, url) for url in urls)]
+                regex = "".join(f"(?!{other})" for other in overlaps) + regex
+            if one.counts:
+                found.append(AddressPattern(form, regex, dict(one.counts), list(one.examples)))
+        return sorted(found, key=lambda one: (-sum(one.counts.values()), one.form))
+
+    def _site(self, pattern: str) -> str:
+        return self._site_of("//" + re.split("[/?]", pattern, maxsplit=1)[0])
+
+
+def _merged(table: dict[str, Yields], rare: int, broader: Callable[[str], str]) -> dict[str, Yields]:
+    """A copy in which the patterns of `rare` pages or fewer have given their counts to broader ones."""
+    merged = {form: deepcopy(one) for form, one in table.items() if max(one.counts.total(), one.barren) > rare}
+    for form, one in table.items():
+        if one.counts and max(one.counts.total(), one.barren) <= rare:
+            merged.setdefault(broader(form), Yields()).count(one.counts, one.examples)
+    return merged
