@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
+from vbspider.errors import PageError
 from vbspider.scrapy_ext.outcomes import drop
 from vbspider.scrapy_ext.politeness import Postponed
 
@@ -51,6 +52,8 @@ def cause_of(error: BaseException | None) -> str:
 
 def _reason(error: BaseException | None) -> str:
     """Scrapy raises IgnoreRequest for many things, and only its message tells them apart."""
+    if isinstance(error, PageError):
+        return error.reason
     if isinstance(error, HttpError):
         return "error_page"
     if re.search("DOWNLOAD_MAXSIZE|download max size", str(error)):

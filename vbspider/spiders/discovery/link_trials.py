@@ -27,7 +27,8 @@ from vbspider.fetch.addresses import (
 )
 from vbspider.schema.links import LIKELY, Link
 from vbspider.spiders.discovery.duplicates import FingerprintIndex
-from vbspider.spiders.discovery.patterns import NUMBER, AddressPatterns, is_view, outline_of, pattern_of
+from vbspider.spiders.discovery.patterns import AddressPatterns, is_view, outline_of, pattern_of
+from vbspider.values.address_patterns import NUMBER
 
 FIRST_TRIES = 2  # and up to twice as many in each later round
 PATIENCE = 32  # the waste in a row at which a pattern is given up

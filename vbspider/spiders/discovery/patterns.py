@@ -1,7 +1,7 @@
 """A site's address patterns, and what the pages of each have yielded.
 
-A pattern is an address key in which `#` stands for a number, `*` for a name or value, and `**` for any path:
-`shop.example/item/*`, `shop.example/index.php?do=shelf&id=#`, `shop.example/**?sort=*`.
+A pattern is an address key in which `#` stands for a number, `*` for a name, and `**` for anything:
+`shop.example/item/*`, `shop.example/index.php?do=shelf&id=#`, `shop.example/**?sort=**`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from vbspider.fetch.addresses import PAGE_ENDING, address_key
+from vbspider.fetch.addresses import PAGE_ENDING, address_key, split_key
+from vbspider.values.address_patterns import address_pattern
 
 # "thing": a new item. "index": a page that is read for its links. "other": an item that the crawl does not want.
 # "repeat": what the crawl has at another address. "dead_end": an error, a wall, or a redirect away.
@@ -21,39 +22,11 @@ Outcome = Literal["thing", "index", "other", "repeat", "dead_end"]
 
 MOST_PATTERNS = 200  # of a site
 MOST_EXAMPLES = 3
-MOST_KEYWORDS = 2  # values in a query that may choose the kind of page, as in ?option=shop&view=item
-NUMBER = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}|\d+")  # or a token
-KEYWORD = re.compile(r"(?:[a-z#][a-zA-Z_#.,;=]*|[#.,_-]*)")
-FOLDER = re.compile(r"[\W_]*(?:[a-zA-Z]+[\W_]*){0,2}", re.ASCII)  # of two words at most: a longer one is a slug
 WILDCARDS = {"/**": "(/[^?]*)?", "**": "[^&]*", "*": "[^/?&]*", "#": r"(\d+|[a-zA-Z\d]{16,})"}
 
 
 def pattern_of(key: str) -> str:
-    """
-    >>> pattern_of("forum.example/t/which-bilge-pump/12"), pattern_of("wiki.example/w.php?action=edit&title=Quay")
-    ('forum.example/t/*/#', 'wiki.example/w.php?action=edit&title=*')
-    """
-    path, _, query = key.partition("#")[0].partition("?")
-    host, _, path = path.partition("/")
-    *folders, last = NUMBER.sub("#", path).split("/")
-    parts = [host, *(one if FOLDER.fullmatch(one) else "*" for one in folders)]
-    if last:
-        parts.append(last if "#" in last or (query and FOLDER.fullmatch(last)) else "*")
-    pairs, keywords = [], 0
-    for name, equals, value in (pair.partition("=") for pair in query.split("&") if pair):
-        value = _value_pattern(value)
-        keywords += value[:1].isalpha()
-        is_kept = keywords <= MOST_KEYWORDS or not value[:1].isalpha()
-        pairs.append(NUMBER.sub("#", name) + equals + (value if is_kept else "**") if equals else _value_pattern(name))
-    return "/".join(parts) + ("?" + "&".join(pairs) if pairs else "")
-
-
-def _value_pattern(value: str) -> str:
-    """A value may be a route, such as product/view. What follows the first word of a long one is its arguments."""
-    words = [word if KEYWORD.fullmatch(word) else "*" for word in NUMBER.sub("#", value).split("/")]
-    if len(words) > 1 and not words[0]:  # an address, or a route that begins with a slash
-        return "/**" if len(words) > 3 else "/".join(words)
-    return "/".join(words) if len(words) <= 2 else "**" if words[0] == "*" else f"{words[0]}/**"
+    return split_key(key)[0].partition("/")[0].partition("#")[0] + address_pattern(key)
 
 
 def outline_of(pattern: str) -> str:
