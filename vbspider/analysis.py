@@ -43,6 +43,7 @@ class Analysis:
     region: Region
     counts: dict[str, int]  # blocks in the tree, and what each block rule took out
     links: list[Link] = field(repr=False)  # absolute, without fragments or repeats; only when asked for
+    unloaded: tuple[str, ...] = ()  # the addresses that the page failed to load, where that may have changed the item
 
 
 @dataclass

@@ -1,9 +1,11 @@
 """A page is read as a reader at a desktop sees it, on any machine and after any other page."""
 
 import json
+import re
 
 import pytest
 from conftest import FETCHED_AT
+from projects import ENVIRONMENT, by_path, run_spider
 from stories import story
 
 from vbspider.analysis import Options, analyse
@@ -14,6 +16,7 @@ WORDS = "The lights will cost forty million pounds"
 FADE = "@keyframes up {to {opacity: 1}} @keyframes blink {from {opacity: 0}}"
 LAYERS = "@layer a, b; @import url(data:text/css,.x%7Bdisplay:none%7D) layer(b); @layer a {.x {display: block}}"
 SENTENCE = f"<p class=x>{WORDS}, the harbour master said on Monday, and the work is to begin after the winter.</p>"
+SAYING = SENTENCE + "<script>var say = (text) => document.querySelector('.x').append(` [${text}]`)</script>"
 
 
 def with_part(part, css=""):
@@ -60,3 +63,38 @@ def test_the_language_of_a_page_does_not_choose_a_font_that_the_tab_would_keep(r
         ]
 
     assert boxes("en") == boxes("zh-CN") == boxes("ja")
+
+
+def text_after(run, tmp_path, site, mode="scripted", **settings):
+    """What each page's script has written into its story, read in order in one tab."""
+    requests = [{"url": site.url + path, "meta": {"vb_render": mode}} for path in site.pages if "." not in path]
+    items = by_path(run_spider(run, tmp_path, requests, CONCURRENT_REQUESTS=1, **settings))
+    return {path: re.findall(r"\[(.*)\]", item["content"]) for path, item in items.items()}
+
+
+@pytest.mark.parametrize("mode", ["scripted", "playwright"])
+def test_scripts_meet_the_same_browser_on_any_machine_and_after_any_page(serve, run, tmp_path, monkeypatch, mode):
+    monkeypatch.setitem(ENVIRONMENT, "TZ", "Asia/Shanghai")
+    code = """indexedDB.databases().then((stored) => {
+        say([localStorage.length, sessionStorage.length, stored.length, new Date(0).getHours(),
+            matchMedia('(hover: hover)').matches]);
+        indexedDB.open('prices'); setTimeout(() => {}, 300);
+        addEventListener('pagehide', () => localStorage.a = sessionStorage.a = 1) })"""
+    site = serve(dict.fromkeys(("/a", "/b", "/c"), with_part(f"{SAYING}<script>{code}</script>")))
+    assert text_after(run, tmp_path, site, mode) == {path: ["0,0,0,0,true"] for path in site.pages}
+
+
+def test_a_script_is_decoded_as_html_says(serve, run, tmp_path):
+    ways = {
+        "page": ("gbk", "", "gbk"),
+        "attribute": ("gbk", "charset=big5", "big5"),
+        "module": ("gbk", "type=module", "utf-8"),
+        "mark": ("gbk", "charset=gbk", "utf-8-sig"),
+        "japanese": ("shift_jis", "", "shift_jis"),
+    }
+    site = serve()
+    for name, (charset, attributes, encoding) in ways.items():
+        html = with_part(f"{SAYING}<script {attributes} src=/{name}.js></script>").replace("utf-8", charset)
+        site.answer(f"/{name}", html.encode(charset, "replace"), **{"Content-Type": f"text/html; charset={charset}"})
+        site.answer(f"/{name}.js", "say('日本')".encode(encoding))
+    assert text_after(run, tmp_path, site) == {f"/{name}": ["日本"] for name in ways}

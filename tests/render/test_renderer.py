@@ -176,13 +176,16 @@ def test_the_sheet_cache_fetches_once_within_its_budget_and_only_from_the_web():
         fetched.append(url[-1])
         await asyncio.sleep(0)
         if url.endswith("x"):
-            raise OSError
+            raise OSError("no route")
         return Download(url, b"p{}" * 1000, "text/css")
 
     async def main():
         cache = SheetCache(budget=8000)
         assert all(await asyncio.gather(*(cache.download(f"{URL}/{name}", fetch) for name in "aabb")))
-        for name in "xxacab":
+        for _ in range(2):
+            with pytest.raises(OSError, match="no route"):
+                await cache.download(f"{URL}/x", fetch)
+        for name in "acab":
             await cache.download(f"{URL}/{name}", fetch)
         assert await cache.download("file:///site.css", fetch) is None
 

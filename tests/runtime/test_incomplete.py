@@ -2,8 +2,10 @@
 
 import json
 
+from catalogue import GOODS, grid, tile
 from conftest import CHECKOUT, Reply
 from projects import by_path, run_spider, stat
+from site_pages import frame
 from stories import story
 
 from vbspider.scrapy_ext.snapshots import load
@@ -18,6 +20,10 @@ const get = (url) => fetch(url).then((answer) => answer.json()); %s</script>"""
 SET_PRICE = ".then((data) => set('.price', data.offers[0].amount))"
 SET_COUNT = ".then((data) => set('#count', data.count))"
 NO_OFFER, AS_SHOWN = (None, None, "failed_request"), ("99.00", "InStock", None)
+LIVE, LACKS_FILE = ("27.00", "InStock", None), ("99.00", "InStock", "failed_file")
+WORKER = "onmessage = ({data}) => fetch(data).then((one) => one.json()).then((data) => postMessage(data))"
+IN_WORKER = """const worker = new Worker('/worker.js'); worker.postMessage('%s');
+    worker.onmessage = ({data}) => data.offers && set('.price', data.offers[0].amount)"""
 SHOPS = {
     "busy": (f"get('/503'){SET_PRICE}", NO_OFFER),
     "missing": (f"get('/404'){SET_PRICE}", NO_OFFER),
@@ -37,7 +43,21 @@ SHOPS = {
     "no_basket": (f"get('/404'){SET_COUNT}; fetch('/503'); fetch('//www.google-analytics.com/collect')", AS_SHOWN),
     "fragments": ("get('/503').then((data) => Object.values(data.parts).map((part) => set('#count', part)))", AS_SHOWN),
     "badge": ("get('/503').then((data) => (document.querySelector('header').dataset.count = data.count))", AS_SHOWN),
-    "both": (f"get('/503'){SET_COUNT}; get('/offer'){SET_PRICE}", ("27.00", "InStock", None)),
+    "by_id": ("get('/503').then((data) => document.getElementById('p' + data.id)?.append(data.amount))", NO_OFFER),
+    "preloaded": (
+        f"document.write('<link rel=preload as=fetch crossorigin href=/live>'); get('/live'){SET_PRICE}",
+        LIVE,
+    ),
+    "worker": (IN_WORKER % "/live", LIVE),
+    "busy_worker": (IN_WORKER % "/503", NO_OFFER),
+    "module": (f"import('/live', {{with: {{type: 'json'}}}}).then((one) => one.default){SET_PRICE}", LIVE),
+    "busy_module": (f"import('/503', {{with: {{type: 'json'}}}}).then((one) => one.default){SET_PRICE}", NO_OFFER),
+    "picture": ("Object.assign(new Image, {src: '/a.jpg'}).onload = () => set('.price', '£27.00')", LIVE),
+    "shown_picture": ("document.images[0].addEventListener('load', () => set('.price', '£27.00'))", LIVE),
+    "sheet": ("document.write('<link rel=stylesheet href=/503?css>')", LACKS_FILE),
+    "forbidden": ("document.write('<script src=/private/app.js><\\/script>')", LACKS_FILE),
+    "no_files": ("document.write('<link rel=stylesheet href=/404><script src=/404><\\/script>')", AS_SHOWN),
+    "both": (f"get('/503'){SET_COUNT}; get('/offer'){SET_PRICE}", LIVE),
 }
 LATER = "The harbour master added later that the lights on the breakwater would be replaced at the same time, too."
 ON_SCROLL = """<script>let next = 1, busy = false; addEventListener('scroll', async () => {
@@ -83,9 +103,38 @@ def test_a_failed_request_costs_only_what_it_would_have_set(serve, run, tmp_path
     requests = [{"url": site.url + path, "meta": {"type": "product"}} for path in site.pages]
     offer = json.dumps({"offers": [{"amount": "£27.00"}]})
     site.pages |= {"/503": Reply(status=503), "/html": "<!doctype html><p>Back soon", "/offer": offer}
-    outcome = read_thrice(run, tmp_path, site, requests)
+    site.pages |= {"/worker.js": WORKER, "/live": Reply(offer, 200, {"Content-Type": "application/json"})}
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /private/"
+    outcome = read_thrice(run, tmp_path, site, requests, ROBOTSTXT_OBEY=True)
     assert facts(by_path(outcome)) == {f"/{name}": expected for name, (_, expected) in SHOPS.items()}
     assert site.paths.count("/offer") == 1
+
+
+def test_a_page_without_scripts_says_that_its_stylesheet_failed(serve, run, tmp_path):
+    sheets = {"/busy": "/503", "/busy_too": "/503", "/missing": "/404"}
+    site = serve({path: story("Alby", head=f"<link rel=stylesheet href={sheet}>") for path, sheet in sheets.items()})
+    site.answer("/503", status=503)
+    items = by_path(read_thrice(run, tmp_path, site, [site.url + path for path in sheets], CONCURRENT_REQUESTS=1))
+    assert [items[path]["incomplete"] for path in sheets] == ["failed_file", "failed_file", None]
+
+
+def test_a_listing_loses_its_prices_by_the_same_rule(serve, run, tmp_path):
+    tiles = grid(tile(f"Cast iron {name}", "£99.00") for name in GOODS[:4])
+    fill = "document.querySelectorAll('.amount').forEach((one) => one.textContent = data.amount)"
+    scripts = {
+        "/data": f"<script>fetch('/503').then((one) => one.json()).then((data) => {fill})</script>",
+        "/script": "<script src=/503></script>",
+        "/basket": "<script>fetch('/503').then((one) => one.json()).then((data) => document.title = data.n)</script>",
+    }
+    site = serve({path: frame("Kitchen", f"<h1>Kitchen</h1>{tiles}") + script for path, script in scripts.items()})
+    site.answer("/503", status=503)
+    requests = [{"url": site.url + path, "meta": {"type": "listing"}} for path in scripts]
+    items = by_path(run_spider(run, tmp_path, requests))
+    assert {path: ([one["price"] for one in item["entries"]], item["incomplete"]) for path, item in items.items()} == {
+        "/data": ([None] * 4, "failed_request"),
+        "/script": ([None] * 4, "failed_request"),
+        "/basket": (["99.00"] * 4, None),
+    }
 
 
 def test_a_growing_page_is_whole_or_says_why_not(serve, run, tmp_path):

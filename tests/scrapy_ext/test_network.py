@@ -14,6 +14,7 @@ from stories import CSS, headline, story
 
 from vbspider.errors import PageError
 from vbspider.fetch.guard import AddressGuard
+from vbspider.fetch.network import Refused
 from vbspider.runtime.web import Web
 
 
@@ -257,11 +258,13 @@ def test_the_guard_holds_outside_a_crawl(serve, proxy, monkeypatch):
             with pytest.raises(PageError, match="may not lead to"):
                 await web.page("http://outside.example/hop", "auto")
             network = web.network("http://outside.example/")
-            sheets = [await network.get(f"http://outside.example/{path}") for path in ("a.css", "hop")]
-            return [bool(sheet) for sheet in sheets], web.shared.counts
+            sheet = await network.get("http://outside.example/a.css")
+            with pytest.raises(Refused):
+                await network.get("http://outside.example/hop")
+            return bool(sheet), web.shared.counts
         finally:
             await web.close()
 
     found, counts = asyncio.run(main())
-    assert (found, inside.connections) == ([True, False], 0)
+    assert (found, inside.connections) == (True, 0)
     assert counts >= Counter({"blocked/address": 1})

@@ -10,10 +10,10 @@ import pytest
 from conftest import CHECKOUT, Reply
 from newspaper import redis_server
 from scrapy import Request
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import HtmlResponse
 from stories import index, story
 
-from vbspider.scrapy_ext.politeness import retry_after
+from vbspider.fetch.pauses import retry_after
 from vbspider.scrapy_ext.refresh import LateRefreshMiddleware
 
 TOWNS = ["Alby", "Corran", "Denholm", "Esk"]
@@ -141,7 +141,7 @@ def test_a_cookie_makes_no_request_for_the_public_suffix_list(serve, run, tmp_pa
 )
 def test_retry_after_as_servers_write_it(value, seconds):
     headers = {"Retry-After": value, "Date": "Wed, 12 Mar 2025 10:00:00 GMT"}
-    assert retry_after(Response("https://site.example/", headers=headers)) == seconds
+    assert retry_after(429, list(headers.items())) == seconds
 
 
 @pytest.mark.parametrize(("seconds", "is_article", "followed"), [(0, True, True), (10, True, False), (10, False, True)])

@@ -15,6 +15,18 @@ CLOSING_TAG = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 # Servers send these as HTML too.
 NOT_MARKUP = re.compile(rb'\s*(?:%PDF-|\{\s*"|\[\s*[{"\d]|<\?xml[^>]*>\s*<(?:urlset|sitemapindex|rss|feed)\b)')
+# Python's codecs that browsers know by another name.
+WEB_NAMES = {
+    "big5hkscs": "big5",
+    "cp874": "windows-874",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
+    "euc_jp": "euc-jp",
+    "iso2022_jp": "iso-2022-jp",
+    "iso8859-16": "iso-8859-16",
+    "mac-cyrillic": "x-mac-cyrillic",
+    "mac-roman": "macintosh",
+}
 
 
 def decode_page(data: bytes, content_type: str | None = None, url: str | None = None) -> tuple[str, str]:
@@ -35,6 +47,18 @@ def decode(data: bytes, content_type: str | None = None, encoding: str | None = 
             raise InputError(f"{encoding!r} is not an encoding of web pages: try utf-8, gbk or windows-1252")
         return to_unicode(data, encoding).removeprefix("\ufeff")
     return decode_page(data, content_type, url)[1]
+
+
+def encode_page(html: str, encoding: str) -> tuple[str, bytes]:
+    """A page's text in the encoding that `decode_page` found, with the name that a browser knows it by.
+
+    >>> encode_page("価格", "cp932")
+    ('shift_jis', b'\\x89\\xbf\\x8ai')
+    """
+    if encoding.startswith(("utf", "x-user", "replacement")):
+        return "utf-8", html.encode(errors="replace")
+    codec = "gb18030" if encoding == "gbk" else encoding  # which is how browsers read GBK
+    return WEB_NAMES.get(encoding, encoding), html.encode(codec, "xmlcharrefreplace")
 
 
 def lacks_ending(html: str) -> bool:

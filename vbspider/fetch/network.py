@@ -12,6 +12,7 @@ from urllib.parse import urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from vbspider.fetch.loops import on_callers_loop
+from vbspider.fetch.pauses import Pauses, retry_after
 from vbspider.fetch.sheet_cache import PER_PAGE, Download, SheetCache
 from vbspider.fetch.styles import Sheet
 
@@ -24,6 +25,7 @@ Cookie = dict[str, Any]  # as the DevTools protocol has it: name, value, domain,
 
 REDIRECTS = (301, 302, 303, 307, 308)
 MAX_REDIRECTS = 10
+PERMANENT_STATUSES = (400, 401, 404, 405, 410)  # the statuses that a page's visitors get every day
 EVERYWHERE = ("user-agent", "accept-language")
 # Any other header of the page's request may be a credential, and goes to the page's own origin only.
 NOT_INHERITED = re.compile(
@@ -59,6 +61,14 @@ class Refused(ConnectionError):
     """The guard has closed this address to the page."""
 
 
+class Forbidden(Refused):
+    """By robots.txt, and so only to us: a visitor's browser loads it."""
+
+
+class BadStatus(ConnectionError):
+    """A stylesheet or script may well be there, but its server gave the status that is this error's argument."""
+
+
 @dataclass
 class SharedNetwork:
     """What the pages of a crawl or an Extractor have in common."""
@@ -66,6 +76,7 @@ class SharedNetwork:
     guard: AddressGuard
     counts: Counter[str]
     cache: SheetCache = field(default_factory=SheetCache)
+    pauses: Pauses = field(default_factory=Pauses)
 
 
 def origin(url: str) -> tuple[str, str | None, int]:
@@ -123,11 +134,18 @@ class Network(ABC):
     async def identity(self) -> Hashable:
         return self.jar, await self.shared.guard.page_range(self.url, self.proxy_for(self.url))
 
-    async def check(self, url: str) -> None:
-        """Raises Refused for an address that the guard closes to the page."""
+    async def check(self, url: str, kind: str) -> None:
+        """Raises Refused for an address that the guard closes to the page, and ConnectionError during a long pause."""
         if not await self.shared.guard.allows(self.url, url, self.proxy_for(url), unresolved=self.may_be_offline):
             self.shared.counts["blocked/address"] += 1
             raise Refused(url)
+        await self.shared.pauses.wait(url, kind)
+
+    def heed(self, resource: ResourceRequest, answer: ResourceResponse) -> float:
+        """Begin the pause that an answer asks for, if any. Gives its seconds."""
+        if seconds := retry_after(answer.status, answer.headers):
+            self.shared.pauses.begin(resource.url, resource.kind, seconds)
+        return seconds
 
     def headers_for(self, url: str, asked: Mapping[str, str]) -> dict[str, str]:
         """Those that the tab has `asked` to send, with those of the page's own request that may go to this address."""
@@ -138,8 +156,12 @@ class Network(ABC):
 
     async def fetch(self, resource: ResourceRequest) -> ResourceResponse:
         """One hop, guarded. Raises Refused, and whatever the client does."""
-        await self.check(resource.url)
-        return await self.send(replace(resource, headers=self.headers_for(resource.url, resource.headers)))
+        resource = replace(resource, headers=self.headers_for(resource.url, resource.headers))
+        for _ in range(2 if resource.method == "GET" else 1):  # once more after a pause
+            await self.check(resource.url, resource.kind)
+            if not self.heed(resource, answer := await self.send(resource)):
+                break
+        return answer
 
     @on_callers_loop
     async def fetch_in_turn(self, resource: ResourceRequest) -> ResourceResponse:
@@ -148,6 +170,7 @@ class Network(ABC):
             return await self.fetch(resource)
 
     async def get(self, url: str) -> Sheet | None:
+        """Raises as `asset` does."""
         download = await self.asset(url, "stylesheet")
         return Sheet.decode(download.url, download.body, download.content_type) if download else None
 
@@ -155,13 +178,13 @@ class Network(ABC):
     async def asset(self, url: str, kind: str) -> Download | None:
         """A stylesheet or script, downloaded once for all the site's pages.
 
-        None if there is no such thing. A script whose server does not answer raises, as `fetch` does.
+        None if there is no such thing. Raises BadStatus, and as `fetch` does.
         """
         return await self.shared.cache.download(
             url,
             lambda url: self._follow(url, kind),
             self._scope(kind),
-            keep_faults=kind == "stylesheet",
+            keep_faults=kind == "stylesheet",  # or each page would wait for a dead host again
             share=self.share(url),
         )
 
@@ -180,8 +203,8 @@ class Network(ABC):
                     outcome = "downloaded"
                     fleeting = kind == "script" and "no-store" in answer.header("cache-control")
                     return Download(url, answer.body, answer.header("content-type"), fleeting)
-                if answer.status == 429 or answer.status >= 500:
-                    raise ConnectionError(f"the server answered {answer.status}")
+                if answer.status >= 400 and answer.status not in PERMANENT_STATUSES:
+                    raise BadStatus(answer.status)
                 if answer.status not in REDIRECTS:
                     break
                 url = urljoin(url, answer.header("location"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+from copy import copy
 from time import monotonic
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -25,13 +26,18 @@ class Download(NamedTuple):
     fleeting: bool = False  # its server forbids keeping it
 
 
+class _Failure(NamedTuple):
+    time: float
+    fault: Exception | None  # None if there is no such file
+
+
 Fetch = Callable[[str], Awaitable[Download | None]]
 
 
 class SheetCache:
     def __init__(self, budget: int = BUDGET) -> None:
         self._room = budget
-        self._kept: OrderedDict[str, Download | float] = OrderedDict()  # a float is the time of a failure
+        self._kept: OrderedDict[str, Download | _Failure] = OrderedDict()
         self._running: dict[str, asyncio.Task[Download | None]] = {}
         self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
@@ -44,8 +50,8 @@ class SheetCache:
         keep_faults: bool = True,
         share: asyncio.Semaphore | None = None,
     ) -> Download | None:
-        """`fetch` gives None for what is not there, and raises at a fault that may pass. Without `keep_faults`,
-        that is raised again here.
+        """`fetch` gives None for what is not there, and raises at any other fault, which is raised again here: with
+        `keep_faults`, to later pages too.
 
         A new download waits for its page's `share`, and so never starts if the page gives up before then.
         """
@@ -56,7 +62,9 @@ class SheetCache:
         if isinstance(kept, Download):
             self._kept.move_to_end(key)
             return kept
-        if kept is not None and monotonic() - kept < RETRY_SECONDS:
+        if kept and monotonic() - kept.time < RETRY_SECONDS:
+            if kept.fault:
+                raise copy(kept.fault)
             return None
         if key not in self._running:
             if share:
@@ -78,19 +86,20 @@ class SheetCache:
         try:
             async with self.turn(url):
                 download = await fetch(url)
-        except Exception:  # whatever went wrong, the page is laid out without it
-            if not keep_faults:
-                raise
-            download = None
+        except Exception as fault:
+            if keep_faults:  # a copy, since the traceback holds the page
+                bare = copy(fault) if isinstance(fault, ConnectionError) else ConnectionError(str(fault))
+                self._keep(key, _Failure(monotonic(), bare))
+            raise
         finally:
             del self._running[key]
         if download and download.content_type.lower().startswith("text/html") and download.body.lstrip()[:1] == b"<":
             download = None  # an error page under status 200
         if not (download and download.fleeting):
-            self._keep(key, download or monotonic())
+            self._keep(key, download or _Failure(monotonic(), None))
         return download
 
-    def _keep(self, url: str, entry: Download | float) -> None:
+    def _keep(self, url: str, entry: Download | _Failure) -> None:
         if url in self._kept:
             self._room += _size(url, self._kept.pop(url))
         self._kept[url] = entry
@@ -99,5 +108,5 @@ class SheetCache:
             self._room += _size(*self._kept.popitem(last=False))
 
 
-def _size(url: str, entry: Download | float) -> int:
+def _size(url: str, entry: Download | _Failure) -> int:
     return ENTRY_BYTES + len(url) + (len(entry.body) if isinstance(entry, Download) else 0)

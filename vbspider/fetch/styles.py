@@ -30,7 +30,7 @@ class Styles(Protocol):
     scope: str
 
     async def get(self, url: str) -> Sheet | None:
-        """The sheet, or None if it cannot be had: the page is then laid out without it."""
+        """The sheet, or None if there is none. The page is laid out without it then, and if this raises."""
 
 
 class NoStyles:

@@ -115,7 +115,7 @@ class ChangePipeline(StatefulComponent):
     def _compare(self, page: Page, analysis: Analysis) -> None:
         state, item = self.state, analysis.item
         known = state.get(item.url)
-        comparison, record = Comparison(item, known), self._record(page, item, known)
+        comparison, record = Comparison(item, known, analysis.unloaded), self._record(page, item, known)
         if known and known.status in ("item", "gone"):
             renamed = known.status == "gone" or comparison.differs_in(NAMES)
             if removals_of(self.crawler).leads_away(known, record.target, renamed=renamed):
@@ -176,10 +176,8 @@ class ChangePipeline(StatefulComponent):
         lesser = comparison.has_lost_something(record.parts)
         if entries:  # a notice has lines too, which pass for entries where a listing was asked for
             is_notice = analysis.detected != "listing" and entries.knows_none and comparison.differs_in(NAMES)
-            another_page, lesser = (
-                is_notice,
-                lesser or is_notice or entries.has_lost_prices or comparison.has_newly_failed,
-            )
+            another_page = is_notice
+            lesser |= is_notice or entries.has_lost_prices or (comparison.has_newly_failed and entries.differ)
         if (another_page and lesser) or ((another_page or lesser) and known.doubts < MAX_DOUBTS):
             self.state.put(replace(known, doubts=known.doubts + 1))
             self.crawler.stats.inc_value("vb/dropped/incomplete")

@@ -8,9 +8,11 @@ from decimal import Decimal
 from difflib import get_close_matches
 
 from vbspider.errors import InputError
-from vbspider.incremental.digest import EMPTY, Digests, field_digests, is_fact
+from vbspider.incremental.digest import EMPTY, Digests, field_digests, is_fact, short_hash
 from vbspider.incremental.format1 import whole_digests
 from vbspider.incremental.records import PageRecord
+from vbspider.render.scripts import without_version
+from vbspider.runtime.incomplete import FAILED_FILE
 from vbspider.schema.items import Item
 from vbspider.schema.own import BUILT_IN, Schema
 from vbspider.schema.page_types import FIELDS, usual_value
@@ -38,10 +40,14 @@ class Difference:
 
 
 class Comparison:
-    """An item beside the record of its page."""
+    """An item beside the record of its page. `unloaded` is the addresses that the page failed to load."""
 
-    def __init__(self, item: Item, known: PageRecord | None) -> None:
+    def __init__(self, item: Item, known: PageRecord | None, unloaded: Iterable[str] = ()) -> None:
         self.item, self._known = item, known
+        self._unloaded = {short_hash(without_version(url), 4) for url in unloaded}
+        self._lacks_more = not self._unloaded.issubset((known and known.unloaded) or ())
+        # A page that lacks the same files as last time is read as it was then, so its differences are real.
+        self._gap = None if item.incomplete == FAILED_FILE and not (known and self._lacks_more) else item.incomplete
         self.digests = field_digests(item)
         self._seen: Digests = (known and known.fields) or {}
         self._exported = self._seen | ((known and known.exported) or {})
@@ -54,7 +60,7 @@ class Comparison:
     @property
     def has_newly_failed(self) -> bool:
         """Whether a fault that the last run did not meet has cost the page a part."""
-        return self.item.incomplete not in (None, *LIMITS, self._known and self._known.incomplete)
+        return self._lacks_more or self._gap not in (None, *LIMITS, self._known and self._known.incomplete)
 
     def has_lost_something(self, parts: int) -> bool:
         """Whether less was read than last time, in the way of a fault and not of an edit."""
@@ -64,7 +70,7 @@ class Comparison:
         lost = {name for name, digest in seen.items() if digest and self.digests.get(name, EMPTY) == EMPTY}
         if item.next_url and parts < known.parts:
             return True
-        if item.incomplete:
+        if self._gap:
             shorter = self.size < known.size and is_fact(item, "content")
             newly_failed = self.has_newly_failed and self.difference(frozenset()).changed
             return shorter or newly_failed or any(is_fact(item, name) for name in lost & self.digests.keys())
@@ -86,7 +92,7 @@ class Comparison:
             differing.remove("image")  # a carousel shows any of its pictures first
         # What moved while it was not watched has been seen already, so watching it changes nothing.
         moved = [name for name in differing if (name in watched or not watched) and self._differs(name, self._seen)]
-        changed = any(self.digests[name] or not item.incomplete for name in moved)  # what was withheld is not known
+        changed = any(self.digests[name] or not self._gap for name in moved)  # what was withheld is not known
         if item.incomplete in LIMITS and not known.incomplete:  # what lies past the limit may have changed
             return Difference(True, [*differing, "incomplete"])
         return Difference(changed or known.pending is not None, differing)
@@ -96,11 +102,11 @@ class Comparison:
         item, known = self.item, self._known
         price = usual_value(item, "price")
         record.fields, record.price = self.digests, None if price is None else f"{price:f}"
-        record.size, record.incomplete = self.size, item.incomplete
+        record.size, record.incomplete, record.unloaded = self.size, self._gap, sorted(self._unloaded) or None
         if not exported:
             moved = {name: digest for name, digest in self._exported.items() if self._differs(name, self._exported)}
             record.exported = moved or None
-        if known and known.status == "item" and (not exported or (price is None and item.incomplete)):
+        if known and known.status == "item" and (not exported or (price is None and self._gap)):
             record.price = known.price
 
     def _differs(self, name: str, earlier: Digests) -> bool:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from vbspider.fetch.addresses import address_key, parameters, untracked, without_password
 from vbspider.incremental.records import PageRecord
+from vbspider.runtime.incomplete import FAILED_REQUEST
 from vbspider.schema.types.listing import Entry, ListingItem
 
 if TYPE_CHECKING:
@@ -135,6 +136,12 @@ class EntryComparison:
         had_prices = sum(bool(one and one[0].get("price")) for one in shown) > 1
         return had_prices and all(entry.price is None for entry in self._item.entries)
 
+    @property
+    def differ(self) -> bool:
+        """Whether any entry is new, or is not as it was last given out."""
+        records = ((entry, self._records[record_key(self._site, entry)]) for entry in self._item.entries)
+        return any(not known or _differing(_values(one), EntryHistory.of(known).values) for one, known in records)
+
     def mark(self, *, adopt: bool) -> bool:
         """Set each entry's `change`, and note that it was seen. Gives whether any is new or changed.
 
@@ -157,6 +164,8 @@ class EntryComparison:
         state, values = self._state, _values(entry)
         record = PageRecord(self._item.url, shelf_of(self._site), "entry", checked=time())
         history = EntryHistory.of(known) if known else EntryHistory(None, values, is_stored=adopt)
+        if entry.price is None and self._item.incomplete == FAILED_REQUEST:  # what was withheld is not known
+            values |= {name: history.values.get(name) for name in ("price", "regular_price", "currency")}
         is_first = not known or known.checked < state.started  # of its sightings in this run
         unsure = known.pending if known and is_first else None  # a run died with its change on the way
         moved = self._moved(history, values, is_first)

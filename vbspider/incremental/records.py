@@ -52,6 +52,7 @@ class PageRecord:
     exported: dict[str, str] | None = None  # the digests at the last export, of the fields that have moved since
     size: int = 0  # of its text, or its number of posts
     incomplete: str | None = None
+    unloaded: list[str] | None = None  # digests of the addresses that it failed to load
     lastmod: float | None = None  # the latest date from a sitemap or feed that was acted on
     doubts: int = 0  # runs in a row in which less was read than before
     missing: int = 0  # runs in a row in which the page was not there

@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from time import time
 from typing import Any
 
 import orjson
 
-from vbspider.fetch.network import ResourceRequest, ResourceResponse
+from vbspider.fetch.network import PERMANENT_STATUSES, BadStatus, Forbidden, Refused, ResourceRequest, ResourceResponse
+from vbspider.fetch.styles import Sheet, Styles
 
 STAND_IN = ResourceResponse(200, [("Content-Type", "application/json")], b'{"vb-stand-in":1}')  # activity.js knows it
-PERMANENT_STATUSES = (400, 401, 404, 405, 410)  # the statuses that a page's visitors get every day
 LANDMARKS = 8
 LANDMARK_CHARACTERS = 24
 
 
 @dataclass(eq=False)
 class DataRequest:
-    """A request for data, or for a frame or script that may bring some."""
+    """A request for data, or for a frame, script or stylesheet."""
 
     resource: ResourceRequest
     answer: ResourceResponse | None = field(default=None, repr=False)  # None if there was none, or none in time
     refused: bool = False  # by robots.txt or the address guard
+    forbidden: bool = False  # by robots.txt
     used: bool = False  # a script looked at the answer, as it does not at that of a beacon
     unreadable: bool = False  # it was not the JSON that the script took it for
 
@@ -43,6 +44,34 @@ class DataRequest:
     @property
     def key(self) -> str:
         return request_key(self.resource)
+
+
+@contextmanager
+def noted(requests: list[DataRequest], resource: ResourceRequest, *, used: bool = True) -> Iterator[DataRequest]:
+    """Adds a request, which counts as failed until it is given its answer."""
+    requests.append(request := DataRequest(resource, used=used))
+    try:
+        yield request
+    except Refused as error:
+        request.refused, request.forbidden = True, isinstance(error, Forbidden)
+        raise
+    except BadStatus as error:
+        request.answer = ResourceResponse(error.args[0], [])
+        raise
+
+
+class NotedStyles:
+    """A source of stylesheets that notes those which it has failed to give, or to give in time."""
+
+    def __init__(self, styles: Styles) -> None:
+        self._styles, self.scope = styles, styles.scope
+        self.failed: list[DataRequest] = []
+
+    async def get(self, url: str) -> Sheet | None:
+        with noted(self.failed, ResourceRequest(url, "stylesheet")) as request:
+            sheet = await self._styles.get(url)
+        self.failed.remove(request)
+        return sheet
 
 
 def request_key(resource: ResourceRequest) -> str:
@@ -69,7 +98,7 @@ class Activity:
     absent: Sequence[str] = ()  # the selectors that matched nothing
     overwritten: frozenset[str] = frozenset()  # short texts that scripts replaced
     acted_on_stand_in: bool = False  # they changed the page, or tried to, after they had been given a stand-in
-    consulted_stand_in: bool = False  # they took a field from one
+    consulted_stand_in: bool = False  # they took a field from one, or may have done so unseen, in a worker or module
 
     @classmethod
     def of(cls, reach: dict[str, Any], requests: Sequence[DataRequest], growth: Growth | None) -> Activity:
@@ -77,8 +106,9 @@ class Activity:
         with suppress(ValueError, TypeError):
             absent, read, unreadable, overwritten, wrote, consulted = orjson.loads(reach["noted"])
             read, unreadable = set(read), set(unreadable)
+            consulted |= any(request.answer is STAND_IN for request in requests)
             for request in requests:
-                request.used |= request.resource.url in read
+                request.used |= request.resource.url in read or consulted
                 request.unreadable = request.resource.url in unreadable
             replaced = frozenset(map(str, overwritten))
             names, selectors = reach["names"], list(map(str, absent))

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Protocol
 
 from vbspider.blocks.snapshot import Snapshot
+from vbspider.fetch.decoding import encode_page
 from vbspider.fetch.network import ResourceResponse
 from vbspider.fetch.styles import Styles
 from vbspider.render.activity import Activity
@@ -46,7 +47,7 @@ class Document:
     url: str
     html: str = field(repr=False)
     headers: list[tuple[str, str]] = field(default_factory=list, repr=False)
-    encoding: str = "utf-8"  # as it was sent, and so that of its scripts
+    encoding: str = "utf-8"  # as it was sent
 
     def __post_init__(self) -> None:
         if len(self.html) <= MAX_HTML_CHARACTERS:  # or it is about to be refused
@@ -54,9 +55,9 @@ class Document:
 
     def answer(self) -> ResourceResponse:
         policies = [(name, value) for name, value in self.headers if name.lower() == "content-security-policy"]
-        return ResourceResponse(
-            200, [*policies, ("Content-Type", "text/html; charset=utf-8")], self.html.encode(errors="replace")
-        )
+        # In its own encoding, from which the browser derives that of its scripts and stylesheets.
+        charset, body = encode_page(self.html, self.encoding)
+        return ResourceResponse(200, [*policies, ("Content-Type", f"text/html; charset={charset}")], body)
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ class Rendering:
     html: str = field(
         default="", repr=False
     )  # of the same moment, only where a worker will lay it out or select from it
-    activity: Activity | None = field(default=None, repr=False)  # of its scripts, until the next two are settled
+    activity: Activity | None = field(default=None, repr=False)  # of its scripts, until the next three are settled
     incomplete: str | None = None  # why a part of the page is missing
     withheld: tuple[str, ...] = ()  # the fields that it shows only a placeholder for
+    unloaded: tuple[str, ...] = ()  # the addresses whose failure is the reason for `incomplete`
     final: bool = False  # it was stored after the choice of path

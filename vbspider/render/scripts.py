@@ -48,8 +48,12 @@ class Scripts(NamedTuple):
     def signature(self) -> int:
         """The same for pages of one template, whatever data their scripts hold."""
         calls = {call for code in self.inline for call in CALL.findall(code, 0, SAMPLED)}
-        files = {VERSION.sub("", url.partition("?")[0]) for url in self.linked}
-        return hash((frozenset(calls), frozenset(files), bool(self.frames)))
+        return hash((frozenset(calls), frozenset(map(without_version, self.linked)), bool(self.frames)))
+
+
+def without_version(url: str) -> str:
+    """A file's address as it stays from one release of its site to the next."""
+    return VERSION.sub("", url.partition("?")[0])
 
 
 @cache

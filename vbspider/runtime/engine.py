@@ -18,7 +18,7 @@ from vbspider.errors import InputError, PageError
 from vbspider.fetch.loops import BrowserLoop
 from vbspider.fetch.network import Network
 from vbspider.fetch.styles import Styles
-from vbspider.render.activity import landmarks
+from vbspider.render.activity import Activity, NotedStyles, landmarks
 from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.render.chromium.scripted import Run, ScriptedRenderer
 from vbspider.render.chromium.settling import Waiting
@@ -26,7 +26,7 @@ from vbspider.render.chromium.static import SHEET_SHARE, StaticRenderer
 from vbspider.render.renderer import DEADLINE, Document, Renderer, Rendering
 from vbspider.runtime.auto_render import AnalysedPage, PathChooser
 from vbspider.runtime.fast import browser_reason
-from vbspider.runtime.incomplete import mark
+from vbspider.runtime.incomplete import FAILED_FILE, mark
 from vbspider.runtime.jobs import Job
 from vbspider.runtime.modes import MARKUP_FIRST
 from vbspider.runtime.overrides import Override
@@ -178,10 +178,11 @@ class Engine:
             )
         if result.rendering.activity:
             result = await complete(result, scripted)
-        if page.incomplete and not result.rendering.incomplete:
+        if page.incomplete and result.rendering.incomplete in (None, FAILED_FILE):
             result = result._replace(rendering=replace(result.rendering, incomplete=page.incomplete))
         rendering = result.rendering
         mark(result.analysis.item, rendering.incomplete, rendering.withheld)
+        result.analysis.unloaded = rendering.unloaded
         self._counts[f"path/{rendering.path}"] += 1
         if rendering.incomplete:
             self._counts[f"incomplete/{rendering.incomplete}"] += 1
@@ -215,9 +216,10 @@ class Engine:
         document = page.document
         if page.is_product and _chooses(page) and await self._chooser.runs_product(document, page.network):
             return await self._run_scripts(page, Run())
-        snapshot = await self.render(document.html, document.url, page.network, page.fetched_at, page.override.ignore)
+        styles = NotedStyles(page.network)
+        snapshot = await self.render(document.html, document.url, styles, page.fetched_at, page.override.ignore)
         self._counts["rendered/static"] += 1
-        return Rendering(snapshot, "static", document.html if page.override.fields else "")
+        return Rendering(snapshot, "static", document.html if page.override.fields else "", Activity(styles.failed))
 
     async def _run_scripts(self, page: LivePage, run: Run) -> Rendering:
         self.workers.expect(1)

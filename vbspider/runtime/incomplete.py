@@ -1,32 +1,44 @@
-"""Whether a page whose scripts ran was read whole, and what its item must then leave out."""
+"""Whether a page was read whole, and what its item must then leave out."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vbspider.render.activity import Activity, DataRequest, squeezed
 from vbspider.render.scripts import is_own
 from vbspider.schema.items import Item
 from vbspider.schema.page_types import usual_value
+from vbspider.schema.types.listing import Entry, ListingItem
 from vbspider.schema.types.product import ProductItem
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
 
 FAILED_REQUEST = "failed_request"
+FAILED_FILE = "failed_file"  # a stylesheet or script is lacking, and nothing shows that the item needed it
 STOCK = ("availability", "stock_count")
 OFFER = ("price", "regular_price", "price_max", *STOCK)
 
 
-def mark(item: Item, reason: str | None, withheld: Iterable[str] = ()) -> None:
+def mark(item: Item, reason: str | None, withheld: Sequence[str] = ()) -> None:
     """Note why the item lacks a part, and empty the fields that show only what a script was meant to replace."""
-    item.incomplete = item.incomplete or reason
-    if isinstance(item, ProductItem):
-        for name in set(withheld).intersection(OFFER):
-            setattr(item, name, None)
+    item.incomplete = reason if withheld else item.incomplete or reason
+    priced = item.entries if isinstance(item, ListingItem) else list(offers(item).values())
+    for name in set(withheld).intersection(OFFER):
+        for offer in priced:
+            if hasattr(offer, name):
+                setattr(offer, name, None)
+        if isinstance(item, ProductItem):
             item.confidence.pop(name, None)
             item.raw.pop(name, None)
+
+
+def offers(item: Item) -> dict[str | None, ProductItem | Entry]:
+    """What has a price on the page: the product, or a listing's entries by address or name."""
+    if isinstance(item, ListingItem):
+        return {entry.url or entry.name: entry for entry in item.entries if entry.price is not None}
+    return {None: item} if isinstance(item, ProductItem) else {}
 
 
 def cut_reason(analysis: Analysis, activity: Activity) -> str | None:
@@ -39,21 +51,26 @@ def cut_reason(analysis: Analysis, activity: Activity) -> str | None:
 
 
 def failures(item: Item, activity: Activity) -> list[DataRequest]:
-    """The failed requests that may have cost the item something. Any may for a product, whose facts are few words."""
-    answered = {request.key for request in activity.requests if not request.failed}  # at a second try
-    failed = [one for one in activity.requests if one.failed and (one.used or not one.answer)]
-    failed = [one for one in failed if one.key not in answered]
-    if isinstance(item, ProductItem):
+    """The scripts and data whose failure may have cost the item something. Any may for an offer: it is few words."""
+    failed = [one for one in _failed(activity) if one.resource.kind != "stylesheet"]
+    if offers(item):
         return failed
-    return [
-        one for one in failed if one.resource.kind == "data" and one.may_pass and is_own(one.resource.url, item.url)
-    ]
+    return [one for one in failed if one.resource.kind != "document" and _is_own_fault(one, item)]
 
 
-def lacks_price_script(item: Item, failed: Sequence[DataRequest]) -> bool:
+def failed_files(activity: Activity) -> list[DataRequest]:
+    """The stylesheets and scripts that a visitor may have had, and we had not."""
+    return [one for one in _failed(activity) if one.resource.shared and (one.may_pass or one.forbidden)]
+
+
+def lacks_price_script(item: Item, activity: Activity) -> bool:
     """Nothing can stand in for a script, so its address has to tell whether it may be the one that sets the price."""
-    scripts = (request for request in failed if request.resource.kind == "script")
-    return any(_names_price(one) or (one.may_pass and is_own(one.resource.url, item.url)) for one in scripts)
+    scripts = (one for one in failed_files(activity) if one.resource.kind == "script")
+    # Some servers answer 403 for a file that they lack.
+    return any(
+        _names_price(one) or (_is_own_fault(one, item) and not (one.answer and one.answer.status == 403))
+        for one in scripts
+    )
 
 
 def doubtful_offer(failed: Sequence[DataRequest]) -> tuple[str, ...]:
@@ -68,16 +85,27 @@ def fed_fields(item: Item, activity: Activity, other: Item, other_activity: Acti
 
     replaced = other_activity.overwritten - activity.overwritten
 
+    fed = offers(other)
+
     def is_fed(name: str) -> bool:
         shown = squeezed(item.raw.get(name, ""))
-        return getattr(item, name) != getattr(other, name) or bool(
-            shown and any(shown in squeezed(text) for text in replaced)
+        return bool(shown and any(shown in squeezed(text) for text in replaced)) or any(
+            getattr(offer, name, None) != getattr(fed.get(key), name, None) for key, offer in offers(item).items()
         )
 
     if is_fed("price"):
         return OFFER  # a placeholder's stock is no more real than its price
     feeds_stock = any(map(is_fed, STOCK)) or any(map(read_availability, replaced))
     return tuple(name for name in OFFER if (feeds_stock if name in STOCK else is_fed(name)))
+
+
+def _failed(activity: Activity) -> list[DataRequest]:
+    answered = {request.key for request in activity.requests if not request.failed}  # at a second try
+    return [one for one in activity.requests if one.failed and (one.used or not one.answer) and one.key not in answered]
+
+
+def _is_own_fault(request: DataRequest, item: Item) -> bool:
+    return request.may_pass and is_own(request.resource.url, item.url)
 
 
 def _names_price(request: DataRequest) -> bool:

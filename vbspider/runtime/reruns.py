@@ -11,13 +11,16 @@ from vbspider.render.activity import DataRequest, landmarks
 from vbspider.render.chromium.scripted import Run
 from vbspider.runtime.auto_render import AnalysedPage, shown
 from vbspider.runtime.incomplete import (
+    FAILED_FILE,
     FAILED_REQUEST,
     OFFER,
     cut_reason,
     doubtful_offer,
+    failed_files,
     failures,
     fed_fields,
     lacks_price_script,
+    offers,
 )
 from vbspider.schema.page_types import INDEX_TYPES
 from vbspider.schema.types.product import ProductItem
@@ -31,15 +34,26 @@ async def complete(page: AnalysedPage, rerun: Rerun) -> AnalysedPage:
     if run.to_the_end:
         page = await _attempt(rerun, run) or page
     item, activity = page.analysis.item, page.activity
-    reason = cut_reason(page.analysis, activity)
+    reason = page.rendering.incomplete or cut_reason(page.analysis, activity)
     withheld: tuple[str, ...] = ()
-    if not page.analysis.rejection and (failed := failures(item, activity)):
+    unloaded = failed_files(activity)
+    if not page.analysis.rejection:
+        failed = [one for one in failures(item, activity) if one.resource.kind == "data"]
         run = replace(run, landmarks=landmarks(item.content), earlier=activity.requests)
-        if isinstance(item, ProductItem):
-            withheld = await _placeholders(page, failed, rerun, run)
-        if withheld or (not isinstance(item, ProductItem) and await _lacks_text(rerun, run)):
-            reason = FAILED_REQUEST
-    return page._replace(rendering=replace(page.rendering, activity=None, incomplete=reason, withheld=withheld))
+        other = await _attempt(rerun, run) if failed else None
+        withheld = _placeholders(page, failed, other) if offers(item) else ()
+        if withheld or _lacks_text(page, failed, other):
+            reason, unloaded = FAILED_REQUEST, unloaded + failed
+        elif other and _is_undecided(page, other):
+            unloaded += [one for one in failed if one.forbidden]
+    rendering = replace(
+        page.rendering,
+        activity=None,
+        incomplete=reason or (FAILED_FILE if unloaded else None),
+        withheld=withheld,
+        unloaded=tuple(one.resource.url for one in unloaded),
+    )
+    return page._replace(rendering=rendering)
 
 
 def _is_worth_scrolling(page: AnalysedPage) -> bool:
@@ -59,26 +73,31 @@ async def _attempt(rerun: Rerun, run: Run) -> AnalysedPage | None:
     return None
 
 
-async def _placeholders(page: AnalysedPage, failed: list[DataRequest], rerun: Rerun, run: Run) -> tuple[str, ...]:
-    """The fields of a product that its failed requests should have set."""
+def _placeholders(page: AnalysedPage, failed: list[DataRequest], other: AnalysedPage | None) -> tuple[str, ...]:
+    """The fields of the page's offers that its failed requests should have set. `other` had stand-ins for them."""
     item = page.analysis.item
-    if lacks_price_script(item, failed):
+    if lacks_price_script(item, page.activity):
         return OFFER
-    if not any(request.resource.kind == "data" for request in failed):
-        return ()
-    other = await _attempt(rerun, run)
     if not other:
         return doubtful_offer(failed)
-    fills_main = other.activity.acted_on_stand_in and other.activity.writes_main
-    if not isinstance(other.analysis.item, ProductItem) or (fills_main and getattr(item, "price", None) is None):
+    is_unpriced = any(offer.price is None for offer in offers(item).values())
+    if not offers(other.analysis.item) or (is_unpriced and _fills_main(other)):
         return OFFER
     if fed := fed_fields(item, page.activity, other.analysis.item, other.activity):
         return fed
-    # A script may look at a stand-in and turn it down, which leaves open what it would have done with the real thing.
-    had_effect = other.activity.acted_on_stand_in or shown(other) != shown(page)
-    return doubtful_offer(failed) if other.activity.consulted_stand_in and not had_effect else ()
+    return doubtful_offer(failed) if _is_undecided(page, other) else ()
 
 
-async def _lacks_text(rerun: Rerun, run: Run) -> bool:
-    other = await _attempt(rerun, run)
-    return not other or (other.activity.acted_on_stand_in and other.activity.writes_main)
+def _is_undecided(page: AnalysedPage, other: AnalysedPage) -> bool:
+    """Whether the scripts looked at a stand-in and did nothing. They might have acted on the real answer."""
+    return other.activity.consulted_stand_in and not other.activity.acted_on_stand_in and shown(other) == shown(page)
+
+
+def _lacks_text(page: AnalysedPage, failed: list[DataRequest], other: AnalysedPage | None) -> bool:
+    if isinstance(page.analysis.item, ProductItem) or not any(request.may_pass for request in failed):
+        return False
+    return not other or _fills_main(other)
+
+
+def _fills_main(other: AnalysedPage) -> bool:
+    return other.activity.acted_on_stand_in and other.activity.writes_main

@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
-from vbspider.render.activity import PERMANENT_STATUSES, Activity, DataRequest
+from vbspider.fetch.network import PERMANENT_STATUSES
+from vbspider.render.activity import Activity, DataRequest
 from vbspider.render.scripts import DISCUSSION, is_own
 
 WRITE = r"(?:innerHTML|outerHTML|innerText|textContent)\s*\+?=(?!=)|insertAdjacent|\.(?:append|prepend|html\([^)])"
@@ -60,7 +61,7 @@ def used_requests(url: str, activity: Activity) -> frozenset[str]:
     return frozenset(
         request.key
         for request in activity.requests
-        if not request.refused
+        if not (request.refused or (request.resource.shared and request.failed))
         and (request.used if request.answer else is_own(request.resource.url, url))
         and not _is_dead_frame(request)
     )

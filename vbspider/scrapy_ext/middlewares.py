@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, Self
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from vbspider.fetch.addresses import without_password
 from vbspider.fetch.network import origin
+from vbspider.fetch.pauses import retry_after
 from vbspider.scrapy_ext.backlog import Backlog
 from vbspider.scrapy_ext.compat import proxy_meta
-from vbspider.scrapy_ext.network import proxy_of
+from vbspider.scrapy_ext.credentials import Credentials
+from vbspider.scrapy_ext.network import header_list, proxy_of
 from vbspider.scrapy_ext.options import HANDLER
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.parse_command import prepare_pages
@@ -37,6 +39,8 @@ class Component:
 class GuardMiddleware(Component):
     """Stops a public page's redirect or link to a private address, for the requests that are rendered up front.
 
+    It also keeps a site's headers from other hosts.
+
     It comes before the robots.txt middleware, which would be the first to ask at that address, and past any proxy.
     """
 
@@ -44,11 +48,21 @@ class GuardMiddleware(Component):
         super().__init__(crawler)
         self._obeys = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._proxies: dict[str, tuple[dict[str, Any], bytes | None]] = {}
+        self._credentials = Credentials(crawler.settings)
+        crawler.signals.connect(self._downloaded, signals.response_downloaded)
 
     async def process_request(self, request: Request) -> None:
+        meta = request.meta
+        is_ours = bool(meta.get("is_robotstxt_request") or meta.get("vb_index") or self.processor.options.asks(request))
+        self._credentials.confine(request, is_ours=is_ours)
         if self._obeys:
             self._lend_proxy(request)
-        await self._guard(request)
+        if is_ours:
+            await self._guard(request)
+
+    def _downloaded(self, response: Response, request: Request) -> None:
+        if request.meta.get("vb_resource") and retry_after(response.status, header_list(response.headers)):
+            request.meta["dont_retry"] = True  # Scrapy would at once. The page's `Network` does so after the pause.
 
     def _lend_proxy(self, request: Request) -> None:
         """Send a host's robots.txt the way of the request that calls for it."""
@@ -65,12 +79,6 @@ class GuardMiddleware(Component):
         hops = request.meta.get("redirect_urls")
         referer = request.meta.get("vb_source") or (request.headers.get("Referer") or b"").decode("latin-1")
         if not (hops or referer) or request.meta.get("vb_resource") or not request.url.startswith("http"):
-            return
-        if not (
-            request.meta.get("is_robotstxt_request")
-            or request.meta.get("vb_index")
-            or self.processor.options.asks(request)
-        ):
             return
         if hops and origin(request.url) == origin(hops[0]):  # back from a sign-in service
             return

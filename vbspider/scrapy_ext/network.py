@@ -19,8 +19,8 @@ from vbspider.fetch.guard import system_resolve
 from vbspider.fetch.network import (
     EVERYWHERE,
     Cookie,
+    Forbidden,
     Network,
-    Refused,
     ResourceRequest,
     ResourceResponse,
     SharedNetwork,
@@ -29,6 +29,7 @@ from vbspider.fetch.network import (
 )
 from vbspider.fetch.sheet_cache import DOWNLOAD_SECONDS
 from vbspider.fetch.styles import MAX_SHEET_BYTES
+from vbspider.render.scripts import is_own
 from vbspider.scrapy_ext.compat import has_own_proxy, proxy_meta
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from scrapy.http import Headers
 
 STYLES_SLOT = "vb_styles"
+data_paused = object()  # a signal: a site has answered the data request of `page` by asking for a pause of `seconds`
 META = {
     "allow_offsite": True,
     "dont_redirect": True,  # each hop has to pass the guard
@@ -106,9 +108,14 @@ class CrawlNetwork(Network):
             response = await asyncio.shield(download)
         except IgnoreRequest as error:
             if str(error) == "Forbidden by robots.txt":  # a lasting refusal, where other faults may pass
-                raise Refused(resource.url) from error
+                raise Forbidden(resource.url) from error
             raise
         return ResourceResponse(response.status, header_list(response.headers), response.body)
+
+    def heed(self, resource: ResourceRequest, answer: ResourceResponse) -> float:
+        if (seconds := super().heed(resource, answer)) and resource.kind == "data" and is_own(resource.url, self.url):
+            self._crawler.signals.send_catch_log(data_paused, page=self._page, seconds=seconds)
+        return seconds
 
     def cookies(self) -> list[Cookie]:
         if (jar := self._jar()) is not None:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import logging
-from contextlib import suppress
-from datetime import UTC
-from email.utils import parsedate_to_datetime
-from time import monotonic, time
+from time import monotonic
 from typing import TYPE_CHECKING, Self
 
 from scrapy import Request, signals
@@ -17,7 +14,10 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.httpobj import urlparse_cached
 
 from vbspider.fetch.addresses import site_name
+from vbspider.fetch.pauses import retry_after
 from vbspider.scrapy_ext.compat import fail_queued, release_reserved_size, requests_in_progress, wake_engine
+from vbspider.scrapy_ext.network import data_paused, header_list
+from vbspider.scrapy_ext.processor import PageProcessor
 
 if TYPE_CHECKING:
     from scrapy.core.downloader import Slot
@@ -99,6 +99,7 @@ class PauseMiddleware(_Middleware):
         crawler.signals.connect(self._parsed, signals.robots_parsed)
         crawler.signals.connect(self._keep_delay, signals.request_reached_downloader)
         crawler.signals.connect(self._downloaded, signals.response_downloaded)  # before the slot's next request goes
+        crawler.signals.connect(self._data_paused, data_paused)
         crawler.signals.connect(self._stop, signals.spider_closed)
 
     def process_request(self, request: Request) -> None:
@@ -139,10 +140,19 @@ class PauseMiddleware(_Middleware):
 
     def _downloaded(self, response: Response, request: Request) -> None:
         self._keep_delay(request)
-        if response.status not in (429, 503) or request.meta.get("vb_resource"):  # these share one slot
+        if request.meta.get("vb_resource"):  # these share one slot, and their `Network` keeps their pauses
             return
-        if (seconds := retry_after(response)) <= 0 or self._refusal(request):
+        if not (seconds := retry_after(response.status, header_list(response.headers))) or self._refusal(request):
             return
+        PageProcessor.of(self._crawler).shared.pauses.begin(request.url, "data", seconds)
+        self._pause(request, seconds)
+
+    def _data_paused(self, page: Request, seconds: float) -> None:
+        """The site's next pages would lack their data, so they wait too. A long pause costs them only that data."""
+        if seconds <= self._longest:
+            self._pause(page, seconds)
+
+    def _pause(self, request: Request, seconds: float) -> None:
         self._crawler.stats.inc_value("vb/retry_after")
         self._log(site_name(request.url), "a pause of %.0f seconds", seconds)
         if seconds > self._longest:
@@ -194,19 +204,3 @@ class PauseMiddleware(_Middleware):
 def _authority(request: Request) -> str:
     """What a robots.txt applies to."""
     return urlparse_cached(request).netloc.rpartition("@")[2]
-
-
-def retry_after(response: Response) -> float:
-    """In seconds. A date is held against the server's own clock, which may differ from ours."""
-    text, sent = ((response.headers.get(name) or b"").decode("latin-1").strip() for name in ("Retry-After", "Date"))
-    if text.replace(".", "", 1).isdecimal():
-        return float(text)
-    until = _timestamp(text)
-    return until - (_timestamp(sent) or time()) if until else 0
-
-
-def _timestamp(text: str) -> float | None:
-    with suppress(ValueError, OverflowError):
-        date = parsedate_to_datetime(text)
-        return (date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()
-    return None

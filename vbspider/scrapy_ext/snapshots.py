@@ -49,13 +49,14 @@ def load(place: Path) -> Rendering | None:
         if isinstance(gaps, list):  # 0.1.0 stored the addresses of the failed requests
             lacks_price = any("pric" in url.lower() for url in gaps)
             gaps = {"incomplete": FAILED_REQUEST, "withheld": OFFER} if lacks_price else {}
-        incomplete, withheld = gaps.get("incomplete"), tuple(gaps.get("withheld", ()))
-        return Rendering(Snapshot.from_bytes(data[cut:]), path, html, None, incomplete, withheld, final=True)
+        incomplete, withheld, unloaded = gaps.get("incomplete"), gaps.get("withheld", ()), gaps.get("unloaded", ())
+        snapshot = Snapshot.from_bytes(data[cut:])
+        return Rendering(snapshot, path, html, None, incomplete, tuple(withheld), tuple(unloaded), final=True)
     return None
 
 
 def store(place: Path, rendering: Rendering) -> None:
-    gaps = {"incomplete": rendering.incomplete, "withheld": rendering.withheld}
+    gaps = {"incomplete": rendering.incomplete, "withheld": rendering.withheld, "unloaded": rendering.unloaded}
     about = gzip.compress(orjson.dumps([rendering.path, rendering.html, gaps]), 3)
     place.parent.mkdir(parents=True, exist_ok=True)
     draft = place.with_suffix(f".{uuid4().hex}")

@@ -32,7 +32,8 @@
     const found = call(), selector = typeof asked === "string" ? selectorOf(asked) : "";
     if (SWEEP.test(selector)) return found;
     if (found instanceof Element) keep(lookedUp, found);
-    else if (!found?.length) keep(absent, selector), (acted ||= fed);
+    // To look in vain for what the stand-in names, such as "#price-7", leaves open what the real answer was for.
+    else if (!found?.length) keep(absent, selector), (acted ||= fed && !selector.includes("7"));
     else for (let i = 0; i < found.length && i < 50; i++) keep(lookedUp, found[i]);
     return found;
   };
@@ -112,6 +113,9 @@
       throw error;
     }
   });
+
+  // What a worker makes of an answer cannot be seen from here.
+  window.Worker = new Proxy(Worker, { construct: (...call) => ((consulted = true), Reflect.construct(...call)) });
 
   addEventListener("vb-report", () => {
     for (const [name, elements] of [["vb-looked-up", lookedUp], ["vb-written", written]]) {

@@ -9,22 +9,22 @@ from __future__ import annotations
 import asyncio
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from vbspider.fetch.network import Network, Refused, ResourceRequest, ResourceResponse, origin
-from vbspider.render.activity import STAND_IN, DataRequest, request_key
+from vbspider.fetch.network import Network, ResourceRequest, ResourceResponse, origin
+from vbspider.render.activity import STAND_IN, DataRequest, noted, request_key
 from vbspider.render.renderer import Document
 from vbspider.render.scripts import is_tracker
 
 if TYPE_CHECKING:
-    from vbspider.fetch.sheet_cache import Download
     from vbspider.render.chromium.devtools import Session
 
-KINDS = {"Stylesheet": "stylesheet", "Script": "script", "Document": "document", "XHR": "data", "Fetch": "data"}
+# By Chromium's types of resource. "other" is preloaded data, a JSON module or a worker's script.
+KINDS = {name: name for name in ("stylesheet", "script", "document")} | dict.fromkeys(("xhr", "fetch", "other"), "data")
 MAX_REQUESTS = 500
 MAX_NAVIGATIONS = 3
 # The body is handed over unpacked and whole. The last three would have the browser connect by itself.
@@ -80,7 +80,7 @@ class RequestInterceptor:
             await self._session.send("Fetch.fulfillRequest", reply | {"responseHeaders": headers, "body": body})
 
     async def _answer(self, event: dict[str, Any]) -> ResourceResponse | None:
-        request, kind, counts = event["request"], KINDS.get(event["resourceType"]), self._network.shared.counts
+        request, kind, counts = event["request"], kind_of(event), self._network.shared.counts
         url = request["url"]
         if kind is None or is_tracker(url, self.url):
             counts["blocked/tracker" if kind else "blocked/media"] += 1
@@ -98,11 +98,11 @@ class RequestInterceptor:
         forwarded = {name: value for name, value in headers.items() if name not in NOT_FORWARDED}
         resource = ResourceRequest(url, kind, forwarded, request["method"], body)
         if kind == "data":
-            return await self._data(resource)
+            return await self._data(resource, used=event["resourceType"] == "Other")
         if event["frameId"] == self._frame:
             return await self._navigate(resource)
         if resource.method == "GET" and origin(url) == origin(self.url):
-            return await self._data(resource)
+            return await self._data(resource, used=True)
         counts["blocked/frame"] += 1  # its text would be out of reach
         return NO_CONTENT
 
@@ -112,18 +112,9 @@ class RequestInterceptor:
         kept = [(name, value) for name, value in answer.headers if name.lower() != "cache-control"]
         return ResourceResponse(answer.status, [*kept, ("Cache-Control", "no-store")], answer.body)
 
-    @contextmanager
-    def _noted(self, resource: ResourceRequest) -> Iterator[DataRequest]:
-        """It counts as failed until it has its answer. The browser uses a frame or script without being told to."""
-        self.data.append(request := DataRequest(resource, used=resource.kind != "data"))
-        try:
-            yield request
-        except Refused:
-            request.refused = True
-            raise
-
-    async def _data(self, resource: ResourceRequest) -> ResourceResponse:
-        with self._noted(resource) as request:
+    async def _data(self, resource: ResourceRequest, *, used: bool) -> ResourceResponse:
+        """`used`: the browser acts on the answer by itself, so no script need be seen to read it."""
+        with noted(self.data, resource, used=used) as request:
             answer = await self._fetch(resource)
         self._bytes_left -= len(answer.body)
         request.answer = answer if self._bytes_left >= 0 else replace(answer, body=b"")
@@ -144,29 +135,23 @@ class RequestInterceptor:
                 return answer
         return NO_CONTENT
 
-    async def _script(self, url: str) -> Download | None:
-        with self._noted(ResourceRequest(url, "script")) as request:
-            download = await self._network.asset(url, "script")
-        if download and JSONP.search(url):
+    async def _asset(self, url: str, kind: str, requester: str | None) -> ResourceResponse:
+        with noted(self.data, ResourceRequest(url, kind)) as request:
+            download = await self._network.asset(url, kind)
+        if download and kind == "script" and JSONP.search(url):
             request.answer = ResourceResponse(200, [])
         else:
             self.data.remove(request)
-        return download
-
-    async def _asset(self, url: str, kind: str, requester: str | None) -> ResourceResponse:
-        if not (download := await (self._script(url) if kind == "script" else self._network.asset(url, kind))):
+        if not download:
             return ResourceResponse(404, [])
         # It was downloaded for every page of the site, and so without the Origin header that CORS would answer to.
         cors = _cors(requester)
         if download.url != url:
             return ResourceResponse(302, [*cors, ("Location", download.url)])
-        body = download.body
-        if "charset" not in download.content_type.lower() and self._document.encoding != "utf-8" and kind == "script":
-            body = body.decode(self._document.encoding, "replace").encode()
         caching = "no-store" if download.fleeting else "max-age=3600"  # in the tab's memory, ready parsed
         kind = download.content_type or ("text/css" if kind == "stylesheet" else "text/javascript")
         return ResourceResponse(
-            200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", caching)], body
+            200, [*cors, ("Vary", "Origin"), ("Content-Type", kind), ("Cache-Control", caching)], download.body
         )
 
 
@@ -184,11 +169,20 @@ class StandInInterceptor(RequestInterceptor):
         self._by_path = {request.resource.url.partition("?")[0]: request.answer for request in answered}
         self._by_key = dict.fromkeys(request.key for request in earlier) | {one.key: one.answer for one in answered}
 
-    async def _data(self, resource: ResourceRequest) -> ResourceResponse:
+    async def _data(self, resource: ResourceRequest, *, used: bool) -> ResourceResponse:
         if answer := self._by_key.get(request_key(resource), self._by_path.get(resource.url.partition("?")[0])):
             return answer
+        if used and resource.kind == "data":
+            self.data.append(DataRequest(resource, STAND_IN))
         await asyncio.sleep(STAND_IN_SECONDS)
         return replace(STAND_IN, headers=[*STAND_IN.headers, *_cors(resource.headers.get("origin"))])
+
+
+def kind_of(event: dict[str, Any]) -> str | None:
+    """Of a paused request. None for what cannot change the page's text, such as its icon or a page fetched ahead."""
+    headers = event["request"]["headers"]
+    is_icon = event["resourceType"] == "Other" and headers.get("Accept", "").startswith("image/")
+    return None if is_icon or "Sec-Purpose" in headers else KINDS.get(event["resourceType"].lower())
 
 
 def _cors(requester: str | None) -> list[tuple[str, str]]:

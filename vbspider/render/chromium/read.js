@@ -36,12 +36,6 @@
   } catch (error) {
     return ["!" + error, ""];
   } finally {
-    if (ours) {
-      try {
-        localStorage.clear();
-        sessionStorage.clear();
-      } catch {} // a sandboxed document has neither
-      window.name = "";
-    } else scrollTo({ left, top, behavior: "instant" });
+    if (!ours) scrollTo({ left, top, behavior: "instant" });
   }
 }

@@ -27,6 +27,7 @@ from vbspider.render.renderer import Document, Rendering
 
 # The page is laid out for the whole viewport, but only this corner of it is drawn. Nobody sees it.
 SURFACE = {"width": 64, "height": 64}
+STORAGE = "indexeddb,cache_storage,file_systems,storage_buckets"  # watch.js clears the other kinds
 TAB_USES = 200  # pages leave more behind than on the static path
 TAB_SECONDS = 0.4  # that a page waits before one more tab is opened: the few samples of "auto" need only one
 
@@ -47,6 +48,7 @@ class _ScriptedTab:
     interceptor: RequestInterceptor | None = None
     address: str = "about:blank"
     moved: asyncio.Event = field(default_factory=asyncio.Event)
+    origins: set[str] = field(default_factory=set)  # that the present page has been at
     agent: tuple[str, str] | None = None
 
     @property
@@ -55,7 +57,8 @@ class _ScriptedTab:
 
     async def go(self, url: str) -> None:
         """From the blank page's own script: a navigation by the browser would start a new process for each site."""
-        await self.session.send("Runtime.evaluate", {"expression": f"location.replace({orjson.dumps(url).decode()})"})
+        code = f"name = 'vb-new-page'; location.replace({orjson.dumps(url).decode()})"  # the name is for watch.js
+        await self.session.send("Runtime.evaluate", {"expression": code})
         await self.arrival("http")
 
     async def arrival(self, scheme: str) -> None:
@@ -69,6 +72,8 @@ class _ScriptedTab:
         if event["frame"]["id"] == self.frame:
             self.address = event["frame"]["url"]
             self.moved.set()
+            if self.address.startswith("http"):
+                self.origins.add(event["frame"]["securityOrigin"])
 
     def paused(self, event: Message) -> None:
         if self.interceptor:
@@ -170,9 +175,11 @@ async def _prepare(tab: _ScriptedTab, network: Network) -> TabCookies:
 
 
 async def _leave(tab: _ScriptedTab, network: Network | None, given: TabCookies) -> None:
-    """End the page's scripts, and move its cookies to the jar, if it has one."""
+    """End the page's scripts, clear what they stored, and move its cookies to the jar, if it has one."""
     await tab.session.send("Page.navigate", {"url": "about:blank"})
     await tab.arrival("about:")
+    while tab.origins:
+        await tab.session.send("Storage.clearDataForOrigin", {"origin": tab.origins.pop(), "storageTypes": STORAGE})
     now = await tab_cookies(tab.session)
     if network:
         await return_cookies(network, given, now)

@@ -70,7 +70,10 @@ class _LayoutJob:
                 self.sheets[url] = asyncio.create_task(self._get(url))
 
     async def _get(self, url: str) -> Sheet | None:
-        sheet = await (DataStyles() if url.startswith("data:") else self.styles).get(url)
+        try:
+            sheet = await (DataStyles() if url.startswith("data:") else self.styles).get(url)
+        except Exception:  # whatever went wrong, the page is laid out without it
+            return None
         self.css_room -= len(sheet.text) if sheet else 0
         return sheet if self.css_room >= 0 else None
 
@@ -81,7 +84,7 @@ class _LayoutJob:
 
     def sheet(self, url: str, *, slim: bool) -> list[str] | None:
         task = self.sheets[url]
-        sheet = task.result() if task.done() and not task.cancelled() and not task.exception() else None
+        sheet = task.result() if task.done() and not task.cancelled() else None
         return [sheet.url, slim_css(sheet.text) if slim else sheet.text] if sheet else None
 
 

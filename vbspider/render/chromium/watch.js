@@ -3,6 +3,13 @@
 // A tab that is not `confined` keeps its looks and may submit forms: its buttons are to be clicked.
 (noteActivity, confined = true) => {
   if (window === top && location.protocol === "about:") return; // between two pages
+  if (window === top && window.name === "vb-new-page") { // the tab's last page may have written as it was left
+    window.name = "";
+    try {
+      localStorage.clear();
+      sessionStorage.clear();
+    } catch {} // a sandboxed document has neither
+  }
   const addsText = noteActivity();
   const LONGEST_MS = 3000; // a later timer is a pop-up or a refresh, not the page's content
   const DEEPEST = 2; // a timer that keeps setting the next one is a clock or a carousel, unless it adds text
@@ -87,7 +94,42 @@
     });
   }
 
-  addEventListener("vb-timers", (event) => (timers.size || frameDue || requests > 0) && event.preventDefault());
+  // A worker is out of sight. It is waited for from its start, and from each message to it, until it answers.
+  const working = new Map(); // each with the time at which it is given up
+  const awaitWorker = (worker) => working.set(worker, performance.now() + LONGEST_MS);
+  const works = () => [...working.values()].some((end) => end > performance.now());
+  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
+    apply: (real, self, rest) => (awaitWorker(self), Reflect.apply(real, self, rest)),
+  });
+  window.Worker = new Proxy(Worker, {
+    construct(real, rest, kind) {
+      const worker = Reflect.construct(real, rest, kind);
+      for (const type of ["message", "error"]) worker.addEventListener(type, () => working.delete(worker));
+      awaitWorker(worker);
+      return worker;
+    },
+  });
+  delete window.SharedWorker; // it would outlive the page, and scripts do without it where a browser has none
+
+  // A confined tab downloads no picture, so a script that waits for one is told that it has come.
+  if (confined) {
+    const told = new WeakMap(); // of each picture, the address that it last had
+    const arrive = (picture) => picture instanceof HTMLImageElement && setTimeout(() => {
+      const address = picture.getAttribute("src") || picture.getAttribute("srcset");
+      if (!address || picture.naturalWidth || told.get(picture) === address) return;
+      told.set(picture, address);
+      picture.dispatchEvent(new Event("load"));
+    });
+    const then = (real) => new Proxy(real, { apply: (_, self, rest) => (arrive(self), Reflect.apply(real, self, rest)) });
+    for (const [owner, name] of [[HTMLImageElement.prototype, "src"], [HTMLElement.prototype, "onload"]]) {
+      Object.defineProperty(owner, name, { set: then(Object.getOwnPropertyDescriptor(owner, name).set) });
+    }
+    HTMLImageElement.prototype.addEventListener = then(EventTarget.prototype.addEventListener);
+    HTMLImageElement.prototype.decode = async () => {};
+    addEventListener("DOMContentLoaded", () => document.querySelectorAll("img[onload]").forEach(arrive));
+  }
+
+  addEventListener("vb-timers", (event) => (timers.size || frameDue || requests > 0 || works()) && event.preventDefault());
   addEventListener("vb-scrolling", (event) => {
     if (watchesScrolling || window.onscroll || document.onscroll) event.preventDefault();
   });

@@ -17,7 +17,7 @@ from scrapy.responsetypes import responsetypes
 
 from vbspider.fetch.decoding import NOT_MARKUP
 from vbspider.fetch.network import Network, Refused
-from vbspider.render.chromium.interceptor import MAX_REQUESTS, fail
+from vbspider.render.chromium.interceptor import MAX_REQUESTS, fail, kind_of
 from vbspider.render.scripts import is_tracker
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ class RequestGate:
             network.shared.counts[f"blocked/{kind}"] += 1
             raise Refused(url)
         else:
-            await network.check(url)
+            await network.check(url, kind_of(event) or "media")
         listed = [{"name": name, "value": value} for name, value in headers.items()]
         reply = {"requestId": event["requestId"], "headers": listed, "interceptResponse": is_first}
         await self._session.send("Fetch.continueRequest", reply)

@@ -91,7 +91,7 @@ class TabVisit:
             if not gate.is_page:  # they are for the page that a redirect leads to
                 sent.meta.pop("playwright_page_methods", None)
 
-        self.traffic = TabTraffic(tab, sent.url)
+        self.traffic = TabTraffic(tab, self._network)
         self._frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self.gate = gate = RequestGate(self._session, self._frame, sent, self._network, answered)
         self._session.on("Fetch.requestPaused", gate.paused)
