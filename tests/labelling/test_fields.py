@@ -324,3 +324,17 @@ def test_any_page_gives_an_item_of_any_type_without_nan(render, pieces):
         item = analyse(snapshot, Options(page_type), links=True).item
         assert all(0 <= value <= 1 for value in item.confidence.values())
         assert b"NaN" not in json_line(item)
+
+
+def test_a_paper_under_its_conferences_name(read):
+    title, venue = "Decay of timber piles in tidal water", "Harbour Engineering XV"
+    tags = [("title", title), ("conference_title", venue), ("author", "ann lee marsh"), ("author", "Bo Wu")]
+    head = f"<title>{venue} - Proceedings</title>" + "".join(f"<meta name=citation_{a} content='{b}'>" for a, b in tags)
+    cite = "<p><b>Download:</b></p><p><b>Bibtex:</b></p><pre>@INPROCEEDINGS{Lee-19,\n  YEAR = {2019}\n}</pre>"
+    item = read(f"<h1>{venue}</h1><h3>{title}</h3><p><b>Abstract:</b></p>{BODY}{cite}", "paper", head)
+    assert (item.title, item.authors, item.abstract) == (title, ["ann lee marsh", "Bo Wu"], "\n".join(SENTENCES))
+
+
+def test_a_threads_later_page_has_the_threads_title(read):
+    posts = "".join(f"<div class=post><h2>Re: Swing bridge repairs</h2><p>{text}</p></div>" for text in REMARKS)
+    assert read(posts, "thread", "<title>Swing bridge repairs</title>").title == "Swing bridge repairs"

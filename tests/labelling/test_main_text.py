@@ -173,3 +173,19 @@ def test_a_product_has_no_strip_of_others_in_its_content(read):
     content = read(main, "product").content
     assert TEXT[0] in content
     assert not any(part in content for part in ("Goes well", "brass", "nine hours"))
+
+
+def test_a_post_that_no_reader_can_reach_is_a_decoy(read):
+    hidden = "<tr style=display:none><td width=150><b><a href=/user/1>"
+    page = thread(*TEXT[:4]).replace("<tr><td width=150><b><a href=/user/1>", hidden)
+    assert [post.author for post in read(page, "thread").posts] == ["sailor0", "sailor2", "sailor3"]
+
+
+def test_a_name_between_two_posts_belongs_to_the_one_that_it_heads(read):
+    names = ["R-T", "nulla", "R-T", "nulla"]
+    rows = "".join(
+        f"<tr><td><div class=poster><a href=/profile-{len(name)}>{name}</a></div><td><div>1{at} May 2025</div>"
+        f"<tr><td><td><div class=post>{TEXT[at]}</div>"
+        for at, name in enumerate(names)
+    )
+    assert [one.author for one in read(f"<h1>The quay</h1><table>{rows}</table>", "thread").posts] == names

@@ -94,10 +94,11 @@ def test_a_declared_former_price_counts_only_with_its_own_price(read):
     assert [read(price(shown) + FORM, declared).regular_price for shown in ("£39.00", "£45.00")] == [59, None]
 
 
-@pytest.mark.parametrize(("shown", "currency"), [("CHF 189.00", "CHF"), ("189.00 ر.س", "SAR"), ("189 ₪", "ILS")])
-def test_a_product_is_known_by_a_price_in_any_currency(read, shown, currency):
-    item = read(f"<p class=big>{shown}</p><p>Sold out</p>", page_type="auto")
+@pytest.mark.parametrize(("mark", "currency"), [("CHF", "CHF"), ("ر.س", "SAR"), ("₪", "ILS")])
+def test_a_price_in_any_currency_is_the_same_sign_of_a_product(read, mark, currency):
+    item, twin = (read(f"<p class=big>189.00 {one}</p><p>Sold out</p>", page_type="auto") for one in (mark, "EUR"))
     assert (item.page_type, item.price, item.currency) == ("product", 189, currency)
+    assert item.confidence["page_type"] == pytest.approx(twin.confidence["page_type"], abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -205,3 +205,8 @@ def test_machine_values(value, iso):
 )
 def test_url_date(path, found):
     assert url_date("https://example.org" + path) == found
+
+
+@pytest.mark.parametrize("text", ["11 בדצמ, 2009", "11 בדצמ׳ 2009", "11 בדצמבר 2009"])
+def test_a_hebrew_month_carries_its_preposition(text):
+    assert [one.day for one in find_dates(text, NOW, "he")] == ["2009-12-11"]

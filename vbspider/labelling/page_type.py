@@ -14,6 +14,7 @@ from vbspider.blocks.snapshot import HIDDEN
 from vbspider.labelling.cards import find_cards, shows_price
 from vbspider.labelling.cues import pattern
 from vbspider.labelling.fields.author_lists import LONGEST_BYLINE
+from vbspider.labelling.fields.title import REPLY
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task, Unit
@@ -29,7 +30,6 @@ NEAR_OFFER = 25  # passages after the headline
 NEAR_CONTROLS = 15  # passages after the headline
 NO_LINK, TO_ITSELF, TO_ABOVE, TO_ELSEWHERE = range(4)  # above: a page whose address begins this page's
 TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
-REPLY = re.compile(r"(?:\[?re|aw|ответ|回[复覆])\s?[:：]", re.IGNORECASE)
 LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
             "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links",

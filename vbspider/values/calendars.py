@@ -25,7 +25,8 @@ def _months(languages: list[str]) -> dict[str, int]:
         inflected = words("dates")["inflected_months"].get(language, [])
         for number, month in enumerate(_MONTHS, 1):
             for name in (*language_data(language).get(month, ()), *inflected[number - 1 : number]):
-                months[fold(name).replace(".", "")] = number
+                for prefix in ("", *words("dates")["month_prefixes"].get(language, ())):
+                    months[prefix + fold(name).replace(".", "")] = number
     return months
 
 

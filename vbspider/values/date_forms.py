@@ -57,7 +57,7 @@ def _day_month_year() -> re.Pattern[str]:
     joiner = "(?:(?:{}) ?)??".format("|".join(map(re.escape, words("dates")["joiners"])))
     return re.compile(
         rf"(?P<day>\d\d?){_ORDINAL}(?:[/-]|[.,]?+ ?+)(?:(?:de|of|di) |d')?(?P<month>{_WORD})"
-        rf"(?:[ .,/-]{{0,3}}{joiner}{_YEAR}|(?:-|\.?,? '| (?=\d\d(?:$|,? \d\d?:)))(?P<short>\d\d)(?![\d:]))?"
+        rf"(?:׳?[ .,/-]{{0,3}}{joiner}{_YEAR}|(?:-|\.?,? '| (?=\d\d(?:$|,? \d\d?:)))(?P<short>\d\d)(?![\d:]))?"
     )
 
 

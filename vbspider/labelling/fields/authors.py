@@ -38,6 +38,7 @@ def _declared(reading: Reading) -> Iterator[Candidate]:
         cited = [name.strip() for name in claim.value.split(";") if squash(name)]
         inverted = all(name.count(",") == 1 and len(name) < LONGEST_DECLARED_NAME for name in cited)
         names = cited if inverted and claim.source in ("citation", "dc") else read_names(claim.value)
+        names = names or (cited if claim.source == "citation" and "@" not in claim.value else [])
         lists[claim.source] |= {name_key(name): name for name in names}
         if (
             not names

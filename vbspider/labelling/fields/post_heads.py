@@ -55,6 +55,9 @@ def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int,
             group = parent[group]
         return int(depths[group])
 
+    # A line that is as close to both is a head if its like stands above the first post, and not below the last.
+    above = set(reading.peers[max(posts[0].first - BEFORE, 0) : posts[0].first].tolist())
+    heads = above.difference(reading.peers[posts[-1].last : posts[-1].last + AFTER].tolist())
     for number, post in enumerate(posts):
         previous, following = (
             posts[number - 1] if number else None,
@@ -68,7 +71,7 @@ def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int,
             rival = previous if at < post.first else following
             depth = shared_depth(at, post)
             lead = depth - shared_depth(at, rival) if rival else np.nan
-            if not lead < 0:
+            if not (lead < 0 or (lead == 0 and at >= post.last and reading.peers[at] in heads)):
                 offset = at - post.first if at < post.first else at - post.last + 1
                 yield (
                     number,

@@ -177,6 +177,7 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
             taken[row.first : row.last] = scores[index]
             chosen.append((row, float(scores[index])))
     chosen += _framed_alike(reading, rows, chosen)
+    chosen = _without_decoys(reading, chosen)
     if len({row.slot for row, _ in chosen}) > 1:
         chosen = _without_copies(reading, chosen)
     return sorted(chosen, key=lambda pair: pair[0].first)
@@ -224,6 +225,14 @@ def _is_message(reading: Reading, post: Stretch) -> bool:
     return bool(lines) and (
         len(lines) > 1 or not pattern("text", "comments", r"\d+ {}\b[^.!?]{{0,25}}").fullmatch(lines[0].text)
     )
+
+
+def _without_decoys(reading: Reading, chosen: list[tuple[Stretch, float]]) -> list[tuple[Stretch, float]]:
+    """Posts that no reader can reach are templates or traps for robots, unless they hold most of the text."""
+    lines = {row: post_passages(reading, row) for row, _ in chosen}
+    hidden = {row for row, own in lines.items() if own[0].flags & UNREACHABLE}
+    lead = sum(len(one.text) * (-1 if row in hidden else 1) for row, own in lines.items() for one in own)
+    return [pair for pair in chosen if pair[0] not in hidden] if lead > 0 else chosen
 
 
 def _without_copies(reading: Reading, chosen: list[tuple[Stretch, float]]) -> list[tuple[Stretch, float]]:

@@ -12,7 +12,7 @@ from itertools import chain, combinations, dropwhile, takewhile
 import numpy as np
 
 from vbspider.blocks.model import Passage
-from vbspider.blocks.snapshot import HIDDEN, TRANSPARENT, UNREACHABLE
+from vbspider.blocks.snapshot import HIDDEN, PREFORMATTED, TRANSPARENT, UNREACHABLE
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, any_named, pattern
 from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
@@ -32,6 +32,7 @@ RIVALS = 10
 UNSEEN = HIDDEN | TRANSPARENT  # clipped text is what "read more" would show
 MOST_PASSAGES = 120
 SIZES = (25, 12_000)
+RECORD = re.compile(r"@\w+\s*\{|^TY  -|^%0 ", re.MULTILINE)  # BibTeX, RIS or EndNote
 FACT = re.compile(r"[^:：]{1,20}[:：].{1,25}")  # a list of these above the prose is the specification
 MARKED = re.compile("[\\^\xb2\xb3\xb9\u2070-\u209c]|~~")
 AVERAGED = ("link_share", "ends_sentence", "in_table", "in_li", "digit_share", "trails_off")
@@ -145,12 +146,22 @@ def _without_offer(reading: Reading, passages: list[Passage]) -> list[Passage]:
     return list(dropwhile(is_offer, reversed(kept)))
 
 
+def _without_appendix(passages: list[Passage]) -> list[Passage]:
+    """An abstract's prose, without the record for citing that follows it, and the labels of its downloads."""
+    kept = list(takewhile(lambda one: not (one.flags & PREFORMATTED and RECORD.search(one.text)), passages))
+    while kept and len(kept[-1].text) < 30 and kept[-1].text.endswith((":", "：")):
+        kept.pop()
+    return kept
+
+
 def _candidate(reading: Reading, cue: str, start: int, end: int, group: int, kind: str) -> Candidate | None:
     passages, features, outline = reading.passages[start:end], reading.features, reading.outline
     labelled = after_label(cue, passages[0].text[:60]) is not None
     if cue == "description":
         of_others = find_cards(reading).holds
         passages = _without_offer(reading, [one for one in passages if not of_others[one.index]])
+    else:
+        passages = _without_appendix(passages)
     # A collapsed description is hidden as a whole; what is hidden inside a shown one is not part of it.
     seen = [one for one in passages if not one.flags & UNSEEN]
     if len(seen) < len(passages) and 4 * sum(len(one.text) for one in seen) > sum(len(one.text) for one in passages):

@@ -20,6 +20,7 @@ from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
 SEPARATOR = re.compile(
     r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|(?<![a-z])::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
 )
+REPLY = re.compile(r"(?:\[?re|aw|ответ|回[复覆])\s?[:：]", re.IGNORECASE)
 LONGEST = 300  # characters
 MOST = 8  # passages that become candidates
 MOST_NAMES, MOST_TITLES = 2, 7  # declared ones that become candidates
@@ -111,7 +112,9 @@ def _shown(reading: Reading, declared: list[set[str]]) -> Iterator[Candidate]:
         text = passage.text
         if declared and after_label("abstract", text) == "" and not any(set(tokens(text)) & one for one in declared):
             continue  # a section's heading
-        pieces = [(0, len(text))]
+        reply = REPLY.match(text)
+        is_reply = reply and set(tokens(text[reply.end() :])) in declared  # a thread's later page opens with one
+        pieces = [(reply.end() if reply and is_reply else 0, len(text))]
         if reading.features["heading"][index] < NO_HEADING or reading.features["font_ratio"][index] > LARGE_TYPE:
             # A kicker, a badge or a forum's tag may share the heading with the title.
             for span in passage.spans[:MOST_CUTS]:
@@ -146,6 +149,14 @@ def _rows(reading: Reading) -> Table:
         features = prominent.setdefault(one.key, one).features
         features |= {"prominence": features.get("prominence", len(prominent)), "copies": features.get("copies", 0) + 1}
     on_page = list(prominent.values())
+    # A journal's citation tag is exact. Where the page shows it, a heading that is the journal's name is no rival.
+    if any(one.source == "citation" and one.key in prominent for one in declared):
+        venues = [squash(claim.value) for claim in reading.declared.claims("journal")]
+        cited = {one.key for one in declared if one.source.startswith("citation")}
+        on_page, declared = (
+            [one for one in own if one.key in cited or not any(one.key in name for name in venues)]
+            for own in (on_page, declared)
+        )
     for one in declared:  # a declared title cannot raise or strike text, and the headline can
         twin = prominent.get(one.key)
         if twin and twin.raw and twin.value not in twin.raw and "joined" not in twin.features:
