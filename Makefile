@@ -2,12 +2,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: model demo test lint setup samples
+.PHONY: model demo test lint setup tools samples
 
 demo: setup  ## Crawl the bundled news sites into items.jsonl
 	$(BIN)/scrapy crawl news_vb -O items.jsonl -s STATS_DUMP=False
 
-test: setup samples
+test: setup tools samples
 	$(BIN)/python -m pytest -q
 
 lint: $(VENV)/.installed
@@ -19,9 +19,12 @@ lint: $(VENV)/.installed
 setup: $(VENV)/.installed  ## The environment, the packages and a browser
 	@scripts/setup.sh browser $(VENV)
 
+tools:  ## Redis, npm, wget and the fonts, for the tests
+	@scripts/setup.sh tools $(VENV)
+
 samples: sample_sites/scripted/preact/node_modules  ## The framework of one sample site; without npm its test is skipped
 
-%/node_modules: %/package.json
+%/node_modules: %/package.json | tools
 	-cd $* && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --silent && touch node_modules
 
 $(VENV)/.installed: pyproject.toml

@@ -2,6 +2,7 @@
 # Set-up for the Makefile. Each step does nothing if what it needs is there.
 #   setup.sh packages VENV PYTHON
 #   setup.sh browser VENV
+#   setup.sh tools VENV
 set -eu
 venv=$2
 
@@ -48,7 +49,28 @@ browser() {
     browser_starts
 }
 
+# What only the tests need. Stored snapshots were laid out with these fonts.
+tools() {
+    missing=
+    for program in redis-server npm wget; do
+        command -v $program >/dev/null || missing="$missing $program"
+    done
+    if command -v dpkg-query >/dev/null; then
+        for font in fonts-liberation fonts-noto-cjk; do
+            [ "$(dpkg-query -W -f '${db:Status-Status}' $font 2>/dev/null)" = installed ] || missing="$missing $font"
+        done
+    fi
+    [ -n "$missing" ] || return 0
+    if command -v brew >/dev/null && ! command -v apt-get >/dev/null; then
+        brew install $(echo "$missing" | sed 's/redis-server/redis/; s/npm/node/') || true
+    else
+        apt_install $missing || true
+    fi
+    command -v redis-server >/dev/null || fail "The tests need these programs. Install them, and run make again:$missing"
+}
+
 case $1 in
     packages) packages "$3" ;;
     browser) browser ;;
+    tools) tools ;;
 esac
