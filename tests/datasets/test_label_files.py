@@ -10,6 +10,7 @@ from vbspider.datasets.align import align
 from vbspider.datasets.labels import read_labels
 from vbspider.errors import InputError
 from vbspider.labelling.text import squash
+from vbspider.report import label_file
 
 
 @pytest.mark.parametrize(
@@ -51,3 +52,23 @@ def test_alignment_takes_short_lines_in_order_and_a_repeat_once():
     passages = ["Costs", "Home", long, "Costs", "Yes", "Share", long]
     targets = align(list(map(squash, passages)), [True] * 7, f"{long}\nCosts\nYes")
     np.testing.assert_array_equal(targets, [0, 0, 1, 1, 1, 0, np.nan])
+
+
+def test_the_lines_of_one_page_are_read_together(tmp_path, caplog):
+    path, about = tmp_path / "labels.jsonl", {"url": "https://shop.example/a", "page": "a.html"}
+    lines = [
+        about | {"page_type": "product", "split": "dev", "labels": {"name": "Kettle", "sku": "K1"}},
+        about | {"labels": {"brand": "Acme", "sku": "K2"}},
+    ]
+    path.write_text("\n".join(map(json.dumps, lines)))
+    [page] = read_labels(path, missing_ok=True)
+    assert (page.page_type, page.split) == ("product", "dev")
+    assert page.labels == {"title": "Kettle", "brand": ["Acme"], "sku": ["K2"]}
+    assert caplog.messages == [f"{path}, line 2 replaces the sku of {path}, line 1"]
+
+    label_file.update(path, about, {}, removed=["sku"])
+    assert read_labels(path, missing_ok=True)[0].labels == {"title": "Kettle", "brand": ["Acme"]}
+
+    path.write_text(path.read_text() + json.dumps(about | {"page": "later.html", "labels": {"sku": "K3"}}))
+    assert read_labels(path, missing_ok=True)[0].labels == {"sku": ["K3"]}
+    assert "line 1 and line 2 is left out" in caplog.text

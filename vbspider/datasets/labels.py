@@ -119,19 +119,31 @@ def with_schema(page: LabelledPage, schema: Schema) -> LabelledPage:
 def read_labels(
     path: Path, overlays: Sequence[Path] = (), schema: Schema = BUILT_IN, *, missing_ok: bool = False
 ) -> list[LabelledPage]:
-    """An overlay adds labels to pages by their URL, and replaces none. Raises InputError."""
-    pages = {}
+    """A page's labels may be on several lines. An overlay adds to them by the URL, and replaces none.
+
+    Raises InputError.
+    """
+    pages: dict[str, LabelledPage] = {}
     for where, record in _records(path):
         if not isinstance(record.get("page"), str):
             raise InputError(f'{where} needs "page": the saved page\'s path, relative to this file')
         saved = path.parent / record["page"].replace("\\", "/")
         if not missing_ok and not saved.is_file():
             raise InputError(f"{where} names {saved}, which does not exist")
-        split = str(record.get("split") or "train").lower()
-        page_type = _page_type(where, record, schema)
-        labels = _labels(where, record, schema.types[page_type or UNTYPED])
         # Pages without an address are told apart by their files.
         key = record["url"] if site_of(record["url"]) else str(saved)
+        if (earlier := pages.get(key)) and earlier.path.resolve() != saved.resolve():
+            logger.warning("%s is left out: %s has another file for the same address", earlier.where, where)
+            earlier = None
+        record = earlier.record | record if earlier else record
+        split = str(record.get("split") or "train").lower()
+        page_type = _page_type(where, record, schema) or (earlier.page_type if earlier else None)
+        labels = _labels(where, record, schema.types[page_type or UNTYPED])
+        if earlier:
+            if differing := [name for name, value in labels.items() if earlier.labels.get(name, value) != value]:
+                logger.warning("%s replaces the %s of %s", where, " and ".join(differing), earlier.where)
+            labels, record["labels"] = earlier.labels | labels, earlier.record["labels"] | record["labels"]
+            where = f"{earlier.where} and {where.rpartition(', ')[2]}"
         pages[key] = LabelledPage(record["url"], saved, page_type, labels, split, record, path.parent, schema, where)
     for overlay in overlays:
         for where, record in _records(overlay):

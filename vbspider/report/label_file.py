@@ -60,8 +60,10 @@ def update(
     """Change the page's line, or add it. The file is read anew, so edits made by hand meanwhile stay."""
     lines = _lines(path)
     records, url = list(map(_lower, lines)), old_url or about["url"]
-    # Of two lines for one address, the last is the one that is read.
-    at = max((at for at, record in enumerate(records) if record.get("url") == url), default=len(lines))
+    *earlier, at = [at for at, record in enumerate(records) if record.get("url") == url] or [len(lines)]
+    for other in earlier:  # a page's lines are read together, so these must not bring an old label back
+        kept = _merged(records[other].get("labels") or {}, {}, [*labels, *removed])
+        lines[other] = orjson.dumps(_merged(_record(lines[other]), {"url": about["url"], "labels": kept})).decode()
     old, known = (_record(lines[at]), records[at].get("labels") or {}) if at < len(lines) else ({}, {})
     line = _merged(old, {"format": FORMAT, **about, "labels": _merged(known, labels, removed)})
     lines[at : at + 1] = [orjson.dumps(line).decode()]
