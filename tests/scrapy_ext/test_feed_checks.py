@@ -85,11 +85,12 @@ def test_ftp(tmp_path):
     server = FTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
     place = f"ftp://crawler:s3cret@127.0.0.1:{server.address[1]}"
-    for name in ("a.json", "a.jsonl"):
+    for name in ("a.json", "a.jsonl", "a.csv"):
         (tmp_path / name).write_text("[]")
     try:
         assert "json cannot be added to" in refusal(f"{place}/%(worker)s.json")
         assert "its mode is create" in refusal(f"{place}/a.jsonl", {"mode": "create"})
+        assert "csv cannot be added to over FTP" in refusal(f"{place}/a.csv")
         assert "530" in refusal(f"{place}/a.jsonl".replace("crawler", "nobody"))
         assert refusal(f"{place}/a.json", {"mode": "overwrite"}) == "accepted"
         assert {refusal(f"{place}/{name}") for name in ("a.jsonl", "b.json", "%(time)s.json")} == {"accepted"}
@@ -128,6 +129,22 @@ def test_a_night_without_items_leaves_its_file(serve, run, tmp_path):
     for name, count in (("first.json", 1), ("later/second.json", 0)):
         assert run(*command, "-o", name).code == 0
         assert len(json.loads((tmp_path / name).read_text())) == count
+
+
+def test_with_a_state_no_night_takes_an_earlier_ones_changes_away(serve, run, tmp_path):
+    site = serve({"/alby": story("Alby"), "/brack": story("Brack")})
+
+    def night(path, *options):
+        (tmp_path / "urls").write_text(site.url + path)
+        code = run(
+            "vbspider", "crawl", "--urls", "urls", "--render", "markup", "-s", "VB_STATE_DIR=state", *options
+        ).code
+        return code, (tmp_path / options[1]).read_text().count('"change"')
+
+    assert [night(path, "-o", "items.jsonl") for path in ("/alby", "/alby", "/brack")] == [(0, 1), (0, 1), (0, 2)]
+    assert night("/alby", "-o", "items.jsonl", "--overwrite") == (0, 0)
+    (tmp_path / "items.json").write_text('[{"change": "new"}]')
+    assert night("/alby", "-o", "items.json") == (1, 1)
 
 
 def test_an_empty_file_is_valid_and_one_to_add_to_is_kept(tmp_path):

@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--deny", action="append", metavar="REGEX", help="never fetch these addresses; repeatable")
     parser.add_argument("--state", metavar="DIR", help="remember pages in DIR, and write only what has changed")
+    parser.add_argument("--overwrite", action="store_true", help="replace -o FILE even with a state, which adds to it")
     parser.add_argument("--summary", metavar="FILE", help="write the summary of each site to FILE as JSON")
     parser.add_argument("--record", metavar="DIR", help="record the items' pages as a WARC file in DIR")
     parser.add_argument(
@@ -46,10 +47,13 @@ def run(args: argparse.Namespace) -> int:
 
     from vbspider.scrapy_ext.feeds import leave_empty
     from vbspider.scrapy_ext.options import schema_of
+    from vbspider.scrapy_ext.scheduling import has_state
     from vbspider.spiders import SPIDERS, AutoSpider
 
     if bool(args.start) == bool(args.urls):
         raise InputError("give either URLs to start from, or --urls FILE")
+    if args.append and args.overwrite:
+        raise InputError("give either --append or --overwrite")
     if args.click and args.render not in ("auto", "fast", "playwright"):
         raise InputError(f"--click needs --render playwright, not {args.render}")
     arguments = {"urls": args.urls} if args.urls else {"start": list(map(web_url, args.start))}
@@ -58,6 +62,8 @@ def run(args: argparse.Namespace) -> int:
     settings.setmodule("vbspider.settings", "project")
     settings.setdict(_settings(args), "project")
     settings.setdict(dict(map(_setting, args.set)), "cmdline")
+    feed = _feed(args, keeps_earlier=has_state(settings) and not args.overwrite)
+    settings.set("FEEDS", {"stdout:" if args.output == "-" else args.output: feed}, "project")
     schema_of(settings).checked(args.type)
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(SPIDERS.get(args.type, AutoSpider))
@@ -83,20 +89,24 @@ def run(args: argparse.Namespace) -> int:
     ran = stats.get("finish_reason") == "finished" or not stats.get("finish_reason_error")
     if ran and not stats.get("item_scraped_count") and args.output != "-" and "://" not in args.output:
         # An earlier run's items must not pass for this one's.
-        leave_empty(args.output, _settings(args)["FEEDS"][args.output])
+        leave_empty(args.output, feed)
     if stats.get("finish_reason_error"):
         return 1
     return 130 if stats.get("finish_reason") == "shutdown" else 0
 
 
+def _feed(args: argparse.Namespace, *, keeps_earlier: bool) -> dict[str, Any]:
+    """With a state a change is exported only once, so the file is added to, or else must be a new one."""
+    kind = FORMATS.get(Path(args.output.lower().removesuffix(".gz")).suffix, "jsonlines")
+    mode = "append" if args.append or args.output == "-" or keeps_earlier else "overwrite"
+    if keeps_earlier and not args.append and (kind in ("json", "xml") or args.output.startswith(("s3:", "gs:"))):
+        mode = "create"
+    # The file is opened with the first item, so a run that fails leaves the old one alone.
+    return {"format": kind, "mode": mode, "store_empty": False}
+
+
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
-    feed = {
-        "format": FORMATS.get(Path(args.output.lower().removesuffix(".gz")).suffix, "jsonlines"),
-        "mode": "append" if args.append or args.output == "-" else "overwrite",
-        "store_empty": False,  # the file is opened with the first item, so a run that fails leaves the old one alone
-    }
     return {
-        "FEEDS": {"stdout:" if args.output == "-" else args.output: feed},
         "VB_MODEL_DIR": args.model,
         "VB_LOCALE": args.locale,
         "VB_RENDER": args.render,

@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 WHOLE_FILE_FORMATS = ("json", "xml")  # a second run's items after the closing bracket would spoil the file
 BATCH_NAME = re.compile(r"%\(batch_time\)s|%\(batch_id\)")
-FIX = "Choose another name, or replace it (-O with scrapy)"
+FIX = "Choose another name, or replace it (-O with scrapy, --overwrite with vbspider)"
 
 
 class _Unusable(Exception):
@@ -151,8 +151,12 @@ def _on_s3(storage: Any, options: dict[str, Any]) -> int | None:
 def _on_ftp(storage: Any, options: dict[str, Any]) -> int | None:
     try:
         with ftp_folder(storage) as (ftp, name):
-            if not _must_be_new(options) or not ftp_has(ftp, name):  # some accounts may not list a folder
+            repeats_header = (options["format"], options["mode"]) == ("csv", "append")  # the exporter cannot see it
+            repeats_header &= options["item_export_kwargs"].get("include_headers_line", True)
+            if not (repeats_header or _must_be_new(options)) or not ftp_has(ftp, name):  # some may not list a folder
                 return None
+            if repeats_header:
+                raise _Unusable(f"exists, and csv cannot be added to over FTP. {FIX}.")
             ftp.voidcmd("TYPE I")  # servers tell sizes in binary mode only
             return ftp.size(name)
     except all_errors as error:
