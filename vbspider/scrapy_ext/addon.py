@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.settings import BaseSettings
+
+logger = logging.getLogger(__name__)
 
 
 class Addon:
@@ -16,8 +19,19 @@ class Addon:
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         settings.add_to_list("SPIDER_MODULES", "vbspider.spiders")
 
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        """Installing vbspider may have upgraded Scrapy under an older spider, which then finds nothing."""
+        nearest = next(vars(one) for one in crawler.spidercls.__mro__ if {"start", "start_requests"} & vars(one).keys())
+        if "start" not in nearest:
+            logger.warning(
+                "%s defines start_requests(), which this Scrapy never calls. Rename it to `async def start(self)`",
+                crawler.spidercls.__name__,
+            )
+        return cls()
+
     def update_settings(self, settings: BaseSettings) -> None:
-        from vbspider.scrapy_ext.feeds import CsvExporter, JsonLinesExporter, hide_logins
+        from vbspider.scrapy_ext.feeds import CsvExporter, JsonLinesExporter, XmlExporter, hide_logins
         from vbspider.scrapy_ext.middlewares import (
             GuardMiddleware,
             PlaywrightMiddleware,
@@ -48,7 +62,7 @@ class Addon:
         # A page waits for its stylesheets, so they must not queue behind the site's download delay.
         _add_entries(settings, "DOWNLOAD_SLOTS", {STYLES_SLOT: {"concurrency": 32, "delay": 0}})
         _add_entries(settings, "FEED_EXPORTERS", dict.fromkeys(("jsonlines", "jsonl", "jl"), JsonLinesExporter))
-        _add_entries(settings, "FEED_EXPORTERS", {"csv": CsvExporter})
+        _add_entries(settings, "FEED_EXPORTERS", {"csv": CsvExporter, "xml": XmlExporter})
         logging.getLogger("scrapy.extensions.feedexport").addFilter(hide_logins)
         if not settings.getpriority("SCRAPER_SLOT_MAX_ACTIVE_SIZE"):  # the older name of the same limit
             # Scrapy's 5 MB is a few pages of today's size, too few to keep the tabs and workers busy.

@@ -5,18 +5,25 @@ from __future__ import annotations
 import gzip
 import logging
 import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from xml.etree import ElementTree
 
+from itemadapter import ItemAdapter
 from scrapy.exporters import CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
+from scrapy.utils.python import is_listlike
 
 from vbspider.schema.items import Item
 from vbspider.schema.own import BUILT_IN
 from vbspider.schema.own_items import is_made
 from vbspider.schema.page_types import ITEM_CLASSES
+from vbspider.scrapy_ext.csv_files import continue_file
 from vbspider.scrapy_ext.options import schema_of
 from vbspider.scrapy_ext.outcomes import is_our_spider
 
@@ -24,6 +31,7 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@－＋＝＠]")  # how a cell begins that a spreadsheet would run
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -46,10 +54,14 @@ class JsonLinesExporter(JsonLinesItemExporter):
 
 
 class CsvExporter(CsvItemExporter):
-    """In our items, text never starts a formula, and what is nested is JSON. Other items are left to Scrapy."""
+    """In our items, text never starts a formula, and what is nested is JSON. A file that is added to has one header."""
 
     _mixed = True  # the feed may get items of several types
     _schema = BUILT_IN
+
+    def __init__(self, file: BytesIO, **options: Any) -> None:
+        super().__init__(file, **options)
+        self._unread: BytesIO | None = file  # until the first item, which may decide the columns
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -63,6 +75,12 @@ class CsvExporter(CsvItemExporter):
         if self._mixed and not self.fields_to_export and _is_unchanged(item):
             # Scrapy takes the columns from the first item, and a later product would lose its price.
             self.fields_to_export = list(self._schema.fields)
+        if self._unread and self.include_headers_line:
+            fields = self.fields_to_export or ItemAdapter(item).field_names()
+            headings = dict(fields) if isinstance(fields, Mapping) else {name: name for name in fields}
+            if columns := continue_file(self._unread, self.stream.encoding, self.csv_writer.dialect, headings):
+                self.fields_to_export, self.include_headers_line = columns, False
+            self._unread = None
         super().export_item(item)
 
     def serialize_field(self, field: Any, name: str, value: Any) -> Any:
@@ -76,6 +94,37 @@ class CsvExporter(CsvItemExporter):
             return to_json(value).decode()
         cell = super().serialize_field(field, name, value)
         return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+class XmlExporter(XmlItemExporter):
+    """Replaces the characters that XML forbids, in text and in names. A page's own data has keys such as "@type"."""
+
+    def get_serialized_fields(self, item: Any, *args: Any, **kwargs: Any) -> Iterable[tuple[str, Any]]:
+        prefixes = not isinstance(item, Item)  # a project's own items may have names such as "g:price"
+
+        def cleaned(value: Any) -> Any:
+            if isinstance(value, Mapping):
+                return {_xml_name(str(key), self.stream.encoding, prefixes): cleaned(one) for key, one in value.items()}
+            return list(map(cleaned, value)) if is_listlike(value) else NOT_XML.sub("\ufffd", str(value))
+
+        fields: dict[str, Any] = cleaned(dict(super().get_serialized_fields(item, *args, **kwargs)))
+        return fields.items()
+
+
+@lru_cache(maxsize=4096)
+def _xml_name(name: str, encoding: str, prefixes: bool) -> str:
+    """
+    >>> [_xml_name(name, "utf-8", False) for name in ("@type", "价格", "2nd hand", "og:title", "")]
+    ['_type', '价格', '_2nd_hand', 'og_title', '_']
+    """
+
+    def is_name(text: str) -> bool:
+        with suppress(ElementTree.ParseError, UnicodeError):
+            return bool(text.encode(encoding)) and ElementTree.fromstring(f"<{text}/>").tag == text
+        return False
+
+    name = "".join(one if is_name(f"_{one}") or (prefixes and one == ":") else "_" for one in name)
+    return name if is_name(name[:1]) else f"_{name}"
 
 
 def leave_empty(name: str, feed: dict[str, Any]) -> None:
