@@ -234,3 +234,44 @@ def test_frames_that_name_each_other_are_read_once(tmp_path):
 def test_an_mhtml_file_that_ends_within_its_page_says_so(tmp_path):
     (tmp_path / "page").write_text(mhtml(("a", "<html><p>one<p>two</html>"))[:-20])
     assert read_page(tmp_path / "page").incomplete == "truncated"
+
+
+@pytest.mark.parametrize(
+    ("head", "identified", "body", "is_read"),
+    [
+        (
+            "100 Continue\r\n\r\nHTTP/1.1 103 Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK\r\nContent-Type: text/html",
+            "",
+            "<p>a",
+            True,
+        ),
+        ("200 OK", "text/html", "<p>a", True),
+        ("200 OK", "", "<!DOCTYPE html><p>a", True),
+        ("200 OK", "", "GIF89a", False),
+        ("200 OK\r\nContent-Type: text/plain", "text/html", "<html><p>a", False),
+    ],
+    ids=["interim answers", "typed by the archiver", "untyped", "an untyped picture", "the server's word counts"],
+)
+def test_which_records_are_pages(read, head, identified, body, is_read):
+    block = f"HTTP/1.1 {head}\r\n\r\n{body}"
+    fields = f"WARC-Type: response\r\nWARC-Target-URI: {SITE}/a\r\nWARC-Identified-Payload-Type: {identified}"
+    pages, left = read(f"WARC/1.1\r\n{fields}\r\nContent-Length: {len(block)}\r\n\r\n{block}\r\n\r\n".encode())
+    assert ([page.html for page in pages.values()], left) == ([body] * is_read, {})
+
+
+@pytest.mark.parametrize(
+    ("top", "own"),
+    [
+        (f"Content-Location: {SITE}/news/", "story"),
+        (f"Content-Base: {SITE}/news/", "story"),
+        (f"Content-Location: {SITE}/news/story", ""),
+        ("Subject: none", f"{SITE}/news/story"),
+    ],
+)
+def test_relative_locations_in_mhtml_are_resolved(tmp_path, top, own):
+    page_part = f"--cut\nContent-Type: text/html\nContent-Location: {own}\n\n<p>Text\n"
+    sheet_part = "--cut\nContent-Type: text/css\nContent-Location: ../site.css\n\np {}\n"
+    file = tmp_path / "page.mht"
+    file.write_text(f"{top}\nContent-Type: multipart/related; boundary=cut\n\n{page_part}{sheet_part}--cut--\n")
+    page = read_page(file)
+    assert (page.url, sheet(page, f"{SITE}/site.css")) == (f"{SITE}/news/story", "p {}")

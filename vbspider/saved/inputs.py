@@ -20,16 +20,11 @@ from typing import cast
 from vbspider.errors import InputError, PageError
 from vbspider.saved import mhtml
 from vbspider.saved.html import read_html
-from vbspider.saved.page import MAX_FILE_BYTES, SavedPage
+from vbspider.saved.page import HEAD_BYTES, MAX_FILE_BYTES, PAGE_START, SavedPage
 
 PAGE_NAME = re.compile(r"[^.].*\.(x?html?|xht|shtml|mht|mhtml|warc)(\.gz)?", re.IGNORECASE | re.DOTALL)
 RESOURCE_FOLDER = re.compile(r"(.+)(?:_files|\.files|-Dateien|_fichiers|_archivos)")
-HEAD_BYTES = 8192
 # A mirroring tool names a file after its address, which may end in anything. `wget -K` keeps originals as .orig.
-PAGE_START = re.compile(
-    rb"(?:\xef\xbb\xbf|\s|<\?xml[^>]*>|<!--(?>.*?-->))*+<(?:!doctype\s+html|html|head|body)[\s>]",
-    re.IGNORECASE | re.DOTALL,
-)
 BACKUP_ENDINGS = (".orig", ".bak", "~")
 
 OnError = Callable[[str, InputError | PageError], None]

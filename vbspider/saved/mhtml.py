@@ -29,7 +29,15 @@ SHADOW_MODE = re.compile(r"(<template\s(?:[^<>]*\s)?)shadowmode=", re.IGNORECASE
 FRAME = re.compile(r"<i?frame(\s[^<>]*)>(?:[^<]*</iframe>)?", re.IGNORECASE)
 SOURCE = re.compile(r"""\ssrc\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 FRAMESET = re.compile(r"(</?)frameset\b", re.IGNORECASE)
+ADDRESS_HEADERS = ("Content-Location", "Snapshot-Content-Location")
+ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
 MAX_FRAME_DEPTH = 5
+LONGEST_TYPE = 1000  # characters of a Content-Type, whose parameters the email package reads in quadratic time
+
+
+class _Part(Message):
+    def set_raw(self, name: str, value: str) -> None:
+        super().set_raw(name, value[:LONGEST_TYPE] if name.lower() == "content-type" else value)
 
 
 class PartStyles:
@@ -89,6 +97,17 @@ def _root(message: Message, documents: list[Message]) -> Message:
     return next((part for part in named.walk() if part.get_content_type() in HTML_TYPES), documents[0])
 
 
+def _resolve_locations(part: Message, base: str) -> None:
+    """Make each Content-Location absolute, by the headers of its part and of the parts around it (RFC 2557, 5)."""
+    for name in ("Content-Base", "Content-Location"):
+        if location := _header(part, name):
+            del part[name]
+            with suppress(ValueError):  # not an address
+                part[name] = base = urljoin(base, location)
+    for inner in cast(list[Message], part.get_payload()) if part.is_multipart() else ():
+        _resolve_locations(inner, base)
+
+
 def _header(part: Message, name: str) -> str:
     return "".join(str(part.get(name, "")).split())  # long addresses are folded over lines
 
@@ -101,18 +120,23 @@ def read_mhtml(data: bytes, url: str | None, own_url: str, saved_at: datetime, e
     if next(islice(BOUNDARY.finditer(data), MAX_PARTS, None), None):
         raise InputError(f"the MHTML file has more than {MAX_PARTS:,} parts")
     try:
-        message = email.message_from_bytes(data)
-        parts = [part for part in message.walk() if not part.is_multipart()]
+        message = email.message_from_bytes(data, _Part)
+        parts: list[Message] = [part for part in message.walk() if not part.is_multipart()]
+        documents = [part for part in parts if part.get_content_type() in HTML_TYPES]
+        if not documents:
+            raise InputError("the MHTML file holds no HTML page")
+        document = _root(message, documents)
     except RecursionError:
         raise InputError("the MHTML file has parts nested hundreds deep") from None
-    documents = [part for part in parts if part.get_content_type() in HTML_TYPES]
-    if not documents:
-        raise InputError("the MHTML file holds no HTML page")
-    document = _root(message, documents)
-    with suppress(ValueError):
+    except (TypeError, ValueError):  # the email package's, for parameters that are encoded wrongly
+        raise InputError("the MHTML file has a damaged Content-Type header") from None
+    with suppress(ValueError, OverflowError):
         dated = email.utils.parsedate_to_datetime(str(message.get("Date", "")))
         saved_at = dated if dated.tzinfo else dated.replace(tzinfo=UTC)
-    saved_from = _header(document, "Content-Location") or _header(message, "Snapshot-Content-Location") or own_url
+    noted = (_header(one, name) for one in (document, message) for name in ADDRESS_HEADERS)
+    _resolve_locations(message, next(filter(ABSOLUTE.match, noted), url or own_url))
+    saved_from = _header(document, "Content-Location") or _header(message, "Snapshot-Content-Location")
+    saved_from = saved_from or _header(message, "Content-Location") or own_url
     html = _Documents(documents, encoding).html(document, saved_from)
     is_cut = any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)
     incomplete = TRUNCATED if is_cut and document is parts[-1] and lacks_ending(html) else None

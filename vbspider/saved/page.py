@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,6 +11,11 @@ from vbspider.fetch.styles import Styles
 from vbspider.saved.recording import Note
 
 MAX_FILE_BYTES = 128 * 2**20  # of one page with its pictures, unpacked
+HEAD_BYTES = 8192  # that tell what a file is
+PAGE_START = re.compile(
+    rb"(?:\xef\xbb\xbf|\s|<\?xml[^>]*>|<!--(?>.*?-->))*+<(?:!doctype\s+html|html|head|body)[\s>]",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)

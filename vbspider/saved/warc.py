@@ -14,7 +14,7 @@ from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError, PageError
 from vbspider.fetch.decoding import HTML_TYPES, NOT_MARKUP, TRUNCATED, decode, lacks_ending
 from vbspider.fetch.styles import MAX_SHEET_BYTES
-from vbspider.saved.page import MAX_FILE_BYTES, SavedPage
+from vbspider.saved.page import HEAD_BYTES, MAX_FILE_BYTES, PAGE_START, SavedPage
 from vbspider.saved.recording import SNAPSHOT_TYPE, Note
 from vbspider.saved.warc_records import Capture, read_captures
 from vbspider.saved.warc_stores import RevisitStore, SheetStore, WarcStyles
@@ -33,7 +33,8 @@ def read_warc(
         if capture.content_type == SNAPSHOT_TYPE:  # of the page that follows
             snapshot = _snapshot(capture.body)
             continue
-        if 300 <= capture.status < 400 or not _may_be_page(capture):
+        is_known = capture.content_type or capture.fault or PAGE_START.match(capture.body[:HEAD_BYTES])
+        if 300 <= capture.status < 400 or not (is_known and _may_be_page(capture)):
             pass
         elif error := _error(capture):
             skip(capture.url, error)
@@ -47,11 +48,9 @@ def read_warc(
 
 
 def _may_be_page(capture: Capture) -> bool:
-    """A revisit need not say what it is."""
+    """A record need not say what it is."""
     kind = capture.content_type.lower()
-    return not capture.is_stylesheet and (
-        kind.startswith((*HTML_TYPES, SNAPSHOT_TYPE)) or (capture.is_revisit and not kind)
-    )
+    return not capture.is_stylesheet and (not kind or kind.startswith((*HTML_TYPES, SNAPSHOT_TYPE)))
 
 
 def _is_sheet(capture: Capture) -> bool:

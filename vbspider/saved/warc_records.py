@@ -15,7 +15,7 @@ from warcio.archiveiterator import WARCIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
-from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParserException
+from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser, StatusAndHeadersParserException
 
 from vbspider.errors import InputError
 from vbspider.saved.page import MAX_FILE_BYTES
@@ -26,6 +26,7 @@ MAX_EXPANSION = 200  # of a gzipped file, once it is past the size of one page. 
 # warcio raises AttributeError for a record that lacks its address.
 DAMAGE = (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, OSError, zlib.error)
 BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+INTERIM = re.compile(r"1(?!01)\d\d")  # statuses, such as 103 Early Hints, that the real answer follows
 LAST_CHUNK = re.compile(rb"(?:^|\n)0+\r?\n(?:[\w-]+:.*\n)*\s*$")
 
 
@@ -88,8 +89,12 @@ def _capture(number: int, record: ArcWarcRecord) -> Capture | None:
     url, date, is_revisit = header("WARC-Target-URI"), header("WARC-Date", ""), record.rec_type == "revisit"
     if record.rec_type not in ("response", "resource", "revisit") or not url:
         return None
-    status = int(code) if http and (code := http.get_statuscode()).isdecimal() else 200
-    content_type = (http.get_header("Content-Type") if http else not is_revisit and record.content_type) or ""
+    with suppress(EOFError):
+        while http and INTERIM.match(http.get_statuscode()):
+            http = record.http_headers = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
+    status = int(code) if http and (code := http.get_statuscode()[:3]).isdecimal() else 200
+    content_type = http.get_header("Content-Type") if http else not is_revisit and record.content_type
+    content_type = content_type or header("WARC-Identified-Payload-Type", "")
     if is_revisit:
         original = header("WARC-Refers-To-Target-URI", url)
         keys = [header("WARC-Refers-To"), header("WARC-Payload-Digest"), f"{original} {header('WARC-Refers-To-Date')}"]
@@ -146,8 +151,8 @@ def read_captures(stream: BufferedIOBase, wanted: Callable[[Capture], bool], lim
     try:
         records = WARCIterator(reader)
         for record in records:
-            reader.header_room = None
             capture = _capture(whole + 1, record)
+            reader.header_room = None
             capture = capture if capture and wanted(capture) else None
             if capture and not (capture.location or capture.is_revisit):
                 capture = _with_body(capture, record, limit)

@@ -88,7 +88,10 @@ class SheetStore:
             location, content_type, body = row
             if not location:
                 return Sheet.decode(url, body, content_type)
-            url = urljoin(url, location)
+            try:
+                url = urljoin(url, location)
+            except ValueError:  # not an address
+                break
         return None
 
     def _find(self, key: str, number: int) -> tuple[str | None, str, bytes] | None:
