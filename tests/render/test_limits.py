@@ -5,6 +5,7 @@ from conftest import Reply
 from hostile import article, headline
 from projects import by_path, run_spider
 
+from vbspider import Extractor
 from vbspider.errors import PageError
 from vbspider.render.limits import check_size
 from vbspider.schema.serialise import json_line
@@ -87,3 +88,12 @@ def test_markup_past_a_limit_is_refused_without_a_browser(html, message):
 def test_a_page_nested_as_deep_as_a_browser_allows_is_read(extractor):
     page = article("Alby").replace("<article>", "<div>a" * 2000 + "<article>")
     assert headline("Alby") in json_line(extractor.extract(page, page_type="news")).decode()
+
+
+def test_a_page_that_fills_a_workers_memory_costs_only_itself():
+    """The parser copies the open link, with its address, into each paragraph: 3 GB."""
+    bomb = f"<p><a href={'a' * 60_000}>" + "<p>x" * 50_000
+    with Extractor(render="markup", workers=1) as extractor:
+        with pytest.raises(PageError, match="worker process died"):
+            extractor.extract(bomb)
+        assert extractor.extract(article("Alby")).title == headline("Alby")

@@ -59,3 +59,12 @@ def test_a_bad_setting_stops_the_crawl_before_it_starts(serve, run, tmp_path):
     assert (outcome.code, site.paths) == (1, [])
     assert "VB_RENDER is 'dynamic': use auto, static, scripted, fast, markup or playwright" in outcome.err
     assert "Traceback" not in outcome.err
+
+
+def test_a_page_is_not_empty_if_selectors_find_what_it_is_about(serve, run, tmp_path):
+    site = serve({"/sold": "<h1>Pot</h1><b data-price='£12.50'></b>", "/gone": "<h1>Sorry</h1>"})
+    requests = [{"url": site.url + path, "meta": {"type": "product"}} for path in site.pages]
+    rules = {"127.0.0.1": {"name": "h1", "price": "b::attr(data-price)"}}
+    outcome = run_spider(run, tmp_path, requests, VB_OVERRIDES=rules, VB_RENDER="markup")
+    assert [(item["name"], item["price"]) for item in outcome.items] == [("Pot", "12.50")]
+    assert "'vb/dropped/empty': 1" in outcome.err

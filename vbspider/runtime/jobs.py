@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from vbspider.runtime.overrides import Override
 
 NICENESS = 8  # behind the downloads and the tabs, which then switch less: a worker catches up when its backlog is full
+MOST_BYTES = 1536 * 2**20  # about twice what a page of 300,000 elements takes
+WATCH_SECONDS = 0.2
 
 
 class Job(NamedTuple):
@@ -40,16 +42,19 @@ Work = Callable[[Job, dict[str, Any]], Steps[Any]]
 
 
 def prepare(parent: int) -> None:
-    def end_with_parent() -> None:
-        first = os.getppid()
+    def watch() -> None:
+        """Ends the worker with its parent, and when a page fills the machine faster than its deadline comes."""
+        first, worker = os.getppid(), psutil.Process()
         while os.getppid() == first and psutil.pid_exists(parent):  # Windows gives an orphan no new parent
-            time.sleep(1)
+            if worker.memory_info().rss > MOST_BYTES:
+                break
+            time.sleep(WATCH_SECONDS)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # after Ctrl-C the pages in flight are still finished
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def warm_up(options: dict[str, Any]) -> int:
@@ -101,5 +106,7 @@ def analysing(job: Job, options: dict[str, Any]) -> Steps[Analysis]:
     if job.override and job.override.fields:
         from vbspider.runtime import overrides
 
-        overrides.apply(job.override, result.item, job.html, job.snapshot.fetched_at, options["locale"])
+        has_content = overrides.apply(job.override, result.item, job.html, job.snapshot.fetched_at, options["locale"])
+        if has_content and result.rejection == "empty":
+            result.rejection = None
     return result

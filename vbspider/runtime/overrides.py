@@ -19,6 +19,7 @@ from vbspider.values.plain_markdown import plain_markdown
 XPATH = re.compile(r"\.?/|\(|(?:string|normalize-space|concat|substring[\w-]*)\(")
 UNSELECTABLE = (Kind.NOTE, Kind.MARKDOWN, Kind.POSTS, Kind.RECORDS)
 KEEPS_RAW = (Kind.MONEY, Kind.DATE, Kind.TIME, Kind.INTEGER, Kind.NUMBER, Kind.DURATION)
+ON_ANY_PAGE = {*fields_of(Item), "title", "name", "currency"} - {"content"}
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,11 @@ def _xpath(domain: str, selector: Any, *, nodes: bool = False) -> str:
     return path
 
 
-def apply(override: Override, item: Item, html: str, now: datetime, locale: str | None) -> None:
-    """Set the item's fields from the page. A selector that finds no readable value leaves the model's in place."""
+def apply(override: Override, item: Item, html: str, now: datetime, locale: str | None) -> bool:
+    """Set the item's fields from the page. A selector that finds no readable value leaves the model's in place.
+
+    Gives whether they found more than any page of the site has, such as a heading and a logo.
+    """
     from parsel import Selector
 
     from vbspider.values.locales import page_locale
@@ -113,6 +117,7 @@ def apply(override: Override, item: Item, html: str, now: datetime, locale: str 
             item.confidence[name] = 1.0
             if value is None:
                 del item.confidence[name]
+    return bool(given.keys() - ON_ANY_PAGE)
 
 
 def _keeps_paragraphs(wanted: Field) -> bool:
