@@ -31,7 +31,7 @@ DRAWING = re.compile(rf"(?:[^<]++|</?(?:{SHAPES})(?=[\s/>]){ATTRIBUTES}|{STYLE})
 STYLES = re.compile(STYLE, re.IGNORECASE)
 OPTION = rf"\s*+<option(?=[\s>]){ATTRIBUTES}[^<]*+(?:</option>)?"
 LATER_OPTIONS = re.compile(rf"(?:{OPTION}){{{MOST_OPTIONS}}}+((?:{OPTION})++)", re.IGNORECASE | re.ASCII)
-ATTRIBUTE = re.compile(r"""(?<![^\s"'])([^\s=>]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+)""")
+ATTRIBUTE = re.compile(r"""([^\s=>]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?""")
 READ_SCRIPT = re.compile(r"ld\+json|math|itemprop", re.IGNORECASE)  # in its attributes
 PAYLOAD = re.compile(r";base64,[A-Za-z0-9+/=]{200,}+")
 SIZED_BY_PICTURE = re.compile(r"(?:content|list-style[\w-]*)\s*:[^;{}]*\Z")

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from vbspider.errors import PageError
 from vbspider.render.limits import check_size
+from vbspider.render.markup.reopening import bound_reopening
 from vbspider.render.vocabulary import WORDS
 from vbspider.render.xhtml import as_html
 
@@ -32,7 +33,7 @@ FIELDS = frozenset(("button", "input", "select", "textarea", "fieldset", "option
 class Dom:
     def __init__(self, html: str, ignore: Sequence[str] = ()) -> None:
         check_size(html)
-        html = SELF_CLOSED.sub(r"<\1\2></\1>", as_html(html))
+        html = SELF_CLOSED.sub(r"<\1\2></\1>", bound_reopening(as_html(html)))
         try:
             self.tree = LexborHTMLParser(html.encode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
         except SelectolaxError as error:

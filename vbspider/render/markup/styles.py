@@ -13,7 +13,7 @@ from vbspider.render.markup.dom import Attributes
 # The attributes that style an element.
 STYLING = frozenset(("style", "hidden", "align", "color", "size", "bgcolor", "popover", "open"))
 LISTS = ("ul", "ol", "dl", "menu", "dir")
-ADDRESS = re.compile(r"url\([^)]*\)")
+ADDRESS = re.compile(r"url\([^)]*\)?")  # one that is left open runs to the end, as in CSS
 LONGEST_STYLE = 1000  # characters of a `style` attribute, without its addresses
 LINE_HEIGHT, LETTER_WIDTH, BOLD_LETTER_WIDTH = 1.15, 0.45, 0.49  # of the font size, in a usual sans-serif
 Font = tuple[float, int, bool, str, str]  # as a row of the layout's `fonts`
