@@ -365,11 +365,14 @@ def test_lines_stay_apart_in_markdown(written):
     [
         ("<span>[<a href=/w?do=edit>edit</a>]</span>", ""),
         (" [ <a href=/w?do=edit>编辑</a> | <a href=/w?do=source>编辑源代码</a> ]", ""),
-        (" <small><a href=/w?do=edit>Bearbeiten</a></small>", ""),
+        (" <small><a href=/w?do=edit&part={}>Bearbeiten</a></small>", ""),
+        (" <i>by</i> <a href=/ann>Ann</a>", " by Ann"),
         (" of <a href=/spindle>the spindle</a>", " of the spindle"),
     ],
 )
 def test_a_heading_goes_without_the_links_that_edit_its_section(written, control, kept):
-    text, markdown = written("".join(f"<h2>{name}{control}</h2><p>Text.</p>" for name in ("Habit", "Range")))
+    text, markdown = written(
+        "".join(f"<h2>{name}{control.format(name)}</h2><p>Text.</p>" for name in ("Habit", "Range"))
+    )
     assert text == f"Habit{kept}\nText.\nRange{kept}\nText."
     assert "do=" not in markdown

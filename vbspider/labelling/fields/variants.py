@@ -12,12 +12,12 @@ from typing import NamedTuple
 from vbspider.blocks.model import Control, Passage
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.labelling.cards import find_cards
+from vbspider.labelling.fields.amounts import currency_on_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import name_words
 from vbspider.schema.types.product import Variant
 from vbspider.values.availability import read_availability
 from vbspider.values.counts import is_buy_button
-from vbspider.values.currencies import currency_of
 from vbspider.values.detail_words import phrase_pattern
 from vbspider.values.notation import Notation
 from vbspider.values.prices import find_prices, in_cents
@@ -178,7 +178,7 @@ def _variant(option: Option, base: Decimal | None, reading: Reading, notation: N
         sign = 1 if before.rstrip().endswith("+") else -1 if re.search(r"[(\s][-−]$", before) else 0
         price = amount.value if not sign else None if base is None else base + sign * amount.value
         variant.price = in_cents(price) if price and price > 0 else None
-        variant.currency = currency_of(amount.mark, reading.locale, notation.currency) if variant.price else None
+        variant.currency = currency_on_page(reading, amount) if variant.price else None
         text = before.rstrip(EDGES + "(（[+−") or text[amounts[-1].end :]
     variant.name = text.strip(EDGES) or None
     return variant

@@ -21,6 +21,7 @@ from vbspider.values.prices import in_cents
 
 SMALLEST_PICTURE = 50  # pixels; a smaller one is an icon or an avatar
 LONGEST_DATELINE = 120
+LEAST_IF_USUAL = 0.05  # the score that a price needs if every record has one in its place
 
 
 def _is_in_every_record(reading: Reading, price: Candidate, entry: Entry) -> bool:
@@ -36,7 +37,7 @@ def _set_price(reading: Reading, entry: Entry, ranked: Ranked) -> None:
     if price and price.features["net"]:
         earlier = (one for one, _ in ranked if one.features["turn"] < price.features["turn"] and one.key > price.key)
         price = next((one for one in earlier if not (one.features["struck"] or one.features["net"])), price)
-    if price is None or score < ENTRY_PRICE.least / (5 if _is_in_every_record(reading, price, entry) else 1):
+    if price is None or score < (LEAST_IF_USUAL if _is_in_every_record(reading, price, entry) else ENTRY_PRICE.least):
         return
     entry.price, entry.currency = in_cents(price.key), currency_on_page(reading, price.value)
     if regular := find_regular_price([one for one, _ in ranked], price):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
@@ -109,7 +109,7 @@ def _script(reading: Reading, passage: Passage, span: Span, related: list[Span],
 
 def _edits(reading: Reading, passage: Passage) -> Sequence[Edit]:
     """What is written otherwise than its characters run. Of two that overlap, the earlier counts."""
-    if passage.spans and reading.features["heading"][passage.index] < NO_HEADING:
+    if passage in _section_controls(reading):
         return _known_edits(reading, passage)
     for span in passage.spans:
         if span.tag == "math" or _may_be_script(span) or is_unreachable(span, passage):
@@ -122,35 +122,33 @@ def _known_edits(reading: Reading, passage: Passage) -> list[Edit]:
     return list(_find_edits(reading, passage))
 
 
+def _closing_links(heading: Passage) -> tuple[int, str]:
+    """Where the links that follow a heading's words begin, with their bracket, and where the first leads."""
+    text, start, href = heading.text, len(heading.text), ""
+    for link in sorted((span for span in heading.spans if span.href), reverse=True):
+        if not link.start or any(map(str.isalnum, text[link.end : start])) or link.href.startswith("#"):
+            break
+        start, href = len(text[: link.start].rstrip(" [【|")), link.href
+    return start, href
+
+
 @once_a_page
-def _section_controls(reading: Reading) -> dict[int, int]:
-    """Where links such as "[edit]" begin, by heading: they end it, and stand in brackets or end other headings too."""
-    starts = {}
-    for at in np.flatnonzero((reading.features["heading"] < NO_HEADING) & (reading.features["links"] > 0)).tolist():
-        text, start = reading.passages[at].text, None
-        for link in sorted((span for span in reading.passages[at].spans if span.href), reverse=True):
-            if not link.start or any(map(str.isalnum, text[link.end : start])) or link.href.startswith("#"):
-                break
-            start = len(text[: link.start].rstrip(" [【|"))
-        if start and len(text) - start < LONGEST_CONTROLS:
-            starts[at] = start
-    tails = {at: reading.passages[at].text[start:].strip() for at, start in starts.items()}
-    uses = Counter(tails.values())
-    return {
-        at: starts[at]
-        for at, tail in tails.items()
-        if (BRACKETED_WORDS.fullmatch(tail) or (uses[tail] > 1 and _has_own_box(reading.passages[at], starts[at])))
-    }
-
-
-def _has_own_box(heading: Passage, start: int) -> bool:
-    """Whether an element other than a link parts the heading's words from what follows, as no sentence has it."""
-    return any(not one.href and (one.end == start or start <= one.start <= start + 1) for one in heading.spans)
+def _section_controls(reading: Reading) -> dict[Passage, int]:
+    """Where a heading's "[edit]" begins: links in brackets, or with the same words and another address each time."""
+    linked = np.flatnonzero((reading.features["heading"] < NO_HEADING) & (reading.features["links"] > 0))
+    starts, addresses = {}, defaultdict(set)
+    for heading in (reading.passages[at] for at in linked.tolist()):
+        start, href = _closing_links(heading)
+        if href and start and len(heading.text) - start < LONGEST_CONTROLS:
+            starts[heading] = start
+            addresses[heading.text[start:].strip()].add(href)
+    controls = {tail for tail, own in addresses.items() if len(own) > 1 or BRACKETED_WORDS.fullmatch(tail)}
+    return {heading: start for heading, start in starts.items() if heading.text[start:].strip() in controls}
 
 
 def _find_edits(reading: Reading, passage: Passage) -> Iterator[Edit]:
     text, spans = passage.text, passage.spans
-    if (start := _section_controls(reading).get(passage.index)) is not None:
+    if start := _section_controls(reading).get(passage):
         yield Edit(start, len(text), "")
     for span in spans:
         if span.end - span.start < len(text) and is_unreachable(span, passage):
