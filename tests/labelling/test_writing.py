@@ -316,7 +316,7 @@ LINE = st.lists(st.tuples(INLINE, WORDS), min_size=1, max_size=4)
 BLOCK = st.sampled_from(
     ["<p>{}</p>", "<p>a<br>{}</p>", "<h2>{}</h2>", "<dl><dt>{}</dl>", "<table><tr><td>{}<td>b</table>"]
 )
-PLAIN = {"text", "softbreak", "code_inline", "paragraph", "link", "strong", "em", "s"}
+PLAIN = {"text", "hardbreak", "code_inline", "paragraph", "link", "strong", "em", "s"}
 BLOCK_KINDS = {"<h2": {"heading"}, "<ta": {"table", "thead", "tr", "th"}}
 
 
