@@ -139,7 +139,7 @@ class EntryComparison:
     @property
     def differ(self) -> bool:
         """Whether any entry is new, or is not as it was last given out."""
-        records = ((entry, self._records[record_key(self._site, entry)]) for entry in self._item.entries)
+        records = zip(self._item.entries, map(self._records.get, self._keys), strict=True)
         return any(not known or _differing(_values(one), EntryHistory.of(known).values) for one, known in records)
 
     def mark(self, *, adopt: bool) -> bool:
