@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,27 +17,25 @@ from urllib.parse import urlsplit
 
 from vbspider.fetch.network import Network, ResourceRequest, ResourceResponse, origin
 from vbspider.render.activity import STAND_IN, DataRequest, noted, request_key
+from vbspider.render.chromium.paused import MAX_REQUESTS, NO_CONTENT, PausedRequests, kind_of, respond
 from vbspider.render.renderer import Document
 from vbspider.render.scripts import is_tracker
 
 if TYPE_CHECKING:
     from vbspider.render.chromium.devtools import Session
 
-# By Chromium's types of resource. "other" is preloaded data, a JSON module or a worker's script.
-KINDS = {name: name for name in ("stylesheet", "script", "document")} | dict.fromkeys(("xhr", "fetch", "other"), "data")
-MAX_REQUESTS = 500
 MAX_NAVIGATIONS = 3
 # The body is handed over unpacked and whole. The last three would have the browser connect by itself.
 DROPPED = ("content-encoding", "content-length", "transfer-encoding", "alt-svc", "link", "report-to")
 NOT_FORWARDED = ("accept-encoding", "content-length", "host", "connection")
-NO_CONTENT = ResourceResponse(204, [])  # to a navigation: the tab keeps its document
 JSONP = re.compile(r"[?&]\w*(?:callback|jsonp|cb)=", re.IGNORECASE)  # data in the form of a script
 KEPT_BYTES = 16 * 2**20  # of one page's data, in case it has to be run again
 STAND_IN_SECONDS = 0.3  # so that what the page does next is the stand-in's doing
 
 
-class RequestInterceptor:
+class RequestInterceptor(PausedRequests):
     def __init__(self, session: Session, frame: str, document: Document, network: Network) -> None:
+        super().__init__()
         self.url = document.url  # of the document in the tab
         self.requests = 0
         self.navigations = 0
@@ -47,12 +45,6 @@ class RequestInterceptor:
         self._frame = frame
         self._document = document
         self._network = network
-        self._pending: set[asyncio.Task[None]] = set()
-
-    def paused(self, event: dict[str, Any]) -> None:
-        task = asyncio.create_task(self._handle(event))
-        self._pending.add(task)
-        task.add_done_callback(self._pending.discard)
 
     @property
     def busy(self) -> bool:
@@ -62,22 +54,13 @@ class RequestInterceptor:
         if self._pending:
             await asyncio.wait(self._pending, timeout=max(seconds, 0))
 
-    def close(self) -> None:
-        for task in self._pending:
-            task.cancel()
-
     async def _handle(self, event: dict[str, Any]) -> None:
         answer = None
         with suppress(Exception):  # whatever the cause, the page sees a request that failed
             answer = await self._answer(event)
-        with suppress(Exception):  # the tab may have moved on
-            if answer is None:
-                await fail(self._session, event)
-                return
-            headers = [{"name": name, "value": value} for name, value in answer.headers if name.lower() not in DROPPED]
-            reply = {"requestId": event["requestId"], "responseCode": answer.status, "responsePhrase": "-"}
-            body = b64encode(answer.body).decode()
-            await self._session.send("Fetch.fulfillRequest", reply | {"responseHeaders": headers, "body": body})
+        if answer:
+            answer = replace(answer, headers=[one for one in answer.headers if one[0].lower() not in DROPPED])
+        await respond(self._session, event, answer)
 
     async def _answer(self, event: dict[str, Any]) -> ResourceResponse | None:
         request, kind, counts = event["request"], kind_of(event), self._network.shared.counts
@@ -178,17 +161,5 @@ class StandInInterceptor(RequestInterceptor):
         return replace(STAND_IN, headers=[*STAND_IN.headers, *_cors(resource.headers.get("origin"))])
 
 
-def kind_of(event: dict[str, Any]) -> str | None:
-    """Of a paused request. None for what cannot change the page's text, such as its icon or a page fetched ahead."""
-    headers = event["request"]["headers"]
-    is_icon = event["resourceType"] == "Other" and headers.get("Accept", "").startswith("image/")
-    return None if is_icon or "Sec-Purpose" in headers else KINDS.get(event["resourceType"].lower())
-
-
 def _cors(requester: str | None) -> list[tuple[str, str]]:
     return [("Access-Control-Allow-Origin", requester or "*"), ("Access-Control-Allow-Credentials", "true")]
-
-
-async def fail(session: Session, event: dict[str, Any]) -> None:
-    with suppress(Exception):
-        await session.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})

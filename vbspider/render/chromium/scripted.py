@@ -14,9 +14,10 @@ from vbspider.errors import PageError
 from vbspider.fetch.network import Network
 from vbspider.render.activity import Activity, DataRequest
 from vbspider.render.chromium.devtools import Message, Session
-from vbspider.render.chromium.interceptor import RequestInterceptor, StandInInterceptor, fail
+from vbspider.render.chromium.interceptor import RequestInterceptor, StandInInterceptor
 from vbspider.render.chromium.live_layout import IsolatedWorld, layout_expression, rendering
 from vbspider.render.chromium.manager import BrowserManager
+from vbspider.render.chromium.paused import respond
 from vbspider.render.chromium.settling import WAIT_SHARE, Waiting, reach_expression, settle
 from vbspider.render.chromium.static import source
 from vbspider.render.chromium.tab import ScriptFailed, Tab
@@ -79,7 +80,7 @@ class _ScriptedTab:
         if self.interceptor:
             self.interceptor.paused(event)
         else:
-            self.opened.reply(fail(self.session, event))
+            self.opened.reply(respond(self.session, event, None))
 
 
 class ScriptedRenderer:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from collections.abc import Callable
-from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -16,8 +14,8 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 
 from vbspider.fetch.decoding import NOT_MARKUP
-from vbspider.fetch.network import Network, Refused
-from vbspider.render.chromium.interceptor import MAX_REQUESTS, fail, kind_of
+from vbspider.fetch.network import Network, Refused, ResourceResponse
+from vbspider.render.chromium.paused import MAX_REQUESTS, NO_CONTENT, PausedRequests, kind_of, respond
 from vbspider.render.scripts import is_tracker
 
 if TYPE_CHECKING:
@@ -28,11 +26,11 @@ if TYPE_CHECKING:
 PACKING = ("content-encoding", "content-length", "transfer-encoding")  # the browser has undone them
 FIRST_ONLY = re.compile("content-type|if-.*|origin")  # the headers of the page's own request that nothing inherits
 INDEX = re.compile(rb"<(?:urlset|sitemapindex|rss|feed)[\s>]")  # a sitemap or a feed, whatever it is served as
-BLANK = [("Content-Type", "text/html")]
+BLANK = ResourceResponse(200, [("Content-Type", "text/html")], b" ")
 CHUNK_BYTES = 2**20
 
 
-class RequestGate:
+class RequestGate(PausedRequests):
     """The answer to the page's own request is held first. One that is no page, such as a redirect, goes to Scrapy.
 
     So robots.txt, `allowed_domains`, the filter of duplicates and every other middleware have their say on each hop.
@@ -41,6 +39,7 @@ class RequestGate:
     def __init__(
         self, session: Session, frame: str, request: Request, network: Network, on_answer: Callable[[], None]
     ) -> None:
+        super().__init__()
         self.answer: Response | None = None  # to the page's own request
         self.is_page = False  # the tab was given that answer
         self.failure: Exception | None = None  # of that request
@@ -51,16 +50,6 @@ class RequestGate:
         self._on_answer = on_answer
         self._requests = 0
         self._began = 0.0
-        self._pending: set[asyncio.Task[None]] = set()
-
-    def paused(self, event: dict[str, Any]) -> None:
-        task = asyncio.create_task(self._handle(event))
-        self._pending.add(task)
-        task.add_done_callback(self._pending.discard)
-
-    def close(self) -> None:
-        for task in self._pending:
-            task.cancel()
 
     async def _handle(self, event: dict[str, Any]) -> None:
         is_answer = "responseStatusCode" in event or "responseErrorReason" in event
@@ -73,7 +62,7 @@ class RequestGate:
                 self.failure = error
                 self._on_answer()
             # scrapy-playwright takes an aborted navigation for a file that is being saved, and waits for it.
-            await (self._fulfil(event, 200, BLANK, b" ") if is_answer else fail(self._session, event))
+            await respond(self._session, event, BLANK if is_answer else None)
 
     async def _asked(self, event: dict[str, Any]) -> None:
         url, network = event["request"]["url"], self._network
@@ -86,7 +75,7 @@ class RequestGate:
                 headers["accept"] = network.headers["accept"]
         elif self._leaves(event):
             network.shared.counts["blocked/navigation"] += 1
-            await self._fulfil(event, 204, [], b"")  # the tab keeps its document
+            await respond(self._session, event, NO_CONTENT)
             return
         elif kind := self._blocked_as(event):
             network.shared.counts[f"blocked/{kind}"] += 1
@@ -125,7 +114,7 @@ class RequestGate:
         is_html = kind is HtmlResponse and not NOT_MARKUP.match(body) and not INDEX.search(body[:1000])
         self.is_page = is_html and bool(body) and b"attachment" not in (headers.get("Content-Disposition") or b"")
         self._on_answer()
-        await (self._fulfil(event, status, pairs, body) if self.is_page else self._fulfil(event, 200, BLANK, b" "))
+        await respond(self._session, event, ResourceResponse(status, pairs, body) if self.is_page else BLANK)
 
     async def _body(self, event: dict[str, Any]) -> bytes:
         from playwright.async_api import Error
@@ -142,11 +131,3 @@ class RequestGate:
                     return bytes(body)
         except Error as error:
             raise DownloadFailedError("the connection was lost before the answer had ended") from error
-
-    async def _fulfil(self, event: dict[str, Any], status: int, headers: list[tuple[str, str]], body: bytes) -> None:
-        reply = {"requestId": event["requestId"], "responseCode": status, "responsePhrase": "-"}
-        listed = [{"name": name, "value": value} for name, value in headers]
-        with suppress(Exception):  # the tab may be gone
-            await self._session.send(
-                "Fetch.fulfillRequest", reply | {"responseHeaders": listed, "body": b64encode(body).decode()}
-            )

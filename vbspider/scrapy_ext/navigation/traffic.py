@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from vbspider.fetch.network import Network, ResourceRequest, ResourceResponse
 from vbspider.fetch.sheet_cache import DOWNLOAD_SECONDS
 from vbspider.render.activity import DataRequest
-from vbspider.render.chromium.interceptor import KINDS
+from vbspider.render.chromium.paused import KINDS
 from vbspider.render.scripts import is_tracker
 
 if TYPE_CHECKING:
