@@ -50,6 +50,12 @@ def test_what_is_no_web_address_is_refused(text):
         split_urls(text)
 
 
+@pytest.mark.parametrize("text", ["http://me:hu/sh@a.example/", "me:hush@a.example/", "ftp://me:hush@a.example/"])
+def test_a_refused_address_is_shown_without_its_password(text):
+    with pytest.raises(InputError, match=r"'(\w+://)?a.example/' is not"):
+        split_urls(text)
+
+
 def test_what_stays_on_a_site():
     sites = Sites()
     sites.add("https://www.paper.example/home")

@@ -104,6 +104,16 @@ def test_an_empty_category_has_none(read):
     assert read("<p>No products were found in this category.</p>").item.entries == []
 
 
+def test_the_links_of_a_footer_are_no_entries(read):
+    names = {"icp": "沪ICP备100号", "police": "沪公网安备200号", "licence": "电子营业执照"}
+    badge = '<li><a href="https://{}.example/"><img src="/b.png" width="16" height="16"><span>{}</span></a></li>'
+    links = "".join(badge.format(*pair) for pair in names.items())
+    assert (
+        read(f"<h1>帐篷</h1><p>共 0 件商品</p><p>换个词试试吧</p></main><footer><ul>{links}</ul></footer>").item.entries
+        == []
+    )
+
+
 def test_a_crawl_for_products_is_told_the_entries_and_the_next_page(read):
     pager = '<div class="pagination"><b>1</b> <a href="/c?after=x7k">2</a> <a href="/c?after=x7k">Next</a></div>'
     main = grid(tile(name, "£12.00") for name in NAMES) + pager

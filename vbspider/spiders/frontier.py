@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
@@ -144,25 +144,26 @@ class Frontier:
             if request := self._found(link.url, link.score, meta):
                 yield request
 
-    def next_pages(self, url: str, previous: str) -> Iterator[Request]:
-        """A later page of a listing, which is never a trap or a variant. `previous` stands for the linking page."""
-        return self.in_turn(self._next_page(url, previous))
+    def next_pages(self, url: str, source: str, previous: str) -> Iterator[Request]:
+        """A later page of a listing, which is never a trap or a variant. `previous` stands for `source`'s entries."""
+        return self.in_turn(self._next_page(url, previous), source)
 
-    def in_turn(self, request: Request | None) -> Iterator[Request]:
-        """With `max_pages`, a page that an earlier run exported waits for those that none did, or they never come.
+    def in_turn(self, request: Request | None, source: str | None = None) -> Iterator[Request]:
+        """With `max_pages`, a page that an earlier run has read waits for those that none has, or they never come.
 
         So a listing goes on at its first unread page, and the known ones follow, the longest unread first.
         """
         while request:
             record = self.state.get(request.url) if self.state and self.limits.max_pages else None
-            if not record or record.status != "item":
+            if record and source:
+                request.headers.update(_referer(source))
+            if not record or record.status not in ("item", "index"):
                 yield request
                 return
+            request.priority = _priority(0)
             self._turns.append((record.checked, request))
-            following = record.next_url if record.page_type == "listing" else None
+            source, following = record.url, record.next_url if record.page_type == "listing" else None
             request = self._next_page(following, "") if following and same_site(record.url, following) else None
-            if request:
-                request.headers.update(_referer(record.url))
 
     def entries(self, entries: Iterable[IndexEntry], *, is_feed: bool, follow: bool) -> Iterator[Request]:
         for url, date in entries:
@@ -180,7 +181,9 @@ class Frontier:
         """For an idle crawl: the next of the requests that were held, or else of the pages that earlier runs left."""
         if self._turns:
             turns, self._turns = sorted(self._turns, key=lambda turn: turn[0]), []
-            return [request for _, request in turns]
+            due = (self.state.due(site) for site in self.sites.names if self.state and self._follows)
+            unread = (takewhile(lambda record: not record.checked, islice(one, self.limits.max_pages)) for one in due)
+            return [*filter(None, map(self._again, chain(*unread))), *(request for _, request in turns)]
         if self.trials.waiting:
             return list(filter(None, map(self._release, list(self.trials.next_round()))))
         requests: list[Request] = []

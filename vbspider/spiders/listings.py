@@ -80,7 +80,8 @@ class ListingSpider(VbSpider):
                 self._note_other(visit, meta)
             if self.follows and not visit.is_leaf and (is_given or visit.wanted or visit.is_index):
                 for request in self._further.requests(frontier, visit, item, is_later="vb_previous" in meta):
-                    yield request
+                    for ready in frontier.in_turn(request, visit.url):
+                        yield ready
         if self._finish(visit, meta):
             yield visit.page
 
@@ -154,7 +155,7 @@ class ListingSpider(VbSpider):
             self._end_at(item.next_url)
         for url in urls:
             if same_site(visit.page.url, url):
-                yield from frontier.next_pages(url, _entry_set(item))
+                yield from frontier.next_pages(url, visit.page.url, _entry_set(item))
 
     def _is_known(self, url: str) -> bool:
         record = self.vb_frontier.state.get(url) if self.vb_frontier.state else None

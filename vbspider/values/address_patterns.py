@@ -6,9 +6,10 @@ import re
 from urllib.parse import unquote
 
 MOST_KEYWORDS = 2  # values in a query that may choose the kind of page, as in ?option=shop&view=item
-NUMBER = re.compile(r"(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}|\d+")  # or a token
+NUMBER = re.compile(r"(?<![a-zA-Z])(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}|\d+")  # or a token
 KEYWORD = re.compile(r"(?:[a-z#][a-zA-Z_#.,;=]*|[#.,_-]*)")
-FOLDER = re.compile(r"[\W_]*(?:[a-zA-Z]+[\W_]*){0,2}", re.ASCII)  # of two words at most: a longer one is a slug
+# Two words at most, or a few letters of another script. A longer name is a slug.
+FOLDER = re.compile(r"[-_.,#]*+(?:[a-zA-Z]++[-_.,#]*+){0,2}|.{0,8}(?<![\x00-\x7f])")
 ORIGIN = re.compile(r"(?:\w+:)?(?://)?[^/?]*")
 
 

@@ -144,6 +144,9 @@ def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
     if len(chosen) < 3 and scores.max() < (LEAST if is_priced else LEAST_ALONE):
         return []
     ordered = [chosen[at] for at in sorted(chosen)]
+    # With no break, this is the page's own footer and not that of each record.
+    if len(ordered) > 1 and reading.features["in_footer"][min(chosen) : max(chosen) + 1].all():
+        return []
     return list(zip(records_of(reading, [one for one, _ in ordered]), (score for _, score in ordered), strict=True))
 
 

@@ -11,9 +11,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from vbspider.fetch.addresses import PAGE_ENDING, added_parameters, added_path, address_key, site_name, split_key
+from vbspider.fetch.addresses import (
+    PAGE_ENDING,
+    added_parameters,
+    added_path,
+    address_key,
+    month_of,
+    site_name,
+    split_key,
+)
 from vbspider.schema.links import LIKELY, Link
-from vbspider.spiders.discovery.session_ids import is_opaque
 
 # The names that programmers give, whatever the language of the site. Each must be a whole part of the address.
 LOGOUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)")
@@ -21,11 +28,14 @@ VERB = re.compile(
     r"(?:up|down|un)?vote|(?:un|dis)?like|(?:un)?subscribe|(?:un)?follow|delete|remove|edit|add(?:[-_]?to[-_]?\w+)?"
 )
 KEY_NAME = re.compile(r"nonce|[cx]srf|form_?(?:hash|key)|sesskey")
-SHORT_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[a-f\d]{8,}")
+NO_KEY_NAMES = ("id", "chash")  # endings: the second is a checksum that TYPO3 puts on links to ordinary pages
+HASH = re.compile(r"(?<![a-zA-Z\d])(?=[a-zA-Z\d]*\d[a-zA-Z]+\d)[a-zA-Z\d]{16}")  # in a value
+SHORT_HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[a-f\d]{8,}")  # a whole value
 PAGED = re.compile(r"[?&/](?:page|paged|p|start|offset)[=/]\d")
 # Most links have none of this, and need no closer look.
-SUSPECT = re.compile(rf"{LOGOUT.pattern}|\b(?:{VERB.pattern})\b|[/=](?=[\w.,+%-]*\d)(?:[a-f\d]{{8}}|[\w.,+%-]{{16}})")
+SUSPECT = re.compile(rf"{LOGOUT.pattern}|\b(?:{VERB.pattern})\b|{HASH.pattern}|=[^&]{{8}}")
 SEPARATOR = re.compile("[/?&;=]")
+LOGOUT_DEPTH = 3  # folders: a deeper page is about signing out
 
 
 class Actions:
@@ -49,10 +59,12 @@ class Actions:
 
         def is_action(key: str) -> bool:
             added, words = added_parameters(key, source), _words(key)
-            extends = len(added) > 1 or (from_item and bool(added_path(key, source)))
-            has_number = any(map(str.isdecimal, words))
+            extends = len(added) > 1 or (from_item and "/" in source and bool(added_path(key, source)))
+            has_number = any(map(str.isdecimal, words)) and not month_of(key)
             for word in words - _words(source):
-                if LOGOUT.fullmatch(word) or (VERB.fullmatch(word) and (extends or has_number or "&" in key)):
+                if LOGOUT.fullmatch(word) and ("?" in key or key.count("/") <= LOGOUT_DEPTH):
+                    return True
+                if VERB.fullmatch(word) and (extends or has_number or "&" in key):
                     return True
             names_page = len(added) != 1 and (from_item or "?" in key) and not page_ids.isdisjoint(words)
             is_aimed = extends or names_page or (from_item and "&" in key and has_number)
@@ -82,9 +94,10 @@ def _ids(key: str) -> set[str]:
 
 
 def _hashes(key: str) -> Iterator[tuple[str, str]]:
-    """Each with its parameter's name, or the folder before it. One that is called an id is no key."""
-    for name, value in pairwise(SEPARATOR.split(key)):
-        name = re.sub(r"^\d+$", "#", name.lower())
-        is_short_key = SHORT_HASH.fullmatch(value) and (KEY_NAME.search(name) or f"{name}={value}" in key.lower())
-        if (is_opaque(value) or is_short_key) and not name.endswith("id"):
+    """Each with its parameter's name, or with the folder before it."""
+    for before, value in pairwise(SEPARATOR.split(key)):
+        name, is_parameter = "#" if before.isdecimal() else before.lower(), f"{before}={value}" in key
+        is_called_key = len(value) >= 8 and (KEY_NAME.search(name) or (is_parameter and name.endswith("token")))
+        is_hash = HASH.search(value) or (is_parameter and SHORT_HASH.fullmatch(value))
+        if (is_hash or is_called_key) and not name.endswith(NO_KEY_NAMES):
             yield name, value

@@ -122,7 +122,7 @@ class FingerprintIndex:
     def __init__(self) -> None:
         self._by_key: dict[str, Fingerprint] = {}  # under each address that showed it
         self._by_canonical: dict[str, Fingerprint] = {}
-        self._by_post: dict[tuple[str, int], Fingerprint] = {}  # by site and hash
+        self._by_post: dict[tuple[str, int], Fingerprint | None] = {}  # None for a text that several threads have
         self._by_code: dict[str, Fingerprint] = {}
         self._by_title: dict[str, deque[Fingerprint]] = {}
 
@@ -133,7 +133,7 @@ class FingerprintIndex:
         self._by_key |= dict.fromkeys((fingerprint.key, *map(address_key, later_pages)), fingerprint)
         if fingerprint.canonical:
             self._by_canonical.setdefault(fingerprint.canonical, fingerprint)
-        self._by_post |= dict.fromkeys(_post_keys(fingerprint), fingerprint)
+        self._by_post |= {post: None if post in self._by_post else fingerprint for post in _post_keys(fingerprint)}
         if fingerprint.code:
             self._by_code.setdefault(_code_key(fingerprint), fingerprint)
         if fingerprint.title:
@@ -147,6 +147,8 @@ class FingerprintIndex:
         for other in dict.fromkeys((*self._related(page), *owners, *neighbours)):
             if other and other.page_type == page.page_type and _is_copy(page, other, owners, neighbours, ties):
                 return other
+        if ties.is_entry and page.certainty >= UNSURE:
+            return None
         source = self._by_key.get(ties.source)
         return source if source and not ties.is_entry and _is_tool_of(page, source) else self._quoted_by(page)
 
@@ -155,7 +157,7 @@ class FingerprintIndex:
 
         A search, a list of recent posts and a member's page gather posts, perhaps without the writers' names.
         """
-        threads = [self._by_post[post] for post in _post_keys(page) if post in self._by_post]
+        threads = list(filter(None, map(self._by_post.get, _post_keys(page))))
         if len(set(threads)) == 1:
             return (
                 threads[0]

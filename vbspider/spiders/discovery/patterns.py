@@ -22,7 +22,7 @@ Outcome = Literal["thing", "index", "other", "repeat", "dead_end"]
 
 MOST_PATTERNS = 200  # of a site
 MOST_EXAMPLES = 3
-WILDCARDS = {"/**": "(/[^?]*)?", "**": "[^&]*", "*": "[^/?&]*", "#": r"(\d+|[a-zA-Z\d]{16,})"}
+WILDCARDS = {"/**": "(/[^?]*)?", "**": "[^&]*", "*": "[^/?]*", "#": r"(\d+|[a-zA-Z\d]{16,})"}
 
 
 def pattern_of(key: str) -> str:
@@ -62,8 +62,9 @@ def regex_of(pattern: str) -> str:
         return "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces)
 
     path, _, query = pattern.partition("?")
-    start = r"^https?://(www\.)?" + spelt(path) + r"(/|/index\.html?)?"
-    pairs = [spelt(pair, WILDCARDS | {"/**": "(/|%2F)[^&]*"}) for pair in query.split("&") if pair]
+    host, slash, path = path.partition("/")
+    start = rf"^https?://(?i:(www\.)?{re.escape(host)})(:80|:443)?" + spelt(slash + path) + r"(/|/index\.html?)?"
+    pairs = [spelt(pair, WILDCARDS | {"/**": "(/|%2F)[^&]*", "*": "[^&]*"}) for pair in query.split("&") if pair]
     if not pairs:
         return start + "$"
     count = "" if is_view(pattern) else "&".join("[^&]*" for _ in pairs) + "$"

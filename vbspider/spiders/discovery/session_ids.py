@@ -20,7 +20,7 @@ POSSIBLE_NAME = re.compile(r"s|\w*sid|\w*token", re.IGNORECASE)
 MANY = 3  # pages
 
 
-def is_opaque(value: str) -> bool:
+def _is_opaque(value: str) -> bool:
     """Whether it is a long run of letters and digits, and no slug."""
     return bool(OPAQUE.fullmatch(value)) and not HAS_WORDS.search(value)
 
@@ -37,7 +37,7 @@ class SessionIds:
         values: defaultdict[str, defaultdict[str, dict[str, Link]]] = defaultdict(lambda: defaultdict(dict))
         for link in ours:
             for found in PAIR.finditer(link.url) if "?" in link.url else ():
-                if is_opaque(found[2]):
+                if _is_opaque(found[2]):
                     values[found[1]][found[2]][link.url[: found.start()] + link.url[found.end() :]] = link
         for name, pages in values.items():
             if len(set().union(*pages.values())) < sum(map(len, pages.values())):
@@ -49,7 +49,7 @@ class SessionIds:
 
     def without(self, url: str) -> str:
         """`url` without session ids and tracking."""
-        opaque = {found[1] for found in PAIR.finditer(url) if is_opaque(found[2])}  # `s` may be a search as well
+        opaque = {found[1] for found in PAIR.finditer(url) if _is_opaque(found[2])}  # `s` may be a search as well
         return untracked(url, opaque & self.of_site(url).keys() if opaque else ())
 
     def of_site(self, url: str) -> dict[str, str]:
