@@ -16,9 +16,9 @@ from vbspider.blocks.tree import build_tree
 from vbspider.labelling.steps import Steps, finished
 from vbspider.schema.items import Item
 from vbspider.schema.links import Link
-from vbspider.schema.types.other import PageItem
 
 if TYPE_CHECKING:
+    from vbspider.labelling.choice import Answers
     from vbspider.labelling.model import Model
     from vbspider.labelling.own_fields.items import OwnReader
     from vbspider.labelling.reading import Reading
@@ -30,6 +30,17 @@ class Options:
     model_dir: str | None = None
     locale: str | None = None
     schema_org: bool = False  # pass the page's main declared entity through
+    profile: bytes | None = None  # of the page's site; empty if nothing is known yet, and None to read the page alone
+
+
+@dataclass
+class SiteFit:
+    """How a page stands to its site's profile."""
+
+    template: int | None  # the number of the one that it fits
+    version: int  # of what the profile knows about pages of its type
+    summary: bytes | None = field(default=None, repr=False)  # if the profile has yet to learn from such pages
+    alone: Item | None = None  # what the page gives by itself, if the profile has changed that
 
 
 @dataclass
@@ -44,6 +55,7 @@ class Analysis:
     counts: dict[str, int]  # blocks in the tree, and what each block rule took out
     links: list[Link] = field(repr=False)  # absolute, without fragments or repeats; only when asked for
     unloaded: tuple[str, ...] = ()  # the addresses that the page failed to load, where that may have changed the item
+    site: SiteFit | None = None  # if it was read with a profile
 
 
 @dataclass
@@ -67,6 +79,7 @@ class Trace:
     reading: Reading | None  # None for a page without text
     sources: dict[str, list[Any]]  # for each field that the model chose: its passages, candidates or posts' stretches
     taught: dict[str, list[RankedValue]] = field(default_factory=dict)  # for each own field, the best first
+    site_reasons: dict[str, list[str]] = field(default_factory=dict)  # for "page_type" and each task
 
     def spent(self) -> Analysis:
         """Cuts the tree's cycles, so that it is freed at once and without the collector."""
@@ -96,24 +109,26 @@ def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Ana
 
 def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace:
     """The analysis, with the tree and the scores that led to it."""
-    return finished(tracing(snapshot, build_tree(snapshot), options, links=links))
+    return finished(tracing(snapshot, build_tree(snapshot), options, links=links, explains=True))
 
 
-def tracing(snapshot: Snapshot, tree: BlockTree, options: Options, *, links: bool = False) -> Steps[Trace]:
+def tracing(
+    snapshot: Snapshot, tree: BlockTree, options: Options, *, links: bool = False, explains: bool = False
+) -> Steps[Trace]:
     # Imported here, so that a process that only receives results never loads numpy.
     from vbspider.labelling import labeller
     from vbspider.labelling.links import read_links
     from vbspider.labelling.model import load_model
     from vbspider.labelling.reading import Reading
     from vbspider.labelling.walls import find_wall
+    from vbspider.profiles.site_reader import SiteReader
     from vbspider.values.main_entity import main_entity
 
     model = load_model(options.model_dir)
     counts = {"blocks": len(tree.blocks), **Counter(rule for rule, _ in tree.removed)}
     if not tree.passages:
-        item: Item = PageItem(
-            url=snapshot.url, fetched_at=snapshot.fetched_at.isoformat(timespec="seconds"), model_version=model.version
-        )
+        item = model.schema.types["other" if options.page_type == "auto" else options.page_type].new_item(snapshot.url)
+        item.fetched_at, item.model_version = snapshot.fetched_at.isoformat(timespec="seconds"), model.version
         return Trace(Analysis(item, "other", {"other": 1.0}, "empty", find_region(tree), counts, []), tree, None, {})
     reading = Reading(tree, snapshot.url, snapshot.fetched_at, options.locale)
     yield
@@ -125,18 +140,40 @@ def tracing(snapshot: Snapshot, tree: BlockTree, options: Options, *, links: boo
         odds = own.probabilities(odds)
     detected = max(odds, key=odds.__getitem__)
     page_type = detected if options.page_type == "auto" else options.page_type
-    if schema.type_named(page_type).taught and not is_new:
-        labeller.settle(model, reading, "other")
-    yield from labeller.label(model, reading)
-    item, answers = labeller.assemble(model, reading)
-    if own:
-        item = own.extended(item, page_type)
+
+    def labelled() -> Steps[tuple[Item, Answers]]:
+        built_in = "other" if schema.type_named(page_type).taught else page_type
+        if built_in != reading.page_type:
+            labeller.settle(model, reading, built_in)
+        yield from labeller.label(model, reading)
+        return labeller.assemble(model, reading)
+
+    def completed(item: Item) -> Item:
+        item = own.extended(item, page_type) if own else item
         item.confidence["page_type"] = round(odds.get(page_type, 0), 3)
+        return item
+
+    item, answers = yield from labelled()
+    fit, site = None, None if options.profile is None else SiteReader(options.profile, model, odds, item, answers)
+    if site:
+        fit, alone = SiteFit(site.evidence.template, site.version, site.lesson()), completed(item)
+        if site.evidence.page_type != detected:
+            odds, detected = site.evidence.odds, site.evidence.page_type
+        if options.page_type == "auto" and page_type != detected:
+            page_type, fit.alone = detected, alone
+            item, answers = yield from labelled()
+            site.read_again(item, answers)
+        if site.mend():
+            fit.alone, (item, answers) = alone, labeller.assemble(model, reading)
+    item = completed(item)
     if options.schema_org:
         item.schema_org = main_entity(tree.head, snapshot.url)
     found = read_links(reading, model, detected) if links else []
     analysis = Analysis(item, detected, odds, find_wall(model, reading, detected), reading.region, counts, found)
+    analysis.site = fit
     result = Trace(analysis, tree, reading, answers.sources)
+    if site and explains:
+        result.site_reasons = site.reasons(answers)
     if own:
         _trace_own_fields(result, own)
     return result

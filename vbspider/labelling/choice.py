@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -52,6 +53,20 @@ def ranked_by_record(reading: Reading, task: Task) -> dict[int, Ranked]:
     return ranked
 
 
+def best_of_each_record(reading: Reading, task: Task) -> dict[int, Candidate]:
+    """Where posts repeat, each has an author and a time: a weak candidate that has no rival will do."""
+    rows, scores = reading.tables[task.name].rows, reading.scores[task.name]
+    values: dict[int, dict[Hashable, tuple[Candidate, float]]] = defaultdict(dict)
+    for at in np.argsort(-scores, kind="stable").tolist():
+        values[rows[at].post].setdefault(rows[at].key, (rows[at], scores[at]))
+    best = {}
+    for post, ranked in values.items():
+        (one, score), *rest = ranked.values()
+        if score > task.least or (len(values) > 1 and score > max(task.least / 5, 2 * rest[0][1] if rest else 0)):
+            best[post] = one
+    return best
+
+
 def _one(reading: Reading, task: Task) -> Choice | None:
     ranked = best_of_each_value(reading, task.name)
     if ranked and task.review:
@@ -91,15 +106,18 @@ class Answers:
         self.confidence: dict[str, float] = {}
         self.raw: dict[str, str] = {}
         self.sources: dict[str, list[Any]] = {}  # the rows that each field came from
+        self._choices: dict[str, tuple[list[Any], float]] = {}
 
     def rows(self, task: Task, *fields: str) -> list[Any]:
         """What the task chose for these fields of the item (by default the task's namesake)."""
-        choice = choose(self.reading, task)
-        if choice is None or (confidence := choice.confidence(self._calibrations.get(task.name))) < task.least:
-            return []
-        for name in fields or (task.name,):
-            self.confidence[name], self.sources[name] = confidence, choice.rows
-        return choice.rows
+        rows, confidence = self._sure_choice(task)
+        for name in (fields or (task.name,)) if rows else ():
+            self.confidence[name], self.sources[name] = confidence, rows
+        return rows
+
+    def chosen(self, task: Task) -> list[Any]:
+        """The same rows, without making them the source of any field."""
+        return self._sure_choice(task)[0]
 
     def value(self, task: Task, *fields: str) -> Any:
         return next((one.value for one in self.rows(task, *fields)), None)
@@ -108,3 +126,10 @@ class Answers:
         """The candidates with the chosen one's value, the best first."""
         rows, scores = self.reading.tables[task.name].rows, self.reading.scores[task.name]
         return [rows[at] for at in np.argsort(-scores, kind="stable").tolist() if rows[at].key == chosen.key]
+
+    def _sure_choice(self, task: Task) -> tuple[list[Any], float]:
+        if task.name not in self._choices:
+            choice = choose(self.reading, task)
+            confidence = choice.confidence(self._calibrations.get(task.name)) if choice else 0
+            self._choices[task.name] = choice.rows if choice and confidence >= task.least else [], confidence
+        return self._choices[task.name]

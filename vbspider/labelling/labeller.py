@@ -72,6 +72,16 @@ def label(model: Model, reading: Reading) -> Steps[None]:
     yield
 
 
+def run_after(model: Model, reading: Reading, task: Task) -> None:
+    """Run again the tasks that build on this one's answer, which has changed."""
+    if task in DETECTING:
+        reading.forget_headline()
+        finished(label(model, reading))
+    for later in plan_of(reading.page_type).tasks:
+        if task.name in later.builds_on:
+            run(model, reading, later)
+
+
 def _declared_values(reading: Reading) -> Values:
     """The fields that a type takes from the page's metadata, unless it finds them itself."""
     declared = reading.declared

@@ -30,6 +30,7 @@ from vbspider.values.dates import Moment, find_dates
 from vbspider.values.declared import read_declared
 from vbspider.values.locales import page_locale
 
+DATE_ORDER, CURRENCY, POINT = "date order", "currency of ", "decimal point of "  # conventions; a money mark follows
 MOST_POINTED = 40
 MOST_SEARCHED = 100_000  # characters, for signs of the page's country
 ORIGIN = re.compile(r"https?://[\w.:-]+(?=[/?#]|$)")
@@ -60,6 +61,9 @@ class Reading:
         self.locale = locale or self.language
         self.page_type = "other"
         self.correction = Correction()
+        self.pointers: dict[str, list[int]] = {}  # for each task, passages where the site's other pages have its answer
+        self.conventions: dict[str, str] = {}  # how the site's other pages write dates and money
+        self.settled_posts: list[tuple[Any, float]] = []  # with their scores, if the site's other pages tell
         self.tables: dict[str, Table] = {}
         self.scores: dict[str, Floats] = {}  # for each task, the probability of each row
         self.weighed: dict[str, Floats] = {}  # for each task, its lexicons' sums
@@ -83,6 +87,10 @@ class Reading:
             self.body_scores = self.per_passage(task.name)
             self.shared.clear()
 
+    def result(self, task: Task) -> tuple[Table, Floats, Floats]:
+        """What `record` was given."""
+        return self.tables[task.name], self.scores[task.name], self.weighed[task.name]
+
     def per_passage(self, task: str) -> Floats:
         """For each passage, the best score of the task's rows in it."""
         at, best = self.tables[task].at, np.zeros(len(self.passages) + 1)
@@ -93,6 +101,16 @@ class Reading:
     def focus(self, page_type: str, thresholds: Thresholds) -> None:
         """Take the page as this type from here on."""
         self.page_type, self.region = page_type, find_region(self.tree, thresholds)
+
+    def follow(self, conventions: dict[str, str]) -> None:
+        """Read dates and money by these conventions from here on."""
+        self.conventions = conventions
+        self.memo.clear()
+
+    def forget_headline(self) -> None:
+        vars(self).pop("headline", None)
+        self.shared.clear()
+        self.memo.clear()
 
     @cached_property
     def headline(self) -> int:
@@ -129,10 +147,11 @@ class Reading:
     @once_a_page
     def dates(self, text: str) -> list[Moment]:
         """The dates in a text of this page."""
-        found = find_dates(text, self.now, self.locale)
+        order = self.conventions.get(DATE_ORDER)
+        found = find_dates(text, self.now, self.locale, order)
         possible = zone_countries(text, self.locale) if found and self.locale and "-" not in self.locale else ()
         if possible and (country := leader(self._countries, possible)):
-            return find_dates(text, self.now, f"{self.locale}-{country}")
+            return find_dates(text, self.now, f"{self.locale}-{country}", order)
         return found
 
     @cached_property
@@ -155,9 +174,10 @@ class Reading:
         return int(first), int(last)
 
     def pointed(self, task: str, most: int | None = MOST_POINTED) -> list[int]:
-        """The passages that stand where a user's labelled pages had this task's answer."""
+        """The passages that stand where a user's labelled pages, or the site's other pages, had this task's answer."""
         places = self.correction.places.get(task)
-        return [one.index for one in self.passages if place_of(one) in places][:most] if places else []
+        labelled = [one.index for one in self.passages if place_of(one) in places] if places else []
+        return [*labelled, *self.pointers.get(task, ())][:most]
 
     def nearest(self, chosen: Ints, most: int) -> list[int]:
         """At most `most` of these passages, those nearest the headline, in the page's order."""

@@ -19,7 +19,7 @@ STATE = frozenset(
 
 
 @lru_cache(maxsize=20_000)
-def _first_class(names: str) -> str:
+def first_class(names: str) -> str:
     """Without its number, which is mostly the record's own."""
     classes = (name.rstrip("0123456789") for name in names.split())
     return next((name for name in classes if name not in STATE), "")
@@ -38,7 +38,7 @@ def find_slots(outline: Outline) -> Ints:
         [
             (
                 box.tag,
-                _first_class(box.names),
+                first_class(box.names),
                 box.parent and box.parent.tag,
                 boxes[parent].tag,
                 _first_word(names[parent]),

@@ -38,6 +38,8 @@ class Task:
     least: float = 0.4  # below this confidence the field stays empty
     review: Callable[[Reading, Ranked], Ranked] | None = None  # rules that the ranking must not break
     pointable: bool = False  # it looks only at likely passages, unless a site's correction points to others
+    is_text: bool = False  # its candidates are long texts
+    builds_on: tuple[str, ...] = ()  # the tasks without whose answers its rows would be others
     also_taught_by: str | None = None  # a page type that does not run it, and whose pages teach it all the same
 
     @property

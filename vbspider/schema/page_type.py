@@ -20,6 +20,7 @@ class PageType:
     # Reading it
     reads: tuple[str, ...] = ()  # the fields of every item that this type finds on the page, and a user may label
     sequence: tuple[str, ...] = ("body", "title")  # the tasks whose answers the CRF puts in order
+    learnt: tuple[str, ...] = ()  # the tasks whose answers a site's profile may mend
     region: tuple[float, float, float] = (0.3, 0.2, 0.25)  # the thresholds of VP1 to VP3, from which training starts
     strict_text: bool = False  # its main text has no bylines, captions or calls to action
 

@@ -148,12 +148,17 @@ def _in_words(text: str, folded: str, now: datetime, calendar: Calendar) -> Iter
             yield moment
 
 
-def find_dates(text: str, now: datetime, locale: str | None = None) -> list[Moment]:
-    """Every date in running text, in order, but for those more than a day after ``now``."""
+def find_dates(text: str, now: datetime, locale: str | None = None, order: str | None = None) -> list[Moment]:
+    """Every date in running text, in order, but for those more than a day after ``now``.
+
+    `order` is "DMY" or "MDY" where that is known, whatever the locale has.
+    """
     has_digit, short = _DIGIT.search(text), len(text) <= _SPELLED_LIMIT
     if not has_digit and not short:
         return []
     calendar, folded = calendar_of(locale), fold(text)
+    if order:
+        calendar = replace(calendar, order=order)
     moments = list(_in_digits(text, folded, now, calendar)) if has_digit else []
     if short:
         for moment in _in_words(text, folded, now, calendar):

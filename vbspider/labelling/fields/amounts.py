@@ -21,7 +21,7 @@ from vbspider.labelling.fields.candidates import (
     shown,
 )
 from vbspider.labelling.memo import once_a_page
-from vbspider.labelling.reading import Reading
+from vbspider.labelling.reading import CURRENCY, POINT, Reading
 from vbspider.values.counts import is_buy_button, names_part
 from vbspider.values.currencies import currencies_of, currency_by_text, currency_of
 from vbspider.values.notation import Notation
@@ -81,6 +81,7 @@ def notation_of(reading: Reading) -> Notation:
     amounts = [claim.value for name in ("price", "regular_price", "price_max") for claim in declared.claims(name)]
     with_digits = np.flatnonzero((reading.features["digit_share"] > 0) & (reading.features["size"] < 100))
     texts = [reading.passages[at].text for at in reading.nearest(with_digits, 6 * MOST)]
+    texts += [f"{name.removeprefix(POINT)} 1{point}00" for name, point in reading.conventions.items() if POINT in name]
     return Notation(reading.locale, declared.first("currency"), amounts[:MOST], texts)
 
 
@@ -96,7 +97,7 @@ def declared_prices(reading: Reading) -> dict[Decimal | None, list[Price]]:
 def currency_on_page(reading: Reading, amount: Amount) -> str | None:
     """Of the declared currencies that its mark allows, first those that are declared with this very amount.
 
-    Where that and the locale do not settle a shared mark, the page's text may.
+    Where that and the locale do not settle a shared mark, the site's other pages or this one's text may.
     """
     possible = currencies_of(amount.mark)
     paired = [one.currency for one in declared_prices(reading).get(amount.value, ())]
@@ -105,7 +106,9 @@ def currency_on_page(reading: Reading, amount: Amount) -> str | None:
         if allowed := [code for code in codes if code and (possible is None or code in possible)]:
             local = currency_of(amount.mark, reading.locale)
             return currency_of(amount.mark, reading.locale, local if local in allowed else allowed[0])
-    return currency_of(amount.mark, reading.locale) or (amount.mark and _currency_in_text(reading, amount.mark))
+    if (local := currency_of(amount.mark, reading.locale)) or not amount.mark:
+        return local
+    return reading.conventions.get(CURRENCY + amount.mark) or _currency_in_text(reading, amount.mark)
 
 
 @once_a_page

@@ -162,5 +162,9 @@ def _rows(reading: Reading, *, authors: bool) -> Table:
     return Table(Features.from_rows([one.features for one in candidates]) | looks, bags, at, candidates)
 
 
-POST_AUTHOR = Task("post_author", partial(_rows, authors=True), "author", Unit.POST_PART, least=0.25)
-POST_DATE = Task("post_date", partial(_rows, authors=False), "publication_date", Unit.POST_PART, least=0.25)
+POST_AUTHOR = Task(
+    "post_author", partial(_rows, authors=True), "author", Unit.POST_PART, least=0.25, builds_on=("posts",)
+)
+POST_DATE = Task(
+    "post_date", partial(_rows, authors=False), "publication_date", Unit.POST_PART, least=0.25, builds_on=("posts",)
+)

@@ -162,6 +162,8 @@ def _rows(as_comments: bool, reading: Reading) -> Table:
 
 def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
     """The surest stretches that do not overlap, in order. A stretch shares its score with those that are set alike."""
+    if reading.settled_posts:
+        return reading.settled_posts
     task = reading.type.posts_field or COMMENTS.name
     rows, scores = reading.tables[task].rows, reading.scores[task]
     if not rows:

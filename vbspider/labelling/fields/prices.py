@@ -238,4 +238,4 @@ def declared_offer(reading: Reading) -> Declared:
 
 
 PRICE = Task("price", _price_rows, "price", least=0.3, review=_review, pointable=True)
-REGULAR_PRICE = Task("regular_price", _regular_rows, "regular_price", least=0.5)
+REGULAR_PRICE = Task("regular_price", _regular_rows, "regular_price", least=0.5, builds_on=("price",))

@@ -299,9 +299,8 @@ def _review(alike: float, _: Reading, ranked: Ranked) -> Ranked:
 
 
 def _task(name: str, declared_as: str, alike: float) -> Task:
-    return Task(
-        name, partial(_rows, name, [declared_as, "description"]), name, least=0.25, review=partial(_review, alike)
-    )
+    rows = partial(_rows, name, [declared_as, "description"])
+    return Task(name, rows, name, least=0.25, review=partial(_review, alike), is_text=True)
 
 
 DESCRIPTION = _task("description", "product_description", 0.8)

@@ -2,42 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable
-
-import numpy as np
-
 from vbspider.labelling.body import BODY
-from vbspider.labelling.choice import Answers
-from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.choice import Answers, best_of_each_record
 from vbspider.labelling.fields.post_heads import POST_AUTHOR, POST_DATE
 from vbspider.labelling.fields.posts import COMMENTS, POSTS, post_passages
 from vbspider.labelling.finders.finder import Finder, Values
 from vbspider.labelling.manuals import is_manual
 from vbspider.labelling.markdown import write
-from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Task
 from vbspider.schema.items import Post
-
-
-def _best_of_each_post(reading: Reading, task: Task) -> dict[int, Candidate]:
-    """Where posts repeat, each has an author and a time: a weak candidate that has no rival will do."""
-    rows, scores = reading.tables[task.name].rows, reading.scores[task.name]
-    values: dict[int, dict[Hashable, tuple[Candidate, float]]] = defaultdict(dict)
-    for at in np.argsort(-scores, kind="stable").tolist():
-        values[rows[at].post].setdefault(rows[at].key, (rows[at], scores[at]))
-    best = {}
-    for post, ranked in values.items():
-        (one, score), *rest = ranked.values()
-        if score > task.least or (len(values) > 1 and score > max(task.least / 5, 2 * rest[0][1] if rest else 0)):
-            best[post] = one
-    return best
 
 
 def _read_posts(answers: Answers, task: Task) -> list[tuple[Post, str]]:
     """Each post, with its text as Markdown."""
     reading, posts = answers.reading, []
-    authors, dates = _best_of_each_post(reading, POST_AUTHOR), _best_of_each_post(reading, POST_DATE)
+    authors, dates = best_of_each_record(reading, POST_AUTHOR), best_of_each_record(reading, POST_DATE)
     for number, stretch in enumerate(answers.rows(task)):
         text, markdown = write(reading, post_passages(reading, stretch))
         post = Post(content=text, author=authors[number].value if number in authors else None)

@@ -26,6 +26,7 @@ TYPE = PageType(
     NewsItem,
     place=1,
     reads=("content",),
+    learnt=("title", "body", "authors", "publication_date"),
     sequence=("body", "title", "publication_date", "authors"),
     region=(0.2, 0.2, 0.3),
     strict_text=True,

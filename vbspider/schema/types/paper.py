@@ -26,6 +26,7 @@ TYPE = PageType(
     PaperItem,
     place=3,
     reads=("keywords",),
+    learnt=("title", "authors", "publication_date", "abstract"),
     sequence=("title", "authors", "keywords"),
     strict_text=True,
     settles=True,

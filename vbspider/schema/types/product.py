@@ -58,6 +58,7 @@ TYPE = PageType(
     ProductItem,
     place=2,
     reads=("description", "image"),
+    learnt=("name", "price", "regular_price", "sku", "description"),
     sequence=("body", "title", "price"),
     region=(0.15, 0.1, 0.25),
     unwatched=("content", "breadcrumbs"),  # they tell of the products and categories that were visited before

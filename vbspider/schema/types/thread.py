@@ -20,6 +20,7 @@ TYPE = PageType(
     "thread",
     ThreadItem,
     place=4,
+    learnt=("title", "posts", "post_author", "post_date"),
     sequence=("body", "title", "post_author", "post_date"),
     strict_text=True,
     has_parts=True,
