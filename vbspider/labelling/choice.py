@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from vbspider.labelling.fields.candidates import Candidate, Ranked
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.fields.entries import find_entries
 from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.main_text import find_main_text

@@ -7,17 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import numpy as np
 
 from vbspider.blocks.model import Element, Passage
+from vbspider.labelling.outline import Outline
 from vbspider.labelling.scorer import weigh
 from vbspider.labelling.table import Floats, Table
-
-if TYPE_CHECKING:
-    from vbspider.labelling.reading import Reading
 
 MOST_CERTAIN = 5  # a scorer's logit counts up to here, so that a few pages can overrule it
 
@@ -38,7 +35,7 @@ def place_of(passage: Passage) -> str:
     return f"{_signature(parent) if parent else ''}>{_signature(passage.element)}"
 
 
-def row_marks(reading: Reading, table: Table) -> list[set[str]]:
+def row_marks(outline: Outline, table: Table) -> list[set[str]]:
     """For each row, everything about it that could be the same on the site's next page."""
     marks = [{"any"} for _ in table.at]
     for kind, bags in table.bags.items():
@@ -46,10 +43,10 @@ def row_marks(reading: Reading, table: Table) -> list[set[str]]:
             own.update(f"{kind}:{word}" for word in bag)
     for own, at in zip(marks, table.at.tolist(), strict=True):
         if at >= 0:
-            passage = reading.passages[at]
-            place, group = place_of(passage), reading.outline.around[0][at]
-            own |= {f"place={place}", f"font={passage.font}", f"turn={place}#{at - reading.outline.first[group]}"}
-            own.add(f"from_end={place}#{reading.outline.last[group] - at}")
+            passage = outline.passages[at]
+            place, group = place_of(passage), outline.around[0][at]
+            own |= {f"place={place}", f"font={passage.font}", f"turn={place}#{at - outline.first[group]}"}
+            own.add(f"from_end={place}#{outline.last[group] - at}")
             element = passage.element.parent
             for _ in range(6):
                 if element:
@@ -63,10 +60,10 @@ def row_marks(reading: Reading, table: Table) -> list[set[str]]:
                 if value and name.startswith(("way_", "says_", "is_", "cut_", "struck"))
             )
             own |= {f"source={row.source}", *(f"flag={flag}" for flag in flags), f"kind={row.source}{flags}"}
-            place = place_of(reading.passages[row.at]) if row.at >= 0 else ""
+            place = place_of(outline.passages[row.at]) if row.at >= 0 else ""
             own.add(f"kind={row.source}{flags}{place}{row.features.get('offset') == 0}")
         else:
-            own.add(f"group={_signature(reading.outline.outermost[row.group])}")
+            own.add(f"group={_signature(outline.outermost[row.group])}")
     return marks
 
 
@@ -77,11 +74,11 @@ class Correction:
     weights: dict[str, dict[str, float]] = field(default_factory=dict)
     places: dict[str, list[str]] = field(default_factory=dict)  # where values stood that were not even candidates
 
-    def apply(self, task: str, reading: Reading, table: Table, logits: Floats, classes: Sequence[str]) -> Floats:
+    def apply(self, task: str, outline: Outline, table: Table, logits: Floats, classes: Sequence[str]) -> Floats:
         names = [f"{task}/{name}" for name in classes] if logits.ndim > 1 else [task]
         if not any(name in self.weights for name in names):
             return logits
-        marks = row_marks(reading, table)
+        marks = row_marks(outline, table)
         added = np.array([weigh(self.weights.get(name, {}), marks) for name in names]).T
         return np.asarray(tempered(logits) + added.reshape(logits.shape))
 

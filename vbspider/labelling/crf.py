@@ -78,7 +78,7 @@ class Crf:
                 factors = np.array(
                     [twin.get(one.key, 1) if one.at < 0 else own for one, own in zip(table.rows, factors, strict=True)]
                 )
-            reading.record(task, table, np.minimum(scores * factors, 1), reading.weighed[task.name])
+            task.record(reading, table, np.minimum(scores * factors, 1), reading.weighed[task.name])
 
     def _factors(self, reading: Reading, task: Task, at: Ints) -> Floats:
         """For each passage, and last for the rows that are on none, what the mix makes of the task's score."""

@@ -29,10 +29,10 @@ def _running(model: Model, reading: Reading, task: Task) -> Steps[None]:
     yield
     if (scorer := model.scorer(task.name)) and len(table.at):
         logits, weighed = scorer.score(table)
-        logits = reading.correction.apply(task.name, reading, table, logits, model.page_types)
-        reading.conclude(task, table, logits, weighed)
+        logits = reading.correction.apply(task.name, reading.outline, table, logits, model.page_types)
+        task.conclude(reading, table, logits, weighed)
     else:
-        reading.record(task, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
+        task.record(reading, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
     yield
 
 

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
-
-if TYPE_CHECKING:
-    from vbspider.labelling.reading import Reading
+from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,7 +16,7 @@ def once_a_page(function: Function) -> Function:
     """
 
     @wraps(function)
-    def remembering(reading: Reading, *arguments: Any) -> Any:
+    def remembering(reading: Any, *arguments: Any) -> Any:
         results = reading.memo[function]
         if arguments not in results:
             results[arguments] = function(reading, *arguments)

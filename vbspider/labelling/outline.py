@@ -21,6 +21,7 @@ class Outline:
     """Each element holds one stretch of passages. A group is a stretch; wrappers of the same stretch are one group."""
 
     def __init__(self, tree: BlockTree) -> None:
+        self.passages = tree.passages
         parents: list[int] = []
         depths: list[int] = []
         self.names: list[frozenset[str]] = []  # of each group's own elements

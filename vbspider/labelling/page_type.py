@@ -18,7 +18,7 @@ from vbspider.labelling.fields.title import REPLY
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task, Unit
-from vbspider.labelling.text import likeness, name_words, squash, tokens, words
+from vbspider.labelling.text import TIME, likeness, name_words, squash, tokens, words
 from vbspider.values.addresses import is_other_page
 from vbspider.values.availability import read_statement
 from vbspider.values.counts import is_buy_button, names_part
@@ -29,7 +29,6 @@ MOST_HEADINGS = 60
 NEAR_OFFER = 25  # passages after the headline
 NEAR_CONTROLS = 15  # passages after the headline
 NO_LINK, TO_ITSELF, TO_ABOVE, TO_ELSEWHERE = range(4)  # above: a page whose address begins this page's
-TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
 LABEL = re.compile(r"(?m)^[\[【]?([^:：\]】\n]{2,26}+)(?=[:：\]】]|$)")
 AVERAGED = ("size", "link_share", "ends_sentence", "trails_off", "digit_share", "paragraph", "in_li", "in_table",
             "in_article", "in_form", "repeats", "width", "depth", "up1_passages", "up1_mean_size", "up2_links",

@@ -19,9 +19,7 @@ from vbspider.labelling.features import find_peers, passage_bags, passage_featur
 from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.outline import Outline
 from vbspider.labelling.records import find_slots
-from vbspider.labelling.scorer import probabilities, value_probabilities
 from vbspider.labelling.table import Features, Floats, Ints, Table
-from vbspider.labelling.task import Task, Unit
 from vbspider.schema.page_type import PageType
 from vbspider.schema.page_types import TYPES
 from vbspider.values.clock import zone_countries
@@ -72,24 +70,9 @@ class Reading:
         self.body_scores: Floats  # for each passage, the best estimate so far that it is main text
         self._bounds: tuple[Floats | None, tuple[int, int]] = None, (0, 0)
 
-    def conclude(self, task: Task, table: Table, logits: Floats, weighed: Floats) -> None:
-        """Record a scorer's verdicts as probabilities."""
-        scores = value_probabilities(logits, table.rows) if task.ranks and len(logits) else probabilities(logits)
-        self.record(task, table, scores, weighed)
-
     @property
     def type(self) -> PageType:
         return TYPES[self.page_type]
-
-    def record(self, task: Task, table: Table, scores: Floats, weighed: Floats) -> None:
-        self.tables[task.name], self.scores[task.name], self.weighed[task.name] = table, scores, weighed
-        if task.unit is Unit.PASSAGE:
-            self.body_scores = self.per_passage(task.name)
-            self.shared.clear()
-
-    def result(self, task: Task) -> tuple[Table, Floats, Floats]:
-        """What `record` was given."""
-        return self.tables[task.name], self.scores[task.name], self.weighed[task.name]
 
     def per_passage(self, task: str) -> Floats:
         """For each passage, the best score of the task's rows in it."""

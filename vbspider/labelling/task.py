@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING
 
-from vbspider.labelling.table import Table
-
-if TYPE_CHECKING:
-    from vbspider.labelling.fields.candidates import Ranked
-    from vbspider.labelling.reading import Reading
+from vbspider.labelling.candidate import Ranked
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.scorer import probabilities, value_probabilities
+from vbspider.labelling.table import Floats, Table
 
 
 class Unit(Enum):
@@ -46,3 +44,18 @@ class Task:
     def ranks(self) -> bool:
         """Whether its rows compete for one answer. Otherwise each is rated by itself."""
         return self.unit in (Unit.VALUE, Unit.POST_PART, Unit.ENTRY_PART)
+
+    def conclude(self, reading: Reading, table: Table, logits: Floats, weighed: Floats) -> None:
+        """Record a scorer's verdicts as probabilities."""
+        scores = value_probabilities(logits, table.rows) if self.ranks and len(logits) else probabilities(logits)
+        self.record(reading, table, scores, weighed)
+
+    def record(self, reading: Reading, table: Table, scores: Floats, weighed: Floats) -> None:
+        reading.tables[self.name], reading.scores[self.name], reading.weighed[self.name] = table, scores, weighed
+        if self.unit is Unit.PASSAGE:
+            reading.body_scores = reading.per_passage(self.name)
+            reading.shared.clear()
+
+    def result(self, reading: Reading) -> tuple[Table, Floats, Floats]:
+        """What `record` was given."""
+        return reading.tables[self.name], reading.scores[self.name], reading.weighed[self.name]

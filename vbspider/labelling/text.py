@@ -11,6 +11,7 @@ CJK = "\u3040-\u30ff\u3400-\u9fff"
 VOWEL_SIGNS = "\u0300-\u036f\u0900-\u0963\u0966-\u0eff"  # \w leaves these out
 TOKEN = re.compile(f"[{CJK}]|(?:[^\\W{CJK}]++|[{VOWEL_SIGNS}])+")
 NOT_TOKEN = re.compile(f"[^\\w{CJK}{VOWEL_SIGNS}]+")
+TIME = re.compile(r"\d:\d\d|\b(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d| ago|前|vor \d|hace \d|il y a")
 HAS_CJK = re.compile(f"[{CJK}]")
 CJK_PAIR = re.compile(f"(?=([{CJK}]{{2}}))")
 WORD = re.compile(f"[^\\W\\d{CJK}]+|[:：©@|»›→/%$€£¥￥?…]")

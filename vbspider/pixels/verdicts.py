@@ -66,6 +66,6 @@ def feed(trace: Trace, verdicts: Sequence[Verdict], options: Options, weight: fl
     for task in (TITLE, BODY):
         scores, votes = reading.scores[task.name], _votes(reading, verdicts, task.name)
         mixed = np.where(np.isnan(votes), scores, (1 - weight) * scores + weight * votes)
-        reading.record(task, reading.tables[task.name], mixed, reading.weighed[task.name])
+        task.record(reading, reading.tables[task.name], mixed, reading.weighed[task.name])
     item, answers = labeller.assemble(load_model(options.model_dir), reading)
     return replace(trace, analysis=replace(trace.analysis, item=item), sources=answers.sources)

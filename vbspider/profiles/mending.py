@@ -50,7 +50,7 @@ def mend(model: Model, reading: Reading, profile: Profile, page: PageSummary) ->
         reading.follow(conventions)
         finished(labeller.label(model, reading))
     for task, votes in profile.votes_of(reading.page_type):
-        rows, alone = rows_of(task, Answers(reading, model.calibrations)), reading.result(task)
+        rows, alone = rows_of(task, Answers(reading, model.calibrations)), task.result(reading)
         if missed := _misses(task, votes, rows, page):
             rows = _with_pointed(model, reading, task, rows, missed)
         if verdicts := votes.verdicts(task, rows, page.anchors):
@@ -58,7 +58,7 @@ def mend(model: Model, reading: Reading, profile: Profile, page: PageSummary) ->
             labeller.run_after(model, reading, task)
             overruled.append(task.name)
         elif missed:
-            reading.record(task, *alone)
+            task.record(reading, *alone)
     return overruled
 
 

@@ -9,7 +9,8 @@ from zlib import crc32
 
 from vbspider.blocks.model import Element, Span
 from vbspider.blocks.snapshot import INVISIBLE, STRUCK
-from vbspider.labelling.fields.candidates import Candidate, covering
+from vbspider.labelling.candidate import Candidate
+from vbspider.labelling.fields.candidates import covering
 from vbspider.labelling.fields.posts import Stretch
 from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.choice import Answers, best_of_each_record
-from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.looks import NO_HEADING
 from vbspider.labelling.plans import all_tasks
 from vbspider.labelling.reading import Reading

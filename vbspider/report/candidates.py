@@ -8,8 +8,8 @@ from typing import Any
 from vbspider.analysis import RankedValue
 from vbspider.blocks.model import Passage, Picture
 from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.choice import best_of_each_value
-from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Task

@@ -6,7 +6,7 @@ from typing import Any
 
 from vbspider.analysis import Trace
 from vbspider.blocks.model import Passage
-from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.fields.posts import Stretch, post_passages
 from vbspider.labelling.model import Model
 from vbspider.labelling.plans import all_tasks

@@ -14,8 +14,9 @@ from importlib.resources import files
 
 import numpy as np
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.correction import tempered
-from vbspider.labelling.fields.candidates import LOOKS, Candidate
+from vbspider.labelling.fields.candidates import LOOKS
 from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.task import Task
@@ -75,7 +76,7 @@ class Reasons:
         parts = self._scorer.forest.contributions(self._matrix[list(self._rows.values())])
         self._parts = dict(zip(candidates, parts, strict=True))
         logits = self._scorer.forest.logits(self._matrix)
-        corrected = reading.correction.apply(task.name, reading, self._table, logits, model.page_types)
+        corrected = reading.correction.apply(task.name, reading.outline, self._table, logits, model.page_types)
         self._corrections = corrected - (logits if corrected is logits else tempered(logits))
 
     def in_favour(self, one: Candidate, rival: Candidate | None = None) -> list[str]:

@@ -167,7 +167,7 @@ def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[
         ):
             lessons.append(SitePage(example, table, tempered(scorer.score(table)[0]), targets))
     if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
-        marks = [row_marks(example.reading, table) for example, table, _, _ in lessons]
+        marks = [row_marks(example.reading.outline, table) for example, table, _, _ in lessons]
         offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))
         if task.unit is Unit.PAGE:
             _teach_types(model, correction, marks, offsets, targets)

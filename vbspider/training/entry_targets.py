@@ -10,7 +10,7 @@ import numpy as np
 
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.datasets.measures import ENTRY_IS_RIGHT, SAME_NAME, link_key, pair_entries, text_f1
-from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.fields.entries import find_entries
 from vbspider.labelling.fields.entry_names import find_address
 from vbspider.labelling.fields.entry_records import EntryAnchor

@@ -153,7 +153,7 @@ def fit_scorer(task: Task, examples: Sequence[Example], page_types: Sequence[str
     for example, table in zip(examples, tables, strict=True):
         own = np.array([page_types.index(example.page_type)], float) if classes else row_targets(example, task, table)
         example.targets[task.name] = own
-        example.reading.record(task, table, np.zeros(len(own)), np.zeros((len(own), len(table.bags))))
+        task.record(example.reading, table, np.zeros(len(own)), np.zeros((len(own), len(table.bags))))
     pairs = [(example, table) for example, table in zip(examples, tables, strict=True) if len(table.at)]
     targets = np.concatenate([np.zeros(0), *(example.targets[task.name] for example, _ in pairs)])
     if len(np.unique(targets[targets == targets])) < 2:
@@ -211,5 +211,5 @@ def fit_scorer(task: Task, examples: Sequence[Example], page_types: Sequence[str
         logits[folds == fold] = unseen.predict(matrix[folds == fold], raw_score=True)
     ends = np.cumsum(lengths)[:-1]
     for (example, table), scores, own_sums in zip(pairs, np.split(logits, ends), np.split(weighed, ends), strict=True):
-        example.reading.conclude(task, table, scores, own_sums)
+        task.conclude(example.reading, table, scores, own_sums)
     return Scorer(names, lexicons, Forest(_slim(booster)))

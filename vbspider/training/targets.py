@@ -11,7 +11,7 @@ import numpy as np
 from vbspider.blocks.snapshot import INVISIBLE
 from vbspider.datasets.align import align
 from vbspider.datasets.measures import IS_RIGHT, Tally, pair_posts, text_f1
-from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.fields.posts import Stretch, find_posts, post_passages
 from vbspider.labelling.table import Floats, Table
 from vbspider.labelling.task import Task, Unit

@@ -12,14 +12,10 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, RAISED, STRUCK
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import (
-    Candidate,
-    covering,
-    names_around,
-    shown,
-)
+from vbspider.labelling.fields.candidates import covering, names_around, shown
 from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import CURRENCY, POINT, Reading
 from vbspider.values.counts import is_buy_button, names_part

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vbspider.blocks.model import Passage
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cues import any_named, named
-from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
+from vbspider.labelling.fields.candidates import covering, names_around, shown
 from vbspider.labelling.looks import SURE
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading

@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.fields.author_lists import MOST_AUTHORS, ShownNames, shown_lists, shown_names
-from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, tabulate
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, tabulate
 from vbspider.labelling.fields.site_names import is_labelled, is_marked, without_site
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.facts import NAME, after_cue, in_named_box
 from vbspider.labelling.fields.title import SEPARATOR
 from vbspider.labelling.reading import Reading

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.fields.trails import ARROW, ROOT, Ends, inner_steps, read_steps, without_lead_in
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Table, no_rows

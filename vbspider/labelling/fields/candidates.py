@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Set
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.body import word_features
+from vbspider.labelling.candidate import NOTHING, Candidate
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Bags, Features, Ints, Table
 from vbspider.labelling.text import joined, name_words, squash, words
@@ -27,25 +27,7 @@ LOOKS = (
 SEPARATOR = re.compile(r"[:：#|】]\s*| [-–·] ")
 PART = re.compile(r"[^:：#|,，;；()（）《》]+")
 WITH_DIGITS = re.compile(r"(?<![\w./-])[A-Za-z./-]{0,20}\d[\w.,/-]*(?<![.,])", re.ASCII)
-NOTHING = frozenset[str]()
 CONTEXT = 30  # characters on each side of a value whose words are evidence
-
-
-@dataclass(slots=True, eq=False)
-class Candidate:
-    value: Any
-    key: Any  # equal for candidates that mean the same
-    at: int = -1  # its passage; -1 when it is only declared
-    source: str = "page"  # or where it is declared
-    features: dict[str, float] = field(default_factory=dict)
-    markup: Set[str] = NOTHING  # words of the inline elements around it
-    context: Set[str] = NOTHING
-    raw: str | None = None
-    end: int = 0  # the passage after its last, where it spans several
-    post: int = 0  # the number of the post that it belongs to, for a post's author and date
-
-
-Ranked = list[tuple[Candidate, float]]  # each value's best candidate with its probability, the best first
 LEAST_IN_VIEW = 0.1  # from this probability, a value on the page goes before one that is only declared
 
 

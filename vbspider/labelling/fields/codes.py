@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import Candidate, names_around, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import names_around, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.facts import after_cue, short_passages
 from vbspider.labelling.fields.prices import declared_offer
 from vbspider.labelling.reading import Reading

@@ -10,8 +10,9 @@ from datetime import date
 import numpy as np
 
 from vbspider.blocks.model import Passage
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import Candidate, Ranked, covering, names_around, shown, tabulate
+from vbspider.labelling.fields.candidates import covering, names_around, shown, tabulate
 from vbspider.labelling.fields.live_entries import entry_stamps
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table

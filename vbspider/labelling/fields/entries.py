@@ -11,8 +11,9 @@ from collections import defaultdict
 import numpy as np
 
 from vbspider.labelling.body import word_features
+from vbspider.labelling.candidate import NOTHING
 from vbspider.labelling.features import numbered
-from vbspider.labelling.fields.candidates import LOOKS, NOTHING
+from vbspider.labelling.fields.candidates import LOOKS
 from vbspider.labelling.fields.entry_features import CAPTION_REACH, address_shape, anchor_features
 from vbspider.labelling.fields.entry_records import EntryAnchor, find_anchors, records_of
 from vbspider.labelling.reading import Reading

@@ -14,11 +14,10 @@ from vbspider.labelling.cards import find_cards, shows_price
 from vbspider.labelling.cues import named
 from vbspider.labelling.features import numbered
 from vbspider.labelling.fields.entry_records import EntryAnchor, main_link
-from vbspider.labelling.page_type import TIME
 from vbspider.labelling.paging import pager_links
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats, Ints, Numbers, sums_between
-from vbspider.labelling.text import likeness, tokens
+from vbspider.labelling.text import TIME, likeness, tokens
 from vbspider.values.counts import names_part
 
 CAPTION_REACH = 3  # passages before a list's first record

@@ -11,9 +11,10 @@ from urllib.parse import unquote
 import numpy as np
 
 from vbspider.blocks.model import Passage, Picture
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cards import NOWHERE
 from vbspider.labelling.cues import named
-from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
+from vbspider.labelling.fields.candidates import covering, names_around, shown
 from vbspider.labelling.fields.entries import ENTRIES, find_entries
 from vbspider.labelling.fields.entry_features import PLAIN_LOOKS
 from vbspider.labelling.fields.entry_records import LETTER, LONGEST_NAME, EntryAnchor, main_link

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.fields.amounts import amounts_in, notation_of
-from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.entries import find_entries
 from vbspider.labelling.fields.entry_names import tabulate_parts
 from vbspider.labelling.fields.prices import CUES, compare_amounts

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, named, pattern
-from vbspider.labelling.fields.candidates import Candidate, names_around, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import names_around, pointed_pieces, shown, tabulate
 from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table

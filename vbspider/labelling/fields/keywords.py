@@ -9,8 +9,9 @@ from itertools import takewhile
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cues import after_label
-from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import pointed_pieces, shown, tabulate
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task

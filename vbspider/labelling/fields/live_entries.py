@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import pairwise
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cards import find_cards
-from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.looks import LIKELY
 from vbspider.labelling.reading import Reading
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 
-from vbspider.labelling.fields.candidates import Candidate
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.reading import Reading
 from vbspider.values.prices import label_cue
 

@@ -10,9 +10,10 @@ from urllib.parse import quote
 import numpy as np
 
 from vbspider.blocks.snapshot import HIDDEN
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import named
-from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
+from vbspider.labelling.fields.candidates import tabulate
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task

@@ -10,8 +10,9 @@ from functools import partial
 import numpy as np
 
 from vbspider.blocks.model import Passage
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cues import named, pattern
-from vbspider.labelling.fields.candidates import Candidate, covering, names_around, shown
+from vbspider.labelling.fields.candidates import covering, names_around, shown
 from vbspider.labelling.fields.dates import dates_in
 from vbspider.labelling.fields.posts import Stretch, find_posts, is_control
 from vbspider.labelling.fields.speech import end_of_name, template_verbs

@@ -9,17 +9,12 @@ from decimal import Decimal
 
 import numpy as np
 
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import any_named
 from vbspider.labelling.features import Columns
 from vbspider.labelling.fields.amounts import is_declared_free, notation_of, offers_of_cards, shown_amounts
-from vbspider.labelling.fields.candidates import (
-    LEAST_IN_VIEW,
-    Candidate,
-    Ranked,
-    some_rows,
-    tabulate,
-)
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, some_rows, tabulate
 from vbspider.labelling.fields.member_prices import member_prices
 from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cards import find_cards
-from vbspider.labelling.fields.candidates import Candidate, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.rating_mentions import (
     COUNT_SIGNS,
     MOST_LINES,

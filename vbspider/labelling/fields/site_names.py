@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from vbspider.labelling.fields.candidates import LEAST_IN_VIEW, Candidate, Ranked
+from vbspider.labelling.candidate import Candidate, Ranked
+from vbspider.labelling.fields.candidates import LEAST_IN_VIEW
 from vbspider.labelling.fields.title import LONGEST, SEPARATOR
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import squash

@@ -9,7 +9,8 @@ from statistics import fmean, median
 
 import numpy as np
 
-from vbspider.labelling.fields.candidates import Candidate, tabulate
+from vbspider.labelling.candidate import Candidate
+from vbspider.labelling.fields.candidates import tabulate
 from vbspider.labelling.fields.pairs import MEASURE, Pair, PairReader
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table

@@ -8,8 +8,9 @@ from functools import partial
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.fields.amounts import offers_of_cards
-from vbspider.labelling.fields.candidates import Candidate, Ranked, pointed_pieces, shown, tabulate
+from vbspider.labelling.fields.candidates import pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.prices import declared_offer, with_button_distance
 from vbspider.labelling.fields.stock_evidence import (
     IN,

@@ -13,9 +13,10 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import HIDDEN, PREFORMATTED, TRANSPARENT, UNREACHABLE
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.cards import find_cards
 from vbspider.labelling.cues import after_label, any_named, pattern
-from vbspider.labelling.fields.candidates import Candidate, Ranked, tabulate
+from vbspider.labelling.fields.candidates import tabulate
 from vbspider.labelling.fields.description_lines import DESCRIPTION_LINES
 from vbspider.labelling.markdown import plain_text
 from vbspider.labelling.memo import once_a_page

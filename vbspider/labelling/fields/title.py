@@ -8,8 +8,9 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.cues import after_label, named
-from vbspider.labelling.fields.candidates import Candidate, shown, tabulate
+from vbspider.labelling.fields.candidates import shown, tabulate
 from vbspider.labelling.looks import NO_HEADING, REGULAR_WEIGHT
 from vbspider.labelling.markdown import plain_text
 from vbspider.labelling.reading import Reading

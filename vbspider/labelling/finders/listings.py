@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from urllib.parse import urlsplit
 
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.choice import Answers, ranked_by_record
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.amounts import currency_on_page
-from vbspider.labelling.fields.candidates import Candidate, Ranked, names_around
+from vbspider.labelling.fields.candidates import names_around
 from vbspider.labelling.fields.dates import dates_in, is_update
 from vbspider.labelling.fields.entries import ENTRIES, ENTRY_LINES
 from vbspider.labelling.fields.entry_names import ENTRY_NAME, find_address, full_name, pictures_of

@@ -8,8 +8,8 @@ from typing import Any
 
 from vbspider.blocks.model import Passage
 from vbspider.errors import InputError
+from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.choice import best_of_each_value
-from vbspider.labelling.fields.candidates import Candidate
 from vbspider.labelling.fields.entry_names import CUT_SHORT
 from vbspider.labelling.fields.entry_records import main_link
 from vbspider.labelling.markdown import write
