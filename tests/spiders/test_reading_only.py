@@ -93,6 +93,9 @@ def test_a_login_opens_its_site_and_is_written_nowhere(serve, run, tmp_path):
         outcome = run("vbspider", "crawl", *source, "--type", "news", *options, "-s", "AUTOTHROTTLE_ENABLED=0")
         assert json.loads((tmp_path / f"out/{name}.jsonl").read_text())["url"] == f"{site.url}/a"
         assert "hush" not in outcome.out + outcome.err
+    extracted = run("vbspider", "extract", "--render", "markup", f"{base}/a", f"{base}/missing")
+    assert [item["url"] for item in extracted.items] == [f"{site.url}/a"]
+    assert "hush" not in extracted.out + extracted.err
     files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
     assert [path.name for path in files if any(text.encode() in path.read_bytes() for text in ("hush", login))] == []
     assert {headers["Authorization"] for _, headers in other.requests} == {None}

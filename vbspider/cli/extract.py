@@ -14,6 +14,7 @@ from typing import IO, TYPE_CHECKING
 
 from vbspider.cli.options import add_item_options
 from vbspider.errors import InputError, PageError
+from vbspider.fetch.addresses import without_password
 from vbspider.fetch.urls import SCHEME, web_url
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class _Report:
     def fault(self, where: str, error: InputError | PageError) -> None:
         if isinstance(error, PageError):
             self.dropped += 1
-            message = f"dropped {where}: {error} ({error.reason})"
+            message = f"dropped {without_password(where)}: {error} ({error.reason})"
         else:
             self.bad_inputs += 1
             message = str(error)
