@@ -94,8 +94,10 @@ def _learn_parameters(state: CrawlState, site: str, item: ListingItem) -> None:
     for key, name in _identifying_parameters(item.entries).items():
         if not state.get_by_key(f"parameter {key}"):
             state.put(PageRecord(item.url, site, "alias", entry={"name": name}), key=f"parameter {key}")
-            if known := state.get_by_key(f"entry {site} {key}"):  # it was the only one so far
-                state.put(known, key=record_key(state, site, Entry(url=EntryHistory.of(known).url)))
+            if known := state.get_by_key(f"entry {site} {key}"):  # its values are those of one of the entries
+                known_name = EntryHistory.of(known).values["name"]
+                for entry in [one for one in item.entries if entry_key(one) == key and one.name == known_name][:1]:
+                    state.put(known, key=record_key(state, site, entry))
                 state.forget_key(f"entry {site} {key}", shelf_of(site))
 
 

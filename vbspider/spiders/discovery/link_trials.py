@@ -49,7 +49,7 @@ class Held(NamedTuple):
 
 
 @dataclass
-class _Waiting:
+class _HeldLinks:
     links: deque[Held] = field(default_factory=deque)
     tries: int = FIRST_TRIES
 
@@ -59,7 +59,7 @@ class LinkTrials:
 
     def __init__(self, patterns: AddressPatterns, fingerprints: FingerprintIndex, requested: Container[str]) -> None:
         self._patterns, self._fingerprints, self._requested = patterns, fingerprints, requested
-        self.waiting: dict[str, _Waiting] = {}
+        self.waiting: dict[str, _HeldLinks] = {}
         self._slugs: dict[str, str] = {}  # the shortest address that ends in each
 
     def meta_of(self, link: Link, source: str, siblings: int = 0) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class LinkTrials:
 
     def holds(self, link: Held) -> bool:
         if is_held := not self._is_open(pattern := link.meta["vb_pattern"]):
-            self.waiting.setdefault(pattern, _Waiting()).links.append(link)
+            self.waiting.setdefault(pattern, _HeldLinks()).links.append(link)
         return is_held
 
     def next_round(self) -> Iterator[Held]:
