@@ -148,15 +148,10 @@ def tracing(
         yield from labeller.label(model, reading)
         return labeller.assemble(model, reading)
 
-    def completed(item: Item) -> Item:
-        item = own.extended(item, page_type) if own else item
-        item.confidence["page_type"] = round(odds.get(page_type, 0), 3)
-        return item
-
     item, answers = yield from labelled()
     fit, site = None, None if options.profile is None else SiteReader(options.profile, model, odds, item, answers)
     if site:
-        fit, alone = SiteFit(site.evidence.template, site.version, site.lesson()), completed(item)
+        fit, alone = SiteFit(site.evidence.template, site.version, site.lesson()), item
         if site.evidence.page_type != detected:
             odds, detected = site.evidence.odds, site.evidence.page_type
         if options.page_type == "auto" and page_type != detected:
@@ -165,7 +160,9 @@ def tracing(
             site.read_again(item, answers)
         if site.mend():
             fit.alone, (item, answers) = alone, labeller.assemble(model, reading)
-    item = completed(item)
+    if own:
+        item = own.extended(item, page_type)
+    item.confidence["page_type"] = round(odds.get(page_type, 0), 3)
     if options.schema_org:
         item.schema_org = main_entity(tree.head, snapshot.url)
     found = read_links(reading, model, detected) if links else []

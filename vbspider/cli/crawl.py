@@ -112,6 +112,7 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
         "VB_RENDER": args.render,
         "VB_CLICK": args.click,
         "VB_SCHEMA_ORG": args.schema_org,
+        "VB_LEARN_SITES": not args.no_learn,
         "VB_STATE_DIR": args.state,
         "VB_SUMMARY_FILE": args.summary,
         "VB_WARC_DIR": args.record,

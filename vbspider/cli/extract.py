@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_item_options(parser)
     parser.add_argument("--url", help="the address of the one HTML or MHTML file given")
+    parser.add_argument("--state", metavar="DIR", help="use the site profiles that a crawl has kept in DIR")
     parser.add_argument("--encoding", help="read saved pages in this encoding, whatever they declare")
 
 
@@ -63,7 +64,14 @@ def run(args: argparse.Namespace) -> int:
     with ExitStack() as stack:
         stack.enter_context(report.bar)
         extractor = stack.enter_context(
-            Extractor(model_dir=args.model, locale=args.locale, render=args.render, schema_org=args.schema_org)
+            Extractor(
+                model_dir=args.model,
+                locale=args.locale,
+                render=args.render,
+                schema_org=args.schema_org,
+                learn=not args.no_learn,
+                state_dir=args.state,
+            )
         )
         output = None
         for url, result in replay(extractor, _pages(args, report), args.type):

@@ -24,5 +24,6 @@ def add_item_options(parser: argparse.ArgumentParser, modes: tuple[str, ...] = M
         default="auto",
         help="markup never starts a browser, and fast only for the pages that need one (default: auto)",
     )
+    parser.add_argument("--no-learn", action="store_true", help="read each page alone, without its site's other pages")
     parser.add_argument("--schema-org", action="store_true", help="add the page's main declared entity to each item")
     parser.add_argument("-q", "--quiet", action="store_true", help="no progress bar or summary")

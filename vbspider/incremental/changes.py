@@ -115,7 +115,7 @@ class ChangePipeline(StatefulComponent):
     def _compare(self, page: Page, analysis: Analysis) -> None:
         state, item = self.state, analysis.item
         known = state.get(item.url)
-        comparison, record = Comparison(item, known, analysis.unloaded), self._record(page, item, known)
+        comparison, record = Comparison(item, known, analysis.unloaded, analysis.site), self._record(page, item, known)
         if known and known.status in ("item", "gone"):
             renamed = known.status == "gone" or comparison.differs_in(NAMES)
             if removals_of(self.crawler).leads_away(known, record.target, renamed=renamed):

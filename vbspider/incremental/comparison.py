@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
 
+from vbspider.analysis import SiteFit
 from vbspider.errors import InputError
 from vbspider.incremental.digest import EMPTY, Digests, field_digests, is_fact, short_hash
 from vbspider.incremental.format1 import whole_digests
@@ -42,7 +43,9 @@ class Difference:
 class Comparison:
     """An item beside the record of its page. `unloaded` is the addresses that the page failed to load."""
 
-    def __init__(self, item: Item, known: PageRecord | None, unloaded: Iterable[str] = ()) -> None:
+    def __init__(
+        self, item: Item, known: PageRecord | None, unloaded: Iterable[str] = (), site: SiteFit | None = None
+    ) -> None:
         self.item, self._known = item, known
         self._unloaded = {short_hash(without_version(url), 4) for url in unloaded}
         self._lacks_more = not self._unloaded.issubset((known and known.unloaded) or ())
@@ -51,6 +54,12 @@ class Comparison:
         self.digests = field_digests(item)
         self._seen: Digests = (known and known.fields) or {}
         self._exported = self._seen | ((known and known.exported) or {})
+        self._profile = site.version if site else 0
+        self._alone = site.alone if site and site.alone else item
+        alone = field_digests(self._alone) if self._alone is not item else {}
+        self._mended = {name: digest for name, digest in alone.items() if digest != self.digests.get(name, digest)}
+        if known and known.profile != self._profile:
+            self._seen = self._seen | {name: self.digests[name] for name in self._learnt(known.alone or {})}
 
     @property
     def size(self) -> int:
@@ -102,12 +111,19 @@ class Comparison:
         item, known = self.item, self._known
         price = usual_value(item, "price")
         record.fields, record.price = self.digests, None if price is None else f"{price:f}"
+        record.alone, record.profile = self._mended or None, self._profile
         record.size, record.incomplete, record.unloaded = self.size, self._gap, sorted(self._unloaded) or None
         if not exported:
             moved = {name: digest for name, digest in self._exported.items() if self._differs(name, self._exported)}
             record.exported = moved or None
         if known and known.status == "item" and (not exported or (price is None and self._gap)):
             record.price = known.price
+
+    def _learnt(self, mended_before: Digests) -> list[str]:
+        """The fields that only one of the two readings had mended, and in which the page itself gives the same."""
+        before, now = self._seen | mended_before, self.digests | self._mended
+        names = (mended_before.keys() ^ self._mended.keys()) & self.digests.keys()
+        return [name for name in names if before.get(name) == now[name]]
 
     def _differs(self, name: str, earlier: Digests) -> bool:
         """A field that the earlier release did not have, or that is not known now, does not differ."""
@@ -124,4 +140,6 @@ class Comparison:
             return Difference(False)
         if watched and watched & self.digests.keys() <= {"price"}:
             return Difference(bool(differing) and "price" in watched, differing)
-        return Difference(all(digest != known.digest for digest in whole_digests(item)), differing)
+        return Difference(
+            all(digest != known.digest for one in (item, self._alone) for digest in whole_digests(one)), differing
+        )

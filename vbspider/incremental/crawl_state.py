@@ -26,6 +26,7 @@ from vbspider.incremental.records import ALWAYS, FORMAT, MAX_FAILURES, PageRecor
 from vbspider.incremental.sqlite import SqliteStore
 from vbspider.scrapy_ext.options import schema_of
 from vbspider.scrapy_ext.outcomes import site_of
+from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.scrapy_ext.scheduling import has_state
 
 if TYPE_CHECKING:
@@ -94,6 +95,8 @@ class CrawlState:
             settings.set("FEEDS", {}, "cmdline")
             settings.set("STATS_DUMP", False, "cmdline")
             settings.set("SCHEDULER", "scrapy.core.scheduler.Scheduler", "cmdline")
+        if settings.get("VB_REDIS_URL") and not self.failure:
+            PageProcessor.of(crawler).profile_store = SharedProfiles(self)
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._scraped, signals.item_scraped)
         crawler.signals.connect(self._close, signals.engine_stopped)
@@ -253,6 +256,18 @@ class CrawlState:
             self._store.close()
         if self.failure:
             self._crawler.stats.set_value("finish_reason_error", True)
+
+
+class SharedProfiles(NamedTuple):
+    """Sites' profiles as notes of the state, which all its workers see."""
+
+    state: CrawlState
+
+    def get(self, site: str) -> bytes:
+        return str(self.state.notes(f"profile {site}").get("profile", "")).encode()
+
+    def put(self, site: str, profile: bytes) -> None:
+        self.state.note(f"profile {site}", "profile", profile.decode())
 
 
 def state_of(crawler: Crawler) -> CrawlState | None:

@@ -50,6 +50,8 @@ class PageRecord:
     fruitless_fetches: int = 0  # fetches in a row that failed, or that a sitemap prompted for nothing
     fields: dict[str, str] | None = None  # the digest of each field, as last seen
     exported: dict[str, str] | None = None  # the digests at the last export, of the fields that have moved since
+    alone: dict[str, str] | None = None  # for the fields that its site's profile mended: their digests without that
+    profile: int = 0  # the version of that profile
     size: int = 0  # of its text, or its number of posts
     incomplete: str | None = None
     unloaded: list[str] | None = None  # digests of the addresses that it failed to load

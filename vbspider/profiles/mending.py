@@ -18,7 +18,7 @@ from vbspider.profiles.profile import Profile
 from vbspider.profiles.summarise import rows_of
 from vbspider.profiles.summary import PageSummary, Row
 from vbspider.profiles.templates import TypeEvidence
-from vbspider.profiles.votes import Verdict, Votes
+from vbspider.profiles.votes import Overruling, Votes
 
 SURE = 0.9  # the least score of an answer that the site's pages vouch for
 OVERRULED = 0.01  # of its score is left to each rival
@@ -71,7 +71,7 @@ def _with_pointed(model: Model, reading: Reading, task: Task, rows: list[Row], a
     return [before.get((row.labelled, row.value)) or row._replace(score=0, chosen=False) for row in every]
 
 
-def _overrule(reading: Reading, task: Task, rows: Sequence[Row], verdicts: list[Verdict]) -> None:
+def _overrule(reading: Reading, task: Task, rows: Sequence[Row], verdicts: list[Overruling]) -> None:
     if task.unit is Unit.POST:
         _settle_posts(reading, task, verdicts)
         return
@@ -87,7 +87,7 @@ def _overrule(reading: Reading, task: Task, rows: Sequence[Row], verdicts: list[
         reading.scores[task.name] = scores
 
 
-def _settle_posts(reading: Reading, task: Task, verdicts: list[Verdict]) -> None:
+def _settle_posts(reading: Reading, task: Task, verdicts: list[Overruling]) -> None:
     stretches = reading.tables[task.name].rows
     dropped = {stretches[one.record] for one in verdicts if one.row is None}
     added = [stretches[one.row] for one in verdicts if one.row is not None]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,14 +17,16 @@ from vbspider.labelling.task import Task
 from vbspider.profiles.conventions import agreed
 from vbspider.profiles.summarise import learnt_tasks
 from vbspider.profiles.summary import PageSummary
-from vbspider.profiles.templates import USUAL, Template, Templates, TypeEvidence, shares
+from vbspider.profiles.templates import USUAL, PageTemplate, Templates, TypeEvidence, shares
 from vbspider.profiles.votes import LEAST_SAMPLE, Votes
 
+FORMAT = 1  # raise it when places are numbered in another way
 LEAST_FRAME = 15  # places that most pages share, for those pages to be of one site
 
 
 @dataclass
 class Profile:
+    model: str  # the version of the one whose answers it has learnt from
     templates: Templates = field(default_factory=Templates)
     votes: dict[str, dict[str, Votes]] = field(default_factory=dict)  # by page type and task
     conventions: dict[str, str] = field(default_factory=dict)
@@ -60,27 +63,35 @@ class Profile:
         return {name: crc32(_json([votes, self.conventions])) for name, votes in self.votes.items()}
 
     def dumps(self) -> bytes:
-        return _json({"templates": self.templates, "votes": self.votes, "conventions": self.conventions})
+        return _json({"format": FORMAT} | {one.name: getattr(self, one.name) for one in fields(self)})
 
     @classmethod
-    def loads(cls, data: bytes) -> Profile:
-        if not data:
-            return cls()
-        stored = orjson.loads(data)
+    def loads(cls, data: bytes, model: str) -> Profile:
+        """An empty one unless the data is whole and for this model, since all of it can be learnt again."""
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            stored = orjson.loads(data)
+            if (stored["format"], stored["model"]) == (FORMAT, model):
+                return cls._from_json(stored)
+        return cls(model)
+
+    @classmethod
+    def _from_json(cls, stored: dict[str, Any]) -> Profile:
         templates = Templates(**stored["templates"])
         templates.commonness = _by_number(templates.commonness)
-        templates.all = [Template(**one | {"places": _by_number(one["places"])}) for one in stored["templates"]["all"]]
+        templates.all = [
+            PageTemplate(**one | {"places": _by_number(one["places"])}) for one in stored["templates"]["all"]
+        ]
         votes = {
             page_type: {task: Votes(**one | {"places": _by_number(one["places"])}) for task, one in tasks.items()}
             for page_type, tasks in stored["votes"].items()
         }
-        return cls(templates, votes, stored["conventions"])
+        return cls(stored["model"], templates, votes, stored["conventions"])
 
 
 @lru_cache(maxsize=64)
-def frozen_profile(data: bytes) -> Profile:
+def frozen_profile(data: bytes, model: str) -> Profile:
     """For reading pages. Callers share it, and must not alter it."""
-    return Profile.loads(data)
+    return Profile.loads(data, model)
 
 
 def _json(data: object) -> bytes:

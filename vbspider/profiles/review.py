@@ -17,9 +17,9 @@ class PageReview(NamedTuple):
     is_mended: bool
 
 
-def review(known: bytes, sample: Sequence[bytes]) -> tuple[bytes, list[PageReview]]:
+def review(known: bytes, sample: Sequence[bytes], model: str) -> tuple[bytes, list[PageReview]]:
     """The `known` profile with what the sample adds, and what it makes of each of those pages."""
-    profile, pages, reviews = Profile.loads(known), list(map(PageSummary.loads, sample)), []
+    profile, pages, reviews = Profile.loads(known, model), list(map(PageSummary.loads, sample)), []
     profile.learn(pages)
     for page in pages:
         evidence = profile.templates.evidence(page)

@@ -15,7 +15,7 @@ class SiteReader:
     """Takes over where the page has been read alone."""
 
     def __init__(self, profile: bytes, model: Model, odds: dict[str, float], item: Item, answers: Answers) -> None:
-        self._profile, self._model, self._reading = frozen_profile(profile), model, answers.reading
+        self._profile, self._model, self._reading = frozen_profile(profile, model.version), model, answers.reading
         self._page = summarise(self._reading, odds, item, answers)
         self.evidence = self._profile.templates.evidence(self._page)
         self.version = self._profile.versions.get(self.evidence.page_type, 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import zlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,11 +42,11 @@ class PageSummary:
 
     def dumps(self) -> bytes:
         """For the way between our own processes. The one that only passes it on need not unpack it."""
-        return pickle.dumps(self)
+        return zlib.compress(pickle.dumps(self), 1)
 
     @staticmethod
     def loads(data: bytes) -> PageSummary:
-        summary: PageSummary = pickle.loads(data)
+        summary: PageSummary = pickle.loads(zlib.decompress(data))
         return summary
 
     @property

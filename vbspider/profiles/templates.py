@@ -37,7 +37,7 @@ MENU_FACTOR = 1 / 8  # if most of the site's pages link to such a page
 
 
 @dataclass
-class Template:
+class PageTemplate:
     page_type: str
     pages: int
     places: dict[int, float]  # the share of its pages that have each
@@ -48,6 +48,9 @@ class Template:
         """Whether the page has the same header, menus and footer. After a redesign it has not."""
         usual = [place in page.shape for place, share in self.places.items() if share >= USUAL]
         return sum(usual) >= SAME_DESIGN * len(usual)
+
+    def lacking(self, page: PageSummary) -> list[str]:
+        return sorted(set(self.usual) - page.answered) if page.read_as == self.page_type else []
 
     def has_pattern(self, pattern: str) -> bool:
         """A name may hold a number."""
@@ -73,7 +76,7 @@ def shares(sets: Sequence[Iterable[T]], least: float = 0, most: int | None = Non
 
 @dataclass
 class Templates:
-    all: list[Template] = field(default_factory=list)
+    all: list[PageTemplate] = field(default_factory=list)
     commonness: dict[int, float] = field(default_factory=dict)  # the share of the site's pages that have each place
     menu: list[int] = field(default_factory=list)  # the addresses that most pages link to
 
@@ -83,7 +86,8 @@ class Templates:
         factor, _, number = max(self._fits(page), default=(1, 0, None))
         own = None if number is None else self.all[number]
         if own:
-            odds[own.page_type] = odds.get(own.page_type, 0) * factor
+            factor *= LACKING_FACTOR ** len(own.lacking(page))  # a notice may stand in a thing's place
+            odds[own.page_type] = odds.get(own.page_type, 0) * max(factor, 1)
             reasons.append(f"It is built like {own.pages} {own.page_type} pages of the site")
         largest = {one.page_type: one for one in sorted(self.all, key=lambda one: one.pages)}
         for name, things in largest.items():
@@ -134,11 +138,11 @@ class Templates:
             elif likeness >= BUILT_ALIKE and not needs_both:
                 yield BUILT_ALIKE_FACTOR, likeness, number
 
-    def _doubts(self, page: PageSummary, things: Template) -> Iterable[tuple[float, str]]:
+    def _doubts(self, page: PageSummary, things: PageTemplate) -> Iterable[tuple[float, str]]:
         name = things.page_type
         if not things.has_pattern(page.pattern):  # which a redesign would keep
             yield UNLIKE_FACTOR, f"It is not built like the site's {name} pages"
-        if lacking := sorted(set(things.usual) - page.answered) if page.read_as == name else []:
+        if lacking := things.lacking(page):
             yield LACKING_FACTOR ** len(lacking), f"It lacks the {', '.join(lacking)} of the site's {name} pages"
         if page.address in self.menu:
             yield MENU_FACTOR, f"It is in the site's menu, and the site's {name} pages are built otherwise"
@@ -167,14 +171,14 @@ class Templates:
         return list(filter(None, groups))
 
 
-def _template(page_type: str, pages: list[PageSummary]) -> Template:
+def _template(page_type: str, pages: list[PageSummary]) -> PageTemplate:
     read = [page.answered for page in pages if page.read_as == page_type]
     patterns = [
         pattern
         for pattern in shares([[page.pattern] for page in pages])
         if fmean(page.odds[page_type] for page in pages if page.pattern == pattern) >= LEAST_OWN_ODDS
     ]
-    return Template(
+    return PageTemplate(
         page_type,
         len(pages),
         shares([page.shape for page in pages], 0.2, MOST_TEMPLATE_PLACES),

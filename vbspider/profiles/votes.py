@@ -30,7 +30,7 @@ BOILERPLATE = 0.6  # the share of pages from which a line at the edge of the tex
 LEAST_MISSED = 0.1  # of a text: a smaller part of a trusted place is likelier a caption or a promotion
 
 
-class Verdict(NamedTuple):
+class Overruling(NamedTuple):
     """What the site's pages say instead of the model, about one record."""
 
     record: int
@@ -79,7 +79,7 @@ class Votes:
         """Of a page's passages and boxes, those that hold the answer on other pages, if no row stands in its place."""
         return frozenset() if any(map(self._trusts, rows)) else anchors.intersection(self.anchors)
 
-    def verdicts(self, task: Task, rows: Sequence[Row], anchors: frozenset[int]) -> list[Verdict]:
+    def verdicts(self, task: Task, rows: Sequence[Row], anchors: frozenset[int]) -> list[Overruling]:
         """Empty if the model's answers may stand."""
         if task.unit is Unit.POST:
             return self._for_posts(rows)
@@ -111,19 +111,19 @@ class Votes:
         has_label = row.labelled != row.place and row.labelled in self.places
         return bool(row.anchor) and self.known(row)[1] >= FILLING and (has_label or row.score >= LEAST_HINT)
 
-    def _verdict(self, task: Task, rows: Sequence[Row], numbers: list[int], may_lack: bool) -> Verdict | None:
+    def _verdict(self, task: Task, rows: Sequence[Row], numbers: list[int], may_lack: bool) -> Overruling | None:
         chosen = [rows[number] for number in numbers if rows[number].chosen]
         is_constant = any(map(self._is_constant, chosen)) and not any(map(self._trusts, chosen))
         own = 0 if is_constant else max(map(self._trust_in_choice, chosen), default=0)
         rivals = [number for number in numbers if self._may_stand_in(task, rows[number], is_answered=bool(chosen))]
         best = max(rivals, key=lambda number: (round(self.known(rows[number])[1], 1), rows[number].score), default=None)
         if best is not None and not rows[best].chosen and self.known(rows[best])[1] >= max(TRUSTED, own + LEAD):
-            return Verdict(rows[best].record, best)
+            return Overruling(rows[best].record, best)
         is_stray = may_lack and own <= DISTRUSTED and all(self.known(row)[0] for row in chosen)
         is_wrong = chosen and (is_constant or is_stray) and task.label != "title"  # every page has a title
-        return Verdict(chosen[0].record, None) if is_wrong else None
+        return Overruling(chosen[0].record, None) if is_wrong else None
 
-    def _for_text(self, rows: Sequence[Row], found: list[Verdict]) -> list[Verdict]:
+    def _for_text(self, rows: Sequence[Row], found: list[Overruling]) -> list[Overruling]:
         chosen = [row for row in rows if row.chosen]
         added = [one for one in found if one.row is not None and rows[one.row].value not in self.boilerplate]
         dropped = {one.record for one in found if one.row is None}
@@ -136,9 +136,9 @@ class Votes:
             added = []
         if len(dropped) == len(chosen) and not added:
             return []
-        return added + [Verdict(record, None) for record in sorted(dropped)]
+        return added + [Overruling(record, None) for record in sorted(dropped)]
 
-    def _for_posts(self, rows: Sequence[Row]) -> list[Verdict]:
+    def _for_posts(self, rows: Sequence[Row]) -> list[Overruling]:
         """The best of the chosen stretches and those in trusted places, as far as they do not overlap."""
 
         def rank(row: Row) -> float:
@@ -155,8 +155,8 @@ class Votes:
                 taken.update(row.lines)
                 kept.add(row.lines)
         added = {row.lines: row.record for row in rows if row.lines in kept and not row.chosen}
-        dropped = [Verdict(row.record, None) for row in rows if kept and row.chosen and row.lines not in kept]
-        return dropped + [Verdict(record, record) for record in added.values()]
+        dropped = [Overruling(row.record, None) for row in rows if kept and row.chosen and row.lines not in kept]
+        return dropped + [Overruling(record, record) for record in added.values()]
 
 
 def _votes(rows: Iterable[Row]) -> dict[int, float]:

@@ -17,6 +17,7 @@ from vbspider.errors import InputError, PageError
 from vbspider.report import label_file
 from vbspider.report.view import page_confidence
 from vbspider.runtime.engine import Engine
+from vbspider.runtime.jobs import Job
 from vbspider.saved import SavedPage, read_page
 from vbspider.saved.inputs import page_files
 from vbspider.schema.own import BUILT_IN
@@ -109,7 +110,7 @@ class Folder:
                 try:
                     page = saved_page(path, self.root, self._known.get(path.resolve()))
                     snapshot = await engine.render(page.html, page.url, page.styles, page.fetched_at)
-                    item = (await engine.analyse(snapshot, page_type)).item
+                    item = (await engine.analyse(Job(snapshot, page_type))).item
                 except (InputError, PageError) as error:
                     logger.warning("Left out %s: %s", path, str(error).removeprefix(f"{path}: "))
                 else:

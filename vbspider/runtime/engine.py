@@ -36,6 +36,7 @@ from vbspider.schema.own_file import model_schema
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
+    from vbspider.saved import SavedPage
 
 SCRIPTED_TABS = 3  # for each static one: a scripted tab spends most of its time waiting
 REJECTIONS = {
@@ -67,6 +68,15 @@ class LivePage:
     is_product: bool = False  # it will be read as one
     is_recorded: bool = False  # so its snapshot is wanted, even one of its markup
     keeps_html: bool = False  # the caller wants the HTML that its scripts leave
+    profile: bytes | None = None  # of its site; None to read it alone
+
+    def job(self, rendering: Rendering, page_type: str, links: bool = False) -> Job:
+        return Job(rendering.snapshot, page_type, links, self.override, rendering.html, self.profile)
+
+
+def _mark(analysis: Analysis, rendering: Rendering) -> None:
+    mark(analysis.item, rendering.incomplete, rendering.withheld)
+    analysis.unloaded = rendering.unloaded
 
 
 def _chooses(page: LivePage) -> bool:
@@ -130,16 +140,23 @@ class Engine:
         finally:
             self._rendering -= 1
 
-    async def analyse(self, snapshot: Snapshot, page_type: str = "auto", *, links: bool = False) -> Analysis:
-        return await self.workers.analyse(Job(snapshot, page_type, links))
+    async def analyse(self, job: Job, rendering: Rendering | None = None) -> Analysis:
+        """With the `rendering` that the job is of, the item says what that lacks."""
+        analysis = await self.workers.analyse(job)
+        if rendering:
+            _mark(analysis, rendering)
+        return analysis
 
-    async def read_saved(self, html: str, url: str, styles: Styles, fetched_at: datetime, page_type: str) -> Analysis:
-        """The analysis of a page whose scripts are not to run, in the engine's mode."""
+    async def read_saved(self, page: SavedPage, job: Job) -> tuple[Analysis, Job]:
+        """The analysis of a page whose scripts are not to run, in the engine's mode, with the job that gave it."""
+        if job.snapshot.layout:
+            return await self.analyse(job), job
         if self.mode in MARKUP_FIRST:
-            analysis = await self.workers.analyse(Job(Snapshot(url, fetched_at, ""), page_type, html=html))
-            if self.mode == "markup" or not self._browser_reason(analysis, html, url):
-                return analysis
-        return await self.analyse(await self.render(html, url, styles, fetched_at), page_type)
+            analysis = await self.analyse(from_markup := job._replace(html=page.html))
+            if self.mode == "markup" or not self._browser_reason(analysis, page.html, page.url):
+                return analysis, from_markup
+        job = job._replace(snapshot=await self.render(page.html, page.url, page.styles, page.fetched_at))
+        return await self.analyse(job), job
 
     async def lay_out(self, page: LivePage) -> Rendering:
         """A live page's first rendering, which `read` may yet replace."""
@@ -155,8 +172,7 @@ class Engine:
         """The page's analysis by the path that its mode calls for, with the rendering that gave it."""
 
         async def analysed(rendering: Rendering) -> AnalysedPage:
-            job = Job(rendering.snapshot, page_type, links, page.override, rendering.html)
-            return AnalysedPage(await self.workers.analyse(job), rendering)
+            return AnalysedPage(await self.analyse(page.job(rendering, page_type, links)), rendering)
 
         async def scripted(run: Run) -> AnalysedPage:
             if not page.can_run:
@@ -181,8 +197,7 @@ class Engine:
         if page.incomplete and result.rendering.incomplete in (None, FAILED_FILE):
             result = result._replace(rendering=replace(result.rendering, incomplete=page.incomplete))
         rendering = result.rendering
-        mark(result.analysis.item, rendering.incomplete, rendering.withheld)
-        result.analysis.unloaded = rendering.unloaded
+        _mark(result.analysis, rendering)
         self._counts[f"path/{rendering.path}"] += 1
         if rendering.incomplete:
             self._counts[f"incomplete/{rendering.incomplete}"] += 1

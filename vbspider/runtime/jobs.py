@@ -19,6 +19,7 @@ from vbspider.labelling.steps import Steps, in_turns
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
+    from vbspider.profiles.review import PageReview
     from vbspider.runtime.overrides import Override
 
 NICENESS = 8  # behind the downloads and the tabs, which then switch less: a worker catches up when its backlog is full
@@ -32,6 +33,8 @@ class Job(NamedTuple):
     links: bool = False
     override: Override | None = None
     html: str = ""  # for the override to select from
+    profile: bytes | None = None  # of the page's site
+    sample: Sequence[bytes] = ()  # summaries of its pages, for the profile to learn from
 
     @property
     def ignore(self) -> Sequence[str]:
@@ -90,6 +93,14 @@ def laying_out(job: Job, _: object) -> Steps[Snapshot]:
     return snapshot_of(job.html, job.snapshot.url, job.snapshot.fetched_at, job.ignore)
 
 
+def reviewing(job: Job, options: dict[str, Any]) -> Steps[tuple[bytes, list[PageReview]]]:
+    from vbspider.labelling.model import load_model
+    from vbspider.profiles.review import review
+
+    yield
+    return review(job.profile or b"", job.sample, load_model(options["model_dir"]).version)
+
+
 def analysing(job: Job, options: dict[str, Any]) -> Steps[Analysis]:
     from vbspider.analysis import Options, tracing
     from vbspider.blocks.tree import build_tree, tree_from_layout
@@ -101,7 +112,9 @@ def analysing(job: Job, options: dict[str, Any]) -> Steps[Analysis]:
 
         tree = tree_from_layout(lay_out(job.html, job.ignore))
     yield
-    traced = yield from tracing(job.snapshot, tree, Options(job.page_type, **options), links=job.links)
+    traced = yield from tracing(
+        job.snapshot, tree, Options(job.page_type, profile=job.profile, **options), links=job.links
+    )
     result = traced.spent()
     if job.override and job.override.fields:
         from vbspider.runtime import overrides

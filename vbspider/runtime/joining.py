@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from copy import deepcopy
 from itertools import compress
 
+from vbspider.analysis import Analysis
 from vbspider.schema.items import Item, Post
 from vbspider.schema.page_types import type_named
 from vbspider.schema.types.news import NewsItem
@@ -19,6 +21,15 @@ POST_RULE = "\n\n---\n\n"  # between the posts in a thread's Markdown
 
 def can_continue(item: Item) -> bool:
     return type_named(item.page_type).has_parts
+
+
+def join_pages(first: Analysis, following: Analysis) -> None:
+    """Join their items, and also what each gives without its site's profile."""
+    alone = following.site and following.site.alone
+    if first.site and (first.site.alone or alone):
+        first.site.alone = first.site.alone or deepcopy(first.item)
+        join(first.site.alone, alone or following.item)
+    join(first.item, following.item)
 
 
 def join(item: Item, following: Item) -> None:

@@ -12,6 +12,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from math import ceil
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -26,6 +27,7 @@ from vbspider.runtime.jobs import Job, Work
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
+    from vbspider.profiles.review import PageReview
 
 T = TypeVar("T")
 
@@ -126,6 +128,12 @@ class Workers:
         """The snapshot of the job's markup, for whoever must keep it."""
         snapshot: Snapshot = await self._do(jobs.laying_out, job)
         return snapshot
+
+    async def review(self, profile: bytes, sample: list[bytes]) -> tuple[bytes, list[PageReview]]:
+        """The profile with what the sample adds, and what it makes of each of those pages."""
+        job = Job(Snapshot("", datetime.now(UTC), ""), profile=profile, sample=sample)
+        reviewed: tuple[bytes, list[PageReview]] = await self._do(jobs.reviewing, job)
+        return reviewed
 
     def close(self) -> None:
         for task in self._serving:

@@ -27,3 +27,4 @@ class SavedPage:
     note: Note | None = None  # these two only from a crawl's own recording
     snapshot: Snapshot | None = field(default=None, repr=False)
     incomplete: str | None = None  # for its item
+    profile: bytes | None = field(default=None, repr=False)  # from a recording: that of its site, if it mended the page

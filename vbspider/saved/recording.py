@@ -1,4 +1,6 @@
-"""What our own recordings add to WARC: how each page was taken, and the layout of one whose scripts ran."""
+"""What our own recordings add to WARC: how each page was taken, the layout of one whose scripts ran, and
+the profile that mended one.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +11,7 @@ from vbspider.errors import InputError
 
 FORMAT = 2  # format 1 is the same without `incomplete`
 HEADER = "VB-Page"
+PROFILE_TYPE = "application/x-vbspider-profile"
 SNAPSHOT_TYPE = "application/x-vbspider-snapshot"
 
 

@@ -15,7 +15,7 @@ from vbspider.errors import InputError, PageError
 from vbspider.fetch.decoding import HTML_TYPES, NOT_MARKUP, TRUNCATED, decode, lacks_ending
 from vbspider.fetch.styles import MAX_SHEET_BYTES
 from vbspider.saved.page import HEAD_BYTES, MAX_FILE_BYTES, PAGE_START, SavedPage
-from vbspider.saved.recording import SNAPSHOT_TYPE, Note
+from vbspider.saved.recording import PROFILE_TYPE, SNAPSHOT_TYPE, Note
 from vbspider.saved.warc_records import Capture, read_captures
 from vbspider.saved.warc_stores import RevisitStore, SheetStore, WarcStyles
 
@@ -28,10 +28,13 @@ def read_warc(
     if originals.are_needed:  # only a file with revisits is read twice more
         _read_originals(stream, originals)
         sheets = _read_sheets(stream, originals)
-    snapshot = None
+    snapshot = profile = None
     for capture in map(originals.resolve, read_captures(stream, _may_be_page, MAX_FILE_BYTES)):
         if capture.content_type == SNAPSHOT_TYPE:  # of the page that follows
             snapshot = _snapshot(capture.body)
+            continue
+        if capture.content_type == PROFILE_TYPE:  # likewise
+            profile = capture.body
             continue
         is_known = capture.content_type or capture.fault or PAGE_START.match(capture.body[:HEAD_BYTES])
         if 300 <= capture.status < 400 or not (is_known and _may_be_page(capture)):
@@ -43,14 +46,16 @@ def read_warc(
             styles, note = WarcStyles(sheets, capture.number), Note.loads(capture.note) if capture.note else None
             is_cut = capture.is_truncated or (not (note or capture.is_whole) and lacks_ending(html))
             fetched_at = _date(capture.date) or saved_at
-            yield SavedPage(capture.url, html, styles, fetched_at, note, snapshot, TRUNCATED if is_cut else None)
-        snapshot = None
+            yield SavedPage(
+                capture.url, html, styles, fetched_at, note, snapshot, TRUNCATED if is_cut else None, profile
+            )
+        snapshot = profile = None
 
 
 def _may_be_page(capture: Capture) -> bool:
     """A record need not say what it is."""
     kind = capture.content_type.lower()
-    return not capture.is_stylesheet and (not kind or kind.startswith((*HTML_TYPES, SNAPSHOT_TYPE)))
+    return not capture.is_stylesheet and (not kind or kind.startswith((*HTML_TYPES, SNAPSHOT_TYPE, PROFILE_TYPE)))
 
 
 def _is_sheet(capture: Capture) -> bool:

@@ -6,6 +6,7 @@ Scrapy's own limit is on the bytes of responses, under which tens of thousands o
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -18,8 +19,9 @@ STALLED_SECONDS = 30  # a pipeline may be waiting for more items, to fill a batc
 
 
 class Backlog:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    def __init__(self, crawler: Crawler, exempt: Callable[[], int]) -> None:
+        """`exempt` counts the pages that wait for more of their site's, and have a limit of their own."""
+        self._crawler, self._exempt = crawler, exempt
         self._most = max(PAGES, 2 * crawler.settings.getint("CONCURRENT_REQUESTS"))
         self._holding: asyncio.Task[None] | None = None
 
@@ -32,7 +34,7 @@ class Backlog:
 
     def _waiting(self) -> int:
         slot = self._crawler.engine.scraper.slot
-        return len(slot.active) if slot else 0
+        return len(slot.active) - self._exempt() if slot else 0
 
     async def _hold(self) -> None:
         """Ends while pages are still left, because it takes a finished page to wake the engine at once."""

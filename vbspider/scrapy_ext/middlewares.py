@@ -131,7 +131,7 @@ class SegmentMiddleware(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._backlog = Backlog(crawler)
+        self._backlog = Backlog(crawler, lambda: self.processor.waiting)
 
     async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:

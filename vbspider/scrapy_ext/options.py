@@ -40,6 +40,7 @@ class RenderOptions:
         name = "VB_OVERRIDES"
         try:
             self.overrides = Overrides(settings.getdict(name), self.schema)
+            self.learns = settings.getbool(name := "VB_LEARN_SITES", True)
             self.seconds = settings.getfloat(name := "VB_WAIT", 5.0)
             self.scrolls = settings.getint(name := "VB_SCROLLS", 5)
             self._clicks = _selectors(settings.get(name := "VB_CLICK"))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from vbspider.blocks.focus import Region
     from vbspider.blocks.model import BlockTree, Passage
     from vbspider.render.renderer import Rendering
+    from vbspider.runtime.learning import SampledPage
     from vbspider.scrapy_ext.stages import KeptLayout
 
 PARSED = "vb_parsed"  # the meta key for the pages that were made of a response under `scrapy parse`
@@ -42,7 +43,9 @@ class Page:
         self.result: asyncio.Task[Analysis | PageError] | None = None
         self.result_type = page_type  # what was asked for when `result` was begun
         self.has_links = False  # whether `result` collects them
-        self.layout: KeptLayout | None = None  # only where a component of the project may ask for it
+        self.layout: KeptLayout | None = None  # while it may be read again, or a component may ask for its blocks
+        self.profile: bytes | None = None  # of its site, as it was read with
+        self.sampled: SampledPage | None = None  # while its site's profile may yet change its item
         self.html = ""  # as downloaded; it and the rendering are kept only for a recording
         self.rendering: Rendering | None = None
         self.following: list[Page] = []  # the later pages that were joined to it

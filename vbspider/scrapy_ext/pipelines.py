@@ -20,6 +20,7 @@ class _Pipeline(Component):
         """The page's analysis. Drops a page that failed or is not content."""
         from vbspider.runtime.engine import rejection
 
+        await self.processor.settle(page)
         result = await self.processor.analysis(page)
         if isinstance(result, PageError):
             raise self._dropped(result)

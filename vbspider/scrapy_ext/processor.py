@@ -7,6 +7,7 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable
 from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
 from threading import get_ident
 from typing import TYPE_CHECKING, ClassVar, TypeVar
@@ -20,6 +21,8 @@ from scrapy.utils.asyncio import is_asyncio_available
 from vbspider.errors import InputError, PageError, VbspiderError
 from vbspider.fetch.guard import AddressGuard
 from vbspider.fetch.network import SharedNetwork
+from vbspider.runtime.learning import SiteLearner
+from vbspider.runtime.profile_store import ProfileFolder, ProfileStore
 from vbspider.scrapy_ext.counting import PageCounts
 from vbspider.scrapy_ext.layouts import ResponseLayouts
 from vbspider.scrapy_ext.network import resolve
@@ -29,6 +32,7 @@ from vbspider.scrapy_ext.own_playwright import TabReader
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.snapshots import place_of, store
 from vbspider.scrapy_ext.stages import KeptLayout, has_own_stages, take_over
+from vbspider.scrapy_ext.waiting import StallWatch
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -37,6 +41,7 @@ if TYPE_CHECKING:
     from vbspider.render.renderer import Rendering
     from vbspider.runtime.auto_render import AnalysedPage
     from vbspider.runtime.engine import Engine, LivePage
+    from vbspider.schema.items import Item
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -76,6 +81,9 @@ class PageProcessor:
         self.loop: asyncio.AbstractEventLoop | None = None
         self._thread: int | None = None
         self._stopping: asyncio.Task[None] | None = None
+        self._under_way = 0  # pages that are being rendered or analysed
+        state_dir = crawler.settings.get("VB_STATE_DIR")
+        self.profile_store: ProfileStore | None = ProfileFolder(state_dir) if state_dir else None
         self._listeners = (
             PageCounts(crawler),
             TabReader(crawler, self.layouts.read_tab),
@@ -103,6 +111,19 @@ class PageProcessor:
             mode=engine_mode(self.options.mode),
             schema_org=settings.getbool("VB_SCHEMA_ORG"),
         )
+
+    @cached_property
+    def learner(self) -> SiteLearner:
+        return SiteLearner(self.engine.workers, self.profile_store)
+
+    @cached_property
+    def _stall_watch(self) -> StallWatch:
+        return StallWatch(self.crawler, self.learner, lambda: self._under_way > 0)
+
+    @property
+    def waiting(self) -> int:
+        """The pages that wait for their site's profile."""
+        return self.learner.waiting if "learner" in vars(self) else 0
 
     @cached_property
     def _keeps_layouts(self) -> bool:
@@ -145,6 +166,20 @@ class PageProcessor:
         page.result_type = page.asked_type
         return page.result
 
+    async def settle(self, page: Page) -> bool:
+        """Wait for the profile of the page's site, if that may change its analysis. Gives whether it did."""
+        result, pages = await self.analysis(page), [page, *page.following]
+        if isinstance(result, PageError) or not page.layout:
+            return False
+        profiles = await asyncio.gather(*map(self._new_profile, pages))
+        if any(profiles):
+            # The first page's item holds the others', so it is read again whichever of them has changed.
+            again = {one: new or one.profile for one, new in zip(pages, profiles, strict=True) if new or one is page}
+            await self._guarded(self._read_again(page, again))
+        for one in () if self._keeps_layouts else pages:
+            one.layout = None
+        return any(profiles)
+
     async def read(self, request: Request, response: Response, page_type: str, *, links: bool) -> Analysis | PageError:
         """As `analysis`, for a response that may be read again or yielded as a `Page`. Do not change the result."""
         self.options.schema.checked(page_type)
@@ -173,6 +208,7 @@ class PageProcessor:
             page.response = page.request = None
             page.path, page.layout = earlier.path, earlier.layout
             page.html, page.rendering = earlier.html, earlier.rendering
+            page.profile, page.sampled = earlier.profile, earlier.sampled
             return deepcopy(analysis)
         request = page.request or Request(page.url)
         first = await self.render(request, response)
@@ -182,6 +218,10 @@ class PageProcessor:
         place = place_of(self.crawler, request, response, live)
         del response  # Scrapy holds downloads back while responses are alive
         analysis, rendering = await self._read_as(page, page_type, live, first)
+        if page.profile is not None:
+            page.sampled = self.learner.enter(
+                page.url, analysis, len(live.document.html) + len(rendering.snapshot.layout)
+            )
         if place and not rendering.final and rendering.path != "markup" and rendering.snapshot.layout:
             await asyncio.to_thread(store, place, rendering)
         request.meta["vb_path"] = rendering.path
@@ -193,18 +233,42 @@ class PageProcessor:
         return analysis
 
     async def _read_as(self, page: Page, page_type: str, live: LivePage, first: Rendering) -> AnalysedPage:
-        read = await self.engine.read(live, first, page_type, links=page.has_links)
+        if self.options.learns and page.profile is None:
+            page.profile = self.learner.profile(page.url)
+        read = await self.engine.read(replace(live, profile=page.profile), first, page_type, links=page.has_links)
         page.path = read.rendering.path
         if live.is_recorded:
             page.html, page.rendering = live.document.html, read.rendering
-        if self._keeps_layouts:
+        if self._keeps_layouts or self.options.learns:
             page.layout = KeptLayout(self.engine, live, first, read.rendering)
         return read
+
+    async def _new_profile(self, page: Page) -> bytes | None:
+        sampled, page.sampled = page.sampled, None
+        if not sampled or isinstance(analysis := await self.analysis(page), PageError):
+            return None
+        self._stall_watch.start()
+        return await self.learner.wait(sampled, analysis)
+
+    async def _read_again(self, first: Page, profiles: dict[Page, bytes | None]) -> None:
+        """Each page's analysis changes in place, since the spider holds it too."""
+        analyses = {}
+        for page, profile in profiles.items():
+            assert page.layout
+            job = replace(page.layout.live, profile=profile).job(page.layout.final, page.asked_type)
+            analyses[page] = await self.engine.analyse(job, page.layout.final)
+        earlier = unwrapped(await self.analysis(first)).item
+        for page, analysis in analyses.items():
+            page.profile = profiles[page]
+            held = unwrapped(await self.analysis(page))
+            analysis.links, analysis.item.next_url = held.links, held.item.next_url  # the spider has vetted these
+            vars(held).update(vars(analysis))
+        self.crawler.stats.inc_value("vb/read_again", len(analyses))
+        await self._join_again(first, unwrapped(await self.analysis(first)), earlier)
 
     async def _retype(self, page: Page, page_type: str, result: Awaitable[Analysis | PageError]) -> Analysis:
         """Read a page again, with the pages that were joined to it, as the type that a component has set."""
         from vbspider.runtime.engine import rejection
-        from vbspider.runtime.joining import can_continue
 
         self.options.schema.checked(page_type)
         earlier = unwrapped(await result)
@@ -216,15 +280,22 @@ class PageProcessor:
         self.crawler.stats.inc_value("vb/retyped")
         if error := rejection(analysis):
             raise error
+        page.sampled = None  # the profile was to judge its earlier reading
+        await self._join_again(page, analysis, earlier.item)
+        return analysis
+
+    async def _join_again(self, page: Page, analysis: Analysis, earlier: Item) -> None:
+        from vbspider.runtime.joining import can_continue
+
         if page.following and not can_continue(analysis.item):
             page.following = []
             page.extra.pop("joined_urls", None)
         for later in page.following:
-            later.page_type = page_type
-        take_over(analysis.item, earlier.item, [unwrapped(await self.analysis(later)).item for later in page.following])
-        return analysis
+            later.page_type = analysis.item.page_type
+        take_over(analysis, earlier, [unwrapped(await self.analysis(later)) for later in page.following])
 
     async def _guarded(self, work: Awaitable[T]) -> T | PageError:
+        self._under_way += 1
         try:
             return await work
         except PageError as error:
@@ -234,6 +305,8 @@ class PageProcessor:
         except VbspiderError as error:
             self.stop(error)
             return PageError("the crawl is ending", STOPPED)
+        finally:
+            self._under_way -= 1
 
     def _received(self, request: Request) -> None:
         self.loop, self._thread = asyncio.get_running_loop(), get_ident()
@@ -252,6 +325,8 @@ class PageProcessor:
         del self._processors[self.crawler]
         self.shared.cache.close()
         counts = self.shared.counts
+        if "learner" in vars(self) and not self._stopping:
+            await self.learner.finish()
         if "engine" in vars(self):
             await self.engine.close()
             counts += self.engine.counts

@@ -19,14 +19,15 @@ from warcio.warcwriter import BufferWARCWriter
 
 from vbspider.errors import PageError
 from vbspider.fetch.addresses import without_password
-from vbspider.saved.recording import FORMAT, HEADER, SNAPSHOT_TYPE, Note
-from vbspider.schema.items import Item
+from vbspider.saved.recording import FORMAT, HEADER, PROFILE_TYPE, SNAPSHOT_TYPE, Note
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.version import __version__
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+
+    from vbspider.analysis import Analysis
 
 logger = logging.getLogger(__name__)
 
@@ -65,9 +66,9 @@ class Recorder:
             result := await PageProcessor.of(self._crawler).analysis(item), PageError
         ):
             writer = BufferWARCWriter()
-            _write_page(writer, item, result.item, continues=False)
+            _write_page(writer, item, result, continues=False)
             for following in item.following:
-                _write_page(writer, following, result.item, continues=True)
+                _write_page(writer, following, result, continues=True)
             self._save(writer)
             self._crawler.stats.inc_value("vb/recording/pages", 1 + len(item.following))
         return item
@@ -91,16 +92,19 @@ class Recorder:
             self._path = None
 
 
-def _write_page(writer: Any, page: Page, item: Item, *, continues: bool) -> None:
+def _write_page(writer: Any, page: Page, result: Analysis, *, continues: bool) -> None:
     assert page.rendering
-    snapshot = page.rendering.snapshot
+    item, snapshot = result.item, page.rendering.snapshot
     date = {"WARC-Date": f"{snapshot.fetched_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"}
+
+    def write_resource(data: bytes, kind: str) -> None:
+        url = without_password(page.url)
+        writer.write_record(writer.create_warc_record(url, "resource", BytesIO(data), len(data), kind, date))
+
     if page.path != "static":  # its HTML alone would not give the item again
-        data = replace(snapshot, url=without_password(snapshot.url)).to_bytes()
-        record = writer.create_warc_record(
-            without_password(page.url), "resource", BytesIO(data), len(data), SNAPSHOT_TYPE, date
-        )
-        writer.write_record(record)
+        write_resource(replace(snapshot, url=without_password(snapshot.url)).to_bytes(), SNAPSHOT_TYPE)
+    if page.profile and result.site and result.site.alone:
+        write_resource(page.profile, PROFILE_TYPE)
     note = Note(page.asked_type, without_password(item.url), continues, page.rendering.withheld, item.incomplete)
     http = _http(200, {"Content-Type": "text/html; charset=utf-8"})
     _write(writer, page.url, page.html.encode(errors="replace"), http, date | {HEADER: note.dumps()})

@@ -18,6 +18,7 @@ from vbspider.fetch.urls import keep_url
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
+    from vbspider.analysis import Analysis
     from vbspider.blocks.model import BlockTree
     from vbspider.render.renderer import Rendering
     from vbspider.runtime.engine import Engine, LivePage
@@ -63,12 +64,16 @@ class KeptLayout:
         return await asyncio.to_thread(build_tree, snapshot)
 
 
-def take_over(item: Item, earlier: Item, following: list[Item]) -> None:
+def take_over(analysis: Analysis, earlier: Item, following: list[Analysis]) -> None:
     """Give the item of a page that was read again what our spiders had made of its `earlier` one."""
-    from vbspider.runtime.joining import join
+    from vbspider.runtime.joining import join_pages
 
+    item = analysis.item
     keep_url(item, earlier.url)
+    item.canonical_url = earlier.canonical_url
     for part in following:
-        join(item, part)
-    if following:
+        join_pages(analysis, part)
+    if following or item.page_type == earlier.page_type:
         item.next_url, item.incomplete = earlier.next_url, earlier.incomplete
+    if not item.next_url:
+        item.confidence.pop("next_url", None)

@@ -33,6 +33,7 @@ from vbspider.spiders.limits import Limits, Patterns, date_of, is_before, read_m
 from vbspider.spiders.link_outcomes import LinkOutcomes
 from vbspider.spiders.originals import Originals
 from vbspider.spiders.samples import FolderServer, serve_samples
+from vbspider.spiders.second_look import FirstLook, SecondLook
 from vbspider.spiders.starts import Logins, StartCookies
 from vbspider.spiders.visitor import Visitor
 from vbspider.spiders.visits import Visit
@@ -69,6 +70,7 @@ class VbSpider(Spider):
     _indexes: Indexes
     _visitor: Visitor
     _originals: Originals
+    _second_look: SecondLook
 
     def __init__(self, *args: Any, start: str | list[str] | None = None, urls: str | None = None, **kwargs: Any):
         super().__init__(*args, **kwargs)  # which would have put `start` in place of the method of that name
@@ -121,7 +123,8 @@ class VbSpider(Spider):
         limit = crawler.settings.getint("VB_MAX_JOINED_PAGES")
         spider._visitor = Visitor(crawler, frontier, spider.vb_outcomes, spider.page_type, follows=spider.follows)
         spider.vb_joiner = Joiner(spider._visitor.fetch, limit, [] if spider.follows else spider.urls)
-        spider._originals = Originals(frontier, spider._fetch_original, joins=limit > 1)
+        spider._originals = Originals(frontier, spider._fetch_original, joins=limit > 1, follows=spider.follows)
+        spider._second_look = SecondLook(spider._visitor, spider.vb_joiner, frontier.fingerprints)
         crawler.signals.connect(spider._resume, signals.spider_state_loaded)
         crawler.signals.connect(spider._filtered, signals.request_dropped)
         return spider
@@ -180,11 +183,7 @@ class VbSpider(Spider):
         if not visit:
             frontier.failed(page.url, for_good=False)
             yield page  # for the pipelines to drop, with its reason
-        elif self.follows:
-            async for read in self._originals.in_order(visit):
-                async for output in self._outputs(read, request.meta if read is visit else {}, bool(given)):
-                    yield output
-        elif not visit.analysis.rejection and visit.was_replaced:
+        elif not (self.follows or visit.analysis.rejection) and visit.was_replaced:
             self.logger.warning("Dropped %s: it now leads to a listing or the home page (other_page)", visit.url)
             drop(self.crawler, visit.url, "other_page", missed=False)
         else:
@@ -263,20 +262,40 @@ class VbSpider(Spider):
         return visit if visit and not visit.analysis.rejection else None
 
     async def _outputs(self, visit: Visit, meta: dict[str, Any], is_given: bool) -> AsyncIterator[Page | Request]:
-        """`meta` is that of the request for `visit`, if the scheduler made it."""
+        """The links of the page and of those that are read on its behalf, and then those that give items."""
+        looks: list[FirstLook] = []
+        try:
+            async for read in self._originals.in_order(visit):
+                async for request in self._first_looks(read, meta if read is visit else {}, is_given, looks):
+                    yield request
+            for look in sorted(looks, key=lambda look: look.is_copy):  # a copy waits for its original
+                settled, is_new = await self._second_look.take(look)
+                if is_new:
+                    async for output in self._outputs(settled, look.meta, is_given):
+                        yield output
+                elif look.is_copy:
+                    skip(self.crawler, settled.url, "duplicate")
+                elif self._finish(settled, look.meta):
+                    yield settled.page
+        finally:
+            for look in looks:
+                self._second_look.abandon(look)
+
+    async def _first_looks(
+        self, visit: Visit, meta: dict[str, Any], is_given: bool, looks: list[FirstLook]
+    ) -> AsyncIterator[Request]:
+        """Adds the pages that begin an item to `looks`. `meta` is that of the request for `visit`, if it had one."""
         began = False
         async for first in self.vb_joiner.first_pages(visit):
             began |= first is visit
             own_meta = meta if first is visit else {}
             is_copy = self.follows and self.vb_outcomes.is_repeat(first, own_meta, self._originals)
+            looks.append(FirstLook(first, own_meta, is_copy))
+            self._second_look.expect(looks[-1])
             # The links go first: once the item is delivered, no later run may come back for them.
             if self.follows and not visit.is_leaf and (is_given or not self._too_old(first)):
                 for request in self._links(first, is_copy):
                     yield request
-            if is_copy:
-                skip(self.crawler, first.url, "duplicate")
-            elif self._finish(first, own_meta):
-                yield first.page
         if not began:
             self.vb_frontier.failed(visit.page.url, for_good=False)
             if self.follows:
@@ -314,7 +333,6 @@ class VbSpider(Spider):
         keep_url(analysis.item, visit.url)
         if visit.following:
             visit.page.extra["joined_urls"] = [following.url for following in visit.following]
-            visit.page.following = [following.page for following in visit.following]
         return True
 
     def _links(self, visit: Visit, is_copy: bool) -> Iterator[Request]:

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import Any
 from weakref import WeakValueDictionary
 
-from vbspider.runtime.joining import can_continue, join
+from vbspider.runtime.joining import can_continue, join_pages
 from vbspider.spiders.next_pages import MOST_HOPS, guess_next, is_another_item, later_pages
 from vbspider.spiders.page_numbers import likely_first, page_key, page_numbers
 from vbspider.spiders.sites import same_site
@@ -43,6 +43,10 @@ class Joiner:
     def covers(self, url: str) -> bool:
         """Whether the page is read, or belongs to an item that was cut before it."""
         return self.has_read(url) or (bool(self._cut) and self._is_cut(url))
+
+    def forget(self, visit: Visit) -> None:
+        """The page is to begin an item anew."""
+        self._begun -= {page_key(visit.url), visit.url}
 
     async def first_pages(self, visit: Visit) -> AsyncIterator[Visit]:
         """The pages that now begin an item: `visit` unless it continues another, and any that were read to find out."""
@@ -115,7 +119,7 @@ class Joiner:
                     left_out = pages[-len(tail)].url
                     pages[-len(tail) :] = tail
         for visit in pages[1:]:
-            join(item, visit.analysis.item)
+            join_pages(first.analysis, visit.analysis)
             first.following.append(visit)
         item.next_url, item.incomplete = left_out, reason or item.incomplete
         if not left_out:

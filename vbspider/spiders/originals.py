@@ -36,15 +36,19 @@ class Originals:
     """A page waits only for pages of a better rank, so no two can wait for each other."""
 
     def __init__(
-        self, frontier: Frontier, fetch: Callable[[str, str], Awaitable[Visit | None]], *, joins: bool
+        self, frontier: Frontier, fetch: Callable[[str, str], Awaitable[Visit | None]], *, joins: bool, follows: bool
     ) -> None:
         self._frontier, self._fingerprints, self._fetch, self._joins = frontier, frontier.fingerprints, fetch, joins
+        self._follows = follows  # each address of a list has its own item
         self._met: set[str] = set()
         self._unsettled: dict[str, _Unsettled] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def in_order(self, visit: Visit) -> AsyncIterator[Visit]:
         """`visit`, and the pages that were read on its behalf. Each must be settled before the next is asked for."""
+        if not self._follows:
+            yield visit
+            return
         waiting = [visit]
         while waiting:
             async for page in self._after_betters(waiting.pop(0), waiting, MOST_DEPTH):

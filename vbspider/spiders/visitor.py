@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+HOPELESS = 0.01  # the probability of the spider's type, from which no profile can lift a page
+
 
 class Visitor:
     def __init__(
@@ -46,7 +48,7 @@ class Visitor:
         return middleware or CookieIsolationMiddleware(self._crawler)
 
     async def visit(self, page: Page, given: str | None, *, links: bool = False) -> Visit | None:
-        frontier, response = self._frontier, page.response
+        response = page.response
         assert response
         request, encoding = response.request or Request(page.url), getattr(response, "encoding", "utf-8")
         del response  # Scrapy holds downloads back while responses are alive
@@ -55,20 +57,24 @@ class Visitor:
         )
         if isinstance(analysis, PageError):
             return None
-        is_foreign = self._follows and page.page_type not in ("auto", analysis.detected)
-        if analysis.rejection == "empty" and is_foreign and analysis.links:
-            analysis.rejection = None  # it was read as the spider's type, of which it has nothing
-        if analysis.rejection == "empty" and isinstance(analysis.item, ListingItem) and analysis.item.entries:
-            analysis.rejection = None  # a last page may have little else
-        if frontier.revisits:
-            frontier.revisits.read(page.url, analysis)
+        clean_links(analysis, first_url(request), encoding, self._frontier.session_ids)
+        self._frontier.remove_actions(analysis, page.url)
+        visit = self._placed(page, analysis, request, given)
         if request.meta.get("vb_all_cookies") and not (analysis.rejection or "redirect_urls" in request.meta):
             self.cookies.require(request)
-        clean_links(analysis, first_url(request), encoding, frontier.session_ids)
-        frontier.remove_actions(analysis, page.url)
-        if not self._follows:
-            return Visit(given or page.url, page, analysis, wanted=True)
-        return self._followed(page, analysis, request.meta)
+        visit.place_again = partial(self._placed, page, analysis, request, given)
+        return visit
+
+    async def settled(self, visit: Visit) -> Visit:
+        """The visit once its site's profile is known. A page that cannot become wanted does not wait for that."""
+        page, analysis = visit.page, visit.analysis
+        page.following = [following.page for following in visit.following]
+        is_hopeless = not visit.wanted and analysis.probabilities.get(self._page_type, 0) < HOPELESS
+        if is_hopeless or not visit.place_again or not await PageProcessor.of(self._crawler).settle(page):
+            return visit
+        again = visit.place_again()
+        again.following = visit.following[: len(page.following)]
+        return again
 
     async def fetch(self, url: str, page_type: str | None, source: str) -> Visit | None:
         """Read a page now, past the scheduler: the next page of an item, or what may be its first or its original."""
@@ -87,6 +93,18 @@ class Visitor:
             if not joined:
                 logger.info("An item ends before %s: %s", url, visit.analysis.rejection if visit else cause)
         return visit
+
+    def _placed(self, page: Page, analysis: Analysis, request: Request, given: str | None) -> Visit:
+        is_foreign = self._follows and page.asked_type not in ("auto", analysis.detected)
+        if analysis.rejection == "empty" and is_foreign and analysis.links:
+            analysis.rejection = None  # it was read as the spider's type, of which it has nothing
+        if analysis.rejection == "empty" and isinstance(analysis.item, ListingItem) and analysis.item.entries:
+            analysis.rejection = None  # a last page may have little else
+        if self._frontier.revisits:
+            self._frontier.revisits.read(page.url, analysis)
+        if not self._follows:
+            return Visit(given or page.url, page, analysis, wanted=True)
+        return self._followed(page, analysis, request.meta)
 
     def _followed(self, page: Page, analysis: Analysis, meta: dict[str, Any]) -> Visit:
         """The home page, a login, a listing's pages and those of the menu are indexes, whatever they look like."""

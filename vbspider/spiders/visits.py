@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,12 @@ class Visit:
     is_expected: bool = False  # a headline, a sitemap or a feed led to it
     source: str | None = None  # the page that led to it
     following: list[Visit] = field(default_factory=list)  # the pages that were joined to it
+    # Places it in the crawl once more, after its analysis has changed.
+    place_again: Callable[[], Visit] | None = field(default=None, repr=False)
+
+    @property
+    def is_thing(self) -> bool:
+        return self.wanted and not (self.is_index or self.analysis.rejection)
 
     @property
     def was_replaced(self) -> bool:

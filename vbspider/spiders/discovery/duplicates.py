@@ -125,6 +125,7 @@ class FingerprintIndex:
         self._by_post: dict[tuple[str, int], Fingerprint | None] = {}  # None for a text that several threads have
         self._by_code: dict[str, Fingerprint] = {}
         self._by_title: dict[str, deque[Fingerprint]] = {}
+        self._withdrawn: set[Fingerprint] = set()
 
     def at(self, key: str) -> Fingerprint | None:
         return self._by_key.get(key)
@@ -142,15 +143,23 @@ class FingerprintIndex:
     def add_copy(self, page: Fingerprint, original: Fingerprint) -> None:
         self._by_key[page.key] = original
 
+    def withdraw(self, key: str) -> None:
+        """The page has turned out to be something else."""
+        if (fingerprint := self._by_key.pop(key, None)) and fingerprint.key == key:
+            self._withdrawn.add(fingerprint)
+
     def original_of(self, page: Fingerprint, ties: Ties) -> Fingerprint | None:
+        return next((one for one in self._originals(page, ties) if one and one not in self._withdrawn), None)
+
+    def _originals(self, page: Fingerprint, ties: Ties) -> Iterator[Fingerprint | None]:
         owners, neighbours = ({self._by_key.get(key) for key in keys} for keys in (ties.owners, ties.neighbours))
         for other in dict.fromkeys((*self._related(page), *owners, *neighbours)):
             if other and other.page_type == page.page_type and _is_copy(page, other, owners, neighbours, ties):
-                return other
+                yield other
         if ties.is_entry and page.certainty >= UNSURE:
-            return None
+            return
         source = self._by_key.get(ties.source)
-        return source if source and not ties.is_entry and _is_tool_of(page, source) else self._quoted_by(page)
+        yield source if source and not ties.is_entry and _is_tool_of(page, source) else self._quoted_by(page)
 
     def _quoted_by(self, page: Fingerprint) -> Fingerprint | None:
         """The thread of which a page is a plain view, or one of those whose posts it gathers.
