@@ -20,6 +20,7 @@ LEAST_PAGES = 3  # of a template
 MOST_TEMPLATES, MOST_PLACES, MOST_MENU_LINKS = 12, 1500, 500  # these bound a profile's size
 MOST_TEMPLATE_PLACES = 400
 USUAL = 0.8  # the share of pages from which a link is in the site's menu, and a place or a field is a template's
+SURE_GROUP = 0.6  # the mean probability of their type, from which pages found a template of things
 LEAST_OWN_ODDS = 0.2  # of a template's type, on its pages at one address pattern, for the pattern to count
 SAME_DESIGN = 0.25  # the share of a template's usual places that any other page of its design has
 
@@ -115,7 +116,7 @@ class Templates:
                 if number in members:
                     members[number] += group
                     self.all[number] = _template(page_type, members[number])
-            elif len(group) >= LEAST_PAGES and len(self.all) < MOST_TEMPLATES:
+            elif len(group) >= LEAST_PAGES and len(self.all) < MOST_TEMPLATES and _is_sure(page_type, evidence):
                 members[len(self.all)] = group
                 self.all.append(_template(page_type, group))
 
@@ -169,6 +170,11 @@ class Templates:
             likeness[gone] = likeness[:, gone] = -np.inf
             groups[kept], groups[gone] = groups[kept] + groups[gone], []
         return list(filter(None, groups))
+
+
+def _is_sure(page_type: str, evidence: list[TypeEvidence]) -> bool:
+    """Pages that are doubtful things one by one do not make each other certain."""
+    return type_named(page_type).is_index or fmean(one.odds[page_type] for one in evidence) >= SURE_GROUP
 
 
 def _template(page_type: str, pages: list[PageSummary]) -> PageTemplate:

@@ -32,10 +32,20 @@ class StallWatch:
         await asyncio.sleep(POLL_SECONDS)
         while self._learner.waiting:
             is_idle = not (self._crawler.engine.downloader.active or self._is_reading())
+            if is_idle and was_idle and self._sends_held_links():
+                is_idle = False
             if (is_idle and was_idle) or self._reaches_limit():
                 self._learner.release_half()
             was_idle = is_idle
             await asyncio.sleep(POLL_SECONDS)
+
+    def _sends_held_links(self) -> bool:
+        """Our spiders hold doubtful links back until they are idle."""
+        engine, frontier = self._crawler.engine, getattr(self._crawler.spider, "vb_frontier", None)
+        requests = frontier.held_links() if frontier and not (engine.paused or engine.needs_backout()) else []
+        for request in requests:
+            engine.crawl(request)
+        return bool(requests)
 
     def _reaches_limit(self) -> bool:
         exported = self._crawler.stats.get_value("item_scraped_count", 0)

@@ -185,7 +185,7 @@ class Frontier:
             unread = (takewhile(lambda record: not record.checked, islice(one, self.limits.max_pages)) for one in due)
             return [*filter(None, map(self._again, chain(*unread))), *(request for _, request in turns)]
         if self.trials.waiting:
-            return list(filter(None, map(self._release, list(self.trials.next_round()))))
+            return self._next_trials()
         requests: list[Request] = []
         for _ in range(len(self._due)):
             site, records = self._due.popleft()
@@ -193,6 +193,16 @@ class Frontier:
                 self._due.append((site, records))
                 requests += filter(None, map(self._again, batch))
         return requests
+
+    def held_links(self) -> list[Request]:
+        """For a crawl that would be idle if no pages waited for their site's profile: links that add to its sample."""
+        while self.trials.waiting and not self._turns:
+            if requests := self._next_trials():
+                return requests
+        return []
+
+    def _next_trials(self) -> list[Request]:
+        return list(filter(None, map(self._release, list(self.trials.next_round()))))
 
     @property
     def has_more(self) -> bool:
