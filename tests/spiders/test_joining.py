@@ -80,7 +80,9 @@ def exported(pages, order, *, limit=9, listed=False, together=False):
             return None
         item = NewsItem(url=url, content=path, next_url=pages[path] and SITE + pages[path])
         links = [Link(SITE + link, 0.1) for link in pages]
-        return Visit(url, SimpleNamespace(url=url), SimpleNamespace(item=item, rejection=None, links=links), True)
+        return Visit(
+            url, SimpleNamespace(url=url), SimpleNamespace(item=item, site=None, rejection=None, links=links), True
+        )
 
     async def main():
         joiner = Joiner(fetch, limit, [SITE + path for path in order] if listed else [])

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
-from vbspider.analysis import SiteFit
 from vbspider.errors import InputError
 from vbspider.incremental.digest import EMPTY, Digests, field_digests, is_fact, short_hash
 from vbspider.incremental.format1 import whole_digests
@@ -17,6 +17,9 @@ from vbspider.runtime.incomplete import FAILED_FILE
 from vbspider.schema.items import Item
 from vbspider.schema.own import BUILT_IN, Schema
 from vbspider.schema.page_types import FIELDS, usual_value
+
+if TYPE_CHECKING:
+    from vbspider.analysis import SiteFit
 
 NAMES = tuple(name for name, one in FIELDS.items() if one.label == "title")
 ESSENTIAL = tuple(name for name, one in FIELDS.items() if one.essential)

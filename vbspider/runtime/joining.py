@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from copy import deepcopy
 from itertools import compress
+from typing import TYPE_CHECKING
 
-from vbspider.analysis import Analysis
 from vbspider.schema.items import Item, Post
 from vbspider.schema.page_types import type_named
 from vbspider.schema.types.news import NewsItem
 from vbspider.schema.types.thread import ThreadItem
+
+if TYPE_CHECKING:
+    from vbspider.analysis import Analysis
 
 LINE = re.compile(".+")
 # A fenced block of code stays whole, whatever blank lines it holds.
