@@ -167,3 +167,16 @@ def test_a_page_with_a_hash_or_a_verb_in_its_address_is_no_action(source, small,
 def test_short_titles_of_an_index_may_lead_to_hashes():
     small = [f"/news/{HEX}", f"/show?n=1&doc={OTHER}", f"/list?column=2&site={HEX}"]
     assert actions("/news", small, from_item=False) == set()
+
+
+def test_a_page_that_is_noted_again_counts_once_under_its_last_outcome(frontier):
+    note, metas = LinkOutcomes(frontier).note, {name: {} for name in ("kettle", "pan", "terms")}
+    for name, outcome in (
+        ("kettle", "thing"),
+        ("pan", "index"),
+        ("terms", "thing"),
+        ("pan", "thing"),
+        ("terms", "other"),
+    ):
+        note(f"{SITE}/p/{name}", metas[name], outcome)
+    assert [one.counts for one in frontier.address_patterns(HOST)] == [{"thing": 2, "other": 1}]

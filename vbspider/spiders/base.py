@@ -270,6 +270,8 @@ class VbSpider(Spider):
                     yield request
             for look in sorted(looks, key=lambda look: look.is_copy):  # a copy waits for its original
                 settled, is_new = await self._second_look.take(look)
+                if self.follows and settled is not look.visit and not (is_new or look.is_copy):
+                    self.vb_outcomes.note_again(settled, look.meta)
                 if is_new:
                     async for output in self._outputs(settled, look.meta, is_given):
                         yield output

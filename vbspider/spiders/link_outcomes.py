@@ -28,13 +28,8 @@ class LinkOutcomes:
         self._titles: dict[str, str] = {}  # of the indexes that are no views, by key
 
     def note(self, url: str, meta: Meta, outcome: Outcome, waste: int = 0, *, is_barren: bool = False) -> None:
-        """A page of its own counts for its address's pattern, and any other for that of the link."""
-        own, asked = pattern_of(address_key(url)), meta.get("redirect_urls", [url])[0]
-        linked = meta.get("vb_pattern") or pattern_of(address_key(asked))
-        is_own = outcome in ("thing", "index", "other")
-        counted = self._patterns.enter(own if is_own else linked)
-        counted.count(Counter([outcome]), [url if is_own else asked])
-        counted.has_things |= outcome == "thing"
+        self._count(url, meta, outcome)
+        linked = _linked_pattern(url, meta)
         yields = self._patterns.enter(linked)
         yields.has_things |= outcome == "thing"
         if "vb_base" in meta:
@@ -59,8 +54,7 @@ class LinkOutcomes:
             self.note(url, meta, "repeat", waste, is_barren=True)
             frontier.failed(url, for_good=True)
             return True
-        is_item = not visit.is_index or (visit.wanted and visit.analysis.detected == "other")
-        if is_item and frontier.limits.allows(url):
+        if _is_item(visit) and frontier.limits.allows(url):
             fingerprint, original = originals.settle(visit)
             if original:
                 is_choice = self._note_copy(meta, fingerprint, original)
@@ -68,9 +62,12 @@ class LinkOutcomes:
                     page_type = fingerprint.page_type if is_choice and visit.wanted else None
                     frontier.state.enter(url, "alias", target=original.url, page_type=page_type)
                 return True
-        is_thing = visit.wanted and not visit.is_index and frontier.limits.allows(url)
-        self.note(url, meta, "thing" if is_thing else "other" if is_item else "index", waste, is_barren=bool(waste))
+        self.note(url, meta, self._outcome_of(visit), waste, is_barren=bool(waste))
         return False
+
+    def note_again(self, visit: Visit, meta: Meta) -> None:
+        """The site's profile has changed the page's reading."""
+        self._count(visit.url, meta, self._outcome_of(visit))
 
     def note_known(self, url: str, meta: Meta) -> None:
         """The link led to this page, which was known."""
@@ -101,6 +98,23 @@ class LinkOutcomes:
         source = address_key(visit.url)
         own = {pattern_of(source), meta.get("vb_pattern")}
         return any(self._is_promising(link, source, own) for link in self._frontier.unknown(visit.analysis.links))
+
+    def _count(self, url: str, meta: Meta, outcome: Outcome) -> None:
+        """A page of its own counts for its address's pattern, and any other for that of the link. Each counts once."""
+        if "vb_counted" in meta:
+            self._patterns.uncount(*meta["vb_counted"])
+        is_own = outcome in ("thing", "index", "other")
+        pattern = pattern_of(address_key(url)) if is_own else _linked_pattern(url, meta)
+        counted, meta["vb_counted"] = self._patterns.enter(pattern), (pattern, outcome)
+        counted.count(Counter([outcome]), [url if is_own else meta.get("redirect_urls", [url])[0]])
+        counted.has_things |= outcome == "thing"
+
+    def _outcome_of(self, visit: Visit) -> Outcome:
+        if visit.analysis.rejection:
+            return "dead_end"
+        if visit.is_thing and self._frontier.limits.allows(visit.url):
+            return "thing"
+        return "other" if _is_item(visit) else "index"
 
     def _is_promising(self, link: Link, source: str, barren: set[str | None]) -> bool:
         key, trials = address_key(link.url), self._frontier.trials
@@ -144,6 +158,14 @@ class LinkOutcomes:
 
     def _base_item(self, meta: Meta) -> Fingerprint | None:
         return self._fingerprints.at(meta.get("vb_base", ""))
+
+
+def _is_item(visit: Visit) -> bool:
+    return not visit.is_index or (visit.wanted and visit.analysis.detected == "other")
+
+
+def _linked_pattern(url: str, meta: Meta) -> str:
+    return meta.get("vb_pattern") or pattern_of(address_key(meta.get("redirect_urls", [url])[0]))
 
 
 def _was_sent_away(meta: Meta) -> bool:

@@ -10,7 +10,7 @@ that it may repeat.
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from math import ceil
 from typing import Any, NamedTuple
@@ -40,7 +40,7 @@ BENEFIT = 5  # times as many for headlines, as a run of articles may have been t
 MANY_LINKS = 3  # of one pattern on an item's page: these may be permalinks, though they look like headlines
 MAX_REPEATS = 3  # of one folder name in a path
 MAX_DEPTH = 15
-Meta = Mapping[str, Any]
+Meta = dict[str, Any]
 
 
 class Held(NamedTuple):

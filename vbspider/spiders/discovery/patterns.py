@@ -54,21 +54,26 @@ def is_view(pattern: str) -> bool:
     return pattern.partition("/")[2].startswith("**?")
 
 
+def spelt(text: str, wildcards: dict[str, str] = WILDCARDS) -> str:
+    """A part of a pattern as a regular expression."""
+    pieces = re.split(r"(/\*\*|\*\*|\*|#)", text)
+    return "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces)
+
+
+def query_regex(pairs: list[str]) -> str:
+    """It matches a query that has these parameters, in any order."""
+    wildcards = WILDCARDS | {"/**": "(/|%2F)[^&]*", "*": "[^&]*"}
+    return r"\?" + "".join(f"(?=(.*&)?{spelt(pair, wildcards)}(&|$))" for pair in pairs)
+
+
 def regex_of(pattern: str) -> str:
-    """It matches the addresses of the pattern, with their parameters in any order."""
-
-    def spelt(text: str, wildcards: dict[str, str] = WILDCARDS) -> str:
-        pieces = re.split(r"(/\*\*|\*\*|\*|#)", text)
-        return "".join(wildcards.get(piece) or re.escape(piece) for piece in pieces)
-
+    """It matches the addresses of the pattern."""
     path, _, query = pattern.partition("?")
     host, slash, path = path.partition("/")
     start = rf"^https?://(?i:(www\.)?{re.escape(host)})(:80|:443)?" + spelt(slash + path) + r"(/|/index\.html?)?"
-    pairs = [spelt(pair, WILDCARDS | {"/**": "(/|%2F)[^&]*", "*": "[^&]*"}) for pair in query.split("&") if pair]
-    if not pairs:
+    if not (pairs := list(filter(None, query.split("&")))):
         return start + "$"
-    count = "" if is_view(pattern) else "&".join("[^&]*" for _ in pairs) + "$"
-    return start + r"\?" + "".join(f"(?=(.*&)?{pair}(&|$))" for pair in pairs) + count
+    return start + query_regex(pairs) + ("" if is_view(pattern) else "&".join("[^&]*" for _ in pairs) + "$")
 
 
 @dataclass(slots=True)
@@ -122,6 +127,13 @@ class AddressPatterns:
                 table, rare = _merged(table, rare, lambda _: f"{site}/**"), rare * 2
             self.sites[site] = table
         return table.setdefault(pattern, Yields())
+
+    def uncount(self, pattern: str, outcome: Outcome) -> None:
+        """Take back one page's count, from the pattern or from the one that it was merged into."""
+        for yields in map(self.get, (pattern, outline_of(pattern), f"{self._site(pattern)}/**")):
+            if yields.counts[outcome]:
+                yields.counts -= Counter([outcome])
+                return
 
     def listed(self, site: str) -> list[AddressPattern]:
         """The patterns of the pages that were fetched, the commonest first.
