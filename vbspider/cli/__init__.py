@@ -14,6 +14,7 @@ from vbspider.version import __version__
 COMMANDS = {
     "extract": "write one item for each page of URLs, saved files or folders",
     "crawl": "follow links from URLs, and write the items of their sites",
+    "map": "show a site's templates and address patterns, and how to crawl it",
     "inspect": "write a report that shows why a page's fields came out as they did",
     "label": "correct the fields of saved pages in your browser",
     "train": "train a model from labelled pages",

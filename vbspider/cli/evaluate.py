@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from vbspider.cli.options import add_model_options, output_file
 from vbspider.errors import InputError
 from vbspider.schema.page_types import LABELS, UNTYPED
 
@@ -23,13 +24,12 @@ SUFFIXES = {".json": "json", ".html": "html", ".htm": "html"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, metavar="LABELS.jsonl")
-    add("--model", metavar="MODEL_DIR", help="a folder from `vbspider train` (default: the shipped model)")
+    add_model_options(parser)
     add("--schema", type=Path, metavar="FILE", help="your own types and fields (default: the model's, and schema.toml)")
     add("--items", type=Path, metavar="ITEMS.jsonl", help="score these items instead of a model")
     add("--split", type=str.lower, help="only the pages of this split")
     add("--type", type=str.lower, default="auto", help="only pages of this type, each read as it")
     add("--where", action="append", default=[], metavar="KEY=VALUE", help="only the lines with this value; repeatable")
-    add("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
     add("--bare", action="store_true", help="without the metadata that pages declare")
     add("--redesign", action="store_true", help="also score the pages after a redesign of their markup")
     add("--completeness", action="store_true", help="also measure visual-feature completeness")
@@ -50,8 +50,8 @@ def run(args: argparse.Namespace) -> int:
     from vbspider.report.document import replace_file
 
     logging.basicConfig(format="vbspider: %(message)s")
-    output = None if args.output == "-" else Path(args.output)
-    _check(args, output)
+    output = output_file(args.output, args.labels, args.items)
+    _check(args)
     form = args.format or (output and SUFFIXES.get(output.suffix.lower())) or "table"
     # A report shows our model's reading, which says nothing of another extractor's items.
     beside = output.with_name(output.stem + "_reports") if output and form == "html" and not args.items else None
@@ -82,17 +82,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _check(args: argparse.Namespace, output: Path | None) -> None:
+def _check(args: argparse.Namespace) -> None:
     if args.items and (args.model or args.bare or args.redesign):
         raise InputError("--items are scored as they are: leave out --model, --bare and --redesign")
     if args.seed < 0 or args.worst < 0:
         raise InputError("--seed and --worst take a number from 0 up")
     if any("=" not in test for test in args.where):
         raise InputError("--where takes KEY=VALUE, such as language=zh")
-    if output and output.is_dir():
-        raise InputError(f"{output} is a folder: give -o a file")
-    if output and output.resolve() in [path.resolve() for path in (args.labels, args.items) if path]:
-        raise InputError(f"{output} is an input too: give -o another file")
 
 
 def _pages(args: argparse.Namespace) -> list[LabelledPage]:

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from vbspider.cli.options import add_item_options
+from vbspider.cli.options import add_item_options, output_file
 from vbspider.errors import InputError, PageError
 from vbspider.fetch.addresses import without_password
 from vbspider.fetch.urls import SCHEME, web_url
@@ -105,12 +105,7 @@ def _check(args: argparse.Namespace) -> None:
             raise InputError(f"{path}: no such file or folder. A web address must begin with http:// or https://")
     if args.url and (len(args.inputs) > 1 or SCHEME.match(args.inputs[0]) or any(map(Path.is_dir, paths))):
         raise InputError("--url is the address of one saved page: give one file, or leave it out")
-    if args.output != "-":
-        output = Path(args.output)
-        if output.is_dir():
-            raise InputError(f"{output} is a folder: give -o a file")
-        if output.exists() and any(map(output.samefile, paths)):
-            raise InputError(f"{output} is an input too: give -o another file")
+    output_file(args.output, *paths)
 
 
 def _pages(args: argparse.Namespace, report: _Report) -> Iterator[SavedPage | str]:

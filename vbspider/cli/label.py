@@ -10,19 +10,17 @@ import webbrowser
 from contextlib import aclosing
 from pathlib import Path
 
+from vbspider.cli.options import add_model_options, add_type_option
 from vbspider.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="saved HTML or MHTML pages")
-    parser.add_argument(
-        "--type", type=str.lower, default="auto", help="the pages' type, built in or your own (default: detect it)"
-    )
+    add_type_option(parser)
     parser.add_argument(
         "--schema", type=Path, metavar="FILE", help="your own types and fields (default: FOLDER/schema.toml)"
     )
-    parser.add_argument("--model", metavar="MODEL_DIR", help="the model that guesses (default: the shipped one)")
-    parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
+    add_model_options(parser)
     parser.add_argument("--port", type=int, default=0, help="on 127.0.0.1 (default: any free one)")
     parser.add_argument("--open", action="store_true", help="open the page in your browser")
 

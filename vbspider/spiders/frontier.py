@@ -156,7 +156,7 @@ class Frontier:
         while request:
             record = self.state.get(request.url) if self.state and self.limits.max_pages else None
             if record and source:
-                request.headers.update(_referer(source))
+                request.headers.update(referer(source))
             if not record or record.status not in ("item", "index"):
                 yield request
                 return
@@ -278,7 +278,7 @@ class Frontier:
             return None
         if meta["vb_trust"] == "doubtful" and self.trials.has_things(meta["vb_pattern"]):
             meta["vb_trust"] = "page"
-        return self._request(url, meta, priority=_priority(meta["vb_rank"]), headers=_referer(meta["vb_from"]))
+        return self._request(url, meta, priority=_priority(meta["vb_rank"]), headers=referer(meta["vb_from"]))
 
     def _reason_to_skip(self, link: Link, meta: Meta) -> str | None:
         if self.since and is_before(month_of(link.url), self.since):
@@ -360,7 +360,7 @@ class Frontier:
         meta = self.revisits.meta_of(record) | {"vb_score": AGAIN_SCORE, "vb_leaf": not record.follow}
         if record.status != "item":  # nothing is known any longer of the link that led here
             meta["vb_trust"] = "action" if names_an_action(record.url, "") else "doubtful"
-        return self._request(record.url, meta, headers=_referer(home))
+        return self._request(record.url, meta, headers=referer(home))
 
     @cached_property
     def _due(self) -> deque[tuple[str, Iterator[PageRecord]]]:
@@ -382,6 +382,6 @@ def _rests(key: str) -> list[tuple[str, str]]:
     return [(name, " ".join((path, name, *sorted(pairs - {pair})))) for pair, name in names.items()]
 
 
-def _referer(source: str) -> dict[str, str]:
+def referer(source: str) -> dict[str, str]:
     """Without one, a request would pass for the user's own address, which may be a private one."""
     return {"Referer": strip_url(source, origin_only=True)}

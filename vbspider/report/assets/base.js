@@ -16,3 +16,11 @@ function fill(el, children) {
 }
 
 const tableRow = (cells, tag = "td") => make("tr", "", cells.map((cell) => make(tag, "", cell)));
+const link = (text, href) => Object.assign(make("a", "", text), { href });
+
+function meter(value) {
+  if (value === null || value === undefined) return make("span");
+  const bar = make("i");
+  bar.style.width = `${100 * value}%`;
+  return make("span", `meter ${value < 0.6 ? "low" : ""}`, make("span", "", bar), value.toFixed(2));
+}

@@ -22,7 +22,6 @@ function reliability([name, bands]) {
     svg("text", { x: 3, y: 11 }, "↑ right"), svg("text", { x: SIDE, y: SIDE + 12, "text-anchor": "end" }, "confidence →")));
 }
 
-const link = (text, href) => Object.assign(make("a", "", text), { href });
 const anchorOf = (field) => `failures-${encodeURIComponent(field)}`;
 
 // A field's score leads to the pages on which it fails.

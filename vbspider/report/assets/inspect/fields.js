@@ -1,11 +1,4 @@
 // A field's row, which opens to its whole value and its best candidates.
-function meter(value) {
-  if (value === null || value === undefined) return make("span");
-  const bar = make("i");
-  bar.style.width = `${100 * value}%`;
-  return make("span", `meter ${value < 0.6 ? "low" : ""}`, make("span", "", bar), value.toFixed(2));
-}
-
 function candidateRow({ value, written, score, standing, verdict, reasons, passages, boxes }) {
   const why = make("div", "", make("strong", verdict === "Chosen" ? "good" : "", verdict), reasons.length ? `: ${reasons.join("; ")}.` : ".");
   const as = Boolean(written) && written !== value && make("span", "source", `  written “${written}”`);
