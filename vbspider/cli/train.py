@@ -160,12 +160,12 @@ def _name_unused(unused: list[Unused]) -> None:
     if harmless := sorted({one.name for one in unused if one.cause == ALREADY_RIGHT}):
         _say(f"{ALREADY_RIGHT}: {', '.join(harmless)}")
     unused = [one for one in unused if one.cause != ALREADY_RIGHT]
-    for page, name, cause in unused[:MOST_NAMED]:
+    for page, name, cause, outcome in unused[:MOST_NAMED]:
         value = f"{name} {page.labels[name]!r:.80}"
         if cause == NOT_FOUND:
             _say(f"{NOT_FOUND}: {value} in {page.path} ({page.where})")
         else:
-            _say(f"Not used: {value} ({page.where}): {cause}")
+            _say(f"{outcome}: {value} ({page.where}): {cause}")
     if len(unused) > MOST_NAMED:
         counts = Counter(one.name for one in unused[MOST_NAMED:])
         _say("and more: " + ", ".join(f"{count} {name}" for name, count in counts.most_common()))

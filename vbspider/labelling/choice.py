@@ -69,7 +69,7 @@ def best_of_each_record(reading: Reading, task: Task) -> dict[int, Candidate]:
 
 def _one(reading: Reading, task: Task) -> Choice | None:
     ranked = best_of_each_value(reading, task.name)
-    if ranked and task.review:
+    if ranked and task.review and not np.any(reading.verdicts.get(task.name, 0) > 0):
         ranked = task.review(reading, ranked)
     return Choice([ranked[0][0]], ranked[0][1], ranked[1][1] if len(ranked) > 1 else 0) if ranked else None
 

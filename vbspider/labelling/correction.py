@@ -1,6 +1,6 @@
-"""What a user's few labelled pages teach: a linear correction of the frozen scorers, for the site of those pages alone.
+"""The corrections in model folders of formats 1 and 2: weights for the marks of rows, added to the scorers' logits.
 
-A site sets the same thing the same way on every page, so a correction knows rows by their exact markup and place.
+They cannot become votes without the labelled pages, so they are applied as they were stored. `train` writes none.
 """
 
 from __future__ import annotations

@@ -25,6 +25,9 @@ def run(model: Model, reading: Reading, task: Task) -> None:
 
 
 def _running(model: Model, reading: Reading, task: Task) -> Steps[None]:
+    site = model.labels.get(site_of(reading.url)) if model.labels else None
+    if labels := site and site.tasks.get(task.name):
+        labels.point(reading, task)
     table = task.rows(reading)
     yield
     if (scorer := model.scorer(task.name)) and len(table.at):
@@ -33,14 +36,20 @@ def _running(model: Model, reading: Reading, task: Task) -> Steps[None]:
         task.conclude(reading, table, logits, weighed)
     else:
         task.record(reading, table, np.zeros(len(table.at)), np.zeros((len(table.at), len(table.bags))))
+    if labels:
+        labels.overrule(reading, task)
     yield
 
 
 def focus(model: Model, reading: Reading, page_type: str) -> Steps[dict[str, float]]:
     """Settle the page's type ("auto": the likeliest) and its main region. Gives each type's probability."""
     reading.correction = model.corrections.get(site_of(reading.url), reading.correction)
+    if site := model.labels.get(site_of(reading.url)):
+        reading.follow(site.conventions)
     for task in DETECTING:
         yield from _running(model, reading, task)
+    if site:
+        site.overrule_type(reading, type_probabilities(model, reading))
     return settle(model, reading, page_type)
 
 
@@ -58,7 +67,9 @@ def thresholds_of(model: Model, page_type: str) -> Thresholds:
 def type_probabilities(model: Model, reading: Reading) -> dict[str, float]:
     scores = reading.scores["page_type"]
     odds = scores[0] ** model.calibrations.get("page_type", [1])[0] if scores.ndim > 1 else np.ones(1)
-    if len(odds) > 1 and is_signed_text(reading):
+    if (verdicts := reading.verdicts.get("page_type")) is not None:
+        odds = verdicts
+    elif len(odds) > 1 and is_signed_text(reading):
         odds = odds * [name not in ("listing", "thread") for name in model.page_types]
     return dict(zip(model.page_types, (odds / odds.sum()).tolist(), strict=True))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, PREFORMATTED, UNREACHABLE
-from vbspider.labelling.body import is_main_text
+from vbspider.labelling.body import BODY, is_main_text
 from vbspider.labelling.fields.post_stretches import comments_taken_for_text
 from vbspider.labelling.fields.posts import find_posts
 from vbspider.labelling.furniture import find_buttons, find_bylines, find_offers, find_other_products
@@ -72,7 +72,15 @@ def _each_once(reading: Reading, chosen: Mask) -> list[Passage]:
 
 
 def find_main_text(reading: Reading) -> list[Passage]:
-    """In the page's order."""
+    """In the page's order. A user's labels win over the model and the rules."""
+    found = _by_model(reading)
+    if (verdicts := reading.verdicts.get(BODY.name)) is None:
+        return found
+    taken = {one.index for one in found if not verdicts[one.index]}.union(np.flatnonzero(verdicts > 0).tolist())
+    return [reading.passages[at] for at in sorted(taken)]
+
+
+def _by_model(reading: Reading) -> list[Passage]:
     scores = reading.body_scores * ~_comments(reading) if reading.page_type == "news" else reading.body_scores
     chosen = is_main_text(reading, scores)
     if not chosen.any():

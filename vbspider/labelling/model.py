@@ -20,6 +20,7 @@ from vbspider.labelling.correction import Correction, site_of
 from vbspider.labelling.crf import Crf
 from vbspider.labelling.forest import Forest
 from vbspider.labelling.scorer import Scorer
+from vbspider.labelling.site_labels import SiteLabels
 from vbspider.schema.own import BUILT_IN, Schema
 from vbspider.schema.own_file import SCHEMA_FILE, parse_schema, schema_text
 
@@ -27,11 +28,12 @@ if TYPE_CHECKING:
     from vbspider.labelling.own_fields.taught import TaughtType
     from vbspider.labelling.reading import Reading
 
-FORMAT = 2  # of a folder with a schema. One without has format 1
+FORMAT = 3  # of a folder with labelled sites. One with only a schema has format 2, and one with neither 1
 MANIFEST = "manifest.json"
-CORRECTIONS = "corrections.json.gz"
+SITES = "sites.json.gz"
+CORRECTIONS = "corrections.json.gz"  # what formats 1 and 2 have instead
 TAUGHT = "own_fields.json.gz"
-USERS_FILES = (CORRECTIONS, SCHEMA_FILE, TAUGHT)
+USERS_FILES = (SITES, CORRECTIONS, SCHEMA_FILE, TAUGHT)
 # Release 0.1.0 did not note that a folder was built on the shipped model, so that one is known by this file's checksum.
 FIRST_SHIPPED = ("page_type.trees.txt.gz", "a3d52044d55061331ad01ccc56dd97041ed41508b346c7c14568bcea55c4caed")
 
@@ -44,13 +46,13 @@ class Model:
         self.page_types: list[str] = manifest["page_types"]
         self.thresholds = {name: Thresholds(*values) for name, values in manifest["thresholds"].items()}
         self.calibrations: dict[str, list[float]] = manifest["calibrations"]
-        self._format = FORMAT if SCHEMA_FILE in contents else 1
+        self._format = FORMAT if SITES in contents else 2 if SCHEMA_FILE in contents else 1
         digests = orjson.dumps(
             [_digests(contents), self.calibrations, manifest["thresholds"]], option=orjson.OPT_SORT_KEYS
         )
         self.version = f"{self._format}.{hashlib.sha256(digests).hexdigest()[:10]}"
-        stored = orjson.loads(gzip.decompress(contents[CORRECTIONS])) if CORRECTIONS in contents else {}
-        self.corrections = {site: Correction(**one) for site, one in stored.items()}
+        self.labels = {site: SiteLabels.from_json(one) for site, one in self._unpacked(SITES).items()}
+        self.corrections = {site: Correction(**one) for site, one in self._unpacked(CORRECTIONS).items()}
         self.schema = parse_schema(contents[SCHEMA_FILE].decode(), SCHEMA_FILE) if SCHEMA_FILE in contents else BUILT_IN
         self._scorers: dict[str, Scorer | None] = {}
         self._crfs: dict[str, Crf | None] = {}
@@ -66,8 +68,10 @@ class Model:
         """The models of a user's own fields, by page type."""
         from vbspider.labelling.own_fields.taught import TaughtType  # most models have none, and need not load it
 
-        stored = orjson.loads(gzip.decompress(self.contents[TAUGHT])) if TAUGHT in self.contents else {}
-        return {name: TaughtType.from_json(one) for name, one in stored.items()}
+        return {name: TaughtType.from_json(one) for name, one in self._unpacked(TAUGHT).items()}
+
+    def _unpacked(self, name: str) -> dict[str, Any]:
+        return orjson.loads(gzip.decompress(self.contents[name])) if name in self.contents else {}
 
     def for_page(self, reading: Reading) -> Model:
         """The model to read this page with: a corrected site keeps the scorers that its correction corrects."""
@@ -95,21 +99,29 @@ class Model:
             self._crfs[page_type] = Crf(data) if data else None
         return self._crfs[page_type]
 
-    def corrected(self, corrections: Mapping[str, Correction]) -> Model:
-        """The same scorers with these sites' corrections."""
-        return Model(self.manifest, {**self.contents, CORRECTIONS: _packed(corrections)})
+    def with_labels(self, sites: Mapping[str, SiteLabels]) -> Model:
+        """With these sites' labels, in place of all that it knew of them."""
+        corrections = {site: one for site, one in self.corrections.items() if site not in sites}
+        labels = {**self.labels, **sites}
+        return self._with({SITES: labels and _packed(labels), CORRECTIONS: corrections and _packed(corrections)})
 
     def with_own_fields(self, schema: Schema, taught: Mapping[str, TaughtType]) -> Model:
-        return Model(
-            self.manifest, {**self.contents, SCHEMA_FILE: schema_text(schema).encode(), TAUGHT: _packed(taught)}
-        )
+        return self._with({SCHEMA_FILE: schema_text(schema).encode(), TAUGHT: _packed(taught)})
+
+    def _with(self, users_files: Mapping[str, Any]) -> Model:
+        """An empty file is left out."""
+        model = Model(self.manifest, {name: data for name, data in {**self.contents, **users_files}.items() if data})
+        if self._earlier and model.corrections:
+            model._earlier = self._earlier._with(users_files)
+            model._earlier.version = model.version
+        return model
 
     def upgraded(self, shipped: Model) -> Model:
-        """A user's corrections and fields on a newer shipped model. Corrected sites gain only the new tasks."""
+        """A user's files on a newer shipped model. Sites with a correction of format 1 or 2 gain only its new tasks."""
         users = {name: data for name, data in self.contents.items() if name in USERS_FILES}
-        if self.contents == {**shipped.contents, **users}:
-            return self
         model = Model(shipped.manifest, {**shipped.contents, **users})
+        if not self.corrections or self.contents == model.contents:
+            return model
         manifest = self.manifest | {"base": "shipped", "calibrations": shipped.calibrations | self.calibrations}
         added = {name: data for name, data in shipped.contents.items() if not name.endswith(".crfsuite")}
         model._earlier = Model(manifest, {**added, **self.contents})
@@ -118,6 +130,9 @@ class Model:
 
     def save(self, folder: Path) -> None:
         """The manifest goes last, so a folder is either whole or refused."""
+        if self._earlier:
+            self._earlier.save(folder)
+            return
         folder.mkdir(parents=True, exist_ok=True)
         for name in set(USERS_FILES) - self.contents.keys():  # of a model that was here before
             (folder / name).unlink(missing_ok=True)
@@ -136,7 +151,7 @@ def scorer_files(task: str, scorer: Scorer) -> dict[str, bytes]:
 
 
 def _packed(data: object) -> bytes:
-    return gzip.compress(orjson.dumps(data, option=orjson.OPT_SORT_KEYS), mtime=0)
+    return gzip.compress(orjson.dumps(data, sorted, orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS), mtime=0)
 
 
 def _digests(contents: Mapping[str, bytes]) -> dict[str, str]:

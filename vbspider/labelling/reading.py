@@ -60,6 +60,8 @@ class Reading:
         self.page_type = "other"
         self.correction = Correction()
         self.pointers: dict[str, list[int]] = {}  # for each task, passages where the site's other pages have its answer
+        self.labelled_lines: dict[str, list[int]] = {}  # and where a user's labelled pages have it
+        self.verdicts: dict[str, Floats] = {}  # those pages' say on each row, for the tasks that they decide
         self.conventions: dict[str, str] = {}  # how the site's other pages write dates and money
         self.settled_posts: list[tuple[Any, float]] = []  # with their scores, if the site's other pages tell
         self.tables: dict[str, Table] = {}
@@ -87,7 +89,7 @@ class Reading:
 
     def follow(self, conventions: dict[str, str]) -> None:
         """Read dates and money by these conventions from here on."""
-        self.conventions = conventions
+        self.conventions = conventions | self.conventions  # a user's labels come first
         self.memo.clear()
 
     def forget_headline(self) -> None:
@@ -160,7 +162,7 @@ class Reading:
         """The passages that stand where a user's labelled pages, or the site's other pages, had this task's answer."""
         places = self.correction.places.get(task)
         labelled = [one.index for one in self.passages if place_of(one) in places] if places else []
-        return [*labelled, *self.pointers.get(task, ())][:most]
+        return [*labelled, *self.labelled_lines.get(task, ()), *self.pointers.get(task, ())][:most]
 
     def nearest(self, chosen: Ints, most: int) -> list[int]:
         """At most `most` of these passages, those nearest the headline, in the page's order."""

@@ -79,6 +79,6 @@ def joined(a: frozenset[str], b: frozenset[str]) -> frozenset[str]:
     return _interned(a | b)
 
 
-def likeness(a: Set[str], b: Set[str]) -> float:
+def likeness(a: Set[object], b: Set[object]) -> float:
     """Dice's coefficient, from 0 to 1."""
     return 2 * len(a & b) / (len(a) + len(b) or 1)

@@ -10,10 +10,10 @@ from vbspider.labelling import labeller
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.posts import find_posts, post_passages
 from vbspider.labelling.model import Model
+from vbspider.labelling.places import passage_places
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.steps import finished
 from vbspider.labelling.task import Task, Unit
-from vbspider.profiles.places import passage_places
 from vbspider.profiles.profile import Profile
 from vbspider.profiles.summarise import rows_of
 from vbspider.profiles.summary import PageSummary, Row
@@ -36,6 +36,7 @@ def is_mended(profile: Profile, page: PageSummary, evidence: TypeEvidence) -> bo
     return bool(open_conventions(profile, page)) or any(
         _misses(task, votes, page.rows[task.name], page) or votes.verdicts(task, page.rows[task.name], page.anchors)
         for task, votes in profile.votes_of(page.read_as)
+        if task.name not in page.taught
     )
 
 
@@ -50,6 +51,8 @@ def mend(model: Model, reading: Reading, profile: Profile, page: PageSummary) ->
         reading.follow(conventions)
         finished(labeller.label(model, reading))
     for task, votes in profile.votes_of(reading.page_type):
+        if task.name in reading.verdicts:
+            continue
         rows, alone = rows_of(task, Answers(reading, model.calibrations)), task.result(reading)
         if missed := _misses(task, votes, rows, page):
             rows = _with_pointed(model, reading, task, rows, missed)

@@ -11,11 +11,7 @@ import numpy as np
 from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.choice import Answers, best_of_each_record
 from vbspider.labelling.looks import NO_HEADING
-from vbspider.labelling.plans import all_tasks
-from vbspider.labelling.reading import Reading
-from vbspider.labelling.task import Task, Unit
-from vbspider.profiles.conventions import read_conventions
-from vbspider.profiles.places import (
+from vbspider.labelling.places import (
     DIGITS,
     candidate_places,
     element_places,
@@ -25,6 +21,10 @@ from vbspider.profiles.places import (
     stretch_place,
     text_places,
 )
+from vbspider.labelling.plans import all_tasks
+from vbspider.labelling.reading import Reading
+from vbspider.labelling.task import Task, Unit
+from vbspider.profiles.conventions import read_conventions
 from vbspider.profiles.summary import PageSummary, Row
 from vbspider.schema.items import Item
 from vbspider.schema.page_types import TYPES
@@ -58,6 +58,7 @@ def summarise(reading: Reading, odds: dict[str, float], item: Item, answers: Ans
         odds=odds,
         read_as=reading.page_type,
         rows={task.name: rows_of(task, answers) for task in learnt_tasks(reading.page_type)},
+        taught=frozenset(reading.verdicts),
         shows=shows,
         assumes=assumes,
     )

@@ -37,6 +37,7 @@ class PageSummary:
     read_as: str
     links: frozenset[int] = frozenset()  # the addresses that it links to
     rows: dict[str, list[Row]] = field(default_factory=dict)  # by task
+    taught: frozenset[str] = frozenset()  # what a user's labels have decided: tasks, and "page_type"
     shows: dict[str, str] = field(default_factory=dict)  # the conventions that it settles, such as the order of a date
     assumes: dict[str, str] = field(default_factory=dict)  # what it took for those that it leaves open
 

@@ -90,6 +90,8 @@ class Templates:
             factor *= LACKING_FACTOR ** len(own.lacking(page))  # a notice may stand in a thing's place
             odds[own.page_type] = odds.get(own.page_type, 0) * max(factor, 1)
             reasons.append(f"It is built like {own.pages} {own.page_type} pages of the site")
+        if "page_type" in page.taught:
+            return TypeEvidence(number, page.odds, ["It is built like a page that you labelled"])
         largest = {one.page_type: one for one in sorted(self.all, key=lambda one: one.pages)}
         for name, things in largest.items():
             is_spared = type_named(name).is_index or (own and own.page_type == name) or group >= things.pages

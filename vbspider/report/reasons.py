@@ -15,7 +15,7 @@ from importlib.resources import files
 import numpy as np
 
 from vbspider.labelling.candidate import Candidate
-from vbspider.labelling.correction import tempered
+from vbspider.labelling.correction import MOST_CERTAIN, tempered
 from vbspider.labelling.fields.candidates import LOOKS
 from vbspider.labelling.model import Model
 from vbspider.labelling.reading import Reading
@@ -67,6 +67,7 @@ class Reasons:
     def __init__(self, model: Model, reading: Reading, task: Task, candidates: Sequence[Candidate]) -> None:
         self._table, self._scorer = reading.tables[task.name], model.scorer(task.name)
         self._rows = {one: self._table.rows.index(one) for one in candidates}
+        self._verdicts = reading.verdicts.get(task.name)
         if not self._scorer:
             return
         self._names = [*self._scorer.features, *self._scorer.lexicons]
@@ -104,6 +105,8 @@ class Reasons:
             if parts[columns].sum() > LEAST_WEIGHT
         }
         taught = sign * (self._corrections[self._rows[one]] - (self._corrections[self._rows[rival]] if rival else 0))
+        if (verdicts := self._verdicts) is not None:
+            taught = sign * MOST_CERTAIN * (verdicts[self._rows[one]] - (verdicts[self._rows[rival]] if rival else 0))
         if taught > LEAST_WEIGHT:
             weights["your labelled pages of this site"] = taught
         found = sorted(weights, key=lambda phrase: -weights[phrase])[:MOST_REASONS]

@@ -3,194 +3,174 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.sparse import csr_matrix
 
+from vbspider.blocks.snapshot import INVISIBLE
+from vbspider.datasets.align import LONG, align
+from vbspider.datasets.labels import TEXT_LABELS
+from vbspider.datasets.measures import tally_page, text_f1
 from vbspider.labelling import labeller
-from vbspider.labelling.correction import Correction, place_of, row_marks, tempered
-from vbspider.labelling.features import numbered
+from vbspider.labelling.fine_places import line_places, row_places, text_line_places
+from vbspider.labelling.main_text import find_main_text
 from vbspider.labelling.model import Model
+from vbspider.labelling.places import page_shape
 from vbspider.labelling.plans import DETECTING, all_tasks, typed_tasks
-from vbspider.labelling.scorer import probabilities, shares, weigh
-from vbspider.labelling.table import Floats, Ints, Table
+from vbspider.labelling.reading import DATE_ORDER, Reading
+from vbspider.labelling.site_labels import LabelledShape, SiteLabels, TaskLabels, folder_of
+from vbspider.labelling.steps import finished
+from vbspider.labelling.table import Floats
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import squash
 from vbspider.training.examples import Example
-from vbspider.training.targets import NEARLY, passage_targets, row_targets
+from vbspider.training.label_votes import PageRows, count_votes
+from vbspider.training.targets import NEARLY, line_targets, passage_targets, row_targets
 
 logger = logging.getLogger(__name__)
 
-PRIOR = 0.02  # the L2 penalty: a mark's weight is free to overrule a scorer, but not to run away
-TEXT_PRIORS = (0.3, 2, 30)  # passages are many, and their labels disagree more
-FOLDS = 3
-WORD_SCALE = 0.35  # words of the text and of class names are weaker marks than an exact place
-SURE = 0.8  # a scorer that is this sure of the right rows on every page is left alone
+SAME_TEXT = 0.95  # the F1 from which a long text is its label: a user who corrects a text means its bounds too
+TEMPTING = 0.05  # the score from which the model might choose a text
+AROUND_VALUE = 100  # characters that a line may have beside the value that it holds
 
 
-class SitePage(NamedTuple):
-    """One page's rows for a task, with what the frozen scorer makes of them."""
-
-    example: Example
-    table: Table
-    logits: Floats
-    targets: Floats
-
-
-def _fit(
-    marks: list[list[set[str]]],
-    offsets: Floats,
-    targets: Floats,
-    contests: Ints | None = None,
-    worth: Floats | float = 1,
-    prior: float = PRIOR,
-) -> dict[str, float]:
-    """Weights for the marks that recur on the site's pages, by the loss that the scorer itself was trained with."""
-    seen = Counter(mark for page in marks for mark in set().union(*page))
-    columns = {
-        mark: number
-        for number, mark in enumerate(sorted(mark for mark, pages in seen.items() if pages >= min(len(marks), 2)))
-    }
-    scales = np.array([1 if "=" in mark or mark == "any" else WORD_SCALE for mark in columns])
-    rows = [[columns[mark] for mark in row if mark in columns] for page in marks for row in page]
-    indices = np.array([column for row in rows for column in row], np.intp)
-    known = targets == targets
-    matrix = csr_matrix((scales[indices], indices, np.cumsum([0, *map(len, rows)])), shape=(len(rows), len(columns)))[
-        known
-    ]
-    offsets, targets, worth = offsets[known], targets[known], np.broadcast_to(worth, known.shape)[known]
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        logits = offsets + matrix @ weights
-        if contests is None:
-            value = (np.logaddexp(0, np.where(targets, -logits, logits)) * worth).sum()
-            slope = (probabilities(logits) - targets) * worth
-        else:
-            ids = numbered(contests[known].tolist())
-            share = shares(logits, ids)
-            right = np.bincount(ids, share * targets)
-            value = -np.log(np.where(np.bincount(ids, targets), right, 1 - np.bincount(ids, share)) + 1e-30).sum()
-            slope = share - share * targets / (right[ids] + 1e-30)
-        return value + prior * weights @ weights, matrix.T @ slope + 2 * prior * weights
-
-    fitted = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"maxiter": 200}).x * scales
-    return {
-        mark: round(weight, 3) for mark, weight in zip(columns, fitted.tolist(), strict=True) if abs(weight) > 0.002
-    }
+def is_right(name: str, label: Any, item: dict[str, Any]) -> bool:
+    if name in NEARLY and label:
+        return text_f1(label, item.get(name)) >= SAME_TEXT
+    tallies = [tally for _, tally in tally_page({"must_have": [], name: label}, None, item)]
+    if name in ("content", "main_text"):
+        return all(one.f1 >= SAME_TEXT or not (one.spurious or one.missed) for one in tallies)
+    if name in ("posts", "comments") and label:
+        texts = ("\n".join(post["content"] for post in posts) for posts in (label, item.get(name) or []))
+        if text_f1(*texts) < SAME_TEXT:
+            return False
+    return not any(one.spurious or one.missed for one in tallies) if tallies[1:] else label == item.get(name)
 
 
-def _fit_ranking(marks: list[list[set[str]]], lessons: list[SitePage]) -> dict[str, float]:
-    """Each page teaches twice: as it is, and as one that lacks the value.
-
-    The second has only the wrong rows that the scorer would not choose, and no answer. Without it, the weights that
-    lift a table's right row lift its neighbours too, and one of them is taken wherever that row is missing.
-    """
-    both, offsets, targets, contests = [], [], [], []
-    for page, (own, (_, table, logits, right)) in enumerate(zip(marks, lessons, strict=True)):
-        unlikely = np.flatnonzero((right == 0) & (logits < 0)).tolist()
-        rows = [*range(len(own)), *unlikely]
-        both.append([own[row] for row in rows])
-        offsets.append(logits[rows])
-        targets.append(right[rows])
-        contests += [(page, table.rows[row].post, at < len(own)) for at, row in enumerate(rows)]
-    return _fit(both, np.concatenate(offsets), np.concatenate(targets), numbered(contests))
+def wrong_labels(model: Model, example: Example) -> dict[str, Any]:
+    """Read the page with this model. Gives what came out instead, for each label that it does not meet."""
+    page, old = example.page, example.reading
+    reading = example.reading = Reading(old.tree, old.url, old.now)
+    finished(labeller.focus(model, reading, "other" if page.type.taught else page.page_type or "auto"))
+    finished(labeller.label(model, reading))
+    item = asdict(labeller.assemble(model, reading)[0])
+    shown = item | dict.fromkeys(TEXT_LABELS, item["content"]) | {"title": item.get("name") or item.get("title")}
+    return {name: shown.get(name) for name, label in page.labels.items() if not is_right(name, label, item)}
 
 
-def _fit_text(marks: list[list[set[str]]], lessons: list[SitePage]) -> dict[str, float]:
-    """A passage counts by its length. The prior is the one under which some pages best foretell the others."""
-    worth = [lesson.table.features["size"] / 100 for lesson in lessons]
-
-    def fit(pages: Sequence[int], prior: float) -> dict[str, float]:
-        columns = zip(*((lessons[at].logits, lessons[at].targets, worth[at]) for at in pages), strict=True)
-        offsets, targets, sizes = map(np.concatenate, columns)
-        return _fit([marks[at] for at in pages], offsets, targets, worth=sizes, prior=prior)
-
-    def error(prior: float) -> float:
-        total = 0.0
-        for fold in range(FOLDS):
-            weights = fit([at for at in every if at % FOLDS != fold], prior)
-            for at in every[fold::FOLDS]:
-                scores = probabilities(lessons[at].logits + weigh(weights, marks[at]))
-                total += np.nansum(worth[at] * (scores - lessons[at].targets) ** 2)
-        return total
-
-    every = range(len(lessons))
-    return fit(every, min(TEXT_PRIORS, key=error) if len(lessons) >= FOLDS else TEXT_PRIORS[0])
+def _teachers(task: Task, example: Example) -> set[str]:
+    """Those of the page's labels that teach this task."""
+    names = {
+        Unit.PASSAGE: (task.label, *TEXT_LABELS),
+        Unit.POST_PART: (example.reading.type.posts_field,),
+        Unit.ENTRY_PART: ("entries",),
+    }.get(task.unit, (task.label,))
+    return example.page.labels.keys() & names if task in all_tasks(example.reading.page_type) else set()
 
 
-def _point(correction: Correction, task: Task, example: Example) -> None:
-    """Note where a labelled value stands, if the task does not offer it."""
-    label = example.page.labels.get(task.name)
-    if label and not np.nansum(row_targets(example, task, task.rows(example.reading))):
-        first = label[0] if isinstance(label, list) else label
-        wanted = squash(first["content"].partition("\n")[0] if isinstance(first, dict) else str(first))
-        holders = [at for at, text in enumerate(example.squashed) if wanted in text and len(text) < len(wanted) + 100]
-        for at in sorted(holders, key=lambda at: len(example.squashed[at]))[:2]:
-            places = correction.places.setdefault(task.name, [])
-            places += {place_of(example.reading.passages[at])} - set(places)
+def _post_lines(example: Example, task: Task) -> Floats:
+    """A post has no gaps, even if its label leaves out a quotation."""
+    reading, table = example.reading, example.reading.tables[task.name]
+    text = "\n".join(post["content"] for post in example.page.labels[task.name])
+    targets = align(example.squashed, [not one.flags & INVISIBLE for one in reading.passages], text)
+    for row in np.flatnonzero(row_targets(example, task, table) == 1).tolist():
+        post = table.rows[row]
+        if len(lines := post.first + np.flatnonzero(targets[post.first : post.last] == 1)):
+            targets[lines[0] : lines[-1]] = 1
+    return targets
 
 
-def _is_known(task: Task, table: Table, logits: Floats, targets: Floats) -> bool:
-    """Whether the scorer gets this page right by itself."""
-    if not task.ranks:
-        return logits.ndim == 1 and not (np.abs(probabilities(logits) - targets) > 1 - SURE).any()
-    contests = numbered([one.post for one in table.rows])
-    share = shares(logits, contests)
-    right, wrong = (np.bincount(contests, share * (targets == value)) for value in (1, 0))
-    return bool(np.where(np.bincount(contests, targets == 1), right > SURE, wrong < (1 - SURE) / 2).all())
+def _text_lines(example: Example, task: Task) -> Floats:
+    labels = example.page.labels
+    if task.unit is not Unit.PASSAGE:
+        return line_targets(example, task.name) if task.is_text else _post_lines(example, task)
+    targets = passage_targets(example)
+    if labels.get("content") or labels.get("main_text"):
+        return targets
+    taken = np.isin(np.arange(len(targets)), [one.index for one in find_main_text(example.reading)])
+    return np.where(targets == targets, targets, taken)  # snippets leave the rest to the model
 
 
-def _teach(model: Model, correction: Correction, task: Task, examples: Sequence[Example]) -> None:
-    scorer = model.scorer(task.name)
-    for example in examples if task.pointable else ():
-        _point(correction, task, example)
-    lessons: list[SitePage] = []
-    for example in examples:
-        table = task.rows(example.reading)
-        if task.unit is not Unit.PAGE:
-            targets = row_targets(example, task, table)
-        else:
-            targets = np.array([[name == example.page.page_type for name in model.page_types]], float)
-        if task.name in NEARLY and np.nansum(targets):
-            targets = np.nan_to_num(targets)  # a user who corrects a text means its bounds too
-        example.targets[task.name] = targets
-        if task.unit is Unit.VALUE and example.page.labels.get(str(task.label)) and not np.nansum(targets):
-            continue  # the value is there, and a page that fails to offer it must not teach that it has none
-        if (
-            scorer
-            and (targets == targets).any()
-            and (task.unit is not Unit.PAGE or example.page.page_type in model.page_types)
-        ):
-            lessons.append(SitePage(example, table, tempered(scorer.score(table)[0]), targets))
-    if not all(_is_known(task, table, logits, targets) for _, table, logits, targets in lessons):
-        marks = [row_marks(example.reading.outline, table) for example, table, _, _ in lessons]
-        offsets, targets = (np.concatenate([lesson[part] for lesson in lessons]) for part in (2, 3))
-        if task.unit is Unit.PAGE:
-            _teach_types(model, correction, marks, offsets, targets)
-        elif task.ranks:
-            correction.weights[task.name] = _fit_ranking(marks, lessons)
-        elif task.unit is Unit.PASSAGE:
-            correction.weights[task.name] = _fit_text(marks, lessons)
-        else:
-            correction.weights[task.name] = _fit(marks, offsets, targets)
-    for example in examples:
-        labeller.run(model, example.reading, task)
+def _lines(example: Example, task: Task) -> PageRows | None:
+    """The lines that hold the labelled value. None if the page does not show it."""
+    label, reading = example.page.labels.get(str(task.label), True), example.reading
+    if task.is_text or task.unit is not Unit.VALUE:
+        targets, sizes = np.nan_to_num(_text_lines(example, task)), np.array(list(map(len, example.squashed)))
+        lines, text = np.flatnonzero(targets), squash(label if isinstance(label, str) else "")
+        for at in range(lines[0], lines[-1]) if len(lines) else ():  # a table's cells are often too short to align
+            if not targets[at] and sizes[at] < LONG and example.squashed[at] in text:
+                targets[at] = np.nan
+        return PageRows(text_line_places(reading), targets, sizes + 1) if len(lines) or not label else None
+    wanted = [squash(str(one)) for one in (label if isinstance(label, list) else [label]) if one]
+    holds = [any(one in text and len(text) < len(one) + AROUND_VALUE for one in wanted) for text in example.squashed]
+    targets = _in_view(reading, range(len(holds)), np.array(holds, float))
+    return PageRows(line_places(reading), targets, records=[0] * len(holds)) if any(holds) else None
 
 
-def _teach_types(
-    model: Model, correction: Correction, marks: list[list[set[str]]], offsets: Floats, targets: Floats
-) -> None:
-    """Only where a type came out wrong, and never by marks that the site's other kinds of page would have too."""
-    if (offsets.argmax(axis=1) != targets.argmax(axis=1)).any():
-        own = [[{mark for mark in row if mark.startswith(("markup:", "near:"))} for row in page] for page in marks]
-        for number, name in enumerate(model.page_types):
-            if targets[:, number].any():
-                lead = offsets[:, number] - np.delete(offsets, number, axis=1).max(axis=1)
-                correction.weights[f"page_type/{name}"] = _fit(own, lead, targets[:, number])
+def _in_view(reading: Reading, lines: Sequence[int], targets: Floats) -> Floats:
+    """A hidden copy of a value that the page shows teaches nothing: on the next page it may hold another."""
+    hidden = np.array([at >= 0 and bool(reading.passages[at].flags & INVISIBLE) for at in lines], bool)
+    is_shown = (targets[~hidden & (np.array(lines) >= 0)] == 1).any()
+    return np.where(hidden & (targets == 1) & is_shown, np.nan, targets)
+
+
+def _rows(example: Example, task: Task) -> PageRows | None:
+    """None if no row has the labelled value, lest the page teach that there is none."""
+    reading, label = example.reading, example.page.labels.get(str(task.label))
+    table = reading.tables[task.name]
+    targets = row_targets(example, task, table)
+    if task.is_text and np.nansum(targets):
+        # The labelled lines go before a stretch that has them by chance.
+        matches = np.array(
+            [text_f1(label, one.value) + (one.source == "labels") * (1 - SAME_TEXT) for one in table.rows]
+        )
+        targets = (matches == matches.max()).astype(float)
+    if task.unit is Unit.VALUE:
+        if label and not np.nansum(targets):
+            return None
+        targets = _in_view(reading, table.at.tolist(), targets)
+    places = row_places(reading, task)
+    if task.is_text:  # the stretches that the model passes over may well hold the text on other pages
+        kept = np.flatnonzero((targets == 1) | (reading.scores[task.name] > TEMPTING))
+        return PageRows([places[at] for at in kept], targets[kept], records=[0] * len(kept))
+    return PageRows(places, targets, records=[one.post for one in table.rows] if task.ranks else ())
+
+
+def _teach(model: Model, site: SiteLabels, task: Task, wrong: dict[Example, dict[str, Any]]) -> bool:
+    """Whether the task needed correcting."""
+    if not (examples := [one for one in wrong if _teachers(task, one)]):
+        return False
+    own = TaskLabels(corrects=any(_teachers(task, one) & wrong[one].keys() for one in examples))
+    is_lines = task.unit in (Unit.PASSAGE, Unit.POST)
+    if is_lines or (own.corrects and (task.pointable or task.is_text)):
+        own.lines = count_votes([rows for one in examples if (rows := _lines(one, task))])
+    if not is_lines:
+        for example in examples if own.lines.right else ():
+            own.point(example.reading, task)
+            labeller.run(model, example.reading, task)
+        own.rows = count_votes([rows for one in examples if (rows := _rows(one, task))])
+    site.tasks[task.name] = own
+    return own.corrects
+
+
+def _teach_date_order(model: Model, site: SiteLabels, examples: Sequence[Example]) -> None:
+    """Whether 03/04 is in April or in March, if one order meets more labels than the page's own language does."""
+
+    def faults(conventions: dict[str, str]) -> int:
+        site.conventions = conventions
+        return sum(len(wrong_labels(model, one)) + len(list(unfound(one))) for one in dated)
+
+    if dated := [one for one in examples if "publication_date" in str(one.page.labels)]:  # a post's too
+        site.conventions = min([{}, {DATE_ORDER: "DMY"}, {DATE_ORDER: "MDY"}], key=faults)
+
+
+def _shape(model: Model, example: Example) -> LabelledShape:
+    odds, reading = labeller.type_probabilities(model, example.reading), example.reading
+    read_as = max(odds, key=odds.__getitem__)
+    return LabelledShape(reading.page_type, read_as, folder_of(reading.url), page_shape(reading))
 
 
 def unfound(example: Example) -> Iterator[str]:
@@ -201,29 +181,24 @@ def unfound(example: Example) -> Iterator[str]:
             yield name
     tasks = [task for task in all_tasks(example.reading.page_type) if task.unit in (Unit.VALUE, Unit.POST)]
     for name, task in {str(task.label): task for task in reversed(tasks)}.items():  # the first task of each label
-        if labels.get(name) and not np.nansum(example.targets[task.name]):
+        if labels.get(name) and not np.nansum(row_targets(example, task, example.reading.tables[task.name])):
             yield name
 
 
 def train_corrections(base: Model, examples: Sequence[Example]) -> Model:
-    """`base` with a correction for each of the pages' sites, in place of any that it had for them."""
+    """`base` with the labels of each of the pages' sites, in place of any that it had for them."""
     sites = defaultdict(list)
     for example in examples:
-        if example.page.site:  # a correction without a site would apply to every page without one
+        if example.page.site:  # labels without a site would apply to every page without one
             sites[example.page.site].append(example)
-    base = base.as_trained
-    corrections = base.corrections | {site: Correction() for site in sites}
-    model = base.corrected(corrections)
-    for site, own in sites.items():
-        logger.info("Correcting for %s: %d pages", site, len(own))
-        for example in own:
-            example.reading.correction = corrections[site]
-        for task in DETECTING:
-            _teach(model, corrections[site], task, own)
-        for example in own:
-            labeller.settle(
-                model, example.reading, "other" if example.page.type.taught else example.page.page_type or "auto"
-            )
-        for task in typed_tasks():
-            _teach(model, corrections[site], task, [one for one in own if task in all_tasks(one.reading.page_type)])
-    return base.corrected(corrections)
+    model = base.with_labels({name: SiteLabels() for name in sites})
+    for name, own in sites.items():
+        logger.info("Correcting for %s: %d pages", name, len(own))
+        site = model.labels[name]
+        _teach_date_order(model, site, own)
+        wrong = {one: wrong_labels(model, one) for one in own}
+        for task in (*DETECTING, *typed_tasks()):
+            if task.label and task.unit is not Unit.LINE and _teach(model, site, task, wrong):
+                wrong = {one: wrong[one] | wrong_labels(model, one) for one in own}
+        site.pages = [_shape(model, one) for one in own if one.page.page_type and not one.page.type.taught]
+    return model.with_labels(model.labels)

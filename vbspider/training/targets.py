@@ -151,7 +151,7 @@ def _post_head_targets(example: Example, key: str, rows: Sequence[Candidate]) ->
     return np.where([one.post in found for one in rows], targets, np.nan)
 
 
-def _line_targets(example: Example, name: str) -> Floats:
+def line_targets(example: Example, name: str) -> Floats:
     """Whether each passage is part of a long text field. Unknown if most of that text is not on the page."""
     text, passages = example.page.labels.get(name), example.reading.passages
     targets = align(example.squashed, [not one.flags & INVISIBLE for one in passages], text or "")
@@ -163,7 +163,7 @@ def row_targets(example: Example, task: Task, table: Table) -> Floats:
     if task.unit is Unit.PASSAGE:
         return passage_targets(example)[table.at]
     if task.unit is Unit.LINE:
-        return _line_targets(example, str(task.label))[table.at]
+        return line_targets(example, str(task.label))[table.at]
     if task.unit is Unit.POST:
         return _stretch_targets(example, table.rows)
     if task.unit is Unit.POST_PART:

@@ -3,37 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.datasets.labels import TEXT_LABELS, LabelledPage
-from vbspider.datasets.measures import tally_page
-from vbspider.labelling import labeller
 from vbspider.labelling.model import Model
 from vbspider.labelling.own_fields.taught import TaughtField, TaughtType
 from vbspider.labelling.plans import all_tasks
-from vbspider.labelling.task import Unit
 from vbspider.schema.own import Schema
 from vbspider.schema.own_items import VALUE_TYPES
 from vbspider.schema.page_types import LABELS
-from vbspider.training.corrections import unfound
+from vbspider.training.corrections import unfound, wrong_labels
 from vbspider.training.examples import Example
 from vbspider.training.own_fields.types import Teaching, teach
 
 Rendered = Sequence[tuple[LabelledPage, Snapshot]]
 NOT_FOUND = "Not found on its page"
+NOT_MENDED = "Not mended"
 ALREADY_RIGHT = "Not used, as they are not learned, but already right"
 CORRECTED = ("content",)  # a new type's main text is the shipped model's, which a site's labels correct
 
 
 class Unused(NamedTuple):
-    """A label from which training learns nothing."""
+    """A label from which training learns nothing, or too little."""
 
     page: LabelledPage
     name: str
     cause: str
+    outcome: str = "Not used"
 
 
 def with_common_fields(schema: Schema, pages: Sequence[LabelledPage]) -> Schema:
@@ -78,26 +77,25 @@ def foreign_labels(page: LabelledPage) -> Iterator[Unused]:
 
 
 def unused_labels(model: Model, example: Example) -> Iterator[Unused]:
-    """Of the built-in fields, after the page's tasks have run."""
+    """Those of the built-in fields that the trained model does not meet on their own page, or does not learn from."""
     page = example.page
-    if "title" not in example.targets:
+    if not page.site:
         yield from (Unused(page, name, 'the page has no address: give it a "url"') for name in page.labels)
         return
-    yield from (Unused(page, name, NOT_FOUND) for name in unfound(example))
-    tasks = all_tasks(example.reading.page_type)
-    taught = {task.label for task in tasks if task.unit is Unit.PASSAGE or model.scorer(task.name)}
-    names = [name for name in page.labels if name not in {*taught, *TEXT_LABELS, "content"}]
-    item = asdict(labeller.assemble(model, example.reading)[0]) if names else {}
-    for name in names:
-        if not (field := example.reading.type.labels.get(name)):
+    wrong, missing = wrong_labels(model, example), set(unfound(example))
+    learnt = {*TEXT_LABELS, *(task.label for task in all_tasks(example.reading.page_type))}
+    for name in page.labels:
+        field, outcome = example.reading.type.labels.get(name), f"comes out as {wrong.get(name)!r:.60}"
+        if name not in wrong:
+            yield from () if name in learnt else [Unused(page, name, ALREADY_RIGHT)]
+        elif name in missing:
+            yield Unused(page, name, NOT_FOUND)
+        elif name in learnt:
+            yield Unused(
+                page, name, f"it still {outcome}. Label the site's pages alike, or use VB_OVERRIDES", NOT_MENDED
+            )
+        elif not field:
             yield Unused(page, name, f'the page was read as {example.reading.page_type}: give its "page_type"')
-        elif _agrees(name, page.labels[name], item):
-            yield Unused(page, name, ALREADY_RIGHT)
         else:
             how = f"it follows from {field.part_of}" if field.part_of else "it is read by fixed rules"
-            yield Unused(page, name, f"{how}, and comes out as {item[field.name]!r:.60}. VB_OVERRIDES can set it")
-
-
-def _agrees(name: str, label: Any, item: dict[str, Any]) -> bool:
-    tallies = [tally for _, tally in tally_page({name: label}, None, item)]
-    return not any(one.spurious or one.missed for one in tallies) if tallies else label == item.get(name)
+            yield Unused(page, name, f"{how}, and {outcome}. VB_OVERRIDES can set it")

@@ -235,6 +235,9 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
             for name in ("is_" + stretch[3], "named", "opens_with_label", "follows_label"):
                 twin.features[name] = max(twin.features.get(name, 0), one.features[name])
     candidates = list(found.values())
+    if pointed := reading.labelled_lines.get(cue):
+        text = "\n".join(_line(reading, at) for at in pointed)
+        candidates.append(Candidate(text, text, pointed[0], "labels", end=pointed[-1] + 1))
     if cue == "description":
         _expected_overlap(reading, candidates)
     # A declared text cannot raise or strike its words, and the one on the page can.
@@ -257,7 +260,7 @@ def _rows(cue: str, declared_as: list[str], reading: Reading) -> Table:
     wording = [set[str]().union(*map(lines.__getitem__, one.value.split("\n"))) for one in candidates]
     title = set(tokens(reading.passages[reading.headline].text))
     worded = list(zip(candidates, wording, strict=True))
-    on_page, declared = worded[: len(found)], worded[len(found) :]
+    on_page, declared = ([pair for pair in worded if (pair[0].at >= 0) is shown] for shown in (True, False))
     starts, ends = np.array([one.at for one in candidates]), np.array([one.end for one in candidates])
     is_named = np.array([bool(one.features.get("named")) for one in candidates], bool)
     holds = (starts[:, None] <= starts) & (ends <= ends[:, None])  # whether a row's candidate holds a column's

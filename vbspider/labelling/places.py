@@ -35,7 +35,7 @@ def _markup(tag: str, names: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def _place(*parts: object) -> int:
+def place_from(*parts: object) -> int:
     return number(repr(parts))
 
 
@@ -46,7 +46,7 @@ def element_places(reading: Reading) -> list[int]:
     for element in reading.tree.elements:
         above = paths[element.parent.index][-2:] if element.parent else ()
         paths.append((*above, _markup(element.tag, element.names)))
-    return [_place(*path) for path in paths]
+    return [place_from(*path) for path in paths]
 
 
 def _place_of(reading: Reading, element: Element) -> int:
@@ -57,7 +57,7 @@ def _place_of(reading: Reading, element: Element) -> int:
 def passage_places(reading: Reading) -> list[int]:
     """A hidden copy of a line has a place of its own."""
     places = element_places(reading)
-    return [_place(places[one.element.index], bool(one.flags & INVISIBLE)) for one in reading.passages]
+    return [place_from(places[one.element.index], bool(one.flags & INVISIBLE)) for one in reading.passages]
 
 
 def _inline(spans: Iterable[Span]) -> tuple[str, ...]:
@@ -66,13 +66,13 @@ def _inline(spans: Iterable[Span]) -> tuple[str, ...]:
 
 def page_shape(reading: Reading) -> set[int]:
     """How the page is built: the places of its boxes and lines, the classes of its body and the types it declares."""
-    shape = {*element_places(reading), _place("headline", passage_places(reading)[reading.headline])}
+    shape = {*element_places(reading), place_from("headline", passage_places(reading)[reading.headline])}
     for passage, is_text in zip(reading.passages, (reading.per_passage("main") > 0.5).tolist(), strict=True):
         if passage.spans and not is_text:  # the links and stresses of a text are its author's, not the template's
             place = _place_of(reading, passage.element)
-            shape.update(_place(place, _markup(span.tag, span.names)) for span in passage.spans)
+            shape.update(place_from(place, _markup(span.tag, span.names)) for span in passage.spans)
     names = " ".join(one.names for one in reading.tree.elements[:3] if one.tag in ("html", "body"))
-    return shape | {_place("page", name) for name in (*DIGITS.sub("", names).split(), *reading.declared.types)}
+    return shape | {place_from("page", name) for name in (*DIGITS.sub("", names).split(), *reading.declared.types)}
 
 
 def _labelled(place: int, reading: Reading, at: int, start: int) -> int:
@@ -81,20 +81,20 @@ def _labelled(place: int, reading: Reading, at: int, start: int) -> int:
     if not start and at and len(above := reading.passages[at - 1].text) < LONGEST_LABEL:
         before = above
     label = [word for word in words(before) if word.isalpha()][-LABEL_WORDS:]
-    return _place(place, *label) if label else place
+    return place_from(place, *label) if label else place
 
 
 def candidate_places(reading: Reading, one: Candidate) -> tuple[int, int, int]:
     """Where it stands; the same with the label before it, which tells a table's rows apart; and its passage's place."""
     cut = tuple(int(one.features.get(name, 0)) for name in CUTS)
     if one.at < 0:
-        place = _place(one.source, cut)
-        return place, _place(place, *sorted(word for word in one.context if word.startswith("/"))), 0
+        place = place_from(one.source, cut)
+        return place, place_from(place, *sorted(word for word in one.context if word.startswith("/"))), 0
     passage, start = reading.passages[one.at], int(one.features.get("offset", 0))
     end = start + len(one.raw or "")
     spans, anchor = covering(passage, start, end), passage_places(reading)[one.at]
     is_last = end >= min((span.end for span in spans), default=len(passage.text))
-    place = _place(anchor, _inline(spans), cut, bool(start), is_last, one.features.get("from_post", 0) > 0)
+    place = place_from(anchor, _inline(spans), cut, bool(start), is_last, one.features.get("from_post", 0) > 0)
     return place, _labelled(place, reading, one.at, start), anchor
 
 
@@ -103,11 +103,11 @@ def text_places(reading: Reading, one: Candidate) -> tuple[int, int, int]:
     outline = reading.outline
     box = outline.outermost[next((group for group in outline.outwards(one.at) if outline.last[group] >= one.end), 0)]
     anchor = _place_of(reading, box)
-    place = _place(anchor, box.first == one.at, box.last == one.end)
+    place = place_from(anchor, box.first == one.at, box.last == one.end)
     return place, _labelled(place, reading, one.at, 0), anchor
 
 
 def stretch_place(reading: Reading, post: Stretch) -> int:
     box = reading.outline.outermost[post.group]
     is_hidden = bool(reading.passages[post.first].flags & reading.passages[post.last - 1].flags & INVISIBLE)
-    return _place(_place_of(reading, box), box.first == post.first, box.last == post.last, is_hidden)
+    return place_from(_place_of(reading, box), box.first == post.first, box.last == post.last, is_hidden)
