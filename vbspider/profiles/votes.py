@@ -73,7 +73,8 @@ class Votes:
 
     def known(self, row: Row) -> tuple[int, float]:
         """The pages that have the row's place, and the trust in it."""
-        return self.places.get(row.labelled) or self.places.get(row.place) or (0, 0)
+        pages, trust = self.places.get(row.labelled) or self.places.get(row.place) or (0, 0)  # a list, once stored
+        return pages, trust
 
     def missed_anchors(self, rows: Sequence[Row], anchors: frozenset[int]) -> frozenset[int]:
         """Of a page's passages and boxes, those that hold the answer on other pages, if no row stands in its place."""
