@@ -1,6 +1,6 @@
 """A news site whose pages mislead when they are read alone, and tell the truth together.
 
-Each page is headed by its section's name, and the dates leave the order of day and month open unless the day is over 12.
+Each page is headed by its section's name, and only a day over 12 tells the order of day and month.
 """
 
 import random

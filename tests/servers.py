@@ -22,13 +22,13 @@ class Site(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, pages):
+    def __init__(self, pages, poll_seconds=0.02):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.pages = dict(pages)
         self.requests = []
         self.connections = 0
         self.url = f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self.serve_forever, args=(poll_seconds,), daemon=True).start()
 
     def verify_request(self, request, client_address):
         self.connections += 1

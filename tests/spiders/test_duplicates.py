@@ -12,7 +12,6 @@ from vbspider.schema.types.news import NewsItem
 from vbspider.schema.types.product import ProductItem
 from vbspider.schema.types.thread import ThreadItem
 from vbspider.spiders.discovery.duplicates import FingerprintIndex, Ties, describe
-from vbspider.spiders.discovery.lookalikes import is_forum_index
 from vbspider.spiders.discovery.session_ids import SessionIds
 from vbspider.spiders.sites import same_site
 
@@ -123,24 +122,6 @@ def test_a_doubtful_page_that_gathers_posts_of_several_threads_is_a_copy():
     search.certainty = 0.6
     assert fingerprints.original_of(search, Ties())
     assert fingerprints.original_of(forum("/user/tern", [1, 4, 5], "tern"), Ties())
-
-
-@pytest.mark.parametrize(
-    ("title", "authors", "links", "expected"),
-    [
-        ("Notices", [None], [], True),
-        ("Posts by tern", ["tern", "tern"], [], True),
-        ("Cruising", ["ann", "bo"], ["/f/3/topic/anchors", "/f/3/topic/sails"], True),
-        ("My build log", ["tern", "tern"], ["/f/4/anchors", "/f/5/sails"], False),
-        ("Help", ["ann"], [], False),
-    ],
-)
-def test_what_passes_for_a_thread(title, authors, links, expected):
-    item = ThreadItem(url="", title=title, posts=[Post(author=name, content="Text") for name in authors])
-    page = SimpleNamespace(item=item, probabilities={"thread": 0.6}, links=[Link(SITE + one, 0.8) for one in links])
-    assert is_forum_index(f"{SITE}/f/3/", page) == expected
-    page.probabilities["thread"] = 0.95
-    assert not is_forum_index(f"{SITE}/f/3/", page)
 
 
 def test_names_that_end_like_files():

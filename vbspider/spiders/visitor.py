@@ -17,7 +17,6 @@ from vbspider.schema.types.listing import ListingItem
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.spiders.cookies import CookieIsolationMiddleware
-from vbspider.spiders.discovery.lookalikes import is_forum_index, is_menu_page
 from vbspider.spiders.failures import cause_of, first_url
 from vbspider.spiders.sites import same_site
 from vbspider.spiders.visits import Visit, clean_links
@@ -107,18 +106,14 @@ class Visitor:
         return self._followed(page, analysis, request.meta)
 
     def _followed(self, page: Page, analysis: Analysis, meta: dict[str, Any]) -> Visit:
-        """The home page, a login, a listing's pages and those of the menu are indexes, whatever they look like."""
+        """The home page, a login and a listing's pages are indexes, whatever they look like."""
         frontier, item = self._frontier, analysis.item
         url, _, fragment = frontier.session_ids.without(page.url).partition("#")
         url += f"#{fragment}" if fragment.startswith(ROUTES) else ""
         is_login = _holds_return(url, meta.get("redirect_urls", ()))
         is_typed = analysis.detected not in INDEX_TYPES
         is_mistyped = is_typed and (
-            is_login
-            or is_home(url, item.language)
-            or self._outcomes.continues_listing(url, item, meta)
-            or (self._page_type == "news" and is_menu_page(url, analysis))
-            or is_forum_index(url, analysis)
+            is_login or is_home(url, item.language) or self._outcomes.continues_listing(url, item, meta)
         )
         return Visit(
             url,
