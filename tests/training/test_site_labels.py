@@ -99,6 +99,12 @@ def test_posts_and_the_page_type_follow_the_labels(teach):
     assert read(odd_page(5)[0], page_type="auto").page_type == read(odd_page(5)[0], None, "auto").page_type
 
 
+def test_a_page_labelled_as_other_does_not_take_the_articles_with_it(teach, render):
+    read = teach("other", [(story(0), {})])
+    assert analyse(render(story(0), f"{SITE}/0"), Options("auto", read.model)).detected == "other"
+    assert read(story(5), page_type="auto").page_type == "news"
+
+
 def test_a_listings_entries_follow_the_labels(teach):
     def listing(number):
         cards = "".join(

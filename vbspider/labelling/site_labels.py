@@ -116,7 +116,7 @@ class LabelledShape:
 
     page_type: str
     read_as: str  # by the model alone
-    folder: str  # the pattern of its address, without the last part
+    folder: str  # the pattern of its address without the last part, or the whole address if it speaks only for itself
     shape: set[int]
 
 
@@ -129,7 +129,7 @@ class SiteLabels:
     def overrule_type(self, reading: Reading, odds: dict[str, float]) -> None:
         """By the labelled page that is built most like this one, among those in the same folder."""
         shape, folder, read_as = page_shape(reading), folder_of(reading.url), max(odds, key=odds.__getitem__)
-        alike = [(likeness(shape, one.shape), one) for one in self.pages if one.folder == folder]
+        alike = [(likeness(shape, one.shape), one) for one in self.pages if one.folder in (folder, reading.url)]
         best, page = max(alike, key=lambda pair: pair[0], default=(0, None))
         if page and best >= (SAME_MISTAKE if read_as == page.read_as != page.page_type else SAME_TEMPLATE):
             chances = [SURE * (name == page.page_type) + (1 - SURE) * chance for name, chance in odds.items()]

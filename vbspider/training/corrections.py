@@ -167,10 +167,15 @@ def _teach_date_order(model: Model, site: SiteLabels, examples: Sequence[Example
         site.conventions = min([{}, {DATE_ORDER: "DMY"}, {DATE_ORDER: "MDY"}], key=faults)
 
 
-def _shape(model: Model, example: Example) -> LabelledShape:
-    odds, reading = labeller.type_probabilities(model, example.reading), example.reading
-    read_as = max(odds, key=odds.__getitem__)
-    return LabelledShape(reading.page_type, read_as, folder_of(reading.url), page_shape(reading))
+def _shapes(model: Model, examples: Sequence[Example]) -> Iterator[LabelledShape]:
+    """An "About us" page may be built like the articles. It speaks for others only if an article is labelled too."""
+    readings = [one.reading for one in examples if one.page.page_type and not one.page.type.taught]
+    types = {one.page_type for one in readings}
+    for reading in readings:
+        odds = labeller.type_probabilities(model, reading)
+        read_as = max(odds, key=odds.__getitem__)
+        folder = reading.url if reading.page_type == "other" and read_as not in types else folder_of(reading.url)
+        yield LabelledShape(reading.page_type, read_as, folder, page_shape(reading))
 
 
 def unfound(example: Example) -> Iterator[str]:
@@ -200,5 +205,5 @@ def train_corrections(base: Model, examples: Sequence[Example]) -> Model:
         for task in (*DETECTING, *typed_tasks()):
             if task.label and task.unit is not Unit.LINE and _teach(model, site, task, wrong):
                 wrong = {one: wrong[one] | wrong_labels(model, one) for one in own}
-        site.pages = [_shape(model, one) for one in own if one.page.page_type and not one.page.type.taught]
+        site.pages = list(_shapes(model, own))
     return model.with_labels(model.labels)
