@@ -1,4 +1,4 @@
-"""The site whose state release 0.1.0 wrote, in format1/state."""
+"""The site whose states earlier releases wrote, in format1/state and format2/state."""
 
 from conftest import Reply
 from shop import category, product

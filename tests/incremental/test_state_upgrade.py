@@ -1,4 +1,4 @@
-"""States that release 0.1.0 wrote, in SQLite and in Redis."""
+"""States that releases 0.1.0 and 0.2.0 wrote, in SQLite and in Redis."""
 
 import json
 import shutil
@@ -25,30 +25,32 @@ FILES = Path(__file__).parents[1] / "format1/state"
 
 
 @contextmanager
-def in_sqlite(folder):
-    shutil.copy(FILES / "auto_vb.sqlite", folder)
+def in_sqlite(files, folder):
+    shutil.copy(files / "auto_vb.sqlite", folder)
     yield f"VB_STATE_DIR={folder}"
     with closing(SqliteStore(folder / "auto_vb.sqlite")) as store:
         assert store.format == FORMAT
 
 
 @contextmanager
-def in_redis(folder):
+def in_redis(files, folder):
     with redis_server(folder) as address, Redis.from_url(address) as server:
         write = {"string": server.set, "hash": lambda key, value: server.hset(key, mapping=value), "zset": server.zadd}
-        for key, (kind, value) in json.loads((FILES / "redis.json").read_text()).items():
+        for key, (kind, value) in json.loads((files / "redis.json").read_text()).items():
             write[kind](key, value)
         yield f"VB_REDIS_URL={address}"
         assert int(server.get("vbspider:auto_vb:format")) == FORMAT
 
 
 @pytest.mark.parametrize("state", [in_sqlite, in_redis])
-def test_the_first_night_after_an_upgrade(state, serve, run, tmp_path):
+@pytest.mark.parametrize("written", ["format1", "format2"])
+def test_the_first_night_after_an_upgrade(state, written, serve, run, tmp_path):
+    files = FILES.parents[1] / written / "state"
     site = serve(pages(session="e85e82c00d5f4325b9929a11"))
     site.pages["/pot"] = product("Round pot", "39.00")
     del site.pages["/pan"]
     proxy = Proxy({"shop.example": site})
-    with state(tmp_path) as setting, proxy:
+    with state(files, tmp_path) as setting, proxy:
         command = ["vbspider", "crawl", f"{ORIGIN}/", "-s", setting, "-s", "AUTOTHROTTLE_ENABLED=0"]
         command += ["-s", "VB_RECHECK_DAYS=99999", "--summary", "summary.json"]
         outcome = run(*command, env=ENVIRONMENT | {"http_proxy": proxy.url})
@@ -62,12 +64,13 @@ def test_the_first_night_after_an_upgrade(state, serve, run, tmp_path):
     ]
     assert (items["/pan"]["change"], items["/pan"]["previous_price"]) == ("gone", "20.00")
     assert "/lid" not in items
+    assert written == "format1" or items.keys() == {"/pot", "/pan"}
     # Whether another comes depends on today's reading of it. If it does, it claims no edit.
     assert all(
         (items[path]["change"], items[path]["changed_fields"]) == ("changed", [])
         for path in items.keys() - {"/pot", "/pan"}
     )
-    earlier, summary = (json.loads((folder / "summary.json").read_text()) for folder in (FILES, tmp_path))
+    earlier, summary = (json.loads((folder / "summary.json").read_text()) for folder in (files, tmp_path))
     assert summary["format"] == earlier["format"]
     assert summary.keys() >= earlier.keys()
     assert summary["sites"]["shop.example"].keys() >= earlier["sites"]["shop.example"].keys()

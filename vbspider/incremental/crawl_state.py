@@ -86,7 +86,8 @@ class CrawlState:
             self.watched = read_watch(settings.getlist("VB_WATCH"), schema_of(settings))
             self._store = None if self.failure else _open_store(crawler)
             if self._store and self._store.format < FORMAT:
-                rekey(self._store)
+                if self._store.format == 1:
+                    rekey(self._store)
                 self._store.mark_upgraded()
                 self._store.commit()
         except VbspiderError as error:

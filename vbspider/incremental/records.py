@@ -11,7 +11,7 @@ import orjson
 from vbspider.errors import InputError
 from vbspider.schema.page_types import type_named
 
-FORMAT = 2
+FORMAT = 3  # format 2 is the same without a record's `unloaded`, `alone` and `profile`
 ALWAYS = 1e10  # seconds: later than any date
 MAX_FAILURES = 5  # runs, after which a page without an item is fetched only where it is linked
 DAY = 86400
