@@ -80,6 +80,7 @@ class Trace:
     sources: dict[str, list[Any]]  # for each field that the model chose: its passages, candidates or posts' stretches
     taught: dict[str, list[RankedValue]] = field(default_factory=dict)  # for each own field, the best first
     site_reasons: dict[str, list[str]] = field(default_factory=dict)  # for "page_type" and each task
+    overruled: list[str] = field(default_factory=list)  # the tasks whose scores the site's profile has changed
 
     def spent(self) -> Analysis:
         """Cuts the tree's cycles, so that it is freed at once and without the collector."""
@@ -170,7 +171,7 @@ def tracing(
     analysis.site = fit
     result = Trace(analysis, tree, reading, answers.sources)
     if site and explains:
-        result.site_reasons = site.reasons(answers)
+        result.site_reasons, result.overruled = site.reasons(answers), site.overruled
     if own:
         _trace_own_fields(result, own)
     return result

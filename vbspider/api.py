@@ -166,8 +166,6 @@ class Extractor:
         learn: bool = True,
         state_dir: str | os.PathLike[str] | None = None,
     ) -> None:
-        if state_dir and not Path(state_dir).expanduser().is_dir():
-            raise InputError(f"{state_dir}: no such folder. Give the state of a crawl")
         self._learns, self._profiles = learn, ProfileFolder(Path(state_dir), read_only=True) if state_dir else None
         self._new_engine = partial(
             Engine,

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 
+import gazette
 import pytest
 from browsing import browser_tab
 from site_pages import canonical, frame, listing, product, small_links
@@ -63,6 +64,13 @@ def test_the_page_loads_nothing_and_keeps_page_text_as_text(run, serve, tmp_path
         assert tab.inner_text("#crawls pre").startswith(f"vbspider crawl {site.url}")
         assert "deny" in tab.inner_text("#patterns")
         assert tab.title().startswith("vbspider") and not faults and requests == [tab.url]
+
+
+def test_pages_count_as_what_the_profile_makes_of_them(run, serve):
+    found = json.loads(run("vbspider", "map", serve(gazette.pages()).url, *FAST).out)
+    assert [(one["page_type"], one["pages"]) for one in found["templates"] if one["things"]] == [("news", 12)]
+    assert sum(one["counts"].get("thing", 0) for one in found["patterns"]) == 12
+    assert sum(sum(one["counts"].values()) for one in found["patterns"]) == found["fetched"] == 16
 
 
 def test_the_budget_is_kept_and_is_shared_among_kinds_of_address(run, serve):

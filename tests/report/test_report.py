@@ -116,7 +116,7 @@ def test_a_page_without_text_gets_a_report_that_says_so(run, tmp_path):
     [
         ([CHECKOUT / "sample_sites/news_en"], "--page"),
         (["gone.html"], "gone.html"),
-        (["a.html", "-o", "a.html"], "the input too"),
+        (["a.html", "-o", "a.html"], "an input too"),
     ],
 )
 def test_bad_input_is_named(run, tmp_path, arguments, message):

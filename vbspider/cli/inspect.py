@@ -6,11 +6,14 @@ import argparse
 import asyncio
 import sys
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vbspider.cli.options import add_model_options, add_type_option, output_file
 from vbspider.errors import InputError
+from vbspider.fetch.addresses import site_name
 from vbspider.fetch.urls import SCHEME, web_url
 
 if TYPE_CHECKING:
@@ -19,16 +22,11 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="INPUT", help="a URL; an HTML, MHTML or WARC file; a folder; or -")
-    parser.add_argument("-o", "--output", type=Path, default="report.html", metavar="FILE", help="default: report.html")
-    parser.add_argument(
-        "--type",
-        type=str.lower,
-        default="auto",
-        help="the page's type, built in or the model's own (default: detect it)",
-    )
+    parser.add_argument("-o", "--output", default="report.html", metavar="FILE", help="default: report.html")
+    add_type_option(parser)
     parser.add_argument("--page", metavar="TEXT", help="of a folder or WARC file, the page with TEXT in its address")
-    parser.add_argument("--model", metavar="MODEL_DIR", help="a folder from `vbspider train`")
-    parser.add_argument("--locale", help="how to read dates and prices that the page leaves open, such as en-GB")
+    add_model_options(parser)
+    parser.add_argument("--state", metavar="DIR", help="use the site's profile that a crawl has kept in DIR")
     parser.add_argument("--url", help="the address of a saved HTML or MHTML file")
     parser.add_argument("--encoding", help="read a saved page in this encoding, whatever it declares")
     parser.add_argument(
@@ -43,10 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.output.is_dir():
-        raise InputError(f"{args.output} is a folder: give -o a file")
-    if not SCHEME.match(args.input) and args.output.exists() and args.output.resolve() == Path(args.input).resolve():
-        raise InputError(f"{args.output} is the input too: give -o another file")
+    if not output_file(args.output, None if SCHEME.match(args.input) else Path(args.input)):
+        raise InputError("a report is a file: give -o its name")
+    if args.state and args.pixel_weight:
+        raise InputError("--pixel-weight reads the page alone: leave out --state")
     if args.pixels and args.pixel_weight is None:
         args.pixel_weight = 0.0
     if args.pixel_weight is not None:
@@ -64,10 +62,12 @@ async def _inspect(args: argparse.Namespace) -> None:
     from vbspider.analysis import Options, warm_up
     from vbspider.report.inspection import save_report
     from vbspider.report.stage import ScreenshotRenderer
+    from vbspider.runtime.profile_store import ProfileFolder
     from vbspider.runtime.web import Web
     from vbspider.schema.own_file import model_schema
 
     options = Options(model_schema(args.model).checked(args.type), args.model, args.locale)
+    profiles = ProfileFolder(args.state, read_only=True) if args.state else None
     warm_up(options)
     async with AsyncExitStack() as stack:
         if SCHEME.match(args.input):
@@ -76,8 +76,15 @@ async def _inspect(args: argparse.Namespace) -> None:
             page = await web.saved(web_url(args.input))
         else:
             page = _saved_page(args)
+        if page.note and not args.pixel_weight:  # a recorded page is read as its crawl read it
+            page_type = page.note.page_type if args.type == "auto" else args.type
+            options = replace(options, page_type=model_schema(args.model).checked(page_type), profile=page.profile)
+        elif profiles:
+            options = replace(options, profile=profiles.get(site_name(page.url)))
+            if not options.profile:
+                print(f"vbspider: {args.state} has no profile of this site, so it is read alone", file=sys.stderr)
         renderer = await stack.enter_async_context(ScreenshotRenderer())
-        await save_report(args.output, renderer, page, options, args.pixel_weight)
+        await save_report(Path(args.output), renderer, page, options, args.pixel_weight)
 
 
 def _saved_page(args: argparse.Namespace) -> SavedPage:

@@ -19,7 +19,7 @@ class SiteReader:
         self._page = summarise(self._reading, odds, item, answers)
         self.evidence = self._profile.templates.evidence(self._page)
         self.version = self._profile.versions.get(self.evidence.page_type, 0)
-        self._overruled: list[str] = []
+        self.overruled: list[str] = []
 
     def lesson(self) -> bytes | None:
         """The page's summary, unless the profile covers such pages."""
@@ -36,7 +36,7 @@ class SiteReader:
         """Whether the reading's answers may have changed."""
         if not is_mended(self._profile, self._page, self.evidence):
             return False
-        self._overruled = mend(self._model, self._reading, self._profile, self._page)
+        self.overruled = mend(self._model, self._reading, self._profile, self._page)
         return True
 
     def reasons(self, answers: Answers) -> dict[str, list[str]]:
@@ -48,7 +48,7 @@ class SiteReader:
             pages, trust = max((votes.known(row) for row in rows_of(task, answers) if row.chosen), default=(0, 0))
             if pages and task.unit is Unit.VALUE:
                 own.append(f"Of {pages} pages of the site with this place, about {trust:.0%} have the value there")
-            if task.name in self._overruled:
+            if task.name in self.overruled:
                 own.append("The site's other pages overruled what this page gives alone")
         for name, value in open_conventions(self._profile, self._page).items() if fits else ():
             reasons.setdefault("conventions", []).append(f"The site's other pages give the {name} as {value}")

@@ -51,18 +51,31 @@ def standing(reading: Reading, places: Sequence[Passage | Picture], declared: Se
     return f"{where}, and declared in {sources}" if sources else where
 
 
-def describe_candidates(model: Model, reading: Reading, task: Task, field: Field, chosen: Sequence[Any]) -> list[Row]:
-    """`chosen` are the rows that gave the field: none if it stayed empty."""
+def describe_candidates(
+    model: Model, reading: Reading, task: Task, field: Field, chosen: Sequence[Any], is_overruled: bool = False
+) -> list[Row]:
+    """`chosen` are the rows that gave the field: none if it stayed empty.
+
+    Where the site's profile has overruled the model, the model's reasons would not explain the scores.
+    """
     ranked, rows = best_of_each_value(reading, task.name), reading.tables[task.name].rows
     keys = [one.key for one in chosen if isinstance(one, Candidate)]
-    ranked = sorted(ranked, key=lambda pair: pair[0].key not in keys)[:SHOWN]
     if not ranked:
         return []
+    is_overruled &= ranked[0][0].key in keys or ranked[0][1] < task.least  # or else a check has had the last word
+    ranked = sorted(ranked, key=lambda pair: pair[0].key not in keys)[:SHOWN]
     reasons = Reasons(model, reading, task, [one for one, _ in ranked])
     (best, best_score), described = ranked[0], []
     for one, score in ranked:
         if not model.scorer(task.name):
             verdict, why = "This model was not trained for the field", list[str]()
+        elif is_overruled and one.key in keys:
+            verdict, why = "Chosen", ["the site's other pages have the value in this place"]
+        elif is_overruled:
+            verdict, why = (
+                "Overruled",
+                ["the site's other pages " + ("favour another place" if keys else "speak against it")],
+            )
         elif best.key not in keys:
             verdict, why = "Not sure enough" if score < task.least else "Set aside by a check", reasons.against(one)
         elif one is best:

@@ -6,6 +6,7 @@ from typing import Any
 
 from vbspider.analysis import Trace
 from vbspider.blocks.model import Passage
+from vbspider.labelling.body import BODY
 from vbspider.labelling.candidate import Candidate
 from vbspider.labelling.fields.posts import Stretch, post_passages
 from vbspider.labelling.model import Model
@@ -56,6 +57,14 @@ def picture_boxes(trace: Trace, value: Any) -> list[Any]:
     return [picture_box(one) for one in pictures_at(trace.reading, value)] if trace.reading else []
 
 
+def _value_alone(trace: Trace, name: str) -> str | None:
+    """What the page gives by itself, where its site's profile has changed that and not its type."""
+    item, alone = trace.analysis.item, trace.analysis.site and trace.analysis.site.alone
+    if not alone or alone.page_type != item.page_type or fields_of(item)[name].taught:
+        return None
+    return as_text(getattr(alone, name)) if getattr(alone, name) != getattr(item, name) else None
+
+
 def describe_fields(trace: Trace, model: Model) -> list[dict[str, Any]]:
     """Those that have a value, and the empty ones that the model looked for."""
     item, reading = trace.analysis.item, trace.reading
@@ -70,7 +79,8 @@ def describe_fields(trace: Trace, model: Model) -> list[dict[str, Any]]:
         if reading and (field.taught or name in trace.taught):
             candidates = describe_taught(reading, field, trace.taught.get(name, []), value)
         elif reading and task and task.unit is Unit.VALUE:
-            candidates = describe_candidates(model.for_page(reading), reading, task, field, rows)
+            is_overruled = task.name in trace.overruled
+            candidates = describe_candidates(model.for_page(reading), reading, task, field, rows, is_overruled)
         sources = ", ".join(dict.fromkeys(getattr(row, "source", "page") for row in rows))
         fields.append(
             {
@@ -82,6 +92,8 @@ def describe_fields(trace: Trace, model: Model) -> list[dict[str, Any]]:
                 "passages": [] if is_empty else field_passages(trace, name),
                 "boxes": picture_boxes(trace, value) if field.kind in PICTURES else [],
                 "candidates": candidates,
+                "site": trace.site_reasons.get(task.name if task else BODY.name if name == "content" else name, []),
+                "alone": _value_alone(trace, name),
             }
         )
     own = model.schema.type_named(item.page_type).own_fields

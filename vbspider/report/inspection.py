@@ -7,10 +7,11 @@ import hashlib
 import re
 from pathlib import Path
 
-from vbspider.analysis import Options, trace
+from vbspider.analysis import Options, Trace, trace
 from vbspider.blocks.screenshot import Screenshot
 from vbspider.blocks.snapshot import Snapshot
 from vbspider.labelling.model import load_model
+from vbspider.profiles.profile import frozen_profile
 from vbspider.report.document import document, replace_file
 from vbspider.report.fields import describe_fields
 from vbspider.report.stage import ScreenshotRenderer
@@ -35,9 +36,25 @@ def write_report(
         verdicts = classify(traced.tree, screenshot)
         traced = feed(traced, verdicts, options, pixel_weight)
     view = describe(traced, screenshot, options) | {"fields": describe_fields(traced, load_model(options.model_dir))}
+    view["site"] = _site_evidence(traced, options)
     if verdicts is not None:
         view["pixels"] = {"weight": pixel_weight, "verdicts": list(map(describe_verdict, verdicts))}
     replace_file(path, document("view.html", ["view", "inspect"], view).encode())
+
+
+def _site_evidence(traced: Trace, options: Options) -> list[str]:
+    """What the site's profile says of the page as a whole."""
+    fit, item = traced.analysis.site, traced.analysis.item
+    if not (fit and options.profile):
+        return ["This page was read alone, without a profile of its site"]
+    if not frozen_profile(options.profile, item.model_version).templates.all:
+        return ["This page was read alone: its site's profile is damaged, or was learnt with another model"]
+    found = [*traced.site_reasons.get("page_type", ()), *traced.site_reasons.get("conventions", ())]
+    if fit.template is None:
+        found.insert(0, "It fits none of the site's templates, so its fields were read alone")
+    if fit.alone and fit.alone.page_type != item.page_type:
+        found.append(f"Read alone, its type is {fit.alone.page_type}")
+    return found
 
 
 async def save_report(

@@ -42,6 +42,7 @@ class _Site:
     name: str
     profile: bytes  # that new pages are read with
     stored: bytes  # what we last took from the store or gave to it, which may be from a sample that is not full
+    latest: bytes = b""  # that the last pages were released with
     sample: list[SampledPage] = field(default_factory=list)
     waiting: set[SampledPage] = field(default_factory=set)
     timer: asyncio.TimerHandle | None = None
@@ -59,6 +60,10 @@ class SiteLearner:
     def profile(self, url: str) -> bytes:
         """To read a page of this site with. Empty if nothing is known yet."""
         return self._site(url).profile
+
+    def latest(self, url: str) -> bytes:
+        """The profile that the site's latest items were read with."""
+        return self._site(url).latest or self.profile(url)
 
     def enter(self, url: str, analysis: Analysis, size: int) -> SampledPage | None:
         """Add a page to its site's sample. None if its reading is final."""
@@ -149,6 +154,7 @@ class SiteLearner:
                 if self._store and (stored := self._store.get(site.name)) != site.stored:  # by another worker
                     site.profile = site.stored = stored
                 profile, reviews = await self._workers.review(site.profile, [page.summary for page in sample])
+                site.latest = profile
                 _conclude(sample, profile, reviews)
                 if len(sample) >= FULL_SAMPLE:
                     site.profile = profile

@@ -8,6 +8,8 @@ from typing import Protocol
 from urllib.parse import quote
 from uuid import uuid4
 
+from vbspider.errors import InputError
+
 logger = logging.getLogger(__name__)
 
 
@@ -22,6 +24,8 @@ class ProfileFolder:
     """A file for each site in a state's folder. Unlike the state's database, it can be read while a crawl runs."""
 
     def __init__(self, state_dir: str | Path, *, read_only: bool = False) -> None:
+        if read_only and not Path(state_dir).expanduser().is_dir():
+            raise InputError(f"{state_dir}: no such folder. Give the state of a crawl")
         self._folder, self._read_only = Path(state_dir).expanduser() / "profiles", read_only
 
     def get(self, site: str) -> bytes:

@@ -68,12 +68,14 @@ class Reports:
         from vbspider.report.inspection import report_name, save_report
         from vbspider.saved import SavedPage
 
-        crawler, settings = self._crawler, self._crawler.settings
+        crawler, settings, processor = self._crawler, self._crawler.settings, PageProcessor.of(self._crawler)
+        profile = processor.learner.latest(response.url) if processor.options.learns else None
         if response.url in item.extra.get("joined_urls", ()):  # the crawl came to this item by one of its later pages
             response = await crawler.engine.download_async(Request(item.url))
-        styles = PageProcessor.of(crawler).layouts.network(response.request or Request(response.url), response)
+        styles = processor.layouts.network(response.request or Request(response.url), response)
         fetched_at = datetime.fromisoformat(item.fetched_at) if item.fetched_at else datetime.now(UTC)
-        options = Options(item.page_type, str(settings.get("VB_MODEL_DIR") or "") or None, settings.get("VB_LOCALE"))
+        model_dir = str(settings.get("VB_MODEL_DIR") or "") or None
+        options = Options(item.page_type, model_dir, settings.get("VB_LOCALE"), profile=profile)
         path = self._folder / report_name(item.url)
         await save_report(path, self._renderer, SavedPage(response.url, response.text, styles, fetched_at), options)
         logger.info("Saved a report of %s to %s", item.url, path)

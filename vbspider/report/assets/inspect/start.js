@@ -1,4 +1,4 @@
 showPage(DATA);
 const rows = DATA.fields.map(fieldRow);
 drawFields(rows);
-fill($("fields"), rows.map(({ node }) => node));
+fill($("fields"), [Object.assign(make("p", "note", sentences(DATA.site)), { id: "site" }), ...rows.map(({ node }) => node)]);
