@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def describe_site(spider: MapSpider, args: argparse.Namespace) -> dict[str, Any]:
-    from vbspider.spiders.advice import allowing, denying
+    from vbspider.spiders.advice import ENOUGH_PAGES, allowing, denying
 
     frontier, pages = spider.vb_frontier, spider.pages
     patterns = [one for site in frontier.sites.names for one in frontier.address_patterns(site)]
@@ -78,9 +78,9 @@ def describe_site(spider: MapSpider, args: argparse.Namespace) -> dict[str, Any]
     things = [one for one in templates if one["things"]]
     crawls = []
     for page_type in dict.fromkeys(one["page_type"] for one in things if one["fits"] or one is things[0]):
-        allow = allowing(page_type, pages, spider.links)
-        command = _command(args, spider.urls[0], page_type, allow, deny)
         count = sum(page.is_thing and page.page_type == page_type for page in pages)
+        allow = allowing(page_type, pages, spider.links) if count >= ENOUGH_PAGES else []
+        command = _command(args, spider.urls[0], page_type, allow, deny)
         crawls.append({"page_type": page_type, "things": count, "allow": allow, "deny": deny, "command": command})
     return {
         "format": FORMAT,

@@ -21,7 +21,7 @@ from vbspider.spiders.limits import Limits, read_patterns
 from vbspider.spiders.mapping import MappedPage
 
 MOST_FOLDERS = 3  # things in more top folders than this are likely to be in further ones too
-ENOUGH_PAGES = 3  # of a pattern, to tell that it gives no things
+ENOUGH_PAGES = 3  # of one kind, to judge by them
 
 
 def allowing(page_type: str, pages: Sequence[MappedPage], links: Mapping[str, list[Link]]) -> list[str]:

@@ -10,7 +10,7 @@ function address(url) {
 
 function crawl({ page_type: type, things, allow, deny, command }) {
   return make("div", "", make("h3", "", `${type}: ${things} found`), make("pre", "", command),
-    !allow.length && make("p", "note", "No --allow: the addresses of these pages have no beginning of their own."),
+    !allow.length && make("p", "note", "No --allow: the addresses that were seen are too few or too varied for one to be safe."),
     !deny.length && make("p", "note", "No --deny: no address pattern proved to be waste."));
 }
 
