@@ -22,6 +22,7 @@ from vbspider.values.address_patterns import address_pattern
 
 SURE = 0.97  # the score of an answer that stands where the labelled pages have it
 OVERRULED = 0.01  # of its score is left to a wrong one
+NEAR_BEST = 0.25  # of the best score: overlapping texts share theirs
 # The likeness to a labelled page from which another has its type; and the same if the model mistakes both alike.
 SAME_TEMPLATE, SAME_MISTAKE = 0.97, 0.8
 
@@ -46,6 +47,7 @@ class LabelVotes:
 class TaskLabels:
     rows: LabelVotes = field(default_factory=LabelVotes)
     lines: LabelVotes = field(default_factory=LabelVotes)  # where to look for answers that are no candidates otherwise
+    may_lack: bool = False  # whether a labelled page has no such value
     corrects: bool = True  # if not, the model was right on every labelled page, and is only shielded from the crawl
 
     def point(self, reading: Reading, task: Task) -> None:
@@ -63,7 +65,7 @@ class TaskLabels:
         verdicts = votes.verdicts(places)
         reading.verdicts.pop(task.name, None)
         if not self.corrects:
-            if len(scores) and verdicts[table.at[scores.argmax()] if is_lines else scores.argmax()] > 0:
+            if self._agrees(task, scores, verdicts[table.at] if is_lines else verdicts):
                 reading.verdicts[task.name] = np.zeros(len(verdicts))
         elif (verdicts > 0).any() or (task.ranks and task.label != "title" and verdicts.any()):
             verdicts = reading.verdicts[task.name] = (
@@ -75,6 +77,13 @@ class TaskLabels:
                 own = verdicts[table.at] if is_lines else verdicts
                 scores = np.select([own > 0, own < 0], [SURE + (1 - SURE) * scores, OVERRULED * scores], scores)
                 task.record(reading, table, scores, weighed)
+
+    def _agrees(self, task: Task, scores: Floats, verdicts: Floats) -> bool:
+        """Whether the model answers as on the labelled pages: from their place, or with nothing."""
+        best = scores.max(initial=0)
+        if (verdicts > 0).any():
+            return bool(scores[verdicts > 0].max() >= NEAR_BEST * best)
+        return self.may_lack and best < task.least
 
 
 def _text_lines(verdicts: Floats) -> Ints:
@@ -142,7 +151,7 @@ class SiteLabels:
             return LabelVotes(right, set(one["exceptions"]), set(one["wrong"]))
 
         tasks = {
-            name: TaskLabels(votes(one["rows"]), votes(one["lines"]), one["corrects"])
+            name: TaskLabels(votes(one["rows"]), votes(one["lines"]), one["may_lack"], one["corrects"])
             for name, one in data["tasks"].items()
         }
         pages = [LabelledShape(**one | {"shape": set(one["shape"])}) for one in data["pages"]]

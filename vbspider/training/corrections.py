@@ -122,6 +122,7 @@ def _rows(example: Example, task: Task) -> PageRows | None:
     reading, label = example.reading, example.page.labels.get(str(task.label))
     table = reading.tables[task.name]
     targets = row_targets(example, task, table)
+    is_wrong = targets == 0
     if task.is_text and np.nansum(targets):
         # The labelled lines go before a stretch that has them by chance.
         matches = np.array(
@@ -133,8 +134,10 @@ def _rows(example: Example, task: Task) -> PageRows | None:
             return None
         targets = _in_view(reading, table.at.tolist(), targets)
     places = row_places(reading, task)
-    if task.is_text:  # the stretches that the model passes over may well hold the text on other pages
-        kept = np.flatnonzero((targets == 1) | (reading.scores[task.name] > TEMPTING))
+    if (
+        task.is_text
+    ):  # a stretch that is nearly right, or that the model passes over, may well hold the text on other pages
+        kept = np.flatnonzero((targets == 1) | (is_wrong & (reading.scores[task.name] > TEMPTING)))
         return PageRows([places[at] for at in kept], targets[kept], records=[0] * len(kept))
     return PageRows(places, targets, records=[one.post for one in table.rows] if task.ranks else ())
 
@@ -144,6 +147,7 @@ def _teach(model: Model, site: SiteLabels, task: Task, wrong: dict[Example, dict
     if not (examples := [one for one in wrong if _teachers(task, one)]):
         return False
     own = TaskLabels(corrects=any(_teachers(task, one) & wrong[one].keys() for one in examples))
+    own.may_lack = any(not one.page.labels.get(str(task.label), True) for one in examples)
     is_lines = task.unit in (Unit.PASSAGE, Unit.POST)
     if is_lines or (own.corrects and (task.pointable or task.is_text)):
         own.lines = count_votes([rows for one in examples if (rows := _lines(one, task))])
