@@ -11,6 +11,7 @@ import json
 import sys
 from collections import Counter, defaultdict
 from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,20 +25,23 @@ from vbspider.training.examples import examples
 
 LABELLED = 3
 TYPE = "page_type"
+TODAY = date.today().isoformat()  # an archive's files are older than the dates on their pages
 
 
 class Site:
     """`measure` is the module that scores crawls of these sites."""
 
+    scratch = TemporaryDirectory()
+
     def __init__(self, measure, about, folder):
         self.measure, self.type = measure, about["page_type"]
         self.truth = measure.unpack(folder / f"{about['name']}.tar.xz", root := Path(self.scratch.name, about["name"]))
-        lines = [measure.label_line(about, page) | {"page": page["path"][1:]} for page in self.truth]
+        lines = [
+            measure.label_line(about, page) | {"page": page["path"][1:], "fetched_at": TODAY} for page in self.truth
+        ]
         (root / "site/labels.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
         self.pages = read_labels(root / "site/labels.jsonl")
         self.snapshots = render_all(self.pages)
-
-    scratch = TemporaryDirectory()
 
     def read(self, model, *, learns):
         def analysed(at, profile):

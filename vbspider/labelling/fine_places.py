@@ -26,6 +26,7 @@ from vbspider.labelling.task import Task, Unit
 
 Places = tuple[int, ...]
 
+LABELLED_LINES = place_from("labels")  # the place of the text that is made of them
 MOST_BOXES = 24  # around a line
 OPENING = 40  # characters, by which a line is known on another page
 WAYS = ("way_", "says_", "is_", "struck")  # the features that say how a candidate was found
@@ -102,7 +103,7 @@ def text_line_places(reading: Reading) -> list[Places]:
 
 def _candidate_places(reading: Reading, task: Task, one: Candidate) -> Places:
     if one.source == "labels":
-        return (place_from(one.source),)
+        return (LABELLED_LINES,)
     place, labelled, anchor = (text_places if task.is_text and one.at >= 0 else candidate_places)(reading, one)
     ways = sorted(name for name, value in one.features.items() if value and name.startswith(WAYS))
     details = line_places(reading)[one.at][1:] if one.at >= 0 else ()

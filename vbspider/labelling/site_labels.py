@@ -82,7 +82,7 @@ class TaskLabels:
         """Whether the model answers as on the labelled pages: from their place, or with nothing."""
         best = scores.max(initial=0)
         if (verdicts > 0).any():
-            return bool(scores[verdicts > 0].max() >= NEAR_BEST * best)
+            return bool(scores[verdicts > 0].max() >= best * (NEAR_BEST if task.is_text else 1))
         return self.may_lack and best < task.least
 
 

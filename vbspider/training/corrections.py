@@ -15,7 +15,7 @@ from vbspider.datasets.align import LONG, align
 from vbspider.datasets.labels import TEXT_LABELS
 from vbspider.datasets.measures import tally_page, text_f1
 from vbspider.labelling import labeller
-from vbspider.labelling.fine_places import line_places, row_places, text_line_places
+from vbspider.labelling.fine_places import LABELLED_LINES, line_places, row_places, text_line_places
 from vbspider.labelling.main_text import find_main_text
 from vbspider.labelling.model import Model
 from vbspider.labelling.places import page_shape
@@ -156,6 +156,8 @@ def _teach(model: Model, site: SiteLabels, task: Task, wrong: dict[Example, dict
             own.point(example.reading, task)
             labeller.run(model, example.reading, task)
         own.rows = count_votes([rows for one in examples if (rows := _rows(one, task))])
+    if task.is_text and own.lines.right:  # even if the labels match a declared text better, which a page may lack
+        own.rows.right.setdefault(LABELLED_LINES, 0.5)
     site.tasks[task.name] = own
     return own.corrects
 
