@@ -105,7 +105,7 @@ def collector_paused() -> Iterator[None]:
 
 def analyse(snapshot: Snapshot, options: Options, *, links: bool = False) -> Analysis:
     with collector_paused():
-        return trace(snapshot, options, links=links).spent()
+        return finished(tracing(snapshot, build_tree(snapshot), options, links=links)).spent()
 
 
 def trace(snapshot: Snapshot, options: Options, *, links: bool = False) -> Trace:

@@ -16,6 +16,7 @@ from vbspider.datasets.snapshots import render_all
 from vbspider.fetch.styles import NoStyles
 from vbspider.labelling.model import load_model
 from vbspider.runtime.engine import Engine
+from vbspider.runtime.jobs import Job
 from vbspider.training.corrections import train_corrections, unfound
 from vbspider.training.examples import examples
 
@@ -64,7 +65,7 @@ def test_the_engine_reads_a_page_without_a_browser(tmp_path):
         try:
             engine.warm_up(1)
             snapshot = await engine.render(story("Alby"), URL, NoStyles(), FETCHED_AT)
-            return (await engine.analyse(snapshot, "news")).item, engine.counts
+            return (await engine.analyse(Job(snapshot, "news"))).item, engine.counts
         finally:
             await engine.close()
 

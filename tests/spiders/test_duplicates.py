@@ -14,6 +14,7 @@ from vbspider.schema.types.thread import ThreadItem
 from vbspider.spiders.discovery.duplicates import FingerprintIndex, Ties, describe
 from vbspider.spiders.discovery.session_ids import SessionIds
 from vbspider.spiders.sites import same_site
+from vbspider.spiders.visitor import is_member_page
 
 SITE = "https://site.example"
 TEXT = "\n".join(f"Line {n} of a report on the harbour, which goes on for a while." for n in range(10))
@@ -122,6 +123,20 @@ def test_a_doubtful_page_that_gathers_posts_of_several_threads_is_a_copy():
     search.certainty = 0.6
     assert fingerprints.original_of(search, Ties())
     assert fingerprints.original_of(forum("/user/tern", [1, 4, 5], "tern"), Ties())
+
+
+@pytest.mark.parametrize(
+    ("path", "title", "certainty", "expected"),
+    [
+        ("/f/3/", "Posts by tern", 0.6, True),
+        ("/member/3/posts", "Posts by tern", 0.95, True),
+        ("/f/3/", "The diary of tern", 0.95, False),
+        ("/f/3/", "My build log", 0.6, False),
+    ],
+)
+def test_a_members_posts_are_no_thread(path, title, certainty, expected):
+    item = ThreadItem(url="", title=title, posts=[Post(author="tern", content="Text")] * 2)
+    assert is_member_page(SITE + path, SimpleNamespace(item=item, probabilities={"thread": certainty})) == expected
 
 
 def test_names_that_end_like_files():

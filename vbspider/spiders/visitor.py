@@ -12,11 +12,15 @@ from scrapy import Request
 
 from vbspider.errors import PageError
 from vbspider.fetch.addresses import ROUTES, is_home, return_addresses
+from vbspider.labelling.cues import named
+from vbspider.schema.items import title_of
 from vbspider.schema.page_types import INDEX_TYPES
 from vbspider.schema.types.listing import ListingItem
+from vbspider.schema.types.thread import ThreadItem
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.processor import PageProcessor
 from vbspider.spiders.cookies import CookieIsolationMiddleware
+from vbspider.spiders.discovery.duplicates import UNSURE, titles_agree
 from vbspider.spiders.failures import cause_of, first_url
 from vbspider.spiders.sites import same_site
 from vbspider.spiders.visits import Visit, clean_links
@@ -106,14 +110,17 @@ class Visitor:
         return self._followed(page, analysis, request.meta)
 
     def _followed(self, page: Page, analysis: Analysis, meta: dict[str, Any]) -> Visit:
-        """The home page, a login and a listing's pages are indexes, whatever they look like."""
+        """The home page, a login, a listing's pages and a member's posts are indexes, whatever they look like."""
         frontier, item = self._frontier, analysis.item
         url, _, fragment = frontier.session_ids.without(page.url).partition("#")
         url += f"#{fragment}" if fragment.startswith(ROUTES) else ""
         is_login = _holds_return(url, meta.get("redirect_urls", ()))
         is_typed = analysis.detected not in INDEX_TYPES
         is_mistyped = is_typed and (
-            is_login or is_home(url, item.language) or self._outcomes.continues_listing(url, item, meta)
+            is_login
+            or is_home(url, item.language)
+            or self._outcomes.continues_listing(url, item, meta)
+            or is_member_page(url, analysis)
         )
         return Visit(
             url,
@@ -125,6 +132,17 @@ class Visitor:
             is_expected=bool(meta.get("vb_listed") or (meta.get("vb_expected") and "vb_base" not in meta)),
             source=meta.get("vb_from"),
         )
+
+
+def is_member_page(url: str, analysis: Analysis) -> bool:
+    """A member's posts are built like a thread, so the site's profile cannot tell them from one."""
+    posts = analysis.item.posts if isinstance(analysis.item, ThreadItem) else []
+    authors = {post.author for post in posts if post.author}
+    if len(posts) < 2 or len(authors) != 1 or not titles_agree(authors.pop(), title_of(analysis.item)):
+        return False
+    # A member's own diary may bear their name too, but it is filed among the threads.
+    folder = urlsplit(url).path.rstrip("/").rpartition("/")[0] + "/"
+    return analysis.probabilities.get("thread", 0) < UNSURE or named("user", folder)
 
 
 def _holds_return(url: str, hops: Sequence[str]) -> bool:
