@@ -89,7 +89,7 @@ class Votes:
             records[row.record].append(number)
         # A text that overflows its box is no candidate, so only a page without the box has none.
         may_lack = any(trust >= TRUSTED for _, trust in self.places.values())
-        may_lack &= not (task.is_text and self.missed_anchors(rows, anchors))
+        may_lack &= not task.is_text or anchors.isdisjoint(self.anchors)
         found = [one for numbers in records.values() if (one := self._verdict(task, rows, numbers, may_lack))]
         return self._for_text(rows, found) if task.unit is Unit.PASSAGE else found
 
@@ -104,13 +104,12 @@ class Votes:
         return (pages * trust + OWN_WEIGHT * UNKNOWN_DISCOUNT * row.score) / (pages + OWN_WEIGHT)
 
     def _may_stand_in(self, task: Task, row: Row, *, is_answered: bool) -> bool:
-        if is_answered:  # a declared text is often cut short
-            return bool(row.anchor) or not task.is_text
-        if task.unit is not Unit.VALUE:
+        if task.unit is not Unit.VALUE or (is_answered and not task.is_text):
             return True
-        # A field that the model left empty is filled only from the page, on a hint of the model's or after a label.
+        # Filling a field, or replacing a text, takes a value on the page with a hint of the model's or a known label.
         has_label = row.labelled != row.place and row.labelled in self.places
-        return bool(row.anchor) and self.known(row)[1] >= FILLING and (has_label or row.score >= LEAST_HINT)
+        is_backed = bool(row.anchor) and (has_label or row.score >= LEAST_HINT)
+        return is_backed and (is_answered or self.known(row)[1] >= FILLING)
 
     def _verdict(self, task: Task, rows: Sequence[Row], numbers: list[int], may_lack: bool) -> Overruling | None:
         chosen = [rows[number] for number in numbers if rows[number].chosen]
