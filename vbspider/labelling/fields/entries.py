@@ -28,7 +28,7 @@ CONTRASTED = ("slot_record_prices", "slot_record_pictures", "slot_record_size", 
               "slot_record_width", "left")  # fmt: skip
 LEAST = 0.4
 LEAST_OF_LIST = 0.15  # where no line is sure, the best list counts from here
-LEAST_ALONE = 0.6  # for one or two entries without a price, since on an empty category some link always scores best
+LEAST_ALONE = 0.6  # for one or two entries that are no cards, since on an empty category some link always scores best
 WEAKER = 0.6  # a line that scores less than this share of the record around it is only a part of that record
 SLOT_WEIGHT = 0.5  # how much of an anchor's score comes from those that are set alike
 
@@ -141,8 +141,10 @@ def find_entries(reading: Reading) -> list[tuple[EntryAnchor, float]]:
             held[one.first : one.last] = np.maximum(held[one.first : one.last], scores[index])
             chosen[one.at] = one, float(scores[index])
             named[key].append(one)
-    is_priced = reading.tables[ENTRIES.name].features["record_prices"][scores.argmax()] > 0
-    if len(chosen) < 3 and scores.max() < (LEAST if is_priced else LEAST_ALONE):
+    features, best = reading.tables[ENTRIES.name].features, scores.argmax()
+    # A price alone may be the sum of the basket, beside a menu.
+    is_card = features["record_prices"][best] > 0 and features["record_pictures"][best] > 0
+    if len(chosen) < 3 and scores.max() < (LEAST if is_card else LEAST_ALONE):
         return []
     ordered = [chosen[at] for at in sorted(chosen)]
     # With no break, this is the page's own footer and not that of each record.
