@@ -136,6 +136,12 @@ def test_a_labelled_code_may_be_words_and_the_telephone_is_none(read, line, sku)
     assert read(f"<p>{line}</p>{price('£42.00')}{FORM}", header="<li><a href=/contact>015394488</a>").sku == sku
 
 
+def test_a_shown_sku_goes_before_a_declared_barcode(read):
+    product = {"@type": "Product", "name": "Coat", "sku": "5012345678924", "offers": {"price": "42.00"}}
+    item = read(f"<p>SKU: WC-204</p><p>Item: 5012345678924</p>{price('£42.00')}{FORM}", product)
+    assert item.sku == "WC-204"
+
+
 def entries(render, records):
     html = f"<!doctype html><html lang=en><title>Cookware</title><h1>Cookware</h1><ul>{records}</ul>"
     item = analyse(render(html, "https://shop.example/cookware?page=2"), Options("listing")).item

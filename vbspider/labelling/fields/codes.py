@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from vbspider.labelling.candidate import Candidate
+from vbspider.labelling.candidate import Candidate, Ranked
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.fields.candidates import names_around, pointed_pieces, shown, tabulate
 from vbspider.labelling.fields.facts import after_cue, short_passages
@@ -127,7 +127,24 @@ def _rows(reading: Reading) -> Table:
     return tabulate(reading, candidates)
 
 
-SKU = Task("sku", _rows, "sku", pointable=True)
+def _review(reading: Reading, ranked: Ranked) -> Ranked:
+    """Shops declare or list a barcode as their code, and show their own beside it."""
+    best, score = ranked[0]
+    if not best.features["is_gtin"] or SKU.name in reading.correction.weights:  # a user's labels know better
+        return ranked
+    for one in reading.tables[SKU.name].rows:
+        if one.features.get("labelled_sku") and not one.features["is_gtin"] and _is_called_sku(reading, one):
+            return [(one, score), *(pair for pair in ranked[1:] if pair[0].key != one.key)]
+    return ranked
+
+
+def _is_called_sku(reading: Reading, code: Candidate) -> bool:
+    """Whether its label, in its line or the one above, can mean nothing else."""
+    lines = reading.passages[max(code.at - (not code.features["offset"]), 0) : code.at + 1]
+    return bool(pattern("text", "sku_only").search(" ".join(one.text for one in lines)))
+
+
+SKU = Task("sku", _rows, "sku", review=_review, pointable=True)
 
 
 def find_gtin(reading: Reading) -> str | None:
