@@ -50,7 +50,7 @@ class Analysis:
     item: Item
     detected: str  # the likeliest page type, whatever the item was read as
     probabilities: dict[str, float]  # of each page type
-    rejection: str | None  # "bot_check", "login_wall", "error_page" or "empty": not content, and never exported
+    rejection: str | None  # why it is no content, and is never exported: a wall of labelling/walls.py, or "empty"
     region: Region
     counts: dict[str, int]  # blocks in the tree, and what each block rule took out
     links: list[Link] = field(repr=False)  # absolute, without fragments or repeats; only when asked for

@@ -5,6 +5,9 @@ import pytest
 from vbspider.analysis import Options, analyse
 
 BYLINE = '<p class="byline">By <span class="author">Ines Carver</span>, <time>9 April 2025</time></p>'
+COOKIES = "We and our partners use cookies to measure visits and to choose advertisements for you."
+BANNER = f"<p>{COOKIES}</p><button>OK</button>"
+BIRTHDAY = "<form><input size=2><input size=2><input size=4><button>Enter</button></form>"
 LOGIN = "<form><label>Email <input type=email></label><label>Password <input type=password></label></form>"
 
 
@@ -42,6 +45,19 @@ WALLS = [
     ("One more step", "<p>Please complete the security check to go on to the site.</p>", "bot_check"),
     ("Welcome back", LOGIN, "login_wall"),
     ("Harbour dues to rise next spring", f"{BYLINE}<p>You need to log in to read this article.</p>", "login_wall"),
+    ("Before you go on", f"<p>{COOKIES}</p><button>Accept all</button> <button>Reject all</button>", "consent_wall"),
+    (
+        "Cookies bij de Courant",
+        "<p>Wij plaatsen cookies om bezoek te meten.</p><button>Akkoord</button>",
+        "consent_wall",
+    ),
+    (
+        "Welcome",
+        '<p>You must be 21 or older to visit.</p><a href="?ok=1">Yes, I am</a> <a href="/no">No</a>',
+        "consent_wall",
+    ),
+    ("Age check", f"<p>Tell us your date of birth.</p>{BIRTHDAY}<p>Please drink with care.</p>", "consent_wall"),
+    ("温馨提示", "<p>本站仅向年满18周岁的访客开放。</p><button>我已满18周岁</button>", "consent_wall"),
 ]
 
 
@@ -70,6 +86,19 @@ def test_a_short_thread_about_an_error_is_no_wall(render):
     )
     html = page("500 Internal Server Error", f"{posts}<p>You must log in to reply here.</p>{LOGIN}")
     assert analyse(render(html), Options("thread")).rejection is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<img src="/map.png" width=600 height=400><div style="position:fixed;bottom:0">{BANNER}</div>',
+        f"<p>The office on Quay Street is open on weekdays from nine.</p><div>{BANNER}</div>",
+        "<p>Come in for coffee and cookies on Fridays, when the newsroom is open to all.</p><button>Share</button>",
+    ],
+    ids=["floating banner", "banner below", "no question"],
+)
+def test_a_short_page_that_mentions_cookies_is_no_wall(render, body):
+    assert analyse(render(page("Visit the newsroom on Quay Street", body)), Options()).rejection is None
 
 
 def test_a_withdrawn_product_is_no_error_page(render):

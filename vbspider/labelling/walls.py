@@ -1,4 +1,4 @@
-"""Pages that are no content: bot checks, login walls, error pages and empty shells.
+"""Pages that are no content: bot checks, login and consent walls, error pages and empty shells.
 
 A wall opens by saying what it is, and says little else. Its words alone decide nothing, since a news brief may use
 them too. They are weighed against the signs of an item: a byline, a date, a price and what the page declares.
@@ -31,8 +31,10 @@ SHELL_TEXT = 40  # on the whole page
 OPENING_TEXT = 150  # of main text: a notice after more is about replying or reading on, not about the page
 OWN_TEXT = 40  # beside the notice, for a byline or a date to belong to
 NOTICE = 12  # passages after the headline that may hold the notice
+LONGEST_ANSWER = 80  # a row of buttons
 MOST_OF = 0.4  # the share of a sentence from which a cue is its message, and not a phrase in it
 ENOUGH = 2  # points: one sentence whose message is the cue, or two that mention it, with nothing against
+CONSENT = "consent_wall"
 ARTICLE_TYPES = {"article", "newsarticle", "blogposting"}  # not Open Graph's, which many sites put on every page
 SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 
@@ -49,13 +51,14 @@ def find_wall(model: Model, reading: Reading, detected: str) -> str | None:
     main = size * (reading.body_scores > 0.5)
     if main.sum() > LITTLE_TEXT:
         return None
-    notices = {wall: _notice(reading, wall) for wall in WALLS}
+    notices = {wall: _notice(reading, wall) for wall in WALLS} | {CONSENT: _gate(reading)}
     wall = max(notices, key=lambda wall: notices[wall].points)
     points, speaks, lines = notices[wall]
     if points >= ENOUGH:
         has_text = main.sum() - main[[reading.headline, *lines]].sum() > OWN_TEXT
         # An error page among menus and teasers looks like a listing. A listing may only bear such a name.
-        kind = "other" if speaks and type_named(detected).is_index else detected
+        # And the lines around a form look like posts.
+        kind = "other" if wall == CONSENT or (speaks and type_named(detected).is_index) else detected
         if points - _item_points(model, reading, kind, has_text) >= ENOUGH:
             return wall
     if (
@@ -101,6 +104,24 @@ def _notice(reading: Reading, wall: str) -> Notice:
         for one in reading.tree.controls
     )
     return Notice(in_title + in_text + 2 * asks_password, bool(in_text or asks_password), lines)
+
+
+def _gate(reading: Reading) -> Notice:
+    """A page that opens with a question about cookies or age, and has the button to answer it.
+
+    A banner with the same words floats over the page, or follows what the page has to say.
+    """
+    features, headline = reading.features, reading.headline
+    near = np.arange(headline, min(headline + NOTICE, len(reading.passages)))
+    own = near[(features["fixed"][near] == features["fixed"][headline]) & (reading.in_margins[near] == 0)].tolist()
+    texts = [reading.passages[at].text for at in own]
+    answers = (
+        text for at, text in zip(own, texts, strict=True) if features["button_share"][at] + features["links"][at]
+    )
+    is_asked = any(map(pattern("gates", "question").search, texts[:2]))
+    if is_asked and any(len(text) < LONGEST_ANSWER and pattern("gates", "answer").fullmatch(text) for text in answers):
+        return Notice(ENOUGH + 1, True, [])
+    return Notice(0, False, [])
 
 
 def _item_points(model: Model, reading: Reading, detected: str, has_text: bool) -> int:

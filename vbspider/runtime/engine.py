@@ -42,6 +42,7 @@ SCRIPTED_TABS = 3  # for each static one: a scripted tab spends most of its time
 REJECTIONS = {
     "bot_check": "it is a bot check",
     "login_wall": "it is a login wall",
+    "consent_wall": "it asks for consent or the visitor's age",
     "error_page": "it is an error page",
     "empty": "it has no content",
 }
