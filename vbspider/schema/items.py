@@ -43,6 +43,7 @@ class Post:
     publication_date: str | None = None
     published_at: str | None = None
     content: str = ""
+    url: str | None = None
 
 
 def title_field() -> Any:

@@ -132,7 +132,7 @@ def _offer(offer: ProductItem | Variant) -> dict[str, Any]:
 def _post(url: str, post: Post) -> zyte.SocialMediaPost:
     """Zyte's posts have no place for the author's name."""
     published = _timestamp(post.published_at or post.publication_date, in_utc=True)
-    return zyte.SocialMediaPost(url=url, text=post.content, datePublished=published)
+    return zyte.SocialMediaPost(url=post.url or url, text=post.content, datePublished=published)
 
 
 def _amount(price: Decimal | None) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import partial
 
 import numpy as np
@@ -45,7 +45,7 @@ LOOKS = (
 )
 
 
-def _surroundings(reading: Reading, posts: list[Stretch]) -> Iterator[tuple[int, Passage, dict[str, float]]]:
+def surroundings(reading: Reading, posts: Sequence[Stretch]) -> Iterator[tuple[int, Passage, dict[str, float]]]:
     """Each post's number, a line of its record, and where that line stands. A line between two goes to the closer."""
     outline, size = reading.outline, reading.features["size"].tolist()
     first, last, parent, depths = (one.tolist() for one in (outline.first, outline.last, outline.parent, outline.depth))
@@ -123,7 +123,7 @@ def _rows(reading: Reading, *, authors: bool) -> Table:
         return no_rows("markup", "around", "context")
     candidates, slots = [], []
     values, holders, turn = defaultdict(set), defaultdict(set), Counter[int]()
-    lines = list(_surroundings(reading, posts))
+    lines = list(surroundings(reading, posts))
     verbs = template_verbs(((number, passage) for number, passage, _ in lines), len(posts)) if authors else set()
     for number, passage, place in lines:
         for one in _names(verbs, reading, passage) if authors else dates_in(reading, passage):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 
 import numpy as np
 
@@ -180,9 +182,7 @@ def find_posts(reading: Reading) -> list[tuple[Stretch, float]]:
             chosen.append((row, float(scores[index])))
     chosen += _framed_alike(reading, rows, chosen)
     chosen = _without_decoys(reading, chosen)
-    if len({row.slot for row, _ in chosen}) > 1:
-        chosen = _without_copies(reading, chosen)
-    return sorted(chosen, key=lambda pair: pair[0].first)
+    return sorted(_without_copies(reading, chosen), key=lambda pair: pair[0].first)
 
 
 def _framed_alike(
@@ -238,10 +238,28 @@ def _without_decoys(reading: Reading, chosen: list[tuple[Stretch, float]]) -> li
 
 
 def _without_copies(reading: Reading, chosen: list[tuple[Stretch, float]]) -> list[tuple[Stretch, float]]:
-    """A page may hold its posts twice, once for readers without script. The surest come first, and stay."""
+    """A page may hold its posts twice, once for readers without script.
+
+    A copy is set otherwise than the surest post with its words, or has the whole record of an earlier one.
+    """
     texts = {row: _wording(reading, row) for row, _ in chosen}
+    if len(set(texts.values())) == len(texts):
+        return chosen
     best_slot = {text: row.slot for row, text in reversed(texts.items())}
-    return [pair for pair in chosen if best_slot[texts[pair[0]]] == pair[0].slot]
+    own = sorted((row for row, text in texts.items() if best_slot[text] == row.slot), key=lambda row: row.first)
+    earliest = {_record(reading, row, own) or row: row for row in reversed(own)}
+    kept = set(earliest.values())
+    return [pair for pair in chosen if pair[0] in kept]
+
+
+def _record(reading: Reading, post: Stretch, posts: Sequence[Stretch]) -> tuple[str, ...]:
+    """The lines of the largest box that holds this post alone, if one gives its time: two members may both say "+1"."""
+    place, outline = bisect_left(posts, post.first, key=lambda row: row.first), reading.outline
+    low, high = posts[place - 1].last if place else 0, posts[place + 1].first if posts[place + 1 : place + 2] else inf
+    alone = [one for one in outline.outwards(post.first) if low <= outline.first[one] and outline.last[one] <= high]
+    lines = reading.passages[outline.first[alone[-1]] : outline.last[alone[-1]]] if alone else []
+    around = (one.text for one in lines if not post.first <= one.index < post.last)
+    return tuple(one.text for one in lines) if any(map(reading.dates, around)) else ()
 
 
 @once_a_page

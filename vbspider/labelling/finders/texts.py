@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from vbspider.labelling.body import BODY
 from vbspider.labelling.choice import Answers, best_of_each_record
+from vbspider.labelling.fields.permalinks import find_permalinks
 from vbspider.labelling.fields.post_heads import POST_AUTHOR, POST_DATE
 from vbspider.labelling.fields.posts import COMMENTS, POSTS, post_passages
 from vbspider.labelling.finders.finder import Finder, Values
@@ -15,11 +16,12 @@ from vbspider.schema.items import Post
 
 def _read_posts(answers: Answers, task: Task) -> list[tuple[Post, str]]:
     """Each post, with its text as Markdown."""
-    reading, posts = answers.reading, []
+    reading, stretches, posts = answers.reading, answers.rows(task), []
     authors, dates = best_of_each_record(reading, POST_AUTHOR), best_of_each_record(reading, POST_DATE)
-    for number, stretch in enumerate(answers.rows(task)):
+    urls = find_permalinks(reading, stretches, dates)
+    for number, stretch in enumerate(stretches):
         text, markdown = write(reading, post_passages(reading, stretch))
-        post = Post(content=text, author=authors[number].value if number in authors else None)
+        post = Post(content=text, author=authors[number].value if number in authors else None, url=urls.get(number))
         if number in dates:
             post.publication_date, post.published_at = dates[number].value.day, dates[number].value.iso
         posts.append((post, markdown))
