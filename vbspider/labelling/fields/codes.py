@@ -130,12 +130,14 @@ def _rows(reading: Reading) -> Table:
 def _review(reading: Reading, ranked: Ranked) -> Ranked:
     """Shops declare or list a barcode as their code, and show their own beside it."""
     best, score = ranked[0]
-    if not best.features["is_gtin"] or SKU.name in reading.correction.weights:  # a user's labels know better
+    is_barcode = best.features["is_gtin"] and len(best.key) > 8  # a shop's number of 8 digits may pass by chance
+    if not is_barcode or SKU.name in reading.correction.weights:  # a user's labels know better
         return ranked
-    for one in reading.tables[SKU.name].rows:
-        if one.features.get("labelled_sku") and not one.features["is_gtin"] and _is_called_sku(reading, one):
-            return [(one, score), *(pair for pair in ranked[1:] if pair[0].key != one.key)]
-    return ranked
+    rows = reading.tables[SKU.name].rows
+    called = [one for one in rows if one.features.get("labelled_sku") and _is_called_sku(reading, one)]
+    if len({one.key for one in called}) != 1 or called[0].features["is_gtin"]:  # several are those of variants
+        return ranked
+    return [(called[0], score), *(pair for pair in ranked[1:] if pair[0].key != called[0].key)]
 
 
 def _is_called_sku(reading: Reading, code: Candidate) -> bool:
