@@ -15,11 +15,11 @@ from vbspider.labelling.furniture import find_buttons, find_bylines, find_offers
 from vbspider.labelling.manuals import is_manual, whole_manual
 from vbspider.labelling.outline import Mask
 from vbspider.labelling.reading import Reading
-from vbspider.labelling.structure import embedded_posts, empty_headings, live_entries, lost_headings, torn_blocks
+from vbspider.labelling.structure import embedded_posts, empty_headings, lost_headings, torn_blocks
 
 Rule = Callable[[Reading, Mask], Mask]
 
-ADDED: dict[str, tuple[Rule, ...]] = {"news": (embedded_posts, live_entries)}
+ADDED: dict[str, tuple[Rule, ...]] = {"news": (embedded_posts,)}
 DROPPED: dict[str, tuple[Rule, ...]] = {
     "news": (find_bylines, find_offers),
     "paper": (find_offers,),

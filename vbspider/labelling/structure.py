@@ -6,7 +6,6 @@ Each takes the passages chosen so far, and gives those to add or to drop.
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 
 import numpy as np
 
@@ -27,16 +26,12 @@ from vbspider.labelling.reading import Reading
 LONGEST_HEADING = 120  # a longer one is a paragraph that is set large
 LONGEST_LABEL = 40  # such as "View this post" or "Advertisement"
 LONGEST_SIGNING = 80  # the line of an embedded post that holds its @name or its date
-LONGEST_STAMP = 50  # the line that holds the time of a live blog's entry
 
-STAMP_DIGIT_SHARE = 0.03  # the least in such a line: it spares a search of the others
-FEWEST_ENTRIES = 3  # of a live blog, of which a third must be chosen
 TERMS_SHARE, LIST_SHARE = 0.1, 0.5  # of a list that is chosen, from which it is taken whole; terms always score low
 CARD_PASSAGES = 14  # the most in an embedded post
 MOST_PASSED = 4  # passages from a heading to its section's text, past captions and labels
 CLOSING_PICTURE = 200  # the `picture_after` from which a last heading has a picture for its section, and not an icon
 HANDLE = re.compile(r"(?<![\w.])@[^\W\d]\w+(?!\.\w)")
-CLOCK = re.compile(r"\b\d\d?[:.h]\d\d\b")
 
 
 def _between(chosen: Mask) -> Mask:
@@ -91,30 +86,6 @@ def embedded_posts(reading: Reading, chosen: Mask) -> Mask:
                 found[said] = [_is_seen(reading, one) for one in said]
                 break
     return found
-
-
-def live_entries(reading: Reading, chosen: Mask) -> Mask:
-    """The headings and paragraphs of a live blog: like boxes that each open with a time, of which some are chosen."""
-    outline, features, found = reading.outline, reading.features, np.zeros(len(chosen), bool)
-    size = features["size"]
-    timed = np.zeros(len(chosen) + 2, bool)
-    for at in np.flatnonzero(
-        (size < LONGEST_STAMP) & (features["digit_share"] > STAMP_DIGIT_SHARE) & (features["in_table"] == 0)
-    ).tolist():
-        timed[at] = features["time_share"][at] or CLOCK.search(reading.passages[at].text)
-    prose = outline.totals(features["prose"])
-    opens_timed = timed[outline.first] | (timed[outline.first + 1] & (outline.last - outline.first > 2))
-    families: dict[tuple[int, str], list[int]] = defaultdict(list)
-    for group in np.flatnonzero(opens_timed & (prose > 0) & (outline.first > reading.headline)).tolist():
-        families[outline.parent[group], outline.outermost[group].tag].append(group)
-    taken = outline.totals(chosen * features["prose"]) > prose / 2
-    for entries in families.values():
-        if len(entries) >= FEWEST_ENTRIES and 3 * taken[entries].sum() >= len(entries):
-            found |= outline.spread(np.array(entries))
-    is_text = (features["heading"] < NO_HEADING) | (
-        (features["paragraph"] > 0) & (features["link_share"] < MOSTLY_LINK)
-    )
-    return np.asarray(found & is_text & ~timed[:-2] & (features["in_figure"] + features["hidden"] == 0))
 
 
 def _headings(reading: Reading) -> Mask:
