@@ -56,6 +56,14 @@ class Analysis:
     links: list[Link] = field(repr=False)  # absolute, without fragments or repeats; only when asked for
     unloaded: tuple[str, ...] = ()  # the addresses that the page failed to load, where that may have changed the item
     site: SiteFit | None = None  # if it was read with a profile
+    has_chosen_variants: bool = False  # they were read by choosing each in the page
+    is_not_found: bool = False  # an application has had its answers, and shows an error page: its form of a 404
+
+    @property
+    def shows_a_thing(self) -> bool:
+        """A listing counts too, although it is empty when it is read as another type."""
+        is_listing = self.detected == "listing" and self.rejection == "empty"
+        return is_listing or (not self.rejection and self.detected != "other")
 
 
 @dataclass
@@ -168,7 +176,7 @@ def tracing(
         item.schema_org = main_entity(tree.head, snapshot.url)
     found = read_links(reading, model, detected) if links else []
     analysis = Analysis(item, detected, odds, find_wall(model, reading, detected), reading.region, counts, found)
-    analysis.site = fit
+    analysis.site, analysis.has_chosen_variants = fit, "chosen_variants" in tree.head
     result = Trace(analysis, tree, reading, answers.sources)
     if site and explains:
         result.site_reasons, result.overruled = site.reasons(answers), site.overruled

@@ -189,3 +189,11 @@ FETCHED = MIDNIGHT + 40_001
 def test_which_dates_of_a_sitemap_call_for_a_fetch(known, lastmod, days_later, fetch):
     record = PageRecord(URL, "site.example", "item", checked=FETCHED, **known)
     assert record.may_have_changed(lastmod, FETCHED + days_later * DAY) == fetch
+
+
+@pytest.mark.parametrize("chooses", [False, True])
+def test_variants_that_are_chosen_for_the_first_time_after_an_upgrade_are_no_change(chooses):
+    priced = replace(POT, variants=[replace(one, price=Decimal("49.00")) for one in POT.variants])
+    comparison = Comparison(priced, replace(Nights(POT).record, chooses=chooses))
+    comparison.adopt_chosen_variants()
+    assert comparison.difference(frozenset()).changed == chooses

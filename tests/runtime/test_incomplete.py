@@ -149,7 +149,7 @@ def test_a_growing_page_is_whole_or_says_why_not(serve, run, tmp_path):
             "/teasers": f"{story('Alby')}<aside>{teaser}</aside>{ON_SCROLL % (1000, '/teaser', 'aside')}",
             "/live": f"{story('Brack')}<script>{live}</script>",
             "/half": f"{story('Corran')}<script>fetch('/503').then(r => r.json()).then(d => {add % 'd.rest'})</script>",
-            "/counted": f"{story('Dunmore')}<script>fetch('/503').then(r => r.json())</script>",
+            "/counted": f"{story('Dunmore')}<script>fetch('/503')</script>",
         }
     )
     requests = [{"url": site.url + path, "meta": {"vb_render": "scripted"}} for path in site.pages]

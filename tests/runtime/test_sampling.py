@@ -29,6 +29,7 @@ COMPLETING = {
     "called_once": f"function more(rest) {{ {BODY}{APPEND} }} /* call */",
     "marked": f"for (const el of document.querySelectorAll('[data-more]')) el.innerHTML = {DATA}.rest",
 }
+IN_THE_PAGE = ("looks_up", "writes", "asks_first", "called_once", "marked")
 ORDINARY = """
 fetch('/collect?page=' + location.pathname + '&title=' + document.querySelector('h1').textContent, {method: 'POST'});
 document.querySelectorAll('a, img[data-src]').forEach((el) => el.addEventListener('click', () => {}));
@@ -78,14 +79,14 @@ def test_a_script_that_found_nothing_to_add_says_nothing_of_other_pages(serve, r
     site.pages["/extra?id=6"] = f"<p>{LATER}</p>"
     items, decisions = read(urls)
     assert [LATER in item.content for item in items] == [town == "Gott" for town in towns]
-    assert ("checked_differs" if kind in ("marked", "called_once") else "checked_reaches") in decisions
+    assert ("checked_differs" if kind in IN_THE_PAGE else "checked_reaches") in decisions
 
 
 def test_analytics_and_menus_stay_static(serve, read):
     site = serve({f"/{town}": page(town, ORDINARY) for town in TOWNS})
     urls = [site.url + path for path in site.pages]
     site.pages |= {"/collect": Reply(status=204), "/menu": '{"name": "Sport"}'}
-    assert read(urls)[1] == {"checked_same": 5, "known_static": 2}
+    assert read(urls)[1] == {"checked_same": 6, "known_static": 1}  # the last holds more data than the others
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 
 from w3lib.url import canonicalize_url
 
+from vbspider.values.addresses import route_of
+
 # In a path: ";jsessionid=…" and its kin, and the "/(S(…))/" of a server that does without cookies.
 SESSION = re.compile(r";(?:\w*sess\w*|sid)=[^/?#;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
 HOME = re.compile(r"/?((index|default|home)\.\w+)?$", re.IGNORECASE)
@@ -121,7 +123,7 @@ def is_home(url: str, language: str | None = None) -> bool:
     parts = urlsplit(untracked(url))
     folder = LANGUAGE_FOLDER.match(parts.path)
     path = parts.path[folder.end() :] if folder and folder[1].lower() == language else parts.path
-    return bool(HOME.match(path)) and not parts.query and not parts.fragment.startswith(ROUTES)
+    return bool(HOME.match(path)) and not parts.query and not route_of(url)
 
 
 def return_addresses(url: str) -> dict[str, str]:

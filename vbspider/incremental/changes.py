@@ -116,6 +116,8 @@ class ChangePipeline(StatefulComponent):
         state, item = self.state, analysis.item
         known = state.get(item.url)
         comparison, record = Comparison(item, known, analysis.unloaded, analysis.site), self._record(page, item, known)
+        if analysis.has_chosen_variants:
+            comparison.adopt_chosen_variants()
         if known and known.status in ("item", "gone"):
             renamed = known.status == "gone" or comparison.differs_in(NAMES)
             if removals_of(self.crawler).leads_away(known, record.target, renamed=renamed):

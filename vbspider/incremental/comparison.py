@@ -74,6 +74,12 @@ class Comparison:
         """Whether a fault that the last run did not meet has cost the page a part."""
         return self._lacks_more or self._gap not in (None, *LIMITS, self._known and self._known.incomplete)
 
+    def adopt_chosen_variants(self) -> None:
+        """What choosing has shown of them is no change to a record from before that was done."""
+        if self._known and not self._known.chooses and "variants" in self._seen:
+            adopted = {"variants": self.digests["variants"]}
+            self._seen, self._exported = self._seen | adopted, self._exported | adopted
+
     def has_lost_something(self, parts: int) -> bool:
         """Whether less was read than last time, in the way of a fault and not of an edit."""
         item, known = self.item, self._known
@@ -114,7 +120,7 @@ class Comparison:
         item, known = self.item, self._known
         price = usual_value(item, "price")
         record.fields, record.price = self.digests, None if price is None else f"{price:f}"
-        record.alone, record.profile = self._mended or None, self._profile
+        record.alone, record.profile, record.chooses = self._mended or None, self._profile, True
         record.size, record.incomplete, record.unloaded = self.size, self._gap, sorted(self._unloaded) or None
         if not exported:
             moved = {name: digest for name, digest in self._exported.items() if self._differs(name, self._exported)}

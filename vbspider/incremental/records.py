@@ -52,6 +52,7 @@ class PageRecord:
     exported: dict[str, str] | None = None  # the digests at the last export, of the fields that have moved since
     alone: dict[str, str] | None = None  # for the fields that its site's profile mended: their digests without that
     profile: int = 0  # the version of that profile
+    chooses: bool = False  # it was written by a release that chooses a product's options
     size: int = 0  # of its text, or its number of posts
     incomplete: str | None = None
     unloaded: list[str] | None = None  # digests of the addresses that it failed to load

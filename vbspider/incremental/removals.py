@@ -1,4 +1,4 @@
-"""Deciding that a known page is gone: it answers 404 or 410, or leads to the home page or to a listing."""
+"""Deciding that a known page is gone: it answers 404 or 410, its application says so, or it leads to an index."""
 
 from __future__ import annotations
 
@@ -79,6 +79,8 @@ class Removals(StatefulComponent):
     def read(self, url: str, analysis: Analysis) -> None:
         """Learn what the redirects to this address mean. A wall says nothing of the page behind it."""
         rejection, home = analysis.rejection, is_home(url, analysis.item.language)
+        if analysis.is_not_found and (record := self.state.get(url)) and record.status == "item":
+            self._miss(record, runs=1)
         if rejection in (None, "empty") and (analysis.detected == "listing" or (home and not rejection)):
             kind = DeadEnd.INDEX
         elif rejection == "empty" and home:

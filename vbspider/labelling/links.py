@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from urllib.parse import urldefrag
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from vbspider.labelling.model import Model
 from vbspider.labelling.paging import PagerEvidence, pager_links
 from vbspider.labelling.reading import Reading
 from vbspider.schema.links import Link, Listed, Role
+from vbspider.values.addresses import without_anchor
 
 UNSEEN = 0.1  # a link in a closed menu, or around a picture
 ASIDE = 0.4  # a link that is no more of its passage, as "[edit]" is of a heading, is not that heading
@@ -25,11 +25,11 @@ NUMBERED_PLACE = re.compile(r"#[a-z_-]*\d+$", re.IGNORECASE)
 
 
 def read_links(reading: Reading, model: Model | None = None, detected: str = "") -> list[Link]:
-    """Absolute, and without fragments or repeats. A page that is a listing, or is read as one, marks its entries."""
+    """Absolute, and without anchors or repeats. A page that is a listing, or is read as one, marks its entries."""
     roles: dict[str, Role] = {}
     for href, role in _roles(reading):
         if url := reading.address(href):
-            roles[url.partition("#")[0]] = role
+            roles[without_anchor(url, reading.url)] = role
     scores = dict.fromkeys(roles, UNSEEN) | score_links(reading)
     listed = dict(_listed(model, reading)) if model and "listing" in (detected, reading.page_type) else {}
     scores = dict.fromkeys(listed, UNSEEN) | scores
@@ -43,7 +43,7 @@ def _listed(model: Model, reading: Reading) -> Iterator[tuple[str, Listed]]:
     entries = [one for one, _ in find_entries(reading)]
     for entry in entries:
         if url := find_address(reading, entry, entry.at):
-            yield url.partition("#")[0], "entry"
+            yield without_anchor(url, reading.url), "entry"
     if url := find_next_listing_page(reading, entries):
         yield url, "next"
 
@@ -101,6 +101,6 @@ def score_links(reading: Reading) -> dict[str, float]:
     links: dict[str, float] = {}
     for href, passage in reading.tree.links:
         if url := reading.address(href):
-            url = urldefrag(url)[0]
+            url = without_anchor(url, reading.url)
             links[url] = max(links.get(url, 0), round(float(scores[passage.index]), 2) if passage else UNSEEN)
     return links

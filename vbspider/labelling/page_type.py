@@ -19,7 +19,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Features, Floats, Table
 from vbspider.labelling.task import Task, Unit
 from vbspider.labelling.text import TIME, likeness, name_words, squash, tokens, words
-from vbspider.values.addresses import is_other_page
+from vbspider.values.addresses import is_other_page, route_as_path, without_anchor
 from vbspider.values.availability import read_statement
 from vbspider.values.counts import is_buy_button, names_part
 from vbspider.values.names import byline_cue
@@ -160,11 +160,11 @@ def _is_strip_caption(reading: Reading, at: int) -> bool:
 
 def _link_kind(reading: Reading, at: int) -> int:
     """Where the link that fills most of a passage leads."""
-    passage, own = reading.passages[at], unquote(reading.url).partition("#")[0].partition("//")[2].rstrip("/")
+    passage, own = reading.passages[at], unquote(route_as_path(reading.url)).partition("//")[2].rstrip("/")
     span = next((one for one in passage.spans if one.href and 2 * (one.end - one.start) > len(passage.text)), None)
     if not span or not (url := reading.address(span.href)):
         return NO_LINK
-    target = unquote(url).partition("#")[0].partition("//")[2].rstrip("/")
+    target = unquote(route_as_path(without_anchor(url, reading.url))).partition("//")[2].rstrip("/")
     canonical = unquote(reading.declared.first("canonical") or "").rstrip("/")
     path, _, query = target.partition("?")
     is_anchor = path == own and "/" in path and squash(query.partition("=")[2]) == squash(passage.text)  # ?id=heading
@@ -234,7 +234,7 @@ def _rows(reading: Reading) -> Table:
     first, last = reading.body_bounds()
     mass = score * size + 1e-6
     within, around = slice(min(first, headline), last + 1), range(max(headline - 4, 0), min(headline + 25, len(score)))
-    path = urlsplit(reading.url).path.strip("/")
+    path = urlsplit(route_as_path(reading.url)).path.strip("/")
     slug = path.rpartition("/")[2]
     is_heading = features["heading"] < 7
     blocks = np.bincount(outline.around[0], mass)

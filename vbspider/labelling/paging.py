@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
-from urllib.parse import urldefrag
 
 from vbspider.blocks.model import Passage, Span
 from vbspider.labelling.cues import named, pattern
 from vbspider.labelling.memo import once_a_page
 from vbspider.labelling.reading import Reading
+from vbspider.values.addresses import route_as_path, without_anchor
 
 PART = re.compile(r"\d{1,18}|[^\W\d_]+")
 NAMESAKE = re.compile(r"(?<!page)(?<!seite)(?<!part)(?<=[a-z])-2/$")  # a blog's second post of the same title
@@ -79,7 +79,7 @@ def _follows(url: str, link: str, evidence: PagerEvidence) -> bool:
 def _comparable(url: str, link: str) -> tuple[str, str]:
     """Both without a session, and without the parameters that one alone has, such as the forum that a reader is in."""
     texts = (
-        re.sub(r"(?<=[?&;])\w*(s|sid|session\w*)=[\w.-]{16,}", "", urldefrag(one.lower())[0]) for one in (url, link)
+        re.sub(r"(?<=[?&;])\w*(s|sid|session\w*)=[\w.-]{16,}", "", route_as_path(one.lower())) for one in (url, link)
     )
     (our_path, ours), (their_path, theirs) = map(_split, texts)
     shared = sorted(ours.keys() & theirs.keys() - PAGE_WORDS)
@@ -175,7 +175,7 @@ def find_next_page(reading: Reading) -> str | None:
     """The page's canonical address counts as its own: a post's permalink shows a page of its thread."""
     own = dict.fromkeys(filter(None, (reading.url, reading.address(reading.declared.first("canonical")))))
     for link, evidence, leads_on in _offers(reading):
-        url = urldefrag(reading.address(link) or reading.url)[0]
+        url = without_anchor(reading.address(link) or reading.url, reading.url)
         # A later page may name the first as canonical, and its pager then leads back to the second.
         if url not in own and any(_follows(base, url, evidence) for base in (own if leads_on else [reading.url])):
             return url

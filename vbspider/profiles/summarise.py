@@ -29,6 +29,7 @@ from vbspider.profiles.summary import PageSummary, Row
 from vbspider.schema.items import Item
 from vbspider.schema.page_types import TYPES
 from vbspider.values.address_patterns import address_pattern
+from vbspider.values.addresses import route_as_path
 
 AROUND_PATH = re.compile(r"^[^/]*//[^/]*|/?(?:index\.\w+)?(?:#(?![/!]).*)?$")
 MOST_LINKS = 1000
@@ -37,7 +38,7 @@ SURE_POST = 0.3  # the score from which a post has a whole vote
 
 
 def address_number(url: str) -> int:
-    return number(AROUND_PATH.sub("", url))
+    return number(AROUND_PATH.sub("", route_as_path(url)))
 
 
 @cache

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from time import time
-from typing import Any
 
 import orjson
 
@@ -15,8 +14,6 @@ from vbspider.fetch.network import PERMANENT_STATUSES, BadStatus, Forbidden, Ref
 from vbspider.fetch.styles import Sheet, Styles
 
 STAND_IN = ResourceResponse(200, [("Content-Type", "application/json")], b'{"vb-stand-in":1}')  # activity.js knows it
-LANDMARKS = 8
-LANDMARK_CHARACTERS = 24
 
 
 @dataclass(eq=False)
@@ -84,47 +81,47 @@ def request_key(resource: ResourceRequest) -> str:
 class Growth:
     """The text that a page had added last, when it was read before it had come to an end."""
 
-    reason: str  # "scroll_limit" or "still_loading"
-    texts: Sequence[str]  # without spaces
+    reason: str  # "scroll_limit", "load_more" or "still_loading"
+    texts: Sequence[str] | None = None  # without spaces; None if it is the page's list that goes on
+
+
+@dataclass(frozen=True)
+class Combination:
+    """One combination of a product's options."""
+
+    names: tuple[str, ...]
+    layout: str = field(default="", repr=False)  # of the page with them chosen; empty if that could not be done
+    is_disabled: bool = False
 
 
 @dataclass(frozen=True)
 class Activity:
     requests: Sequence[DataRequest] = ()
     growth: Growth | None = None
-    looks_up_main: bool = False
-    writes_main: bool = False
-    main_names: Sequence[str] = ()  # the ids and classes by which a script can find the main region
+    leads: Sequence[str] = ()  # to press: "more", a "button" below a list, "cards", "options" or "button_rows"
     absent: Sequence[str] = ()  # the selectors that matched nothing
     overwritten: frozenset[str] = frozenset()  # short texts that scripts replaced
     acted_on_stand_in: bool = False  # they changed the page, or tried to, after they had been given a stand-in
     consulted_stand_in: bool = False  # they took a field from one, or may have done so unseen, in a worker or module
 
     @classmethod
-    def of(cls, reach: dict[str, Any], requests: Sequence[DataRequest], growth: Growth | None) -> Activity:
-        """`reach` is what reach.js gives. A page can spoil that report, and then counts as having touched it all."""
+    def of(cls, report: tuple[str, list[str]], requests: Sequence[DataRequest], growth: Growth | None) -> Activity:
+        """`report` is from settle.js. A page can spoil its notes, and then counts as having used every answer."""
+        notes, leads = report
         with suppress(ValueError, TypeError):
-            absent, read, unreadable, overwritten, wrote, consulted = orjson.loads(reach["noted"])
+            absent, read, unreadable, overwritten, wrote, consulted = orjson.loads(notes)
             read, unreadable = set(read), set(unreadable)
             consulted |= any(request.answer is STAND_IN for request in requests)
             for request in requests:
                 request.used |= request.resource.url in read or consulted
                 request.unreadable = request.resource.url in unreadable
-            replaced = frozenset(map(str, overwritten))
-            names, selectors = reach["names"], list(map(str, absent))
             return cls(
-                requests, growth, reach["looksUp"], reach["writes"], names, selectors, replaced, wrote, consulted
+                requests, growth, leads, list(map(str, absent)), frozenset(map(str, overwritten)), wrote, consulted
             )
         for request in requests:
             request.used = True
-        return cls(requests, growth, looks_up_main=True, consulted_stand_in=True)
+        return cls(requests, growth, leads, consulted_stand_in=True)
 
 
 def squeezed(text: str) -> str:
     return "".join(str(text).split())
-
-
-def landmarks(text: str | None) -> list[str]:
-    """Pieces of a main text, from its first line to its last, by which reach.js finds it in the page."""
-    lines = [line for line in map(squeezed, (text or "").split("\n")) if len(line) >= LANDMARK_CHARACTERS]
-    return [line[:LANDMARK_CHARACTERS] for line in (*lines[:: len(lines) // LANDMARKS + 1], *lines[-1:])]

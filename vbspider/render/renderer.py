@@ -12,7 +12,7 @@ from vbspider.blocks.snapshot import Snapshot
 from vbspider.fetch.decoding import encode_page
 from vbspider.fetch.network import ResourceResponse
 from vbspider.fetch.styles import Styles
-from vbspider.render.activity import Activity
+from vbspider.render.activity import Activity, Combination
 from vbspider.render.limits import MAX_HTML_CHARACTERS
 from vbspider.render.xhtml import as_html
 
@@ -72,3 +72,5 @@ class Rendering:
     withheld: tuple[str, ...] = ()  # the fields that it shows only a placeholder for
     unloaded: tuple[str, ...] = ()  # the addresses whose failure is the reason for `incomplete`
     final: bool = False  # it was stored after the choice of path
+    is_explored: bool = False  # its list was scrolled and pressed to the end
+    choices: Sequence[Combination] | None = None  # from a run that has chosen all of a product's options

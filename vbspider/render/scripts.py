@@ -4,51 +4,42 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from html import unescape
 from importlib.resources import files
-from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-TAG = re.compile(r"<(?:(script|iframe|frame|body)(?=[\s>])([^>]{0,4000})|!--)", re.IGNORECASE)
+from parsel import Selector
+
+TAG = re.compile(r"<(?:(script|iframe|frame|base)(?=[\s>])([^>]{0,4000})|!--)", re.IGNORECASE)
 COMMENT_END = re.compile("--!?>")
 SCRIPT_END = re.compile("</script", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""([\w-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 # An optimiser or a consent manager may put a prefix on the type, and run the script later.
 RUNNABLE = re.compile(r"^$|script|module", re.IGNORECASE)
-CALL = re.compile(r"\.(\w{3,30})\s*[(=]")
 VERSION = re.compile(r"[\da-f]{8,}|\d+")
-# Signs in a script's text. The first: it has some way to reach the page, or hides what it does.
-_HIDING = r"\beval\b|\bFunction\(|\bimport\b|\b_0x[\da-f]{4}"
-DISCUSSION = re.compile(r"(?<!create)[cC]omment(?!\()|[dD]is[cq]us|pinglun")  # but not the DOM's comment nodes
-ACTS = re.compile(
-    r"document|\$[(.]|jQuery|location|customElements|HTML|[tT]ext|[cC]lass|style|hidden|append|remove|replace|"
-    rf"Attribute|Vue|React|fetch|{_HIDING}"
-)
-# The second: it loads data or more script, moves on to another page, or has comments or a body to put in.
-LOADS = re.compile(
-    r"\bfetch\b|XMLHttpRequest|\.(?:ajax|getJSON|getScript|load)\(|\$\.(?:get|post)\(|axios|document\.write|"
-    r"""createElement\(["'`](?:script|iframe)|location(?:\.href)?\s*=[^=]|location\.(?:replace|assign)|JSON\.parse|"""
-    rf"{DISCUSSION.pattern}|[hH]ydrat|<p[ >]|\.hidden\b|insertAdjacentHTML|innerHTML\s*\+=|{_HIDING}"
-)
-SAMPLED = 4000  # characters of an inline script that tell it from another
+SHOWN_TEXT = "//body//text()[not(ancestor::script | ancestor::style | ancestor::noscript | ancestor::template)]"
+SHELL_TEXT, LONGEST_SHELL = 200, 500_000  # characters
+HANDLER = re.compile(r"""\s(?:onload\s*=|onclick\s*=|href\s*=\s*["']?javascript:)""")
 
 
-class Scripts(NamedTuple):
+@dataclass
+class Scripts:
     """False for a page that cannot differ between the two paths."""
 
-    inline: list[str]
-    linked: list[str]
-    frames: list[str]  # of the page's own origin: the static path leaves them out
+    linked: list[str] = field(default_factory=list)
+    inline: int = 0
+    size: int = 0  # characters of the inline scripts, and of the data that the page holds for them
+    has_frames: bool = False  # of the page's own origin: the static path leaves them out
 
     def __bool__(self) -> bool:
-        return any(self)
+        return bool(self.linked or self.inline or self.has_frames)
 
     @property
     def signature(self) -> int:
         """The same for pages of one template, whatever data their scripts hold."""
-        calls = {call for code in self.inline for call in CALL.findall(code, 0, SAMPLED)}
-        return hash((frozenset(calls), frozenset(map(without_version, self.linked)), bool(self.frames)))
+        return hash((frozenset(map(without_version, self.linked)), self.inline, self.has_frames))
 
 
 def without_version(url: str) -> str:
@@ -78,8 +69,16 @@ def is_own(url: str, page: str) -> bool:
     return f".{host}".endswith(f".{parent if is_subdomain else own.removeprefix('www.')}")
 
 
+def is_shell(html: str, url: str) -> bool:
+    """Whether the page has scripts, and next to nothing to read without them."""
+    if len(html) > LONGEST_SHELL or not find_scripts(html, url):
+        return False
+    return len("".join("".join(Selector(html).xpath(SHOWN_TEXT).getall()).split())) < SHELL_TEXT
+
+
 def find_scripts(html: str, url: str) -> Scripts:
-    scripts, at, has_ends = Scripts([], [], []), 0, True
+    scripts, at, has_ends = Scripts(), 0, True
+    base: str | None = None
     while tag := TAG.search(html, at):
         if not tag[1]:  # a comment, as around the scripts for Internet Explorer. If it never ends, it may be mere text.
             closing = COMMENT_END.search(html, tag.start() + 2) if has_ends else None
@@ -87,20 +86,23 @@ def find_scripts(html: str, url: str) -> Scripts:
             continue
         name, at = tag[1].lower(), tag.end()
         attributes = {key.lower(): "".join(values) for key, *values in ATTRIBUTE.findall(tag[2])}
-        link = ""
+        link, address = "", attributes.get("href" if name == "base" else "src")
         with suppress(ValueError):
-            link = urljoin(url, unescape(attributes["src"]).strip()) if attributes.get("src") else ""
+            link = urljoin(base or url, unescape(address).strip()) if address else ""
         if name == "script":
             end = SCRIPT_END.search(html, at)
-            code, at = html[at + 1 : end.start() if end else None], end.end() if end else len(html)
-            if not RUNNABLE.search(attributes.get("type", "")):
+            code, at = html[at + 1 : end.start() if end else None].strip(), end.end() if end else len(html)
+            kind = attributes.get("type", "")
+            scripts.size += 0 if "ld+json" in kind else len(code)
+            if not RUNNABLE.search(kind):
                 continue
             if link and not is_tracker(link, url):
                 scripts.linked.append(link)
-            elif not link and code.strip():
-                scripts.inline.append(code)
-        elif name == "body":
-            scripts.inline.extend(filter(None, [attributes.get("onload")]))
+            scripts.inline += bool(code and not link)
+        elif name == "base":
+            base = base or link
         elif link and urlsplit(link)[:2] == urlsplit(url)[:2]:
-            scripts.frames.append(link)
+            scripts.has_frames = True
+    if not scripts and HANDLER.search(html):
+        scripts.inline = 1
     return scripts

@@ -18,19 +18,20 @@ from vbspider.errors import InputError, PageError
 from vbspider.fetch.loops import BrowserLoop
 from vbspider.fetch.network import Network
 from vbspider.fetch.styles import Styles
-from vbspider.render.activity import Activity, NotedStyles, landmarks
+from vbspider.render.activity import Activity, NotedStyles
 from vbspider.render.chromium.programs import RemoteBrowser
 from vbspider.render.chromium.scripted import Run, ScriptedRenderer
 from vbspider.render.chromium.settling import Waiting
-from vbspider.render.chromium.static import SHEET_SHARE, StaticRenderer
+from vbspider.render.chromium.static import StaticRenderer
 from vbspider.render.renderer import DEADLINE, Document, Renderer, Rendering
+from vbspider.render.scripts import is_shell
 from vbspider.runtime.auto_render import AnalysedPage, PathChooser
 from vbspider.runtime.fast import browser_reason
 from vbspider.runtime.incomplete import FAILED_FILE, mark
 from vbspider.runtime.jobs import Job
 from vbspider.runtime.modes import MARKUP_FIRST
 from vbspider.runtime.overrides import Override
-from vbspider.runtime.reruns import complete
+from vbspider.runtime.reruns import complete, with_whole_list
 from vbspider.runtime.workers import Workers
 from vbspider.schema.own_file import model_schema
 
@@ -70,6 +71,7 @@ class LivePage:
     is_recorded: bool = False  # so its snapshot is wanted, even one of its markup
     keeps_html: bool = False  # the caller wants the HTML that its scripts leave
     profile: bytes | None = None  # of its site; None to read it alone
+    is_missing: bool = False  # its server answered 404, as some do for every route of an application
 
     def job(self, rendering: Rendering, page_type: str, links: bool = False) -> Job:
         return Job(rendering.snapshot, page_type, links, self.override, rendering.html, self.profile)
@@ -114,7 +116,7 @@ class Engine:
         self.scripted_tabs = self._chromium.tabs * SCRIPTED_TABS
         self.scripted = ScriptedRenderer(self.scripted_tabs, self._chromium.manager, timeout or DEADLINE)
         self._counts: Counter[str] = Counter()
-        self._chooser = PathChooser(self._counts, (timeout or DEADLINE) * SHEET_SHARE)
+        self._chooser = PathChooser(self._counts)
         self._browser_loop = BrowserLoop()
         self._rendering = 0
         self._starting: asyncio.Task[None] | None = None
@@ -180,6 +182,9 @@ class Engine:
                 raise PageError("its scripts have run already")
             return await analysed(await self._run_scripts(replace(page, fetched_at=first.snapshot.fetched_at), run))
 
+        async def with_scripts() -> AnalysedPage:
+            return await with_whole_list(await scripted(Run()), scripted)
+
         result = await analysed(first)
         document = page.document
         may_go_on = page.mode == "fast" and first.path == "markup"
@@ -189,12 +194,15 @@ class Engine:
             )
             result = await analysed(await self._in_browser(known))
         if _chooses(page) and result.rendering.path == "static" and not first.final:
-            content = result.analysis.item.content
-            result = await self._chooser.choose(
-                document, page.network, result, lambda: scripted(Run(landmarks(content)))
-            )
+            result = await self._chooser.choose(document, result, with_scripts)
+        elif result.rendering.activity:
+            result = await with_whole_list(result, scripted)
+        if page.is_missing and not result.analysis.shows_a_thing:
+            raise PageError("the server answered 404", "error_page")
+        if result.analysis.rejection == "error_page" and not any(one.may_pass for one in result.activity.requests):
+            result.analysis.is_not_found = result.rendering.path == "scripted" and is_shell(document.html, document.url)
         if result.rendering.activity:
-            result = await complete(result, scripted)
+            result = await complete(result, scripted, analysed)
         if page.incomplete and result.rendering.incomplete in (None, FAILED_FILE):
             result = result._replace(rendering=replace(result.rendering, incomplete=page.incomplete))
         rendering = result.rendering
@@ -230,7 +238,7 @@ class Engine:
 
     async def _in_browser(self, page: LivePage) -> Rendering:
         document = page.document
-        if page.is_product and _chooses(page) and await self._chooser.runs_product(document, page.network):
+        if page.is_product and _chooses(page) and self._chooser.runs_product(document):
             return await self._run_scripts(page, Run())
         styles = NotedStyles(page.network)
         snapshot = await self.render(document.html, document.url, styles, page.fetched_at, page.override.ignore)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from vbspider.render.scripts import find_scripts
-from vbspider.runtime.auto_render import CONFIDENT, LITTLE_TEXT, is_product, is_thin, lists_prices
+from vbspider.runtime.auto_render import LITTLE_TEXT, is_product, is_thin, lists_prices
 from vbspider.schema.fields import fields_of
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # The fields that layout decides most. Unsure of one of them, the model may have taken the wrong part of the page.
 DECISIVE = ("page_type", "title", "content", "posts", "entries", "abstract")
+CONFIDENT = 0.7
 SHORT_ARTICLE = 2 * LITTLE_TEXT  # characters: it may be a teaser, whose script loads the rest
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vbspider.render.activity import Activity, DataRequest, squeezed
 from vbspider.render.scripts import is_own
 from vbspider.schema.items import Item
-from vbspider.schema.page_types import usual_value
+from vbspider.schema.page_types import INDEX_TYPES, usual_value
 from vbspider.schema.types.listing import Entry, ListingItem
 from vbspider.schema.types.product import ProductItem
 
@@ -41,13 +41,21 @@ def offers(item: Item) -> dict[str | None, ProductItem | Entry]:
     return {None: item} if isinstance(item, ProductItem) else {}
 
 
+def is_index(analysis: Analysis) -> bool:
+    """Whether the page is read for its entries or its links."""
+    is_followed = analysis.detected in INDEX_TYPES and bool(analysis.links)
+    return is_followed or "listing" in (analysis.detected, analysis.item.page_type)
+
+
 def cut_reason(analysis: Analysis, activity: Activity) -> str | None:
     """Why the item was still growing when it was read. An endless strip of other stories is no part of it."""
-    if not (growth := activity.growth) or not growth.texts:
+    if not (growth := activity.growth):
         return None
+    if not growth.texts:
+        return growth.reason if growth.texts is None else None
     item = analysis.item
     text = squeezed("".join([item.content or "", *(post.content for post in (usual_value(item, "comments") or ()))]))
-    return growth.reason if analysis.detected == "listing" or any(piece in text for piece in growth.texts) else None
+    return growth.reason if is_index(analysis) or any(piece in text for piece in growth.texts) else None
 
 
 def failures(item: Item, activity: Activity) -> list[DataRequest]:

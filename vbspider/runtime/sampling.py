@@ -1,24 +1,23 @@
 """Whether a page whose scripts changed nothing shows that they will change nothing on other pages like it.
 
-It does only if they left its main region alone. A script that went there, or asked for this page's own data, merely
-found nothing to add.
+It does not if they asked for this page's own data, and merely found nothing to add. Nor does it speak for a page that
+gives them more to work with.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote, urlsplit
 
 from vbspider.fetch.network import PERMANENT_STATUSES
 from vbspider.render.activity import Activity, DataRequest
-from vbspider.render.scripts import DISCUSSION, is_own
+from vbspider.render.scripts import Scripts, is_own
 
-WRITE = r"(?:innerHTML|outerHTML|innerText|textContent)\s*\+?=(?!=)|insertAdjacent|\.(?:append|prepend|html\([^)])"
 SELECTOR_NAME = re.compile(r"[.#](-?[A-Za-z_][\w-]*)|\[\s*(data-[\w-]+)")
 CONDITION = re.compile(r"""\([^()]*\)|"[^"]*"|'[^']*'""")  # in a selector: these name nothing that must be there
 MARKUP_NAMES = re.compile(r"""\s(?:(?:class|id)\s*=\s*(?:"([^"]*)|'([^']*)|([\w-]+))|(data-[\w-]+))""")
-FUNCTION = re.compile(r"(?:function (\w+)\s*\(|\b(\w+)\s*=\s*(?:async\s*)?(?:function\b|\([^()]*\)\s*=>))[^;}]*\Z")
+DISCUSSION = re.compile("comment|dis[cq]us|pinglun", re.IGNORECASE)
+SENTENCE = 60  # characters
 SHORTEST_SLUG = 4
 
 
@@ -28,32 +27,32 @@ class Sample:
     def __init__(self) -> None:
         self._requests: frozenset[str] | None = None
         self._sought: set[frozenset[str]] = set()  # the names in each selector that has matched on no checked page
-        self._idle_writers: set[str] = set()  # functions that write to the main region, and that nothing has called
+        self._longest = 0  # of the pages' inline scripts and data
+        self._most_buttons = 0
 
-    def add(self, url: str, html: str, activity: Activity, code: Sequence[str]) -> bool:
-        """Whether this page, with those before it, shows that the group needs no scripts. `code` is its scripts."""
+    def add(self, url: str, html: str, scripts: Scripts, activity: Activity) -> bool:
+        """Whether this page, with those before it, shows that the group needs no scripts."""
         requests = used_requests(url, activity)
         self._requests = requests if self._requests is None else self._requests
-        if activity.looks_up_main or activity.writes_main or requests != self._requests:
-            return False
-        if any(_names_page(request, url) for request in requests):
+        if requests != self._requests or any(_names_page(request, url) for request in requests):
             return False
         present = _markup_names(html)
         sought = self._sought.union(*map(_selector_names, activity.absent))
         self._sought = {names for names in sought if not names <= present}
-        # A script that first asks whether there is anything to add never gets to the main region on most pages.
-        for function in _writers(activity.main_names, code):
-            if not function or _is_called(function, code):
-                return False
-            self._idle_writers.add(function)
+        self._longest = max(self._longest, scripts.size)
+        self._most_buttons = max(self._most_buttons, _buttons(html))
         return True
 
-    def covers(self, html: str, inline: Sequence[str]) -> bool:
-        """False if the page has an element that the scripts missed on the samples, or calls an unused writer."""
-        if any(_is_called(function, inline) for function in self._idle_writers):
+    def covers(self, html: str, scripts: Scripts) -> bool:
+        """False if the page has more script or buttons than any sample, or an element that was missed there."""
+        if scripts.size >= self._longest + SENTENCE or _buttons(html) > self._most_buttons:
             return False
         present = _markup_names(html) if self._sought else set()
         return not any(names <= present for names in self._sought)
+
+
+def _buttons(html: str) -> int:
+    return sum(map(html.count, ("<button", "onclick=", "javascript:")))
 
 
 def used_requests(url: str, activity: Activity) -> frozenset[str]:
@@ -78,21 +77,6 @@ def _is_dead_frame(request: DataRequest) -> bool:
 def _names_page(request: str, url: str) -> bool:
     slug = unquote(urlsplit(url).path).rstrip("/").rpartition("/")[2].partition(".")[0]
     return len(slug) >= SHORTEST_SLUG and slug != "index" and slug in unquote(request.split("/", 3)[-1])
-
-
-def _writers(names: Iterable[str], code: Iterable[str]) -> Iterator[str | None]:
-    """For each place in the code that writes to an element of these names, the function that it opens, if any."""
-    if named := "|".join(map(re.escape, names)):
-        selector = rf"""["'`](?:\w*[.#])?(?:{named})(?:\s[^"'`{{]{{0,80}})?["'`]"""
-        pattern = re.compile(rf"{selector}\s*\).{{0,80}}?(?:{WRITE})", re.DOTALL)
-        for script in code:
-            for found in pattern.finditer(script):
-                function = FUNCTION.search(script, max(found.start() - 160, 0), found.start())
-                yield function and (function[1] or function[2])
-
-
-def _is_called(function: str, code: Iterable[str]) -> bool:
-    return any(re.search(rf"(?<!function )\b{function}\b(?!\s*=)", script) for script in code)
 
 
 def _selector_names(selector: str) -> set[frozenset[str]]:

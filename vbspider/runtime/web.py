@@ -39,8 +39,10 @@ from vbspider.fetch.sheet_cache import DOWNLOAD_SECONDS, PER_HOST
 from vbspider.fetch.styles import MAX_SHEET_BYTES
 from vbspider.fetch.urls import SCHEME, USER_AGENT
 from vbspider.render.renderer import Document
+from vbspider.render.scripts import is_shell
 from vbspider.runtime.engine import LivePage
 from vbspider.saved.page import SavedPage
+from vbspider.values.addresses import route_of
 
 MAX_PAGE_BYTES = 32 * 2**20
 MAX_HEADER_BYTES = 256 * 2**10  # of one header. Chromium allows that for all of them together.
@@ -86,14 +88,15 @@ class Web:
     def network(self, url: str) -> Network:
         return _WebNetwork(self, url)
 
-    async def page(self, url: str, mode: str) -> LivePage:
+    async def page(self, given: str, mode: str) -> LivePage:
         try:
-            url, answer = await self._follow(url)
+            url, answer = await self._follow(given)
         except Refused as error:
             raise PageError(f"it redirects to {error}, which a page there may not lead to", "not_allowed") from None
         except (aiohttp.ClientError, TimeoutError, ValueError) as error:
             raise PageError(f"the download failed: {str(error) or 'it timed out'}", "download") from error
-        if answer.status >= 300:
+        is_missing = answer.status == 404 and is_shell(answer.body.decode(errors="replace"), url)
+        if answer.status >= 300 and not (is_missing and mode not in ("static", "markup")):
             raise PageError(f"the server answered {answer.status}", "error_page")
         content_type = answer.header("content-type")
         if content_type and not content_type.lower().startswith(HTML_TYPES):
@@ -104,8 +107,8 @@ class Web:
         now = datetime.now(UTC).replace(microsecond=0)
         has_length = answer.header("content-length") or answer.header("transfer-encoding")
         incomplete = TRUNCATED if not has_length and lacks_ending(html) else None
-        document = Document(url, html, answer.headers, encoding)
-        return LivePage(document, self.network(url), now, mode, incomplete=incomplete)
+        document = Document(url + route_of(given), html, answer.headers, encoding)
+        return LivePage(document, self.network(url), now, mode, incomplete=incomplete, is_missing=is_missing)
 
     async def saved(self, url: str) -> SavedPage:
         """The page as it is sent, for the static path alone."""

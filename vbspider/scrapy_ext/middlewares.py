@@ -7,20 +7,24 @@ from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, signals
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from vbspider.errors import PageError
 from vbspider.fetch.addresses import without_password
 from vbspider.fetch.network import origin
 from vbspider.fetch.pauses import retry_after
+from vbspider.render.scripts import is_shell
 from vbspider.scrapy_ext.backlog import Backlog
 from vbspider.scrapy_ext.compat import proxy_meta
 from vbspider.scrapy_ext.credentials import Credentials
 from vbspider.scrapy_ext.network import header_list, proxy_of
 from vbspider.scrapy_ext.options import HANDLER
+from vbspider.scrapy_ext.outcomes import is_our_spider
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.parse_command import prepare_pages
 from vbspider.scrapy_ext.processor import PageProcessor
+from vbspider.scrapy_ext.routes import with_route
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -91,7 +95,7 @@ class GuardMiddleware(Component):
 
 
 class RenderMiddleware(Component):
-    """Lays out the pages that a request, spider or pattern asks for, and leaves the response itself as it came.
+    """Lays out the pages that a request, spider or pattern asks for, and leaves the response's body as it came.
 
     Such a page counts towards CONCURRENT_REQUESTS until it is laid out, so downloads keep pace with the browser.
     """
@@ -99,8 +103,19 @@ class RenderMiddleware(Component):
     async def process_response(self, request: Request, response: Response) -> Response:
         # A project's own tab has been read already, or will be again when its callback has done with it.
         if self.processor.options.asks(request) and "playwright" not in response.flags:
+            response = with_route(response, request)
+            if response.status == 404 and is_our_spider(self.crawler.spider):
+                return await self._shown_anyway(request, response) or response
             await self.processor.render(request, response)
         return response
+
+    async def _shown_anyway(self, request: Request, response: Response) -> Response | None:
+        """A static host answers 404 with an application's shell for each of its routes."""
+        if not (isinstance(response, HtmlResponse) and is_shell(response.text, response.url)):
+            return None
+        found = response.replace(status=200)
+        read = await self.processor.read(request, found, getattr(self.crawler.spider, "page_type", "auto"), links=True)
+        return None if isinstance(read, PageError) or not read.shows_a_thing else found
 
 
 class PlaywrightMiddleware(Component):

@@ -17,6 +17,7 @@ T = TypeVar("T")
 NO_MISS = ("not_html", "stopped")  # a page that is dropped for these was not expected to give an item
 
 page_passed = object()  # url, reason, dropped, missed
+page_incomplete = object()  # url, reason
 
 
 class Skipped(IgnoreRequest):

@@ -27,7 +27,7 @@ from vbspider.scrapy_ext.counting import PageCounts
 from vbspider.scrapy_ext.layouts import ResponseLayouts
 from vbspider.scrapy_ext.network import resolve
 from vbspider.scrapy_ext.options import RenderOptions, browser_of, engine_mode
-from vbspider.scrapy_ext.outcomes import is_our_spider, unwrapped
+from vbspider.scrapy_ext.outcomes import is_our_spider, page_incomplete, unwrapped
 from vbspider.scrapy_ext.own_playwright import TabReader
 from vbspider.scrapy_ext.page import Page
 from vbspider.scrapy_ext.snapshots import place_of, store
@@ -227,6 +227,8 @@ class PageProcessor:
         request.meta["vb_path"] = rendering.path
         stats = self.crawler.stats
         stats.inc_value("vb/pages")
+        if reason := analysis.item.incomplete:
+            self.crawler.signals.send_catch_log(page_incomplete, url=page.url, reason=reason)
         stats.inc_value(f"vb/detected/{analysis.detected}")
         for name, count in analysis.counts.items():
             stats.inc_value(f"vb/blocks/{name}", count)

@@ -20,6 +20,7 @@ from vbspider.blocks.snapshot import Snapshot
 from vbspider.errors import InputError
 from vbspider.render.renderer import Rendering
 from vbspider.runtime.incomplete import FAILED_REQUEST, OFFER
+from vbspider.values.addresses import route_of
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -36,7 +37,7 @@ def place_of(crawler: Crawler, request: Request, response: Response, page: LiveP
     if request.meta.get("dont_cache") or not crawler.settings.getbool("HTTPCACHE_ENABLED"):
         return None
     way = repr((FORMAT, page.mode, page.waiting, page.override.ignore, page.keeps_html or bool(page.override.fields)))
-    parts = crawler.request_fingerprinter.fingerprint(request), way.encode(), response.body
+    parts = crawler.request_fingerprinter.fingerprint(request), (way + route_of(response.url)).encode(), response.body
     name = hashlib.sha256(b"".join(parts)).hexdigest()[:40]
     return Path(data_path(crawler.settings["HTTPCACHE_DIR"]), "vbspider-snapshots", name[:2], name)
 

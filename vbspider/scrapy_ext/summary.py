@@ -16,9 +16,9 @@ from scrapy.http import HtmlResponse, Response
 
 from vbspider.schema.items import Item
 from vbspider.schema.types.listing import ListingItem
-from vbspider.scrapy_ext.outcomes import NO_MISS, page_passed, site_of
+from vbspider.scrapy_ext.outcomes import NO_MISS, is_our_spider, page_incomplete, page_passed, site_of
 from vbspider.scrapy_ext.page import Page
-from vbspider.scrapy_ext.tally import EXPECTED, SiteTally
+from vbspider.scrapy_ext.tally import ADVICE, EXPECTED, SiteTally
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -51,6 +51,7 @@ class Summary:
         crawler.signals.connect(self._scraped, signals.item_scraped)
         crawler.signals.connect(self._dropped, signals.item_dropped)
         crawler.signals.connect(self._passed, page_passed)
+        crawler.signals.connect(self._lacking, page_incomplete)
         crawler.signals.connect(self._report, signals.engine_stopped)  # by now the feeds are stored
 
     @classmethod
@@ -110,18 +111,40 @@ class Summary:
     def _passed(self, url: str, reason: str, dropped: bool, missed: bool) -> None:
         self._used, tally = True, self._tally(url)
         (tally.dropped if dropped else tally.skipped)[reason] += 1
-        tally.misses += missed and not self._failed_before(url)
+        if reason == "trap":
+            tally.given_up += missed
+        else:
+            tally.misses += missed and not self._failed_before(url)
         tally.hits += reason == "not_modified"
 
     def _failed_before(self, url: str) -> bool:
         """A few links that fail every night are all that a quiet night has."""
         return bool(self.history and self.history.failed_before(url))
 
+    def _alert_empty_sites(self) -> None:
+        """A site that gave no item, or little. In a list of addresses, one site's may all be dead."""
+        spider, crawler = self._crawler.spider, self._crawler
+        is_whole = crawler.stats.get_value("finish_reason") == "finished" and not crawler.settings.get("VB_REDIS_URL")
+        if not (is_whole and is_our_spider(spider)) or crawler.stats.get_value("vb/missing"):
+            return
+        empty = {site: tally for site, tally in self._sites.items() if not tally.has_yielded}
+        follows = getattr(spider, "follows", False)
+        for tally in empty.values():
+            if not tally.alerts and (len(empty) == len(self._sites) or (follows and tally.pages)):
+                tally.alerts.append(f"no item was found: {tally.likely_cause}")
+        for tally in self._sites.values():
+            if tally.has_given_up and not tally.alerts:
+                tally.alerts.append(f"{tally.given_up} likely items were not read: {ADVICE['trap']}")
+
+    def _lacking(self, url: str, reason: str) -> None:
+        self._tally(url).incomplete[reason] += 1
+
     def _report(self) -> None:
         stats, path = self._crawler.stats, self._crawler.settings.get("VB_SUMMARY_FILE")
         errors = self.history.review(self._sites) if self.history else []
         if not (self._used or path or self.history):
             return
+        self._alert_empty_sites()
         if any(key.startswith(("feedexport/failed_count/", "feedexport/conflicts/")) for key in stats.get_stats()):
             errors.append("a feed could not be stored")
         if count := stats.get_value("vb/export_errors"):
@@ -179,6 +202,6 @@ def _line(tally: SiteTally) -> str:
     for kind, shares in tally.coverage.items():
         parts.append(f"{kind} with " + ", ".join(f"{name} {shares[name]:.0%}" for name in EXPECTED if name in shares))
     parts += [f"{tally.low_confidence} of low confidence"] * bool(tally.low_confidence)
-    for verb, counts in (("skipped", tally.skipped), ("dropped", tally.dropped)):
+    for verb, counts in (("incomplete:", tally.incomplete), ("skipped", tally.skipped), ("dropped", tally.dropped)):
         parts += [f"{verb} {counted(counts)}"] * bool(counted(counts))
     return "; ".join(parts)

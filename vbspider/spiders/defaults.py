@@ -27,6 +27,7 @@ DEFAULTS = {
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
     "SCHEDULER_DISK_QUEUE": "scrapy.squeues.PickleFifoDiskQueue",
     "SCHEDULER_PRIORITY_QUEUE": "vbspider.scrapy_ext.host_queue.HostQueue",
+    "REQUEST_FINGERPRINTER_CLASS": "vbspider.scrapy_ext.routes.RouteFingerprinter",
     "METAREFRESH_MAXDELAY": IDLE_SECONDS,
     "FEED_EXPORT_ENCODING": "utf-8",
     "FEED_MODE": "append",

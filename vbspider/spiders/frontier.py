@@ -127,7 +127,7 @@ class Frontier:
             if link.url in doubted and not is_view(meta["vb_pattern"]):
                 meta |= {"vb_pattern": outline_at(link.url), "vb_base": source_key}
             if reason := self._reason_to_skip(link, meta):
-                skip(self._crawler, link.url, reason)
+                skip(self._crawler, link.url, reason, missed=reason == "trap" and link.score >= LIKELY)
                 continue
             if is_copy and (is_view(meta["vb_pattern"]) or (is_index and link.in_pager and "?" in link.url)):
                 self._linked.discard(link.url)  # it may yet be worth a try from a page that is no view
@@ -214,7 +214,7 @@ class Frontier:
         if "vb_score" in meta and not self.sites.has_page(url):
             self.sites.add(url)  # another worker, or the run before a pause, was redirected to this site
         if "vb_score" in meta and not meta.get("vb_listed") and (reason := self._needless(url, meta)):
-            self._leave_out(url, reason)
+            self._leave_out(url, reason, missed=reason == "trap" and meta["vb_score"] >= LIKELY)
             raise Skipped(reason)
         if "vb_from" in meta and not meta.get("vb_listed") and address_key(url) in self.unwanted:
             self._leave_out(url, "entry")
@@ -334,9 +334,9 @@ class Frontier:
         meta["vb_first_try"] = True
         return SECTION_RANK
 
-    def _leave_out(self, url: str, reason: str) -> None:
+    def _leave_out(self, url: str, reason: str, *, missed: bool = False) -> None:
         self.failed(url, for_good=True)
-        skip(self._crawler, url, reason)
+        skip(self._crawler, url, reason, missed=missed)
 
     def _trust(self, link: Link, source: str, meta: Meta) -> Trust:
         on_trial = "vb_base" in meta

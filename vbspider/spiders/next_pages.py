@@ -48,7 +48,7 @@ def is_another_item(first: Visit, later: Visit, *, is_guess: bool) -> bool:
     differs = any(one and two and one != two for one, two in facts)
     # Only a number tells /story/7 from /story/8, while /story?page=2 can hardly be another story.
     key, number = page_key(later.url), _number(first, later.url)
-    is_named = number and PAGE_WORD.search(number.pattern.partition("#")[0])
+    is_named = number and PAGE_WORD.search(number.pattern.rpartition("#")[0])
     is_sibling = DIGITS.sub("#", key) == DIGITS.sub("#", page_key(first.page.url)) and not is_named
     if titles_agree(title, other):
         return differs and is_sibling

@@ -12,6 +12,7 @@ from vbspider.fetch.addresses import address_key, is_home
 from vbspider.schema.links import Link
 from vbspider.schema.page_types import INDEX_TYPES
 from vbspider.schema.types.listing import ListingItem
+from vbspider.values.addresses import route_of
 
 if TYPE_CHECKING:
     from vbspider.analysis import Analysis
@@ -78,6 +79,8 @@ def clean_links(analysis: Analysis, requested: str, encoding: str, session_ids: 
     analysis.links = list(links.values())
     item = analysis.item
     item.next_url = item.next_url and clean(item.next_url)
+    if route_of(requested) and address_key(item.canonical_url or "") == address_key(requested.partition("#")[0]):
+        item.canonical_url = None  # that of the application's shell, which all its routes share
     item.canonical_url = item.canonical_url and clean(item.canonical_url)
     for entry in item.entries if isinstance(item, ListingItem) else ():
         entry.url = entry.url and clean(entry.url)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
+from vbspider.values.addresses import route_as_path
+
 MOST_KEYWORDS = 2  # values in a query that may choose the kind of page, as in ?option=shop&view=item
 NUMBER = re.compile(r"(?<![a-zA-Z])(?=[a-zA-Z]*\d)[a-zA-Z\d]{16,}|\d+")  # or a token
 KEYWORD = re.compile(r"(?:[a-z#][a-zA-Z_#.,;=]*|[#.,_-]*)")
@@ -21,7 +23,7 @@ def address_pattern(url: str) -> str:
     >>> address_pattern("wiki.example/w.php?title=Quay&action=edit")
     '/w.php?action=edit&title=*'
     """
-    path, _, query = ORIGIN.sub("", url.partition("#")[0], count=1).partition("?")
+    path, _, query = ORIGIN.sub("", route_as_path(url), count=1).partition("?")
     *folders, last = NUMBER.sub("#", unquote(re.sub(r"/(index\.html?)?$", "", path))).split("/")
     parts = [one if FOLDER.fullmatch(one) else "*" for one in folders]
     if last:

@@ -8,14 +8,43 @@ from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf|mp4|zip)$")
 _INDEX = re.compile(r"/(?:(?:index|default)\.\w+)?$")
+_ROUTE = re.compile(r"#(?:!/?|/)(?=[^/])")
+
+
+def route_of(url: str) -> str:
+    """The fragment, if it names a page of an application and not a place in a page.
+
+    >>> [route_of(f"https://a.example/{rest}") for rest in ("#/story/7", "#!/story/7", "#top", "#/", "#!")]
+    ['#/story/7', '#!/story/7', '', '', '']
+    """
+    fragment = "".join(url.partition("#")[1:])
+    return fragment if _ROUTE.match(fragment) else ""
+
+
+def without_anchor(url: str, page: str) -> str:
+    """A link of `page` without its fragment, unless that is one of the page's routes.
+
+    A link to another document loses even that, as shops put a product's options there.
+    """
+    document = url.partition("#")[0]
+    return document + route_of(url) if _INDEX.sub("", document) == _INDEX.sub("", page.partition("#")[0]) else document
+
+
+def route_as_path(url: str) -> str:
+    """For comparing addresses: without an anchor, and with a route as the end of the path.
+
+    >>> [route_as_path(f"https://a.example/app/{rest}") for rest in ("#!/story/7?page=2", "#top")]
+    ['https://a.example/app/story/7?page=2', 'https://a.example/app/']
+    """
+    document, route = url.partition("#")[0], route_of(url)
+    return document.partition("?")[0].rstrip("/") + _ROUTE.sub("/", route, 1).partition("#")[0] if route else document
 
 
 @lru_cache(maxsize=256)  # a page's own addresses are compared with each of its links
 def _parts(url: str) -> tuple[str, dict[str, str]]:
     parts = urlsplit(url)
     path = _INDEX.sub("", unquote(parts.path).lower().partition(";")[0])
-    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
-    return parts.netloc.lower().removeprefix("www.") + path + route, dict(parse_qsl(parts.query))
+    return parts.netloc.lower().removeprefix("www.") + path + route_of(url), dict(parse_qsl(parts.query))
 
 
 def is_other_page(url: str, *own: str | None) -> bool:

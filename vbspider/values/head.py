@@ -13,3 +13,4 @@ class Head(TypedDict, total=False):
     microdata_items: list[dict[str, Any]]  # nested as JSON-LD is, with a list for each property
     microdata: list[list[str]]  # in format 1, in place of the items: type, the scope's property, property, value
     script_date: str  # a publication date in a script's data
+    chosen_variants: list[dict[str, Any]]  # a product's, as its page showed them when each was chosen

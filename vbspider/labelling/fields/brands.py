@@ -17,6 +17,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import squash, words
+from vbspider.values.addresses import route_as_path
 
 WORD = re.compile(r"[\u3400-\u9fff]{2,4}(?![\u3400-\u9fff])|[^\s\u3400-\u9fff,:|/()（）【】\[\]®™]+")
 SITE_ENDING = re.compile(r"(?i:\.[a-z]{2,3}(\.[a-z]{2})?)$|[®™]| (US|USA|UK|EU)$")
@@ -87,7 +88,10 @@ def _rows(reading: Reading) -> Table:
     candidates = [*cued, *pointed_pieces(reading, BRAND.name), *_in_name(reading), *_beside_name(reading)]
     candidates += _declared(reading)
     passages, host = reading.passages[:MOST_PASSAGES], squash(urlsplit(reading.url).hostname or "")
-    name, url = squash(reading.passages[reading.headline].text), squash(unquote(urlsplit(reading.url).path))
+    name, url = (
+        squash(reading.passages[reading.headline].text),
+        squash(unquote(urlsplit(route_as_path(reading.url)).path)),
+    )
     tab, text = squash(reading.tree.head.get("title", "")), "\n".join(one.text[:400] for one in passages).lower()
     main_text = "\n".join(
         one.text for one in passages if reading.body_scores[one.index] > 0.5 and len(one.text) > 60

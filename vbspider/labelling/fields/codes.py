@@ -15,6 +15,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import squash, words
+from vbspider.values.addresses import route_as_path
 
 CODE = re.compile(
     r"(?:- )?((?=[\w./#-]*\d)(?!\d\.\d(?![\w.]))[A-Za-z0-9][A-Za-z0-9._/#-]{1,38}[A-Za-z0-9]|[A-Z][A-Z_-]{3,30}[A-Z]$)"
@@ -72,7 +73,7 @@ def _lone_codes(reading: Reading) -> Iterator[Candidate]:
 
 def _in_address(reading: Reading) -> Iterator[Candidate]:
     """Each folder, parameter and part of a slug that looks like a number of the shop's."""
-    parts = urlsplit(reading.url)
+    parts = urlsplit(route_as_path(reading.url))
     folders = [re.sub(r"\.\w{2,5}$", "", one) for one in unquote(parts.path).split("/") if one]
     holders = [("path", folders[at - 1] if at else "", one, len(folders) - at) for at, one in enumerate(folders)]
     holders += [

@@ -18,6 +18,7 @@ from vbspider.labelling.paging import pager_links
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats, Ints, Numbers, sums_between
 from vbspider.labelling.text import TIME, likeness, tokens
+from vbspider.values.addresses import route_as_path, without_anchor
 from vbspider.values.counts import names_part
 
 CAPTION_REACH = 3  # passages before a list's first record
@@ -37,7 +38,7 @@ def address_shape(url: str | None) -> str:
 
 
 def _address_features(reading: Reading, anchors: Sequence[EntryAnchor]) -> dict[str, Numbers]:
-    own_host, _, own_path = reading.url.partition("//")[2].partition("?")[0].partition("/")
+    own_host, _, own_path = route_as_path(reading.url).partition("//")[2].partition("?")[0].partition("/")
     pictured = {reading.address(picture.href) for picture in reading.tree.pictures}
     uses = Counter(one.url for one in anchors)
     rows = []
@@ -46,7 +47,7 @@ def _address_features(reading: Reading, anchors: Sequence[EntryAnchor]) -> dict[
         if not one.url or not (link := main_link(passage)):
             rows.append([np.nan] * 12)
             continue
-        place, _, query = one.url.partition("//")[2].partition("#")[0].partition("?")
+        place, _, query = route_as_path(without_anchor(one.url, reading.url)).partition("//")[2].partition("?")
         host, _, path = place.partition("/")
         slug = set(tokens(unquote(path.rstrip("/").rpartition("/")[2][:200]).replace("_", " ")))
         rows.append([

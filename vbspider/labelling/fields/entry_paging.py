@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from urllib.parse import urldefrag
 
 from vbspider.labelling.cues import pattern
 from vbspider.labelling.fields.entry_records import EntryAnchor
 from vbspider.labelling.paging import PagerEvidence, find_next_page, pager_links
 from vbspider.labelling.reading import Reading
-from vbspider.values.addresses import is_other_page
+from vbspider.values.addresses import is_other_page, without_anchor
 
 FOOT = 12  # passages after the last entry, in which a lone "next" or "older posts" is the listing's
 BUTTON_REACH = 2  # passages after the last entry; further down, a bare "Show more" unfolds some other text
@@ -30,8 +29,8 @@ def find_next_listing_page(reading: Reading, entries: Sequence[EntryAnchor]) -> 
     """A link that counts on from this page's address, or else one that the pager offers as the next."""
     if (counted := find_next_page(reading)) or not entries:
         return counted
-    taken = {urldefrag(reading.url)[0], *(one.url for one in entries)}
-    urls = (urldefrag(url)[0] for link in _offers(reading, entries) if (url := reading.address(link)))
+    taken = {without_anchor(reading.url, reading.url), *(one.url for one in entries)}
+    urls = (without_anchor(url, reading.url) for link in _offers(reading, entries) if (url := reading.address(link)))
     return next((url for url in urls if url not in taken and is_other_page(url)), None)
 
 

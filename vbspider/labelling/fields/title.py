@@ -17,6 +17,7 @@ from vbspider.labelling.reading import Reading
 from vbspider.labelling.table import Floats, Table
 from vbspider.labelling.task import Task
 from vbspider.labelling.text import HAS_CJK, likeness, squash, tokens
+from vbspider.values.addresses import route_as_path
 
 SEPARATOR = re.compile(
     r"\s+[-–—|·•»«>/~:]+\s+|\s*(?:[|_｜]|--|——|(?<![a-z])::)\s*|(?<=[^\x00-\u2e7f])\s*[-－—]\s*|\s*-(?=[^\x00-\u2e7f])"
@@ -163,7 +164,9 @@ def _rows(reading: Reading) -> Table:
         if twin and twin.raw and twin.value not in twin.raw and "joined" not in twin.features:
             one.value = twin.value
     wording |= {one.key: set(tokens(one.value)) for one in on_page}
-    slug = set(tokens(unquote(urlsplit(reading.url).path).rstrip("/").rpartition("/")[2].replace("_", " ")))
+    slug = set(
+        tokens(unquote(urlsplit(route_as_path(reading.url)).path).rstrip("/").rpartition("/")[2].replace("_", " "))
+    )
     start, _ = reading.body_bounds()
     opening = set(tokens(" ".join(passage.text[:LONGEST] for passage in reading.passages[start : start + OPENING])))
     levels = {one.key: reading.features["heading"][one.at] for one in on_page}

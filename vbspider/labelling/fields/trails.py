@@ -11,6 +11,7 @@ from vbspider.blocks.model import Passage
 from vbspider.blocks.snapshot import INVISIBLE, UNSEEN
 from vbspider.labelling.reading import Reading
 from vbspider.labelling.text import likeness, squash, tokens
+from vbspider.values.addresses import route_as_path
 from vbspider.values.detail_words import phrase_pattern, phrase_set
 from vbspider.values.schema_trails import Step
 from vbspider.values.wording import fold
@@ -134,7 +135,7 @@ class Ends:
 
 
 def _plain(url: str) -> str:
-    return unquote(url.partition("//")[2].partition("#")[0]).removeprefix("www.").rstrip("/").lower()
+    return unquote(route_as_path(url).partition("//")[2]).removeprefix("www.").rstrip("/").lower()
 
 
 def inner_steps(ends: Ends, steps: list[Step]) -> Iterator[tuple[list[Step], dict[str, float]]]:

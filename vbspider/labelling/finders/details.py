@@ -1,5 +1,7 @@
 """A product's rating, specifications and variants, an article's tags, and any page's breadcrumbs."""
 
+from decimal import Decimal
+
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.fields.amounts import currency_on_page, notation_of
 from vbspider.labelling.fields.breadcrumbs import BREADCRUMBS
@@ -45,6 +47,9 @@ def _review_count(answers: Answers) -> Values:
 
 def _variants(answers: Answers) -> Values:
     reading, notation = answers.reading, notation_of(answers.reading)
+    if chosen := reading.tree.head.get("chosen_variants"):
+        priced: list[Values] = [{**one, "price": one["price"] and Decimal(one["price"])} for one in chosen]
+        return {"variants": [Variant(**one) for one in priced]}
     price = answers.value(PRICE, *(() if reading.declared.variants else ("variants",)))
     currency = price and currency_on_page(reading, price)
     if not (declared := reading.declared.variants):

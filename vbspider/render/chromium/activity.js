@@ -1,12 +1,12 @@
 // Runs in each document of a scripted tab, before the page's own scripts and among their globals. It notes what they
-// look up, write and read, and tells reach.js through events. Returns a function that runs a callback, and says
+// look up, write and read, and tells the isolated world through an event. Returns a function that runs a callback, and says
 // whether that added text to the page.
 () => {
   const MOST = 2000, SHORT = 160, GROWTH = 20;
   const STAND_IN = "vb-stand-in"; // in the answer that interception gives in place of a failed one
-  const SWEEP = /^(?!.*\b(?:article|main)\b)[^.#[]*$/s; // every element of some tag, wherever it is
-  const { apply } = Reflect, { stringify } = JSON, { Proxy, Element, Event, CustomEvent, MutationObserver } = window;
-  const lookedUp = new Set(), written = new Set(), absent = new Set(), read = new Set(), unreadable = new Set();
+  const SWEEP = /^[^.#[]*$/s; // every element of some tag, wherever it is
+  const { apply } = Reflect, { stringify } = JSON, { Proxy, Element, CustomEvent, MutationObserver } = window;
+  const absent = new Set(), read = new Set(), unreadable = new Set();
   const overwritten = new Set();
   let lastRead = "", fed = false, acted = false, consulted = false, measuring = false, lengthBefore = -1;
 
@@ -30,11 +30,10 @@
 
   const lookUp = (selectorOf) => (call, _, [asked]) => {
     const found = call(), selector = typeof asked === "string" ? selectorOf(asked) : "";
-    if (SWEEP.test(selector)) return found;
-    if (found instanceof Element) keep(lookedUp, found);
+    if (SWEEP.test(selector) || found instanceof Element || found?.length) return found;
+    keep(absent, selector);
     // To look in vain for what the stand-in names, such as "#price-7", leaves open what the real answer was for.
-    else if (!found?.length) keep(absent, selector), (acted ||= fed && !selector.includes("7"));
-    else for (let i = 0; i < found.length && i < 50; i++) keep(lookedUp, found[i]);
+    acted ||= fed && !selector.includes("7");
     return found;
   };
   for (const owner of [Document.prototype, Element.prototype]) {
@@ -45,7 +44,7 @@
 
   function write(node) {
     if (!node?.isConnected) return;
-    keep(written, node instanceof Element ? node : node.parentElement);
+    acted ||= fed;
     if (measuring && lengthBefore < 0) lengthBefore = textLength();
   }
   function overwrite(node) {
@@ -82,7 +81,6 @@
   function received(value) {
     if (!(typeof value === "string" ? value.length < 40 && value.includes(STAND_IN) : value?.[STAND_IN] === 1)) return value;
     if (!fed) {
-      written.clear(); // from here on, what happens is the stand-in's doing
       // A badge in the site's frame shows what the answer was for. A spinner that stops beside the price does not.
       const isFrame = ({ target }) => target.closest("header, nav, footer, aside") !== null;
       new MutationObserver((records) => (acted ||= records.some(isFrame))).observe(document, { subtree: true, attributes: true });
@@ -118,12 +116,9 @@
   window.Worker = new Proxy(Worker, { construct: (...call) => ((consulted = true), Reflect.construct(...call)) });
 
   addEventListener("vb-report", () => {
-    for (const [name, elements] of [["vb-looked-up", lookedUp], ["vb-written", written]]) {
-      for (const el of [...elements]) el?.dispatchEvent(new Event(name, { composed: true }));
-    }
     // As text, in which a page's own `toJSON` for arrays has no say.
     const list = (set) => `[${[...set].map((text) => stringify(text.toWellFormed()))}]`;
-    const detail = `[${[absent, read, unreadable, overwritten].map(list)},${acted || (fed && written.size > 0)},${consulted}]`;
+    const detail = `[${[absent, read, unreadable, overwritten].map(list)},${acted},${consulted}]`;
     dispatchEvent(new CustomEvent("vb-activity", { detail }));
   });
 

@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 from vbspider.fetch.network import Network, ResourceRequest, ResourceResponse, origin
 from vbspider.render.activity import STAND_IN, DataRequest, noted, request_key
 from vbspider.render.chromium.paused import MAX_REQUESTS, NO_CONTENT, PausedRequests, kind_of, respond
+from vbspider.render.chromium.settling import WORDS
 from vbspider.render.renderer import Document
 from vbspider.render.scripts import is_tracker
 
@@ -29,6 +30,10 @@ MAX_NAVIGATIONS = 3
 DROPPED = ("content-encoding", "content-length", "transfer-encoding", "alt-svc", "link", "report-to")
 NOT_FORWARDED = ("accept-encoding", "content-length", "host", "connection")
 JSONP = re.compile(r"[?&]\w*(?:callback|jsonp|cb)=", re.IGNORECASE)  # data in the form of a script
+ACTING = re.compile(rf"(?<![a-z])(?:{'|'.join(WORDS['acting_requests'])})(?![a-z])")
+ACTION = re.compile(r"""(?:^|[?&{,])\s*"?(?:action|do|act|route|wc-ajax)"?\s*[=:]\s*"?([^&",]*)|(add[-_]to[-_]\w+)=""")
+GRAPHQL = re.compile(r'"query"\s*:\s*"(?:\s|\\n)*(?:query\b|\{|fragment\b)')
+MUTATION = re.compile(r"\bmutation\b|\\nmutation\b")
 KEPT_BYTES = 16 * 2**20  # of one page's data, in case it has to be run again
 STAND_IN_SECONDS = 0.3  # so that what the page does next is the stand-in's doing
 
@@ -40,6 +45,8 @@ class RequestInterceptor(PausedRequests):
         self.requests = 0
         self.navigations = 0
         self.data: list[DataRequest] = []
+        self.has_refused = False  # a request since the last call of `restrict`
+        self._may_post: bool | None = None
         self._bytes_left = KEPT_BYTES
         self._session = session
         self._frame = frame
@@ -53,6 +60,18 @@ class RequestInterceptor(PausedRequests):
     async def drain(self, seconds: float) -> None:
         if self._pending:
             await asyncio.wait(self._pending, timeout=max(seconds, 0))
+
+    def restrict(self, *, may_post: bool) -> None:
+        """Before a press. From now on requests may only read, which a POST does if it is a query or `may_post`."""
+        self._may_post, self.has_refused = may_post, False
+
+    def _only_reads(self, resource: ResourceRequest) -> bool:
+        address, body = urlsplit(resource.url), resource.body.decode("latin-1")
+        actions = ("".join(found) for text in (address.query, body) for found in ACTION.findall(text))
+        words = set(ACTING.findall(" ".join([address.path, *actions]).lower())) - set(ACTING.findall(self.url.lower()))
+        if words or MUTATION.search(body):
+            return False
+        return resource.method == "GET" or (resource.method == "POST" and bool(self._may_post or GRAPHQL.search(body)))
 
     async def _handle(self, event: dict[str, Any]) -> None:
         answer = None
@@ -80,6 +99,10 @@ class RequestInterceptor(PausedRequests):
         body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
         forwarded = {name: value for name, value in headers.items() if name not in NOT_FORWARDED}
         resource = ResourceRequest(url, kind, forwarded, request["method"], body)
+        if self._may_post is not None and not (kind == "data" and self._only_reads(resource)):
+            counts["blocked/action"] += 1
+            self.has_refused |= kind == "data"
+            return None if kind == "data" else NO_CONTENT
         if kind == "data":
             return await self._data(resource, used=event["resourceType"] == "Other")
         if event["frameId"] == self._frame:

@@ -14,11 +14,12 @@ from vbspider.errors import PageError
 from vbspider.fetch.network import Network
 from vbspider.render.activity import Activity, DataRequest
 from vbspider.render.chromium.devtools import Message, Session
+from vbspider.render.chromium.exploring import choose_options, read_to_the_end
 from vbspider.render.chromium.interceptor import RequestInterceptor, StandInInterceptor
 from vbspider.render.chromium.live_layout import IsolatedWorld, layout_expression, rendering
 from vbspider.render.chromium.manager import BrowserManager
 from vbspider.render.chromium.paused import respond
-from vbspider.render.chromium.settling import WAIT_SHARE, Waiting, reach_expression, settle
+from vbspider.render.chromium.settling import REPORT, WAIT_SHARE, Settler, Waiting
 from vbspider.render.chromium.static import source
 from vbspider.render.chromium.tab import ScriptFailed, Tab
 from vbspider.render.chromium.tab_cookies import TabCookies, lend_cookies, return_cookies, tab_cookies
@@ -37,8 +38,8 @@ TAB_SECONDS = 0.4  # that a page waits before one more tab is opened: the few sa
 class Run:
     """What one run of a page's scripts is to find out, beside its layout."""
 
-    landmarks: Sequence[str] = ()  # of its main text, to tell whether scripts go there
-    to_the_end: bool = False  # scroll for as long as the deadline allows
+    to_the_end: bool = False  # scroll and press for more, for as long as the deadline allows
+    options: Sequence[str] | None = None  # choose a product's options: those of these names, or any if it is empty
     earlier: Sequence[DataRequest] = ()  # of a run to repeat, with stand-ins for the answers that it lacked
 
 
@@ -112,14 +113,13 @@ class ScriptedRenderer:
                     StandInInterceptor(*parts, run.earlier) if run.earlier else RequestInterceptor(*parts)
                 )
                 try:
-                    answer, activity = await self._load(
-                        tab, interceptor, waiting, run, layout_expression("scripted", ignore, markup)
-                    )
+                    read = layout_expression("scripted", ignore, markup)
+                    result = await self._load(tab, interceptor, waiting, run, read, fetched_at)
                 finally:
                     tab.interceptor = None
                     interceptor.close()
-                await _leave(tab, None if run.earlier else network, given)
-            return rendering(answer, interceptor.url, fetched_at, activity)
+                await _leave(tab, network if run == Run() else None, given)  # what a press sets is not for other pages
+            return result
 
         return await self._pool.retrying(visit, self._deadline, await network.identity(), network.scope)
 
@@ -144,19 +144,25 @@ class ScriptedRenderer:
         return tab
 
     async def _load(
-        self, tab: _ScriptedTab, interceptor: RequestInterceptor, waiting: Waiting, run: Run, read: str
-    ) -> tuple[list[str], Activity]:
+        self, tab: _ScriptedTab, interceptor: RequestInterceptor, waiting: Waiting, run: Run, read: str, now: datetime
+    ) -> Rendering:
         end = monotonic() + self._deadline * WAIT_SHARE
         await tab.go(interceptor.url)
         followed = 0
         while True:
             try:
                 world = await IsolatedWorld.open(tab.session, tab.frame)
-                growth = await settle(world, interceptor, waiting, end, self.counts, to_the_end=run.to_the_end)
+                page = Settler(world, interceptor, waiting, end)
+                growth = await page.settle(self.counts)
+                if run.to_the_end:
+                    growth = await read_to_the_end(page, interceptor)
+                choices = None if run.options is None else await choose_options(page, interceptor, run.options, read)
                 # Copies, since a later answer comes too late for the layout.
                 requests = [replace(request) for request in interceptor.data]
-                reach, answer = await world.run(f"[{reach_expression(run.landmarks)}, {read}]")
-                return answer, Activity.of(reach, requests, growth)
+                report, answer = await world.run(f"[{REPORT}, {read}]")
+                activity = Activity.of(report, requests, growth)
+                result = rendering(answer, interceptor.url, now, activity)
+                return replace(result, is_explored=run.to_the_end, choices=choices)
             except ScriptFailed as error:
                 raise PageError(f"the page could not be waited for: {error}", "layout") from None
             except Exception:

@@ -87,8 +87,8 @@
     },
   });
 
-  // From a real network, a body may come long after its headers.
-  for (const name of confined ? [] : ["arrayBuffer", "blob", "json", "text"]) {
+  // A body may come long after its headers.
+  for (const name of ["arrayBuffer", "blob", "json", "text"]) {
     Response.prototype[name] = new Proxy(Response.prototype[name], {
       apply: (real, self, rest) => (requests++, Reflect.apply(real, self, rest).finally(answered)),
     });
@@ -142,6 +142,9 @@
   });
   notice(EventTarget.prototype, "addEventListener", (type) => type === "scroll" || type === "scrollend");
   notice(IntersectionObserver.prototype, "observe", () => true);
+  const onScroll = Object.getOwnPropertyDescriptor(HTMLElement.prototype, "onscroll");
+  notice(onScroll, "set", Boolean);
+  Object.defineProperty(HTMLElement.prototype, "onscroll", onScroll);
 
   // The interceptor would refuse these too, but by then the parser would have dropped the rest of the page.
   window.navigation?.addEventListener("navigate", (event) => {
@@ -152,6 +155,6 @@
   // WebRTC is the one way out of a tab that no proxy setting closes in a remote browser.
   delete window.RTCPeerConnection;
   delete window.webkitRTCPeerConnection;
-  window.open = () => null;
+  window.open = (url) => (dispatchEvent(new CustomEvent("vb-open", { detail: String(url) })), null);
   if (confined && navigator.serviceWorker) navigator.serviceWorker.register = async () => {}; // it would outlive the page
 }

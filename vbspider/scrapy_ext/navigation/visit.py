@@ -15,7 +15,7 @@ from scrapy.utils.misc import load_object
 from vbspider.errors import InputError, PageError
 from vbspider.render.activity import Activity
 from vbspider.render.chromium.live_layout import IsolatedWorld, layout_expression, rendering
-from vbspider.render.chromium.settling import WAIT_SHARE, Waiting, reach_expression, settle
+from vbspider.render.chromium.settling import REPORT, WAIT_SHARE, Settler, Waiting
 from vbspider.render.chromium.static import source
 from vbspider.render.chromium.tab import ScriptFailed
 from vbspider.render.chromium.tab_cookies import lend_cookies, return_cookies, tab_cookies
@@ -73,8 +73,8 @@ class TabVisit:
             layout = layout_expression(
                 "navigated", override.ignore, bool(override.fields or request.meta.get("vb_keep_html"))
             )
-            reach, answer = await world.run(f"[{reach_expression(())}, {layout}]")
-            read = rendering(answer, self.tab.url, fetch_time(), Activity.of(reach, requests, growth))
+            report, answer = await world.run(f"[{REPORT}, {layout}]")
+            read = rendering(answer, self.tab.url, fetch_time(), Activity.of(report, requests, growth))
         except ScriptFailed as error:
             return PageError(f"the page could not be waited for: {error}", "layout")
         except PageError as error:
@@ -109,7 +109,7 @@ class TabVisit:
         for _ in range(MOST_DOCUMENTS):
             try:
                 world = await IsolatedWorld.open(self._session, self._frame)
-                return world, await settle(world, self.traffic, waiting, end, self._counts)
+                return world, await Settler(world, self.traffic, waiting, end).settle(self._counts)
             except Error:  # the world has gone with its document
                 if self.tab.is_closed():
                     raise
