@@ -2,8 +2,9 @@
 
     python benchmarks/speed.py SHARED [--site light] [--render markup] [--peer plain] [--copies 20] [--no-memory]
 
-SHARED holds corpus/ and tools/. The sites are `light` and `heavy` news from the corpus, and two engines of the bench:
-`shop` (Oscar) and `scripted` (Docsify). Needs Linux and the `benchmarks` extra. Each side is timed as a whole process,
+SHARED holds corpus/ and tools/. The sites are `light` and `heavy` news from the corpus, and three engines of the bench:
+`shop` (Oscar), `scripted` (Docsify) and `app` (Vendure behind React). On the last two, scrapy-playwright waits for each
+page's item. Needs Linux and the `benchmarks` extra. Each side is timed as a whole process,
 start-up included, with no download delay, throttle or robots.txt. Watching memory takes CPU from a crawl that has none
 to spare, so that is a run of its own. Exits with 1 if a page gave no item, or a figure is below its floor.
 """
@@ -33,7 +34,8 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 IMPOLITE = ["-s", "AUTOTHROTTLE_ENABLED=False", "-s", "DOWNLOAD_DELAY=0", "-s", "ROBOTSTXT_OBEY=False"]
 SAMPLE_SECONDS = 0.5
 PEERS = {"plain": ["plain_crawl.py"], "playwright": ["stock_crawl.py", "--tuned"]}
-ENGINES = {"shop": "oscar", "scripted": "docsify"}
+ENGINES = {"shop": "oscar", "scripted": "docsify", "app": "vendure-react"}
+WAIT_FOR = {"scripted": "article h1", "app": ".product h1"}
 # The least ratio to a peer, and the most memory in MB, for the ways that each site is crawled by default.
 NEWS = {
     "auto": {"playwright": 5, "plain": 0.85, "MB": 1400},
@@ -41,6 +43,7 @@ NEWS = {
     "markup": {"plain": 1.5, "MB": 600},
 }
 FLOORS = {"light": NEWS, "heavy": NEWS, "shop": {"auto": {"playwright": 2}}, "scripted": {"auto": {"playwright": 0}}}
+FLOORS["app"] = FLOORS["scripted"]
 
 
 @dataclass
@@ -122,12 +125,15 @@ def report(name: str, run: Run, pages: list[str], peers: dict[str, Run], floors:
 
 def bench(site: str, args: argparse.Namespace, folder: Path) -> list[str]:
     urls, feed, faults, peers = folder / "urls.txt", folder / "items.jsonl", [], {}
-    spider = args.spider or ("product_vb" if site == "shop" else "news_vb")
+    spider = args.spider or ("product_vb" if site in ("shop", "app") else "news_vb")
     with served(site, args) as pages:
         urls.write_text("\n".join(pages))
         for peer in [peer for peer in args.peer or PEERS if peer in FLOORS[site]["auto"]]:
             script, *options = PEERS[peer]
-            peers[peer] = measure([sys.executable, args.shared / "tools" / script, urls, feed, *options], feed)
+            program = args.shared / "tools" / script
+            if site in WAIT_FOR:
+                program, options = Path(__file__).with_name("waiting_peer.py"), [WAIT_FOR[site]]
+            peers[peer] = measure([sys.executable, program, urls, feed, *options], feed)
             report(f"{site}, {peer}", peers[peer], pages, {}, {})
         for mode in args.render or FLOORS[site]:
             crawl = [sys.executable, "-m", "scrapy", "crawl", spider, "-a", f"urls={urls}", "-O", feed, *IMPOLITE]
@@ -148,7 +154,7 @@ def main() -> int:
         "--render", action="append", choices=MODES, help="repeatable; default: auto, and for news fast and markup"
     )
     parser.add_argument("--peer", action="append", choices=[*PEERS, "none"], help="repeatable; default: both")
-    parser.add_argument("--spider", help="default: news_vb, and product_vb for the shop")
+    parser.add_argument("--spider", help="default: news_vb, and product_vb for the shops")
     parser.add_argument("--limit", type=int, default=30, help="distinct pages")
     parser.add_argument("--copies", type=int, default=20)
     parser.add_argument("--latency-ms", type=float, default=50)

@@ -58,7 +58,7 @@ class Mirror:
 
     def __init__(self, site: str, latency_ms: float) -> None:
         self._site, self._latency = site, latency_ms / 1000
-        self._answers: dict[str, asyncio.Future[tuple[int, str, bytes]]] = {}
+        self._answers: dict[tuple[str, bytes], asyncio.Future[tuple[int, str, bytes]]] = {}
         self._socket = socket.create_server(("127.0.0.1", 0))
         self.origin = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
 
@@ -69,19 +69,19 @@ class Mirror:
         return runner
 
     async def _answer(self, request: web.BaseRequest) -> web.Response:
-        path = COPY.sub("", request.raw_path)
-        if path not in self._answers:
-            self._answers[path] = asyncio.ensure_future(asyncio.to_thread(self._fetch, path))
+        asked = COPY.sub("", request.raw_path), await request.read()
+        if asked not in self._answers:
+            self._answers[asked] = asyncio.ensure_future(asyncio.to_thread(self._fetch, *asked))
         await asyncio.sleep(self._latency)
-        status, kind, body = await asyncio.shield(self._answers[path])
+        status, kind, body = await asyncio.shield(self._answers[asked])
         if is_page := "html" in kind:
             body += f"<!-- {request.query.get('copy')} -->".encode()
         caching = "no-store" if is_page else "max-age=86400"
         return web.Response(status=status, body=body, headers={"Content-Type": kind, "Cache-Control": caching})
 
-    def _fetch(self, path: str) -> tuple[int, str, bytes]:
+    def _fetch(self, path: str, query: bytes) -> tuple[int, str, bytes]:
         connection = HTTPConnection(urlsplit(self._site).netloc)
-        connection.request("GET", path)
+        connection.request("POST" if query else "GET", path, query or None, {"Content-Type": "application/json"})
         with connection.getresponse() as response:
             body = response.read().replace(self._site.encode(), self.origin.encode())
             return response.status, response.getheader("Content-Type", "text/plain"), body

@@ -17,7 +17,7 @@ OUTSIDE = re.compile(
 )
 INTEGRITY = re.compile(rb' integrity="[^"]*"')  # a file whose addresses were replaced has another hash
 TEXT_TYPE = re.compile("html|css|javascript|json|xml|text/")
-RESOURCE_PATH = re.compile(r"\.(css|m?js|json|md|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf|eot)$")
+RESOURCE_PATH = re.compile(r"\.(css|m?js|json|md|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf|eot)$|^/shop-api$")
 HOP_HEADERS = {"connection", "keep-alive", "transfer-encoding", "content-length", "accept-encoding"}
 
 

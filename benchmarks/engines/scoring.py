@@ -52,7 +52,7 @@ def page_path(url: str) -> str:
     >>> page_path("http://127.0.0.1:8000/caf%C3%A9/index.html?post=3")
     '/café'
     """
-    return unquote(urlsplit(url).path).removesuffix("index.html").rstrip("/")
+    return unquote(urlsplit(url.replace("/#/", "/", 1)).path).removesuffix("index.html").rstrip("/")
 
 
 def score_night(items: Iterable[Item], expected: Expected, changes: Mapping[str, str] | None = None) -> Score:

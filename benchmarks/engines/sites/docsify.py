@@ -21,6 +21,7 @@ class Docsify(StaticEngine):
     name = "docsify"
     packages = ("docsify@4.13.1",)
     content = news("en")
+    router, prefix = "history", ""
 
     def publish(self, data: Path, saved: list[Article], removed: list[Article]) -> dict[int, str]:
         public, content = data / "public", self.content
@@ -39,17 +40,18 @@ class Docsify(StaticEngine):
         menu[content.about_title] = "/about/"
         write(public / "_sidebar.md", "".join(f"- [{name}]({path})\n" for name, path in menu.items()))
         shell = Template(SHELL.read_text()).safe_substitute(
-            title=html.escape(content.name), name=json.dumps(content.name)
+            title=html.escape(content.name), name=json.dumps(content.name), router=self.router, home=f"{self.prefix}/"
         )
         for path, text in pages.items():
             write(public / path.strip("/") / "README.md", text)
-            write(public / path.strip("/") / "index.html", shell)
-        return {article.id: self._path(article) for article in saved}
+            write(public / ("" if self.prefix else path.strip("/")) / "index.html", shell)
+        return {article.id: self.prefix + self._path(article) for article in saved}
 
     def pages(self, data: Path, origin: str) -> list[str]:
         """One page for each Markdown file, as the HTML has no links."""
         public = data / "public"
-        return sorted(f"/{file.relative_to(public)}".removesuffix("README.md") for file in public.rglob("README.md"))
+        files = sorted(file.relative_to(public) for file in public.rglob("README.md"))
+        return [f"{self.prefix}/{file}".removesuffix("README.md") for file in files]
 
     def sources(self) -> list[Path]:
         return [*super().sources(), SHELL]
@@ -68,6 +70,13 @@ class Docsify(StaticEngine):
             text = "\n\n".join([f"# {title}", *(entries or ["Nothing here yet."]), *older])
             pages[f"{path}page/{number}/" if start else path] = text
         return pages
+
+
+class HashDocsify(Docsify):
+    """In its default mode, where the whole site is one address with routes such as #/stories/."""
+
+    name = "docsify-hash"
+    router, prefix = "hash", "/#"
 
 
 def _byline(article: Article) -> str:
