@@ -20,7 +20,7 @@ LEAST_PAGES = 3  # of a template
 MOST_TEMPLATES, MOST_PLACES, MOST_MENU_LINKS = 12, 1500, 500  # these bound a profile's size
 MOST_TEMPLATE_PLACES = 400
 USUAL = 0.8  # the share of pages from which a link is in the site's menu, and a place or a field is a template's
-SURE_GROUP = 0.6  # the mean probability of their type, from which pages found a template of things
+SURE_GROUP, ENOUGH_THINGS = 0.6, 6  # the mean or the sum of their type's probability, for pages to found a template
 LEAST_OWN_ODDS = 0.2  # of a template's type, on its pages at one address pattern, for the pattern to count
 SAME_DESIGN = 0.25  # the share of a template's usual places that any other page of its design has
 
@@ -175,8 +175,9 @@ class Templates:
 
 
 def _is_sure(page_type: str, evidence: list[TypeEvidence]) -> bool:
-    """Pages that are doubtful things one by one do not make each other certain."""
-    return type_named(page_type).is_index or fmean(one.odds[page_type] for one in evidence) >= SURE_GROUP
+    """A few pages that are doubtful things one by one do not make each other certain. Many do."""
+    odds = [one.odds[page_type] for one in evidence]
+    return type_named(page_type).is_index or fmean(odds) >= SURE_GROUP or sum(odds) >= ENOUGH_THINGS
 
 
 def _template(page_type: str, pages: list[PageSummary]) -> PageTemplate:
