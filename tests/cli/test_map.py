@@ -86,7 +86,7 @@ def test_the_budget_is_kept_and_is_shared_among_kinds_of_address(run, serve):
     [
         ({}, [], "404"),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, [], "robots.txt"),
-        ({"/": frame("Just a moment...", "<h1>Verify you are human</h1>")}, [], "could be read"),
+        ({"/": frame("Just a moment...", "<h1>Verify you are human</h1>")}, [], "it answers with a bot check"),
         (shop(), ["--max-pages", 0], "above 0"),
         (shop(), ["-o", "map.csv"], ".html or .json"),
         (shop(), ["-s", "VB_STATE_DIR=state"], "keeps no state"),
