@@ -54,7 +54,7 @@ class Model:
         self.labels = {site: SiteLabels.from_json(one) for site, one in self._unpacked(SITES).items()}
         self.corrections = {site: Correction(**one) for site, one in self._unpacked(CORRECTIONS).items()}
         self.schema = parse_schema(contents[SCHEMA_FILE].decode(), SCHEMA_FILE) if SCHEMA_FILE in contents else BUILT_IN
-        self._scorers: dict[str, Scorer | None] = {}
+        self._scorers: dict[str, Scorer] = {}
         self._crfs: dict[str, Crf | None] = {}
         self._earlier: Model | None = None
 
@@ -84,13 +84,11 @@ class Model:
 
     def scorer(self, task: str) -> Scorer | None:
         """None for a task that the model had no labels for."""
-        if task not in self._scorers:
-            self._scorers[task] = None
-            if trees := self.contents.get(f"{task}.trees.txt.gz"):
-                words = orjson.loads(gzip.decompress(self.contents[f"{task}.words.json.gz"]))
-                self._scorers[task] = Scorer(
-                    words["features"], words["lexicons"], Forest(gzip.decompress(trees).decode())
-                )
+        if not (trees := self.contents.get(f"{task}.trees.txt.gz")):
+            return None
+        if task not in self._scorers:  # it is entered only when whole, since reports are made in several threads
+            words = orjson.loads(gzip.decompress(self.contents[f"{task}.words.json.gz"]))
+            self._scorers[task] = Scorer(words["features"], words["lexicons"], Forest(gzip.decompress(trees).decode()))
         return self._scorers[task]
 
     def crf(self, page_type: str) -> Crf | None:
