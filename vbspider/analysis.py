@@ -39,6 +39,7 @@ class SiteFit:
 
     template: int | None  # the number of the one that it fits
     version: int  # of what the profile knows about pages of its type
+    wording: int  # a checksum of all that the page says, and so of all that a profile could choose from
     summary: bytes | None = field(default=None, repr=False)  # if the profile has yet to learn from such pages
     alone: Item | None = None  # what the page gives by itself, if the profile has changed that
 
@@ -160,7 +161,7 @@ def tracing(
     item, answers = yield from labelled()
     fit, site = None, None if options.profile is None else SiteReader(options.profile, model, odds, item, answers)
     if site:
-        fit, alone = SiteFit(site.evidence.template, site.version, site.lesson()), item
+        fit, alone = SiteFit(site.evidence.template, site.version, site.wording, site.lesson()), item
         if site.evidence.page_type != detected:
             odds, detected = site.evidence.odds, site.evidence.page_type
         if options.page_type == "auto" and page_type != detected:

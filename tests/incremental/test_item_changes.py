@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vbspider.analysis import SiteFit
 from vbspider.errors import InputError
 from vbspider.incremental.comparison import Comparison, read_watch
 from vbspider.incremental.records import DAY, PageRecord
@@ -197,3 +198,14 @@ def test_variants_that_are_chosen_for_the_first_time_after_an_upgrade_are_no_cha
     comparison = Comparison(priced, replace(Nights(POT).record, chooses=chooses))
     comparison.adopt_chosen_variants()
     assert comparison.difference(frozenset()).changed == chooses
+
+
+@pytest.mark.parametrize(("wording", "is_change"), [(1, False), (2, True)])
+def test_a_field_that_is_mended_in_another_way_is_a_change_only_if_the_page_is_edited(wording, is_change):
+    def comparison(title, known, version, wording):
+        site = SiteFit(0, version, wording, alone=NewsItem(url="u", title="Town news"))
+        return Comparison(NewsItem(url="u", title=title), known, site=site)
+
+    record = PageRecord("u", "site", "item")
+    comparison("Ferry", None, 1, 1).remember(record, exported=True)
+    assert comparison("Ferry is sold", record, 2, wording).difference(frozenset()).changed == is_change

@@ -57,12 +57,13 @@ class Comparison:
         self.digests = field_digests(item)
         self._seen: Digests = (known and known.fields) or {}
         self._exported = self._seen | ((known and known.exported) or {})
-        self._profile = site.version if site else 0
+        self._profile = site.version if site and site.template is not None else 0
+        self._wording = site.wording if site else 0
         self._alone = site.alone if site and site.alone else item
         alone = field_digests(self._alone) if self._alone is not item else {}
         self._mended = {name: digest for name, digest in alone.items() if digest != self.digests.get(name, digest)}
-        if known and known.profile != self._profile:
-            self._seen = self._seen | {name: self.digests[name] for name in self._learnt(known.alone or {})}
+        if known:
+            self._seen = self._seen | {name: self.digests[name] for name in self._learnt(known)}
 
     @property
     def size(self) -> int:
@@ -121,6 +122,7 @@ class Comparison:
         price = usual_value(item, "price")
         record.fields, record.price = self.digests, None if price is None else f"{price:f}"
         record.alone, record.profile, record.chooses = self._mended or None, self._profile, True
+        record.wording = self._wording
         record.size, record.incomplete, record.unloaded = self.size, self._gap, sorted(self._unloaded) or None
         if not exported:
             moved = {name: digest for name, digest in self._exported.items() if self._differs(name, self._exported)}
@@ -128,11 +130,19 @@ class Comparison:
         if known and known.status == "item" and (not exported or (price is None and self._gap)):
             record.price = known.price
 
-    def _learnt(self, mended_before: Digests) -> list[str]:
-        """The fields that only one of the two readings had mended, and in which the page itself gives the same."""
+    def _learnt(self, known: PageRecord) -> list[str]:
+        """The fields in which the page alone gives what it did, so that any difference is owed to its site's profile.
+
+        Alone, a page may miss an edit. So unless it is the same word for word, the profile must have changed too, and
+        have mended the field in just one of the two readings.
+        """
+        mended_before, names = known.alone or {}, set[str]()
+        if known.wording == self._wording:
+            names = mended_before.keys() | self._mended.keys()
+        elif known.profile != self._profile:
+            names = mended_before.keys() ^ self._mended.keys()
         before, now = self._seen | mended_before, self.digests | self._mended
-        names = (mended_before.keys() ^ self._mended.keys()) & self.digests.keys()
-        return [name for name in names if before.get(name) == now[name]]
+        return [name for name in names & self.digests.keys() if before.get(name) == now[name]]
 
     def _differs(self, name: str, earlier: Digests) -> bool:
         """A field that the earlier release did not have, or that is not known now, does not differ."""

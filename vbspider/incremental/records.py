@@ -11,7 +11,7 @@ import orjson
 from vbspider.errors import InputError
 from vbspider.schema.page_types import type_named
 
-FORMAT = 3  # format 2 is the same without a record's `unloaded`, `alone` and `profile`
+FORMAT = 3  # format 2 is the same without a record's `unloaded`, `alone`, `profile` and `wording`
 ALWAYS = 1e10  # seconds: later than any date
 MAX_FAILURES = 5  # runs, after which a page without an item is fetched only where it is linked
 DAY = 86400
@@ -52,6 +52,7 @@ class PageRecord:
     exported: dict[str, str] | None = None  # the digests at the last export, of the fields that have moved since
     alone: dict[str, str] | None = None  # for the fields that its site's profile mended: their digests without that
     profile: int = 0  # the version of that profile
+    wording: int = 0  # a checksum of the page's text
     chooses: bool = False  # it was written by a release that chooses a product's options
     size: int = 0  # of its text, or its number of posts
     incomplete: str | None = None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from vbspider.labelling.choice import Answers
 from vbspider.labelling.model import Model
+from vbspider.labelling.places import number
 from vbspider.labelling.task import Unit
 from vbspider.profiles.mending import is_mended, mend, open_conventions
 from vbspider.profiles.profile import frozen_profile
@@ -18,6 +19,8 @@ class SiteReader:
         self._profile, self._model, self._reading = frozen_profile(profile, model.version), model, answers.reading
         self._page = summarise(self._reading, odds, item, answers)
         self.evidence = self._profile.templates.evidence(self._page)
+        values = [row.value for rows in self._page.rows.values() for row in rows]  # some are only declared
+        self.wording = number(repr([values, [one.text for one in self._reading.passages]]))
         self.version = self._profile.versions.get(self.evidence.page_type, 0)
         self.overruled: list[str] = []
 

@@ -29,6 +29,8 @@ def can_continue(item: Item) -> bool:
 def join_pages(first: Analysis, following: Analysis) -> None:
     """Join their items, and also what each gives without its site's profile."""
     alone = following.site and following.site.alone
+    if first.site and following.site:
+        first.site.wording += following.site.wording
     if first.site and (first.site.alone or alone):
         first.site.alone = first.site.alone or deepcopy(first.item)
         join(first.site.alone, alone or following.item)
